@@ -1,0 +1,38 @@
+"""The commands by name, and the one place where errors become messages.
+
+A command imports what it runs inside its function, so `--help` loads no more than typer.
+"""
+
+import sys
+
+import typer
+
+from corrigo.cli import evaluate, listing, play, record, replay, teach, train
+from corrigo.errors import UserError, describe
+
+app = typer.Typer(
+    help="Teach a car to drive by showing it and correcting it. With no command, the game opens.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("play")(play.play)
+app.command("record")(record.record)
+app.command("train")(train.train)
+app.command("teach")(teach.teach)
+app.command("eval")(evaluate.evaluate)
+app.command("replay")(replay.replay)
+app.command("list")(listing.listing)
+
+
+def main(args: list[str] | None = None) -> None:
+    """Run a command. A user's mistake gives one message and exit status 2."""
+    args = sys.argv[1:] if args is None else args
+    if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help")):
+        args = ["play", *args]
+    try:
+        app(args, prog_name="corrigo")
+    except (UserError, OSError) as error:
+        print(f"Error: {describe(error)}", file=sys.stderr)
+        sys.exit(2)

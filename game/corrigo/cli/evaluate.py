@@ -1,0 +1,61 @@
+"""`eval`: an exam on the test seeds."""
+
+from typing import Annotated
+
+import typer
+
+from corrigo import names
+from corrigo.cli import options, output
+
+
+def evaluate(
+    name: Annotated[str, typer.Argument(help="A learner, NAME@3 for round 3, expert or keys.")],
+    track: options.Tracks = None,
+    laps: options.Laps = 20,
+    max_failures_per_lap: Annotated[
+        float | None, options.number(0, 1e9, "Exit with status 1 above this.")
+    ] = None,
+    vehicle: options.Vehicle = None,
+    delay_ms: options.Delay = names.REACTION_MS,
+    seed: options.Seed = 0,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Examine a learner or a scripted teacher, driving alone."""
+    from corrigo.cli.choices import worlds_for
+    from corrigo.drivers.policy import Policy, load_policy
+    from corrigo.drivers.teachers import Scripted
+    from corrigo.run.exam import examine, poisson_interval
+    from corrigo.run.seeds import Stream
+    from corrigo.store.folder import find_round
+    from corrigo.store.home import find_home
+
+    driver: Policy | Scripted
+    if name.lower() in ("expert", "keys"):
+        driver = Scripted("keys" if name.lower() == "keys" else "expert", delay_ms)
+        name = driver.name
+    else:
+        folder, round_ = find_round(find_home(home), name)
+        driver, name = load_policy(folder, round_), f"{folder.name}@{round_.round}"
+    worlds = worlds_for(track, vehicle)
+    with output.stages() as stage:
+        result = examine(driver, worlds, laps, Stream.TEST, seed, stage("Exam"))
+
+    score = result.score
+    low, high = poisson_interval(score.failures, score.laps)
+    early = ["It failed so often that the exam was stopped early."]
+    output.show(
+        as_json,
+        {
+            "name": name,
+            **output.score_keys(score),
+            "ci95": [low, high],
+            "sim_seconds": result.sim_seconds,
+            "wall_seconds": result.wall_seconds,
+        },
+        f"{output.who(name)}: {output.score_text(score)}",
+        f"95% interval: {low:.2f} to {high:.2f} failures per lap",
+        *(early if score.laps < laps * len(worlds) else []),
+    )
+    if max_failures_per_lap is not None and score.failures / score.laps > max_failures_per_lap:
+        raise typer.Exit(1)

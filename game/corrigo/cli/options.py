@@ -1,0 +1,47 @@
+"""The options that several commands share."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from corrigo import names
+
+
+def _finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter("it must be a number.")
+    return value
+
+
+def number(low: float, high: float, text: str) -> Any:
+    """An option for a float in a range. A range alone would let NaN through."""
+    return typer.Option(min=low, max=high, callback=_finite, help=text)
+
+
+def choice(text: str) -> Any:
+    return typer.Option(case_sensitive=False, help=text)
+
+
+_TRACK = "A built-in name, random:SEED or a TOML file."
+
+Home = Annotated[Path | None, typer.Option(help="The folder for recordings and learners.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+Track = Annotated[str, typer.Option(help=_TRACK)]
+Tracks = Annotated[
+    list[str] | None, typer.Option(help=f"{_TRACK} May repeat.", show_default=names.DEFAULT_TRACK)
+]
+Vehicle = Annotated[names.VehicleName | None, choice("The track's own unless given.")]
+Laps = Annotated[int, typer.Option(min=1, max=10_000, help="Laps on each track.")]
+Name = Annotated[str, typer.Argument(help="The learner. A new name makes one.")]
+Teacher = Annotated[
+    names.TeacherName, choice("expert is analog. keys is a simulated keyboard player.")
+]
+Delay = Annotated[float, number(0, names.MAX_DELAY_MS, "How late keys is.")]
+Sensor = Annotated[names.SensorName | None, choice("What a new learner sees. Default: rays.")]
+Model = Annotated[names.Model | None, choice("A new learner's model. Default: mlp.")]
+Loss = Annotated[
+    names.Loss | None, choice("Squared loss, or negative log-likelihood (the default).")
+]

@@ -1,0 +1,77 @@
+"""Printing: results on stdout, progress and notes on stderr."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import msgspec
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+if TYPE_CHECKING:
+    from corrigo.run.exam import Report
+    from corrigo.world.referee import Score
+
+
+def _console(stderr: bool = False) -> Console:
+    # Without markup, a name with brackets in it stays text.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def show(as_json: bool, facts: Mapping[str, object], *for_people: str | Table) -> None:
+    if as_json:
+        print(json.dumps(msgspec.to_builtins(facts, enc_hook=str)))
+    else:
+        for part in for_people:
+            _console().print(part)
+
+
+def note(text: str) -> None:
+    _console(stderr=True).print(text)
+
+
+@contextmanager
+def stages() -> Iterator[Callable[[str], "Report"]]:
+    """One progress bar. Calling what this yields names the next stage and gives its report."""
+    console = _console(stderr=True)
+    columns = TextColumn("{task.description:<24}"), BarColumn(), TaskProgressColumn()
+    with Progress(*columns, TimeElapsedColumn(), console=console, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=1.0)
+
+        def stage(title: str) -> "Report":
+            bar.update(task, description=title, completed=0)
+            return lambda done: bar.update(task, completed=done)
+
+        yield stage
+        bar.update(task, completed=1.0)
+
+
+def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
+    made = Table(box=None, pad_edge=False)
+    for heading in headings:
+        made.add_column(heading, overflow="fold")
+    for row in rows:
+        made.add_row(*map(figure, row))
+    return made
+
+
+def figure(value: object) -> str:
+    return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+
+
+def score_keys(score: "Score") -> dict[str, object]:
+    return msgspec.structs.asdict(score)
+
+
+def score_text(score: "Score") -> str:
+    lap = f"{score.mean_lap_s:.1f} s a lap" if score.mean_lap_s else "no lap finished"
+    return (
+        f"{figure(score.failures_per_lap)} failures per lap, {lap} (laps {score.laps:.1f}, "
+        f"crashes {score.crashes}, falls {score.falls}, stalls {score.stalls})"
+    )
+
+
+def who(name: str) -> str:
+    return "keys (simulated keyboard player)" if name == "keys" else name

@@ -1,0 +1,44 @@
+"""`record`: a scripted demonstration."""
+
+from corrigo import names
+from corrigo.cli import options, output
+
+
+def record(
+    teacher: options.Teacher = "expert",
+    track: options.Tracks = None,
+    laps: options.Laps = 1,
+    vehicle: options.Vehicle = None,
+    delay_ms: options.Delay = names.REACTION_MS,
+    seed: options.Seed = 0,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Record a scripted teacher's demonstration, a file for each track."""
+    from corrigo.cli.choices import worlds_for
+    from corrigo.drivers.teachers import Scripted
+    from corrigo.run.exam import alone, drive_laps
+    from corrigo.run.loop import recorded
+    from corrigo.run.seeds import Stream
+    from corrigo.store.home import find_home
+    from corrigo.world.referee import score
+
+    folder, worlds = find_home(home).recordings, worlds_for(track, vehicle)
+    runs, paths = [], []
+    with output.stages() as stage:
+        for i, world in enumerate(worlds):
+            start = world.at_rest(0.0, Stream.PRACTICE.seed(seed, 1, i))
+            run = alone(Scripted(teacher, delay_ms), world, start)
+            with recorded(
+                run, folder, run.header("record", delay_ms * (teacher == "keys"))
+            ) as path:
+                drive_laps(run, laps, stage("Recording"))
+            runs.append(run)
+            paths.append(path)
+    total, ticks = score((run.referee for run in runs), laps), sum(run.ticks for run in runs)
+    output.show(
+        as_json,
+        {"path": paths[0], "paths": paths, "ticks": ticks, **output.score_keys(total)},
+        f"{output.who(teacher)}: {output.score_text(total)}",
+        *(f"Saved {path}" for path in paths),
+    )

@@ -1,0 +1,67 @@
+"""`replay`: simulate a recording again and check it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from corrigo.cli import options, output
+
+
+def replay(
+    recording: Annotated[Path, typer.Argument(help="The recording to check.")],
+    learner: Annotated[
+        str | None, typer.Option(help="Also try this learner on the labels, and from the start.")
+    ] = None,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Simulate the recorded actions again. Exit with status 1 if the states do not match."""
+    from corrigo.drivers.policy import load_policy
+    from corrigo.learn.audit import action_error, closed_loop
+    from corrigo.learn.dataset import Source
+    from corrigo.learn.labels import read_labels
+    from corrigo.run.replay import check
+    from corrigo.store.folder import find_round
+    from corrigo.store.home import find_home
+    from corrigo.store.recording import Recording
+
+    at = find_home(home)
+    path = at.find_recording(recording)
+    policy = load_policy(*find_round(at, learner)) if learner else None
+    opened = Recording(path)
+    with output.stages() as stage:
+        found = check(opened, stage("Replaying"))
+    labels = read_labels(Recording(path)).count
+    facts = {
+        "ticks": found.ticks,
+        "labels": labels,
+        "matches": found.matches,
+        "max_error_m": found.max_error_m,
+        "first_mismatch": found.first_mismatch,
+        **output.score_keys(found.score),
+    }
+    verdict = {
+        True: "The simulation matches the recording.",
+        False: f"MISMATCH: tick {found.first_mismatch} does not lead to the recorded state.",
+        None: f"It cannot be checked: it was recorded under physics {opened.header.physics}.",
+    }[found.matches]
+    if found.matches is None and as_json:
+        output.note(verdict)
+    lines = [
+        f"{found.ticks} ticks and {labels} labels from {output.who(opened.header.teacher)}",
+        output.score_text(found.score),
+        verdict,
+    ]
+    if policy:
+        source = Source(path, policy.design)
+        source.catch_up()
+        error, own = action_error(policy, source), closed_loop(policy, Recording(path), found.ticks)
+        facts |= {"action_error": error, "closed_loop": output.score_keys(own)}
+        lines += [
+            f"{learner} on these labels: root-mean-square error {output.figure(error)}",
+            f"{learner} alone from the same start: {output.score_text(own)}",
+        ]
+    output.show(as_json, facts, *lines)
+    if found.matches is False:
+        raise typer.Exit(1)

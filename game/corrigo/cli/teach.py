@@ -1,0 +1,97 @@
+"""`teach`: whole rounds with a scripted teacher."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from corrigo import names
+from corrigo.cli import options, output
+from corrigo.errors import UserError
+
+
+def teach(
+    name: options.Name,
+    method: Annotated[names.MethodName, options.choice("How labels are collected.")] = "dagger",
+    teacher: options.Teacher = "expert",
+    track: options.Tracks = None,
+    rounds: Annotated[int, typer.Option(min=1, max=1000, help="Rounds to have at the end.")] = 5,
+    round_seconds: Annotated[float, options.number(1, 3600, "Teacher time a round.")] = 40,
+    exam_track: Annotated[
+        list[str] | None, typer.Option(help="Examine here instead. May repeat.")
+    ] = None,
+    start: Annotated[
+        Literal["clone", "random"], options.choice("The policy that DAgger starts from.")
+    ] = "clone",
+    beta: Annotated[
+        float, options.number(0, 1, "The teacher's share of DAgger's first round.")
+    ] = 0,
+    beta_decay: Annotated[float, options.number(0, 1, "Beta is multiplied by this a round.")] = 0.5,
+    delay_ms: options.Delay = names.REACTION_MS,
+    shift_ms: Annotated[
+        float | None,
+        options.number(0, names.MAX_DELAY_MS, "How late labels are taken to be: 250 for keys."),
+    ] = None,
+    vehicle: options.Vehicle = None,
+    sensor: options.Sensor = None,
+    model: options.Model = None,
+    loss: options.Loss = None,
+    seed: options.Seed = 0,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Teach a learner in rounds: collect labels, retrain on all of them, take the exam."""
+    from corrigo.cli.choices import learner_to_teach, worlds_for
+    from corrigo.drivers.teachers import Scripted
+    from corrigo.store.folder import named
+    from corrigo.store.home import find_home
+
+    if method != "dagger" and (start == "random" or beta):
+        raise UserError("--start random and --beta are for --method dagger only.")
+    at = find_home(home)
+    tracks = tuple(world.track for world in worlds_for(track, vehicle))
+    exam_tracks = tuple(w.track for w in worlds_for(exam_track, vehicle)) if exam_track else ()
+    if (old := named(at, name)).exists() and (done := len(old.read().rounds)) >= rounds:
+        raise UserError(
+            f"'{old.name}' has reached round {done} already. "
+            f"Give --rounds {done + 1} or more to go on, or choose a new name."
+        )
+    folder = learner_to_teach(at, name, sensor, model, loss)
+
+    from corrigo.learn import teach as teaching
+    from corrigo.learn.pupil import Pupil
+
+    course = teaching.Course(
+        method,
+        Scripted(teacher, delay_ms),
+        tracks,
+        rounds,
+        round_seconds,
+        exam_tracks,
+        shift_ms=names.REACTION_MS * (teacher == "keys") if shift_ms is None else shift_ms,
+        from_random=start == "random",
+        beta=beta,
+        beta_decay=beta_decay,
+    )
+    with output.stages() as stage:
+        teaching.teach(Pupil(folder, seed), course, stage)
+
+    learner = folder.read()
+    rows = [
+        {
+            "round": r.round,
+            "labels": r.labels,
+            "teacher_seconds": r.teacher_seconds,
+            "failures_per_lap": r.failures_per_lap,
+            "mean_lap_s": r.exam.score.mean_lap_s if r.exam else None,
+        }
+        for r in learner.rounds
+    ]
+    best = learner.best.round if learner.best else None
+    headings = ["Round", "Labels", "Teacher time, s", "Failures per lap", "Lap time, s"]
+    output.show(
+        as_json,
+        {"name": folder.name, "best_round": best, "rounds": rows},
+        f"{folder.name}: {method} with {output.who(teacher)}",
+        output.table(headings, (row.values() for row in rows)),
+        f"Round {best} is the best. These exams picked it, so quote `eval` instead.",
+    )

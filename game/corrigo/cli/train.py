@@ -1,0 +1,55 @@
+"""`train`: behaviour cloning."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from corrigo.cli import options, output
+from corrigo.errors import UserError
+
+
+def train(
+    name: options.Name,
+    recordings: Annotated[list[Path], typer.Argument(help="The recordings to learn from.")],
+    sensor: options.Sensor = None,
+    model: options.Model = None,
+    loss: options.Loss = None,
+    seed: options.Seed = 0,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Clone recordings. A learner that exists keeps what it has and gains a round."""
+    from corrigo.cli.choices import learner_to_teach
+    from corrigo.learn.labels import read_labels
+    from corrigo.store.home import find_home
+    from corrigo.store.recording import Recording
+
+    at = find_home(home)
+    paths = [at.find_recording(path) for path in recordings]
+    for path in paths:
+        if not read_labels(Recording(path)).count:
+            raise UserError(f"{path}: the recording has no labels, so there is nothing to learn.")
+    folder = learner_to_teach(at, name, sensor, model, loss)
+    for path in paths:
+        folder.add_recording(path)
+
+    from corrigo.learn.pupil import Pupil
+
+    pupil = Pupil(folder, seed)
+    with output.stages() as stage:
+        round_ = pupil.retrain("bc", stage("Training"))
+        exam = pupil.take_exam(round_, report=stage("Exam"))
+    output.show(
+        as_json,
+        {
+            "name": folder.name,
+            "round": round_.round,
+            "labels": round_.labels,
+            "validation_loss": round_.validation_loss,
+            "exam": exam,
+        },
+        f"{folder.name}, round {round_.round}: {round_.labels} labels, "
+        f"validation loss {output.figure(round_.validation_loss)}",
+        f"Exam on {', '.join(exam.tracks)}: {output.score_text(exam.score)}",
+    )

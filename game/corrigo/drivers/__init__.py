@@ -1,0 +1,1 @@
+"""Whatever proposes an action: the scripted teachers and policies."""

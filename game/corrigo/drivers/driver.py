@@ -1,0 +1,25 @@
+"""The two seams that the tick calls."""
+
+from typing import NamedTuple, Protocol
+
+from corrigo.store.lines import Tick
+from corrigo.world.state import NEUTRAL, Action, State
+
+
+class Driver(Protocol):
+    """Proposes an action."""
+
+    def act(self, state: State) -> Action: ...
+
+
+class Input(NamedTuple):
+    """A teacher's raw input. `hold` claims both axes, so that zero means "straight on"."""
+
+    action: Action = NEUTRAL
+    hold: bool = False
+
+
+class Teacher(Protocol):
+    """A driver whose input becomes labels. `last` tells it what it had control of."""
+
+    def respond(self, state: State, last: Tick | None) -> Input: ...

@@ -1,0 +1,38 @@
+"""`expert`: each vehicle's analog controller, and the teacher made of it."""
+
+from functools import lru_cache
+from typing import Protocol
+
+from corrigo.drivers.car_expert import CarExpert
+from corrigo.drivers.driver import Input
+from corrigo.drivers.pace import SpeedPlan
+from corrigo.store.lines import Tick
+from corrigo.tracks.track import Track
+from corrigo.world.state import Action, State
+from corrigo.world.vehicles import Vehicle
+
+
+class Controller(Protocol):
+    """A driver with no memory, which follows a speed plan."""
+
+    plan: SpeedPlan
+
+    def act(self, state: State) -> Action: ...
+
+
+@lru_cache(maxsize=32)
+def controller(track: Track, vehicle: Vehicle, effort: float = 1.0) -> Controller:
+    """The vehicle's own controller. `effort` scales its speed."""
+    return CarExpert(track, vehicle, effort)
+
+
+class Expert:
+    """Answers at once, on both axes, at every tick."""
+
+    def __init__(self, track: Track, vehicle: Vehicle) -> None:
+        self._controller = controller(track, vehicle)
+        self.seen: State | None = None
+
+    def respond(self, state: State, last: Tick | None) -> Input:
+        self.seen = state
+        return Input(self._controller.act(state), hold=True)

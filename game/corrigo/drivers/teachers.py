@@ -1,0 +1,66 @@
+"""The scripted teachers by name, and how they decide to take over."""
+
+import math
+from dataclasses import dataclass
+
+from corrigo.drivers.driver import Input, Teacher
+from corrigo.drivers.expert import Expert, controller
+from corrigo.drivers.keys import Keys
+from corrigo.names import REACTION_MS, TeacherName
+from corrigo.store.lines import Tick
+from corrigo.tracks.track import Track
+from corrigo.world.state import State, ticks
+from corrigo.world.vehicles import Vehicle
+
+FORESIGHT_S = 0.5
+NEAR_EDGE_M = 0.5
+CALM_S = 0.5
+TOO_FAST = 1.1
+TOO_SLOW = 0.25
+
+
+@dataclass(frozen=True)
+class Scripted:
+    """A scripted teacher's settings. Only `keys` has a delay."""
+
+    name: TeacherName
+    delay_ms: float = REACTION_MS
+
+    def driving(self, track: Track, vehicle: Vehicle, seed: int) -> Expert | Keys:
+        """The teacher giving input at every tick."""
+        if self.name == "expert":
+            return Expert(track, vehicle)
+        return Keys(track, vehicle, seed, self.delay_ms)
+
+    def watching(self, track: Track, vehicle: Vehicle, seed: int) -> Teacher:
+        """The teacher with its hands off the keys until it sees trouble."""
+        return Watchful(self.driving(track, vehicle, seed), track, vehicle)
+
+
+class Watchful:
+    """Takes over when an edge is near or the speed is far off, and lets go after some calm."""
+
+    def __init__(self, teacher: Expert | Keys, track: Track, vehicle: Vehicle) -> None:
+        self._teacher, self._track, self._vehicle = teacher, track, vehicle
+        self._plan = controller(track, vehicle).plan
+        self._alert = self._slow = 0
+
+    def respond(self, state: State, last: Tick | None) -> Input:
+        given = self._teacher.respond(state, last)
+        seen = self._teacher.seen or state
+        pace = seen.speed / self._plan.speed_at(seen.progress)
+        self._slow = self._slow + 1 if pace < TOO_SLOW else 0
+        if pace > TOO_FAST or self._slow > ticks(1.5) or self._nears_edge(seen):
+            self._alert = ticks(CALM_S)
+        else:
+            self._alert -= 1
+        return given if self._alert > 0 else Input()
+
+    def _nears_edge(self, state: State) -> bool:
+        turn = state.spin * FORESIGHT_S / 2
+        cos, sin = math.cos(turn), math.sin(turn)
+        x = state.x + (state.vx * cos - state.vy * sin) * FORESIGHT_S
+        y = state.y + (state.vx * sin + state.vy * cos) * FORESIGHT_S
+        progress, offset = self._track.locate(x, y, state.progress)
+        room = self._track.half_width_at(progress) - abs(offset) - self._vehicle.width_m / 2
+        return room < NEAR_EDGE_M

@@ -1,0 +1,27 @@
+"""The one error that is shown to people as a message, never as a traceback."""
+
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """Bad input or a bad file. The message names the cause."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
+    """The error for a wrong name, listing the right ones."""
+    return UserError(f"There is no {what} called '{name}'. Choose from: {', '.join(known)}.")
+
+
+def too_new(where: object, found: int, supported: int) -> UserError:
+    """The error for a file from a later release."""
+    return UserError(
+        f"{where}: format {found} is newer than this Corrigo reads (format {supported}). "
+        "Upgrade Corrigo to open it."
+    )
+
+
+def describe(error: UserError | OSError) -> str:
+    """One line for a person about a mistake or about trouble with the disk."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)

@@ -1,0 +1,1 @@
+"""Labels, datasets, training, teaching methods and rounds."""

@@ -1,0 +1,83 @@
+"""From recordings to arrays of observations and labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corrigo.errors import UserError
+from corrigo.learn.labels import Labels
+from corrigo.store.design import Design
+from corrigo.store.lines import Tick
+from corrigo.store.recording import Recording
+from corrigo.world.sensors import Observation, observe
+from corrigo.world.state import ticks
+
+STRETCH_S = 2.0
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A row a labelled tick."""
+
+    views: NDArray[np.float32]
+    motions: NDArray[np.float32]
+    labels: NDArray[np.float32]
+    """(n, 2), NaN where an axis has no label."""
+    stretches: NDArray[np.int64]
+    """Neighbouring ticks share a number. They are near copies, so they are held out together."""
+    corrections: NDArray[np.bool_]
+    """Whether the teacher took over to give this label."""
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+class Source:
+    """One recording as one design sees it. Each tick is read and observed only once."""
+
+    def __init__(self, path: Path, design: Design) -> None:
+        self.recording = Recording(path)
+        self.labels = Labels(self.recording.header)
+        self.progress = 0.0
+        """Where on the track the last tick was."""
+        self._design = design
+        self._chunks: list[Observation] = []
+
+    def catch_up(self) -> None:
+        """Take in whatever has been appended since the last call."""
+        recording, fresh = self.recording, []
+        try:
+            for line in recording.read_on():
+                self.labels.add(line)
+                if isinstance(line, Tick):
+                    self.progress = line.state.progress
+                    vehicle = recording.header.vehicle
+                    fresh.append(observe(self._design.sensor, recording.track, vehicle, line.state))
+        finally:
+            if fresh:
+                self._chunks.append(Observation(*map(np.stack, zip(*fresh, strict=True))))
+
+    def rows(self) -> tuple[Observation, NDArray[np.float32], NDArray[np.int64]]:
+        """The observations, labels and tick numbers of the labelled ticks."""
+        labels = self.labels.values()
+        at = np.flatnonzero(~np.isnan(labels).all(axis=1))
+        seen = Observation(*(np.concatenate(part)[at] for part in zip(*self._chunks, strict=True)))
+        return seen, labels[at], at
+
+
+def gather(sources: Sequence[Source]) -> Dataset:
+    """All labels of all sources: DAgger's aggregate."""
+    parts, first_stretch = [], 0
+    for source in sources:
+        if source.labels.count:
+            seen, labels, at = source.rows()
+            stretches = first_stretch + at // ticks(STRETCH_S)
+            corrections = np.full(len(at), source.recording.header.mode == "correct")
+            parts.append((seen.view, seen.motion, labels, stretches, corrections))
+            first_stretch = int(stretches[-1]) + 1
+    if not parts:
+        raise UserError("There are no labels to learn from yet. Record some driving first.")
+    return Dataset(*map(np.concatenate, zip(*parts, strict=True)))

@@ -1,0 +1,74 @@
+"""A learner being taught: the step that ends every round, in the window and headless."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from corrigo.drivers.policy import Policy, load_policy
+from corrigo.learn.dataset import Source, gather
+from corrigo.learn.trainer import fit
+from corrigo.run.exam import Report, examine, silent
+from corrigo.run.seeds import Stream
+from corrigo.store.folder import Folder
+from corrigo.store.learner import Exam, Round
+from corrigo.tracks.track import Track
+from corrigo.world.physics import World
+from corrigo.world.state import TICK_S
+
+EXAM_LAPS = 20
+
+
+class Pupil:
+    """Keeps the learner's observations in memory, so that a round only reads what is new."""
+
+    def __init__(self, folder: Folder, seed: int) -> None:
+        self.folder, self.seed = folder, seed
+        self.design = folder.read().design
+        self._sources: dict[Path, Source] = {}
+
+    def sources(self) -> list[Source]:
+        """Its recordings, read up to now."""
+        paths = self.folder.recording_paths()
+        self._sources = {p: self._sources.get(p) or Source(p, self.design) for p in paths}
+        for source in self._sources.values():
+            source.catch_up()
+        return list(self._sources.values())
+
+    def has_new_labels(self) -> bool:
+        rounds = self.folder.read().rounds
+        return sum(s.labels.count for s in self.sources()) != (rounds[-1].labels if rounds else 0)
+
+    def latest_policy(self) -> Policy:
+        return load_policy(self.folder, self.folder.read().rounds[-1])
+
+    def retrain(self, method: str, report: Report = silent) -> Round:
+        """Train on all labels so far, and keep the policy as a new round."""
+        sources = self.sources()
+        data = gather(sources)
+        seed = Stream.PRACTICE.seed(self.seed, len(self.folder.read().rounds))
+        trained = fit(self.design, data, seed, report)
+        ticks = tuple(source.labels.ticks for source in sources)
+        facts = Round(
+            round=0,
+            method=method,
+            labels=len(data),
+            teacher_seconds=round(sum(ticks) * TICK_S, 3),
+            ticks=ticks,
+            validation_loss=trained.validation_loss,
+            sha256="",
+        )
+        return self.folder.add_round(trained.policy.weights, facts)
+
+    def take_exam(
+        self, round_: Round, tracks: Sequence[Track] = (), report: Report = silent
+    ) -> Exam:
+        """Every round meets the same gusts. The tracks default to those it was taught on."""
+        tracks = tracks or [source.recording.track for source in self._sources.values()]
+        distinct = sorted({t.spec: t for t in tracks}.values(), key=lambda track: track.name)
+        worlds = [World(track, self.design.vehicle) for track in distinct]
+        laps = math.ceil(EXAM_LAPS / len(worlds))
+        policy = load_policy(self.folder, round_)
+        result = examine(policy, worlds, laps, Stream.VALIDATION, self.seed, report)
+        exam = Exam(tuple(track.name for track in distinct), result.score)
+        self.folder.add_exam(round_.round, exam)
+        return exam

@@ -1,0 +1,83 @@
+"""Whole rounds with a scripted teacher. `teach` is DAgger's loop, and every other method's."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from corrigo.drivers.policy import Policy, random_weights
+from corrigo.drivers.teachers import Scripted
+from corrigo.learn.methods import METHODS, Stint, bc
+from corrigo.learn.pupil import Pupil
+from corrigo.names import REACTION_MS, MethodName
+from corrigo.run.exam import Report, silent
+from corrigo.run.loop import recorded
+from corrigo.run.seeds import Stream
+from corrigo.tracks.track import Track
+from corrigo.world.physics import World
+from corrigo.world.state import ticks
+
+MIN_STINT_S = 18.0
+
+
+@dataclass(frozen=True)
+class Course:
+    """What is taught, by whom and for how long."""
+
+    method: MethodName
+    teacher: Scripted
+    tracks: tuple[Track, ...]
+    rounds: int
+    round_seconds: float
+    exam_tracks: tuple[Track, ...] = ()
+    shift_ms: float = REACTION_MS
+    """How late the labels of a teacher who only watches are taken to be."""
+    from_random: bool = False
+    """Round 1 is driven by a random policy, not demonstrated."""
+    beta: float = 0.0
+    """The teacher's share of the driving in the first DAgger round."""
+    beta_decay: float = 0.5
+
+
+def teach(pupil: Pupil, course: Course, stage: Callable[[str], Report] = lambda _: silent) -> None:
+    """Go on from the learner's last round until it has `course.rounds`."""
+    policy = Policy(pupil.design, random_weights(pupil.design, pupil.seed))
+    for number in range(len(pupil.folder.read().rounds) + 1, course.rounds + 1):
+        if number > 1:
+            policy = pupil.latest_policy()
+        # Run the policy, have the teacher label the states it reaches, and add them to the rest.
+        collect(pupil, course, policy, number, stage(f"Round {number}: collecting"))
+        # Train on everything.
+        round_ = pupil.retrain(course.method, stage(f"Round {number}: training"))
+        # Keep every policy. The best on validation is the learner's default.
+        exam_tracks = course.exam_tracks or course.tracks
+        pupil.take_exam(round_, exam_tracks, stage(f"Round {number}: exam"))
+
+
+def collect(pupil: Pupil, course: Course, policy: Policy, number: int, report: Report) -> None:
+    """Spend one round of teacher time. Round 1 is the same demonstration for every method."""
+    method = METHODS[course.method] if number > 1 or course.from_random else bc
+    beta = course.beta * course.beta_decay ** max(number - (1 if course.from_random else 2), 0)
+    for i, (track, length) in enumerate(_stints(course, number)):
+        world = World(track, pupil.design.vehicle)
+        seed = Stream.PRACTICE.seed(pupil.seed, number, i)
+        start = world.at_rest(_where_left_off(pupil, track), seed)
+        run, mode = method(Stint(world, start, course.teacher, policy, beta))
+        with recorded(run, pupil.folder.home.recordings, run.header(mode, course.shift_ms)) as path:
+            while run.ticks < length:
+                run.tick()
+                report(run.ticks / length)
+        pupil.folder.add_recording(path)
+
+
+def _stints(course: Course, number: int) -> Iterator[tuple[Track, int]]:
+    """A round's tracks and their ticks. Many tracks take turns, so that no stint is all start."""
+    tracks, total = course.tracks, ticks(course.round_seconds)
+    to_reach_all = -(-len(tracks) // course.rounds)
+    count = min(len(tracks), total, max(to_reach_all, int(course.round_seconds // MIN_STINT_S)))
+    for i in range(count):
+        yield tracks[((number - 1) * count + i) % len(tracks)], (total + i) // count
+
+
+def _where_left_off(pupil: Pupil, track: Track) -> float:
+    """So that rounds shorter than a lap still get round the whole track."""
+    places = [s.progress for s in pupil.sources() if s.recording.track.spec == track.spec]
+    return places[-1] % track.length if places else 0.0

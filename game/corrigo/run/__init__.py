@@ -1,0 +1,1 @@
+"""The tick, the rules for who has control, exams and replay."""

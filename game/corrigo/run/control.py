@@ -1,0 +1,64 @@
+"""The rules for who has control. Each gives the teacher's share of the two axes."""
+
+import random
+from collections.abc import Callable
+
+from corrigo.drivers.driver import Input
+from corrigo.store.lines import Control
+from corrigo.world.state import ticks
+
+Rule = Callable[[Input], Control]
+
+TEACHER: Control = (1.0, 1.0)
+POLICY: Control = (0.0, 0.0)
+
+KEEP_S = 0.3
+HAND_BACK_S = 0.2
+STRETCH_S = 1.0
+
+
+def teacher_drives(given: Input) -> Control:
+    return TEACHER
+
+
+def policy_drives(given: Input) -> Control:
+    return POLICY
+
+
+class Takeover:
+    """A key takes its axis at once and keeps it across the gaps between taps, then fades out.
+
+    Holding takes both axes. Letting go of that is deliberate, so the fade starts at once.
+    """
+
+    def __init__(self) -> None:
+        self._left = [0, 0]
+
+    def __call__(self, given: Input) -> Control:
+        fade = ticks(HAND_BACK_S)
+        for axis, value in enumerate(given.action):
+            if given.hold:
+                self._left[axis] = fade
+            elif value:
+                self._left[axis] = fade + ticks(KEEP_S)
+            else:
+                self._left[axis] = max(self._left[axis] - 1, 0)
+        return min(self._left[0] / fade, 1.0), min(self._left[1] / fade, 1.0)
+
+
+class Mixture:
+    """DAgger's beta: the teacher drives that share of the time.
+
+    Control changes hands in stretches, because a coin toss at every tick feels like lag.
+    """
+
+    def __init__(self, beta: float, seed: int) -> None:
+        self._beta, self._rng = beta, random.Random(f"beta {seed}")
+        self._control, self._left = POLICY, 0
+
+    def __call__(self, given: Input) -> Control:
+        if not self._left:
+            self._control = TEACHER if self._rng.random() < self._beta else POLICY
+            self._left = ticks(STRETCH_S)
+        self._left -= 1
+        return self._control

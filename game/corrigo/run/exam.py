@@ -1,0 +1,81 @@
+"""Exams: a driver alone, headless, for a number of laps on each track."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from scipy.special import gammaincinv
+
+from corrigo.drivers.policy import Policy
+from corrigo.drivers.teachers import Scripted
+from corrigo.run.control import policy_drives, teacher_drives
+from corrigo.run.loop import Run
+from corrigo.run.seeds import Stream
+from corrigo.world.physics import World
+from corrigo.world.referee import Score, score
+from corrigo.world.state import TICK_S, State
+
+MAX_FAILURES_PER_LAP = 20
+
+Report = Callable[[float], None]
+"""Told now and then what share of a job is done, from 0 to 1."""
+
+
+def silent(done: float) -> None:
+    """A report that nobody reads."""
+
+
+@dataclass(frozen=True)
+class Result:
+    score: Score
+    sim_seconds: float
+    wall_seconds: float
+
+
+def alone(who: Policy | Scripted, world: World, start: State) -> Run:
+    """A run in which one driver has control throughout."""
+    if isinstance(who, Scripted):
+        teacher = who.driving(world.track, world.vehicle, start.seed)
+        return Run(world, start, teacher_drives, teacher=teacher, teacher_name=who.name)
+    return Run(world, start, policy_drives, policy=who.on(world.track))
+
+
+def drive_laps(run: Run, laps: float, report: Report = silent) -> None:
+    """Go on until the laps are covered. A hopeless driver is stopped early."""
+    failures = 0
+    while run.referee.laps < laps and failures < MAX_FAILURES_PER_LAP * max(laps, 1):
+        failures += run.tick() is not None
+        if run.ticks % 128 == 0:
+            report(run.referee.laps / laps)
+
+
+def examine(
+    who: Policy | Scripted,
+    worlds: Sequence[World],
+    laps: int,
+    stream: Stream,
+    seed: int,
+    report: Report = silent,
+) -> Result:
+    """`laps` laps in each world, from a standing start on the line."""
+    runs = [
+        alone(who, world, world.at_rest(0.0, stream.seed(seed, i)))
+        for i, world in enumerate(worlds)
+    ]
+    began = time.perf_counter()
+    for i, run in enumerate(runs):
+        drive_laps(run, laps, part_of(report, i, len(runs)))
+    wall_seconds = time.perf_counter() - began
+    sim_seconds = sum(run.ticks for run in runs) * TICK_S
+    return Result(score((run.referee for run in runs), laps), sim_seconds, wall_seconds)
+
+
+def part_of(report: Report, index: int, parts: int) -> Report:
+    """The report for one of a job's equal parts."""
+    return lambda done: report((index + done) / parts)
+
+
+def poisson_interval(failures: int, laps: float) -> tuple[float, float]:
+    """The exact 95% interval of failures per lap."""
+    low = float(gammaincinv(failures, 0.025)) if failures else 0.0
+    return low / laps, float(gammaincinv(failures + 1, 0.975)) / laps

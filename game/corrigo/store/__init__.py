@@ -1,0 +1,1 @@
+"""What is kept on disk: recordings, learners and the home folder."""

@@ -1,0 +1,222 @@
+"""A learner on disk: a folder with `learner.json` and a safetensors file a round."""
+
+import filecmp
+import hashlib
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+import msgspec
+import numpy as np
+import safetensors.numpy
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from corrigo.errors import UserError, unknown
+from corrigo.store import versioned
+from corrigo.store.atomic import write_atomically
+from corrigo.store.design import Design
+from corrigo.store.home import SHIPPED, Home
+from corrigo.store.learner import FORMAT, Exam, Learner, Round
+from corrigo.store.recording import SUFFIX
+
+Weights = dict[str, NDArray[np.float32]]
+
+MAX_NAME = 40
+MAX_FILE_BYTES = 100_000_000
+LOCK_WAIT_S = 10
+NAME = re.compile(rf"\w([\w .-]{{0,{MAX_NAME - 2}}}[\w-])?")
+# The scripted teachers, and what Windows refuses as a file name.
+RESERVED = re.compile(r"expert|keys|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Every change is made under a lock and atomically, so two copies of the game can share it."""
+
+    home: Home
+    name: str
+
+    @property
+    def path(self) -> Path:
+        return self.home.policies / self.name
+
+    @property
+    def file(self) -> Path:
+        return self.path / "learner.json"
+
+    def exists(self) -> bool:
+        return self.file.is_file()
+
+    def read(self) -> Learner:
+        learner = versioned.decode(_read(self.file), Learner, FORMAT, self.file, "learner")
+        sensor = learner.design.sensor
+        if sensor.version != sensor.VERSION:
+            raise UserError(
+                f"{self.file}: it was taught with version {sensor.version} of the {sensor.name} "
+                f"sensor, and this Corrigo has version {sensor.VERSION}."
+            )
+        return learner
+
+    def recording_paths(self) -> list[Path]:
+        return [self.home.recordings / name for name in self.read().recordings]
+
+    def weights_path(self, number: int) -> Path:
+        return self.path / f"round-{number}.safetensors"
+
+    def weights(self, round_: Round) -> Weights:
+        path = self.weights_path(round_.round)
+        data = _read(path)
+        try:
+            weights = safetensors.numpy.load(data)
+        except (safetensors.SafetensorError, KeyError, TypeError) as error:
+            raise UserError(f"{path}: the weights are damaged ({error}).") from None
+        if not all(np.isfinite(array).all() for array in weights.values()):
+            raise UserError(f"{path}: some weights are not finite numbers.")
+        # safetensors has no checksum of its own, and loads flipped bits without a word.
+        if hashlib.sha256(data).hexdigest() != round_.sha256:
+            raise UserError(f"{path}: the weights are damaged (their checksum has changed).")
+        return weights
+
+    def create(self, design: Design) -> None:
+        """Make the learner, unless it is there already."""
+        with self._locked():
+            if not self.exists():
+                self._write(Learner(design=design))
+
+    def add_recording(self, path: Path) -> None:
+        """A recording from elsewhere is copied home first. One that it has is not added twice."""
+        name = _bring_home(path, self.home).name
+        self.change(lambda old: replace(old, recordings=(*dict.fromkeys([*old.recordings, name]),)))
+
+    def add_round(self, weights: Weights, facts: Round) -> Round:
+        """Keep a policy as the next round. This fills in the number and checksum of `facts`."""
+        data = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in weights.items()})
+        with self._locked():
+            old = self.read()
+            new = replace(facts, round=len(old.rounds) + 1, sha256=hashlib.sha256(data).hexdigest())
+            write_atomically(self.weights_path(new.round), data)
+            self._write(replace(old, rounds=(*old.rounds, new)))
+        return new
+
+    def add_exam(self, number: int, exam: Exam) -> None:
+        def examined(old: Learner) -> Learner:
+            rounds = (replace(r, exam=exam) if r.round == number else r for r in old.rounds)
+            return replace(old, rounds=tuple(rounds))
+
+        self.change(examined)
+
+    def change(self, how: Callable[[Learner], Learner]) -> None:
+        with self._locked():
+            self._write(how(self.read()))
+
+    def copy_to(self, copy: "Folder") -> None:
+        """The copy is the person's own, with its own recordings."""
+        learner = self.read()
+        names = tuple(_bring_home(path, copy.home).name for path in self.recording_paths())
+        with copy._locked():
+            if copy.exists():
+                raise UserError(f"There is already a learner called '{copy.name}'.")
+            for number in range(1, len(learner.rounds) + 1):
+                write_atomically(copy.weights_path(number), _read(self.weights_path(number)))
+            copy._write(replace(learner, shipped=False, recordings=names))
+
+    def _write(self, learner: Learner) -> None:
+        write_atomically(self.file, msgspec.json.format(msgspec.json.encode(learner)) + b"\n")
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            with filelock.FileLock(self.path / ".lock", timeout=LOCK_WAIT_S):
+                yield
+        except filelock.Timeout:
+            raise UserError(f"{self.path}: another copy of Corrigo is holding it.") from None
+
+
+def folders(home: Home) -> list[Folder]:
+    """The learners in one home, damaged ones too."""
+    return [Folder(home, file.parent.name) for file in sorted(home.policies.glob("*/learner.json"))]
+
+
+def visible(home: Home) -> list[Folder]:
+    """The home's learners, then the shipped ones."""
+    found = folders(home)
+    taken = {folder.name.casefold() for folder in found}
+    return found + [f for f in folders(SHIPPED) if f.name not in taken and _is_shipped(f)]
+
+
+def named(home: Home, name: str) -> Folder:
+    """The learner of this name in any letter case, or the place for a new one."""
+    for folder in visible(home):
+        if folder.name.casefold() == name.casefold():
+            return folder
+    if not NAME.fullmatch(name) or RESERVED.fullmatch(name):
+        raise UserError(
+            f"'{name}' cannot be a learner's name. Use up to {MAX_NAME} letters, digits, spaces, "
+            "hyphens and underscores, and not a reserved word such as expert or keys."
+        )
+    return Folder(home, name)
+
+
+def find_round(home: Home, typed: str) -> tuple[Folder, Round]:
+    """`NAME` is its best round, and `NAME@3` round 3."""
+    name, at, number = typed.partition("@")
+    folder = named(home, name)
+    if not folder.exists():
+        raise unknown("learner", name, [f.name for f in visible(home)] or ["(there are none yet)"])
+    learner = folder.read()
+    if learner.best is None:
+        raise UserError(f"'{name}' has not learnt anything yet. Record some driving for it first.")
+    if not at:
+        return folder, learner.best
+    for round_ in learner.rounds:
+        if str(round_.round) == number:
+            return folder, round_
+    raise UserError(f"'{name}' has rounds 1 to {len(learner.rounds)}, and no round '{number}'.")
+
+
+def teachable(home: Home, folder: Folder) -> Folder:
+    """The learner itself, or a new copy of a shipped one, which is never changed."""
+    if not (folder.exists() and folder.read().shipped):
+        return folder
+    copy = free_name(home, f"my-{folder.name}")
+    folder.copy_to(copy)
+    return copy
+
+
+def free_name(home: Home, stem: str) -> Folder:
+    names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
+    return next(folder for name in names if not (folder := named(home, name)).exists())
+
+
+def _is_shipped(folder: Folder) -> bool:
+    try:
+        return folder.read().shipped
+    except (UserError, OSError):
+        return False
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise UserError(f"{path}: a learner's file may hold at most {MAX_FILE_BYTES:,} bytes.")
+    return path.read_bytes()
+
+
+def _bring_home(path: Path, home: Home) -> Path:
+    stem = re.sub(r"[\\:]", "-", path.stem)
+    endings = itertools.chain([""], (f"_{n}" for n in itertools.count(2)))
+    places = (home.recordings / f"{stem}{ending}{SUFFIX}" for ending in endings)
+    place = next(
+        p
+        for p in places
+        if not p.exists() or p.samefile(path) or filecmp.cmp(p, path, shallow=False)
+    )
+    if not place.exists():
+        home.recordings.mkdir(parents=True, exist_ok=True)
+        write_atomically(place, path.read_bytes())
+    return place

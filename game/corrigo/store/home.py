@@ -1,0 +1,47 @@
+"""The home folder, which holds a person's recordings and learners."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from corrigo import shipped
+from corrigo.errors import UserError
+
+
+@dataclass(frozen=True)
+class Home:
+    """Its folders are made when something is first written, never by reading."""
+
+    root: Path
+
+    @property
+    def recordings(self) -> Path:
+        return self.root / "recordings"
+
+    @property
+    def policies(self) -> Path:
+        return self.root / "policies"
+
+    def recording_paths(self) -> list[Path]:
+        return sorted(self.recordings.glob("*.jsonl"))
+
+    def find_recording(self, typed: Path) -> Path:
+        """A path as typed, or else the name of a recording at home or shipped with the game."""
+        inside = (
+            folder / typed for home in (self, SHIPPED) for folder in (home.root, home.recordings)
+        )
+        return next((path for path in (typed, *inside) if path.is_file()), typed)
+
+
+SHIPPED = Home(shipped.ROOT)
+
+
+def find_home(option: Path | None = None) -> Home:
+    """`--home`, else `CORRIGO_HOME`, else the checkout, else the platform's user data folder."""
+    default = shipped.ROOT if shipped.IN_CHECKOUT else platformdirs.user_data_path("corrigo", False)
+    root = Path(option or os.environ.get("CORRIGO_HOME") or default).expanduser().resolve()
+    if root.exists() and not root.is_dir():
+        raise UserError(f"{root}: the home must be a folder, and this is a file.")
+    return Home(root)

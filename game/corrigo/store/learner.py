@@ -1,0 +1,64 @@
+"""What `learner.json` holds."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from corrigo.store.design import Design
+from corrigo.world.referee import Score
+
+FORMAT = 1
+
+# A bare file name, so that someone else's learner cannot point outside the home folder.
+FileName = Annotated[str, Meta(pattern=r"^[^/\\:\x00]+\.jsonl$", max_length=255)]
+
+
+class Exam(Struct, frozen=True):
+    tracks: tuple[str, ...]
+    score: Score
+
+
+class Round(Struct, frozen=True):
+    """`labels` and `teacher_seconds` count all rounds so far."""
+
+    round: int
+    method: str
+    labels: int
+    teacher_seconds: float
+    ticks: tuple[int, ...]
+    """How far into each of the learner's recordings it learnt. The last may have grown since."""
+    validation_loss: float | None
+    sha256: str
+    exam: Exam | None = None
+
+    @property
+    def failures_per_lap(self) -> float | None:
+        return self.exam.score.failures_per_lap if self.exam else None
+
+
+class Learner(Struct, frozen=True, kw_only=True):
+    format: Annotated[int, Meta(ge=1)] = FORMAT
+    shipped: bool = False
+    design: Design
+    recordings: tuple[FileName, ...] = ()
+    rounds: tuple[Round, ...] = ()
+
+    def __post_init__(self) -> None:
+        if [r.round for r in self.rounds] != list(range(1, len(self.rounds) + 1)):
+            raise ValueError("its rounds are not numbered 1, 2, 3 and so on")
+
+    @property
+    def best(self) -> Round | None:
+        """The fewest failures among the rounds that took the latest exam. Ties go to the later.
+
+        Exams on other tracks are not comparable. With no exam at all it is the last round.
+        """
+        examined = [(r, r.exam) for r in reversed(self.rounds) if r.exam]
+        if not examined:
+            return self.rounds[-1] if self.rounds else None
+        alike = [r for r, exam in examined if exam.tracks == examined[0][1].tracks]
+        return min(alike, key=lambda r: _or_worst(r.failures_per_lap))
+
+
+def _or_worst(rate: float | None) -> float:
+    return float("inf") if rate is None else rate

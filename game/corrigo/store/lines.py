@@ -1,0 +1,78 @@
+"""The kinds of line in a recording. docs/formats.md describes them for other tools."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from corrigo.names import MAX_DELAY_MS
+from corrigo.tracks.spec import TrackSpec
+from corrigo.world.physics import Failure
+from corrigo.world.state import Action, State
+from corrigo.world.vehicles import Vehicle
+
+FORMAT = 1
+PERSON = "person"
+
+Mode = Literal["record", "correct", "dagger"]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Control = tuple[Share, Share]
+"""The teacher's share of (steering, throttle): 1 theirs, 0 the policy's, between in handing back."""
+
+
+class Header(Struct, frozen=True, tag="header", kw_only=True):
+    """The first line: everything about the run that does not change."""
+
+    format: Annotated[int, Meta(ge=1)]
+    physics: int
+    mode: Mode
+    teacher: Annotated[str, Meta(max_length=80)]
+    device: Annotated[str, Meta(max_length=80)]
+    reaction_ms: Annotated[float, Meta(ge=0, le=MAX_DELAY_MS)]
+    seed: int
+    pace_mps: Annotated[float, Meta(gt=0, le=1000)]
+    vehicle: Vehicle
+    track: TrackSpec
+
+
+class Tick(Struct, frozen=True, tag="tick", omit_defaults=True, gc=False):
+    """The state before acting, what was executed, and what each driver asked for."""
+
+    state: State
+    action: Action
+    control: Control
+    policy: Action | None = None
+    teacher: Action | None = None
+    hold: bool = False
+    """The teacher claimed both axes, as a person does with Space."""
+
+
+class Failed(Struct, frozen=True, tag="failure"):
+    """The tick before this line ended in a failure, in `state`. The next starts at the respawn."""
+
+    kind: Failure
+    state: State
+
+
+class Lapped(Struct, frozen=True, tag="lap"):
+    """The tick before this line finished a lap."""
+
+    seconds: float
+
+
+class PutBack(Struct, frozen=True, tag="put_back"):
+    """The person asked to be put back on the centre line."""
+
+
+class Swapped(Struct, frozen=True, tag="policy"):
+    """From here on this round of the learner drives."""
+
+    round: int
+
+
+class End(Struct, frozen=True, tag="end"):
+    """The run was closed in this state. A recording that was cut short has no such line."""
+
+    state: State
+
+
+Line = Tick | Failed | Lapped | PutBack | Swapped | End

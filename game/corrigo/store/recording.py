@@ -1,0 +1,106 @@
+"""Writing and reading recordings: append-only JSON Lines files."""
+
+import itertools
+import os
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from corrigo.errors import UserError
+from corrigo.store import versioned
+from corrigo.store.lines import FORMAT, Header, Line, Tick
+from corrigo.tracks.catalog import drivable
+
+SUFFIX = ".jsonl"
+MAX_HEADER_BYTES = 4_000_000
+MAX_LINE_BYTES = 10_000
+MAX_FILE_BYTES = 2_000_000_000
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Line).decode
+
+
+class Recorder:
+    """Writes a new file, never an old one. Each line goes to the system at once, unbuffered."""
+
+    def __init__(self, folder: Path, header: Header) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        words = [time.strftime("%Y%m%d-%H%M%S"), header.track.name[:30], header.mode]
+        stem = re.sub(r"[^A-Za-z0-9]+", "-", "-".join(words))
+        for copy in itertools.count(1):
+            self.path = folder / f"{stem}{f'_{copy}' if copy > 1 else ''}{SUFFIX}"
+            try:
+                self._file = self.path.open("xb", buffering=0)
+                break
+            except FileExistsError:
+                continue
+        try:
+            self.write(header)
+        except OSError:
+            self.path.unlink()
+            raise
+
+    def write(self, line: Header | Line) -> None:
+        """After an OSError the file is closed, so a torn line can only ever be the last."""
+        data = _encode(line) + b"\n"
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            self._file.close()
+            error.filename = str(self.path)
+            raise
+
+    @property
+    def closed(self) -> bool:
+        return self._file.closed
+
+    def close(self) -> None:
+        if not self._file.closed:
+            with self._file:
+                os.fsync(self._file.fileno())
+
+
+class Recording:
+    """A recording being read, a line at a time. The file may still be growing."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.is_file():
+            raise UserError(f"{path}: there is no such recording.")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UserError(f"{path}: a recording may hold at most {MAX_FILE_BYTES:,} bytes.")
+        with path.open("rb") as file:
+            first, self._lines_read = b"", 0
+            while not first.strip() and (first := file.readline(MAX_HEADER_BYTES)):
+                self._lines_read += 1
+            self._offset = file.tell()
+        self.header = versioned.decode(first, Header, FORMAT, path, "recording")
+        self.track = drivable(self.header.track, path)
+
+    @property
+    def share_read(self) -> float:
+        return self._offset / self.path.stat().st_size
+
+    def read_on(self) -> Iterator[Line]:
+        """The lines not yet read. A torn last line is left for a later call."""
+        with self.path.open("rb") as file:
+            file.seek(self._offset)
+            while text := file.readline(MAX_LINE_BYTES):
+                try:
+                    line = _decode(text) if text.strip() else None
+                except versioned.DECODE_ERRORS as error:
+                    if not text.endswith(b"\n") and len(text) < MAX_LINE_BYTES:
+                        return
+                    where = f"{self.path}, line {self._lines_read + 1}"
+                    raise UserError(f"{where}: the recording is damaged ({error}).") from None
+                self._offset += len(text)
+                self._lines_read += text.endswith(b"\n")
+                if line is not None:
+                    yield line
+
+    def ticks(self) -> Iterator[Tick]:
+        return (line for line in self.read_on() if isinstance(line, Tick))

@@ -1,0 +1,1 @@
+"""Track files, their geometry and the generator."""

@@ -1,0 +1,1 @@
+"""Vehicles, sensors, the referee and the physics."""

@@ -1,0 +1,106 @@
+"""The rules of scoring: progress, laps, failures, and where the vehicle is put after one."""
+
+from collections import Counter, deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from msgspec import Struct
+
+from corrigo.world.physics import Failure, World
+from corrigo.world.state import TICK_S, State, ticks
+
+STALL_S = 3.0
+STALL_SHARE_OF_PACE = 0.1
+
+
+class Score(Struct, frozen=True):
+    """`laps` is the distance covered, in laps. The rates are None until there is some."""
+
+    laps: float
+    crashes: int
+    falls: int
+    stalls: int
+    failures_per_lap: float | None
+    mean_lap_s: float | None
+
+    @classmethod
+    def of(cls, laps: float, events: Iterable[str], lap_times_s: list[float]) -> "Score":
+        counts = Counter(events)
+        crashes, falls, stalls = counts["crash"], counts["fall"], counts["stall"]
+        rate = (crashes + falls + stalls) / laps if laps else None
+        return cls(laps, crashes, falls, stalls, rate, fmean(lap_times_s) if lap_times_s else None)
+
+    @property
+    def failures(self) -> int:
+        return self.crashes + self.falls + self.stalls
+
+
+@dataclass
+class Lap:
+    """One lap's time, and its counts of each kind of failure and of "takeover"."""
+
+    ticks: int = 0
+    counts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def seconds(self) -> float:
+        return self.ticks * TICK_S
+
+
+class Referee:
+    """Judges one run. `pace_mps` is `expert`'s mean pace on this track."""
+
+    def __init__(self, world: World, start: State, pace_mps: float) -> None:
+        self.finished: list[Lap] = []
+        self.lap = Lap()
+        self._world = world
+        self._start = self._furthest = start.progress
+        self._stall_m = STALL_SHARE_OF_PACE * pace_mps * STALL_S
+        self._recent = deque([start.progress], maxlen=ticks(STALL_S) + 1)
+
+    @property
+    def laps(self) -> float:
+        """Distance covered. Only new ground counts, so reversing and rocking add nothing."""
+        return (self._furthest - self._start) / self._world.track.length
+
+    def judge(
+        self, state: State, impact: Failure | None, may_stall: bool
+    ) -> tuple[State, Failure | None]:
+        """Take the state after a tick. Gives the state to go on from, and the failure if any."""
+        self.lap.ticks += 1
+        self._furthest = max(self._furthest, state.progress)
+        if not may_stall:
+            self._recent.clear()
+        self._recent.append(self._furthest)
+        failure = impact or ("stall" if self._stalled() else None)
+        if failure:
+            self.lap.counts[failure] += 1
+            state = self.put_back(state, self._world.vehicle.length_m)
+        if self.laps >= len(self.finished) + 1:
+            self.finished.append(self.lap)
+            self.lap = Lap()
+        return state, failure
+
+    def put_back(self, state: State, ahead_m: float = 0.0) -> State:
+        """At rest on the centre line, `ahead_m` past the furthest point reached."""
+        state = self._world.at_rest(self._furthest + ahead_m, state.seed, state.clock)
+        self._furthest = max(self._furthest, state.progress)
+        self._recent.clear()
+        self._recent.append(self._furthest)
+        return state
+
+    def _stalled(self) -> bool:
+        full = len(self._recent) == self._recent.maxlen
+        return full and self._recent[-1] - self._recent[0] < self._stall_m
+
+
+def score(referees: Iterable[Referee], laps_each: float = float("inf")) -> Score:
+    """The score of one or more runs. The last tick's overshoot past `laps_each` is not counted."""
+    laps, counts, times = 0.0, Counter[str](), []
+    for referee in referees:
+        laps += min(referee.laps, laps_each)
+        times += [lap.seconds for lap in referee.finished]
+        for lap in (*referee.finished, referee.lap):
+            counts.update(lap.counts)
+    return Score.of(laps, counts.elements(), times)

@@ -1,0 +1,54 @@
+"""The state of the world, and the action that moves it on."""
+
+import math
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+TICKS_PER_S = 30
+TICK_S = 1 / TICKS_PER_S
+GRAVITY_MPS2 = 9.81
+
+Unit = Annotated[float, Meta(ge=-1, le=1)]
+Action = tuple[Unit, Unit]
+"""(steering, throttle), each from -1 to 1. Positive is left, and faster."""
+NEUTRAL: Action = (0.0, 0.0)
+
+Real = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Rate = Annotated[float, Meta(ge=-1e3, le=1e3)]
+
+
+class State(Struct, frozen=True, omit_defaults=True, gc=False):
+    """All that is needed to put the world back. SI units, y up, angles counter-clockwise.
+
+    `progress` is metres along the centre line and keeps counting across laps. `clock` is in
+    ticks; with `seed` it fixes the wind.
+    """
+
+    x: Real
+    y: Real
+    angle: Real
+    vx: Rate
+    vy: Rate
+    spin: Rate
+    actuators: tuple[Unit, Unit]
+    progress: Real
+    clock: Annotated[int, Meta(ge=0, le=2**40)]
+    seed: Annotated[int, Meta(ge=0, le=2**53)]
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(self.vx, self.vy)
+
+
+def ticks(seconds: float) -> int:
+    return round(seconds * TICKS_PER_S)
+
+
+def clip(value: float, limit: float = 1.0) -> float:
+    return -limit if value < -limit else limit if value > limit else value
+
+
+def tidy(value: float) -> float:
+    """Round to five decimals. States and actions are kept so: recordings are exact and short."""
+    return round(value * 1e5) / 1e5

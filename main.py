@@ -1,0 +1,11 @@
+"""Starts the game, or a command: `python main.py --help`."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent / "game"))
+
+if __name__ == "__main__":
+    from corrigo.cli.app import main
+
+    main()
