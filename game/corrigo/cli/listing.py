@@ -12,7 +12,9 @@ def listing(home: options.Home = None, as_json: options.Json = False) -> None:
     from corrigo.store.recording import Recording
 
     at = find_home(home)
-    recordings, learners, shipped, problems = [], [], [], []
+    learners: list[dict[str, object]] = []
+    shipped: list[dict[str, object]] = []
+    recordings, problems = [], []
     for path in at.recording_paths():
         try:
             recording = Recording(path)

@@ -62,6 +62,17 @@ class Folder:
             )
         return learner
 
+    def try_read(self) -> Learner | None:
+        """For listing: a damaged learner must not hide the others."""
+        try:
+            return self.read()
+        except (UserError, OSError):
+            return None
+
+    def is_shipped(self) -> bool:
+        learner = self.try_read()
+        return learner is not None and learner.shipped
+
     def recording_paths(self) -> list[Path]:
         return [self.home.recordings / name for name in self.read().recordings]
 
@@ -147,7 +158,7 @@ def visible(home: Home) -> list[Folder]:
     """The home's learners, then the shipped ones."""
     found = folders(home)
     taken = {folder.name.casefold() for folder in found}
-    return found + [f for f in folders(SHIPPED) if f.name not in taken and _is_shipped(f)]
+    return found + [f for f in folders(SHIPPED) if f.name not in taken and f.is_shipped()]
 
 
 def named(home: Home, name: str) -> Folder:
@@ -182,7 +193,7 @@ def find_round(home: Home, typed: str) -> tuple[Folder, Round]:
 
 def teachable(home: Home, folder: Folder) -> Folder:
     """The learner itself, or a new copy of a shipped one, which is never changed."""
-    if not (folder.exists() and folder.read().shipped):
+    if not folder.is_shipped():
         return folder
     copy = free_name(home, f"my-{folder.name}")
     folder.copy_to(copy)
@@ -192,13 +203,6 @@ def teachable(home: Home, folder: Folder) -> Folder:
 def free_name(home: Home, stem: str) -> Folder:
     names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
     return next(folder for name in names if not (folder := named(home, name)).exists())
-
-
-def _is_shipped(folder: Folder) -> bool:
-    try:
-        return folder.read().shipped
-    except (UserError, OSError):
-        return False
 
 
 def _read(path: Path) -> bytes:

@@ -16,7 +16,7 @@ PERSON = "person"
 Mode = Literal["record", "correct", "dagger"]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Control = tuple[Share, Share]
-"""The teacher's share of (steering, throttle): 1 theirs, 0 the policy's, between in handing back."""
+"""The teacher's share of (steering, throttle): 1 theirs, 0 the policy's, else handing back."""
 
 
 class Header(Struct, frozen=True, tag="header", kw_only=True):

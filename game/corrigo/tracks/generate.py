@@ -25,10 +25,9 @@ class Recipe:
     gust_mps: Range
     step_m: float
     gap_m: float
-    look: str
 
 
-ROADS = Recipe((230, 170), (7, 12), (11, 42), (6.5, 10), (3, 8), step_m=8, gap_m=5, look="park")
+ROADS = Recipe((230, 170), (7, 12), (11, 42), (6.5, 10), (3, 8), step_m=8, gap_m=5)
 
 
 def generate(seed: int) -> TrackSpec:
@@ -47,7 +46,6 @@ def generate(seed: int) -> TrackSpec:
         spec = TrackSpec(
             name=f"random:{seed}",
             about="Made from its seed. Every seed is another track.",
-            look=recipe.look,
             gust_mps=round(rng.uniform(*recipe.gust_mps), 1),
             points=tuple(map(tuple, np.column_stack([line, width]).round(2).tolist())),
         )

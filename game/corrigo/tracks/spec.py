@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -26,7 +26,7 @@ class TrackSpec(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     name: Annotated[str, Meta(min_length=1, max_length=80)]
     about: Annotated[str, Meta(max_length=200)] = ""
     vehicle: VehicleName = "car"
-    look: str = "park"
+    look: Literal["park", "meadow"] = "park"
     gust_mps: Annotated[float, Meta(ge=0, le=40)] = 0.0
     points: Annotated[tuple[Point, ...], Meta(min_length=4, max_length=MAX_POINTS)]
 

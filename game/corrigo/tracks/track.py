@@ -1,4 +1,4 @@
-"""A track's geometry, and lane coordinates: (progress along the centre line, offset to the left)."""
+"""A track's geometry, and lane coordinates: progress along it, and offset to the left."""
 
 import math
 from functools import lru_cache
@@ -72,6 +72,14 @@ class Track:
         tx, ty = tx0 + (tx1 - tx0) * part, ty0 + (ty1 - ty0) * part
         x, y = x0 + (x1 - x0) * part, y0 + (y1 - y0) * part
         return x - ty * offset, y + tx * offset, math.atan2(ty, tx)
+
+    def outside(self, by_m: float) -> Floats:
+        """Both edges, shape (2, n, 2), moved a little way off the road and square to themselves."""
+        edges = np.stack([self.left, self.right])
+        along = np.roll(edges, -1, axis=1) - np.roll(edges, 1, axis=1)
+        left = along[..., ::-1] * (-1.0, 1.0) / np.linalg.norm(along, axis=2, keepdims=True)
+        moved: Floats = edges + left * np.array([by_m, -by_m])[:, None, None]
+        return moved
 
     def locate(self, x: float, y: float, near: float) -> tuple[float, float]:
         """A position to (progress, offset), followed on from the progress `near`.

@@ -32,8 +32,7 @@ class World:
         self._body = pymunk.Body(vehicle.mass_kg, self._moment)
         self._space = pymunk.Space()
         self._space.add(self._body, pymunk.Poly(self._body, vehicle.outline()))
-        behind = track.normal * WALL_RADIUS_M
-        for edge in ((track.left + behind).tolist(), (track.right - behind).tolist()):
+        for edge in track.outside(WALL_RADIUS_M).tolist():
             for a, b in zip(edge, edge[1:] + edge[:1], strict=True):
                 self._space.add(pymunk.Segment(self._space.static_body, a, b, WALL_RADIUS_M))
         self._impacts: list[Failure] = []

@@ -58,13 +58,15 @@ class Rays(Struct, frozen=True, tag="rays", tag_field="name", forbid_unknown_fie
         along[along < 0] = self.reach_m
         distances = np.full(self.shape, self.reach_m)
         np.minimum.at(distances, at // (2 * count), along)
-        return np.maximum(distances, NEAREST_M, out=distances)
+        np.maximum(distances, NEAREST_M, out=distances)
+        return distances
 
 
 @lru_cache(maxsize=8)
 def _fan(angles_deg: tuple[float, ...]) -> Complexes:
     left = np.radians(sorted(angles_deg))
-    return np.exp(1j * np.concatenate([left[::-1], [0.0], -left]))
+    fan: Complexes = np.exp(1j * np.concatenate([left[::-1], [0.0], -left]))
+    return fan
 
 
 @lru_cache(maxsize=16)

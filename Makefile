@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: play test lint samples figures bench
+
+play: .venv/.play
+	$(BIN)/python main.py
+
+test: .venv/.dev
+	$(BIN)/python -m pytest -n 2
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=game $(BIN)/lint-imports
+
+samples figures bench: .venv/.play
+	PYTHONPATH=game $(BIN)/python -m scripts.$@
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.play: requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -r requirements.txt
+	touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.play
+	$(BIN)/python -m pip install -q -r requirements-dev.txt
+	touch $@

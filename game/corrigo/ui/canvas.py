@@ -1,0 +1,218 @@
+"""Anti-aliased drawing in layout units: the window is at least 1280 by 720 of them, y down.
+
+OpenCV draws the shapes, because it places them between pixels and so they do not shimmer as the
+view turns. pygame draws text and panels onto the same memory.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from importlib.resources import files
+from typing import Literal, NamedTuple
+
+import cv2
+import numpy as np
+import pygame
+from numpy.typing import ArrayLike, NDArray
+
+from corrigo.ui.theme import INK, Colour
+
+LAYOUT = (1280, 720)
+SUBPIXEL_BITS = 4
+
+Align = Literal["left", "centre", "right"]
+_ANCHORS = {"left": 0.0, "centre": 0.5, "right": 1.0}
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    def inset(self, by: float) -> "Box":
+        return Box(self.x + by, self.y + by, self.width - 2 * by, self.height - 2 * by)
+
+    def holds(self, point: tuple[float, float]) -> bool:
+        return self.x <= point[0] < self.right and self.y <= point[1] < self.bottom
+
+
+class Canvas:
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.pixels = np.zeros((size[1], size[0], 4), np.uint8)
+        self.surface = pygame.image.frombuffer(self.pixels.data, size, "BGRA")
+        self.surface.set_alpha(None)
+        self.scale = min(size[0] / LAYOUT[0], size[1] / LAYOUT[1])
+        self.width, self.height = size[0] / self.scale, size[1] / self.scale
+        self.said: list[str] = []
+        """Every text drawn since the last `clear`."""
+
+    def clear(self, colour: Colour) -> None:
+        self.surface.fill(colour)
+        self.said.clear()
+
+    def dim(self, share: float) -> None:
+        cv2.convertScaleAbs(self.pixels, self.pixels, 1 - share)
+        self.pixels[..., 3] = 255
+
+    def polygon(self, points: ArrayLike, colour: Colour) -> None:
+        self.polygons([points], colour)
+
+    def polygons(self, shapes: Iterable[ArrayLike], colour: Colour) -> None:
+        """Where two shapes overlap they cancel, so one inside another is a hole."""
+        if fixed := self._each_fixed(shapes):
+            cv2.fillPoly(self.pixels, fixed, _bgra(colour), cv2.LINE_AA, SUBPIXEL_BITS)
+
+    def line(
+        self, points: ArrayLike, colour: Colour, width: float = 1, closed: bool = False
+    ) -> None:
+        self.lines([points], colour, width, closed)
+
+    def lines(
+        self, lines: Iterable[ArrayLike], colour: Colour, width: float = 1, closed: bool = False
+    ) -> None:
+        if fixed := self._each_fixed(lines):
+            thickness = max(1, round(width * self.scale))
+            cv2.polylines(
+                self.pixels, fixed, closed, _bgra(colour), thickness, cv2.LINE_AA, SUBPIXEL_BITS
+            )
+
+    def circle(self, at: Iterable[float], radius: float, colour: Colour, width: float = 0) -> None:
+        """Filled, unless it has a `width`."""
+        unit = self.scale * 2**SUBPIXEL_BITS
+        centre = [round(value * unit) for value in at]
+        thickness = max(1, round(width * self.scale)) if width else cv2.FILLED
+        size = round(radius * unit)
+        cv2.circle(self.pixels, centre, size, _bgra(colour), thickness, cv2.LINE_AA, SUBPIXEL_BITS)
+
+    def cross(self, at: Iterable[float], size: float, colour: Colour, width: float = 2) -> None:
+        strokes = np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]]) * size + tuple(at)
+        self.lines(strokes, colour, width)
+
+    def panel(
+        self, box: Box, colour: Colour = INK.panel, opacity: float = 0.86, radius: float = 12
+    ) -> None:
+        x, y = round(box.x * self.scale), round(box.y * self.scale)
+        size = round(box.right * self.scale) - x, round(box.bottom * self.scale) - y
+        if min(size) > 0:
+            self.surface.blit(_panel(size, colour, opacity, radius * self.scale), (x, y))
+
+    def bar(self, box: Box, colour: Colour) -> None:
+        """A plain rectangle, for sizes that change at every frame."""
+        left, top, right, bottom = (
+            round(v * self.scale) for v in (*box[:2], box.right, box.bottom)
+        )
+        self.surface.fill(colour, (left, top, right - left, bottom - top))
+
+    def text(
+        self,
+        text: str,
+        at: tuple[float, float],
+        size: float = 18,
+        colour: Colour = INK.text,
+        align: Align = "left",
+        bold: bool = False,
+        fit: float = 0,
+    ) -> float:
+        """Gives its width, cut short to `fit` if given. `at` is level with its middle."""
+        self.said.append(text)
+        image = _text(text, self._points(size), bold, colour, round(fit * self.scale))
+        x = at[0] * self.scale - image.get_width() * _ANCHORS[align]
+        self.surface.blit(image, (round(x), round(at[1] * self.scale - image.get_height() / 2)))
+        return image.get_width() / self.scale
+
+    def measure(self, text: str, size: float, bold: bool = False) -> float:
+        return _text(text, self._points(size), bold, INK.text, 0).get_width() / self.scale
+
+    def paragraph(
+        self,
+        text: str,
+        box: Box,
+        size: float = 18,
+        colour: Colour = INK.muted,
+        align: Align = "left",
+    ) -> None:
+        """Wrapped, from the top of `box`, and cut off at its bottom."""
+        self.said.append(text)
+        image = self._wrapped(text, box.width, size, colour, align)
+        area = (0, 0, image.get_width(), round(box.height * self.scale))
+        self.surface.blit(image, (round(box.x * self.scale), round(box.y * self.scale)), area)
+
+    def paragraph_height(self, text: str, width: float, size: float = 18) -> float:
+        return self._wrapped(text, width, size, INK.muted, "left").get_height() / self.scale
+
+    def _wrapped(
+        self, text: str, width: float, size: float, colour: Colour, align: Align
+    ) -> pygame.Surface:
+        return _paragraph(text, self._points(size), colour, round(width * self.scale), align)
+
+    def _points(self, size: float) -> int:
+        return max(4, round(size * self.scale))
+
+    def _each_fixed(self, shapes: Iterable[ArrayLike]) -> list[NDArray[np.int32]]:
+        unit = self.scale * 2**SUBPIXEL_BITS
+        if isinstance(shapes, np.ndarray):
+            return list((shapes * unit).astype(np.int32, order="C"))
+        return [(np.asarray(shape) * unit).astype(np.int32, order="C") for shape in shapes]
+
+
+def forget_fonts() -> None:
+    """Fonts die with `pygame.quit`."""
+    _font.cache_clear()
+
+
+def _bgra(colour: Colour) -> tuple[int, int, int, int]:
+    return colour.blue, colour.green, colour.red, 255
+
+
+@lru_cache(maxsize=64)
+def _font(points: int, bold: bool) -> pygame.Font:
+    name = f"SourceSansPro-{'Bold' if bold else 'Regular'}.ttf"
+    return pygame.Font(str(files("font_source_sans_pro") / "files" / name), points)
+
+
+@lru_cache(maxsize=512)
+def _text(text: str, points: int, bold: bool, colour: Colour, fit: int) -> pygame.Surface:
+    font, text = _font(points, bold), _printable(text)
+    while fit and len(text) > 2 and font.size(text)[0] > fit:
+        text = text[:-2] + "…"
+    return font.render(text, True, colour)
+
+
+@lru_cache(maxsize=32)
+def _paragraph(text: str, points: int, colour: Colour, width: int, align: Align) -> pygame.Surface:
+    font = _font(points, False)
+    font.align = pygame.FONT_CENTER if align == "centre" else pygame.FONT_LEFT
+    page = font.render(_printable(text), True, colour, wraplength=width)
+    if align == "centre" and page.get_width() < width:
+        wide = pygame.Surface((width, page.get_height()), pygame.SRCALPHA)
+        wide.blit(page, ((width - page.get_width()) // 2, 0))
+        return wide
+    return page
+
+
+def _printable(text: str) -> str:
+    """Names and errors come from people's files, and a font cannot draw control characters."""
+    return "".join(c if c.isprintable() else " " for c in text[:1000])
+
+
+@lru_cache(maxsize=128)
+def _panel(size: tuple[int, int], colour: Colour, opacity: float, radius: float) -> pygame.Surface:
+    radius = min(radius, size[0] / 2, size[1] / 2)
+    x, y = (np.abs(np.arange(n, dtype=np.float32) + 0.5 - n / 2) - (n / 2 - radius) for n in size)
+    outside = np.hypot(x.clip(0)[:, None], y.clip(0)[None, :]) - radius
+    surface = pygame.Surface(size, pygame.SRCALPHA)
+    surface.fill(colour)
+    pygame.surfarray.pixels_alpha(surface)[:] = (0.5 - outside).clip(0, 1) * 255 * opacity
+    return surface

@@ -1,0 +1,113 @@
+"""Opening the window, and running it until it is closed."""
+
+import os
+import time
+from contextlib import closing
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+import cv2
+import pygame
+
+from corrigo.errors import UserError
+from corrigo.learn.background import Background
+from corrigo.names import PlayMode
+from corrigo.store.folder import Folder, find_round, folders, free_name, named
+from corrigo.store.home import Home
+from corrigo.store.learner import Round
+from corrigo.tracks.track import Track
+from corrigo.ui.app import MIN_SIZE, App
+from corrigo.ui.canvas import LAYOUT, Canvas, forget_fonts
+from corrigo.ui.drive import start
+from corrigo.ui.menu import FIRST_NAME, Menu, pick_for
+from corrigo.ui.theme import INK
+
+FRAME_S = 1 / 60
+# After a hiccup the game slows down for a moment instead of jumping ahead of the player.
+MAX_STEP_S = 0.1
+SAMPLES = {"correct": "sample-cloned", "watch": "sample-corrected"}
+
+
+def launch(
+    home: Home, mode: PlayMode | None, learner: str | None, track: Track, seed: int | None
+) -> None:
+    folder, pinned = _learner(home, mode, learner)
+    window = open_window()
+    try:
+        with closing(Background()) as background:
+            app = App(home, background, seed)
+            pick = pick_for(app, folder, track, pinned)
+            if mode:
+                start(app, pick, mode)
+            else:
+                app.show(Menu(app, pick))
+            try:
+                _run(app, window)
+            finally:
+                app.show()
+    finally:
+        forget_fonts()
+        pygame.quit()
+
+
+def open_window() -> pygame.Window:
+    """SDL falls back to an invisible window when there is no display, so look at its driver."""
+    try:
+        pygame.display.init()
+        invisible = pygame.display.get_driver() in ("offscreen", "dummy")
+    except pygame.error as error:
+        raise UserError(f"There is no display to open the game on ({error}).") from None
+    if invisible and not os.environ.get("SDL_VIDEODRIVER"):
+        raise UserError(
+            "There is no display to open the game on. The other commands need none: see --help."
+        )
+    pygame.font.init()
+    cv2.setNumThreads(1)
+    width, height = pygame.display.get_desktop_sizes()[0]
+    window = pygame.Window(
+        "Corrigo", (min(LAYOUT[0], width), min(LAYOUT[1], height)), resizable=True
+    )
+    window.minimum_size = MIN_SIZE
+    window.set_icon(_icon())
+    return window
+
+
+def frame(app: App, window: pygame.Window, dt: float) -> None:
+    """All the work of one frame."""
+    app.update(pygame.event.get(), dt)
+    screen = window.get_surface()
+    screen.blit(app.draw(screen.get_size()).surface)
+    window.flip()
+
+
+def _run(app: App, window: pygame.Window) -> None:
+    last = due = time.perf_counter()
+    while app.scenes:
+        now = time.perf_counter()
+        frame(app, window, min(now - last, MAX_STEP_S))
+        last, due = now, max(due + FRAME_S, now)
+        time.sleep(max(due - time.perf_counter(), 0))
+
+
+def _learner(home: Home, mode: PlayMode | None, typed: str | None) -> tuple[Folder, Round | None]:
+    """The learner asked for, else the one last taught, else a new one or a sample."""
+    if typed and "@" in typed:
+        return find_round(home, typed)
+    if typed:
+        folder = named(home, typed)
+        if mode in SAMPLES and not (folder.exists() and folder.read().recordings):
+            find_round(home, typed)
+        return folder, None
+    own = [f for f in folders(home) if (found := f.try_read()) and not found.shipped]
+    usable = [f for f in own if mode not in SAMPLES or f.read().recordings]
+    if usable:
+        return max(usable, key=lambda folder: folder.file.stat().st_mtime), None
+    return named(home, SAMPLES[mode]) if mode in SAMPLES else free_name(home, FIRST_NAME), None
+
+
+def _icon() -> pygame.Surface:
+    canvas = Canvas((64, 64))
+    canvas.clear(INK.panel)
+    canvas.circle((640, 640), 400, INK.learner, 170)
+    canvas.circle((930, 380), 210, INK.person)
+    return canvas.surface.copy()

@@ -1,0 +1,190 @@
+"""The first screen: pick or make a learner and a track, then a way to play."""
+
+import secrets
+from dataclasses import replace
+from functools import partial
+
+import pygame
+
+from corrigo.drivers.policy import Policy, load_policy
+from corrigo.drivers.teachers import Scripted
+from corrigo.errors import UserError, describe
+from corrigo.learn.background import News
+from corrigo.names import PlayMode
+from corrigo.run.exam import alone
+from corrigo.store.design import Design
+from corrigo.store.folder import Folder, free_name, named, visible
+from corrigo.store.learner import Learner, Round
+from corrigo.tracks.catalog import BUILT_IN, load_track
+from corrigo.tracks.track import Track
+from corrigo.ui.app import App, Scene
+from corrigo.ui.canvas import Box, Canvas
+from corrigo.ui.cards import Card, Prompt
+from corrigo.ui.charts import exam_chart, minimap
+from corrigo.ui.drive import Pick, start
+from corrigo.ui.modes import WORDS
+from corrigo.ui.stage import Stage
+from corrigo.ui.theme import INK
+from corrigo.ui.widgets import Choices, Row, hint_bar
+from corrigo.world.physics import World
+from corrigo.world.vehicles import VEHICLES
+
+FIRST_NAME = "rookie"
+COLUMN = 480
+CARD = 290
+
+
+def pick_for(app: App, folder: Folder, track: Track, pinned: Round | None = None) -> Pick:
+    return Pick(folder, track, lambda pick: app.show(Menu(app, pick)), pinned)
+
+
+class Menu(Scene):
+    """Behind it the learner drives the track, or `expert` until the learner can."""
+
+    def __init__(self, app: App, pick: Pick) -> None:
+        self._app, self._pick = app, replace(pick, pinned=None)
+        self._other_track = None if pick.track.name in BUILT_IN else pick.track
+        self._learner: Learner | None = None
+        self._problem = ""
+        self._refresh()
+        taught = self._learner and (self._learner.rounds or self._learner.recordings)
+        self._choices = Choices(self._rows, selected=4 if taught else 3)
+
+    def handle(self, event: pygame.Event) -> None:
+        if event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE:
+            rows = [Row("Quit", self._app.show), Row("Stay", self._app.pop)]
+            self._app.push(
+                Card("Quit Corrigo?", "Everything is saved.", lambda: rows, self._app.pop)
+            )
+        else:
+            self._choices.handle(event)
+
+    def update(self, dt: float) -> None:
+        self._stage.owe(dt)
+        while self._stage.step():
+            pass
+        self._stage.animate(dt)
+
+    def hear(self, news: News) -> None:
+        if news.folder == self._pick.folder and news.kind in ("trained", "examined"):
+            self._learner = self._pick.folder.read()
+
+    def draw(self, canvas: Canvas) -> None:
+        stage = self._stage
+        stage.draw(canvas, INK.learner if stage.run.policy else INK.muted, None)
+        canvas.panel(Box(-20, -20, COLUMN + 20, canvas.height + 40), opacity=0.93)
+        top = (canvas.height - 720) / 2
+        used = canvas.text("Corri", (36, top + 92), 76, INK.learner, bold=True)
+        canvas.text("go", (36 + used, top + 92), 76, INK.person, bold=True)
+        about = "Drive a lap. Watch your clone crash. Correct it until it doesn't."
+        canvas.paragraph(about, Box(38, top + 146, COLUMN - 110, 60), 20)
+        self._choices.draw(canvas, 36, top + 222, COLUMN - 72)
+        self._draw_learner(canvas, Box(canvas.width - CARD - 20, 20, CARD, 250))
+        self._draw_track(canvas, Box(canvas.width - CARD - 20, 280, CARD, 270))
+        if self._app.on_top(self):
+            enter = {"Learner": "make a new one", "Track": "type a seed or a file"}
+            row = self._choices.row
+            turn = [("← →", "change")] if row.turn else []
+            hints = [("↑ ↓", "move"), *turn, ("Enter", enter.get(row.label, "choose"))]
+            hint_bar(canvas, [*hints, ("Esc", "quit")])
+
+    def _draw_learner(self, canvas: Canvas, box: Box) -> None:
+        inner, learner = box.inset(16), self._learner
+        canvas.panel(box)
+        name = self._pick.folder.name
+        canvas.text(name, (inner.x, box.y + 28), 22, INK.learner, bold=True, fit=inner.width)
+        body = Box(inner.x, box.y + 50, inner.width, box.height - 62)
+        if self._problem:
+            canvas.paragraph(self._problem, body, 14, INK.danger)
+        elif learner and learner.rounds:
+            last = learner.rounds[-1]
+            facts = f"{last.labels:,} labels from {last.teacher_seconds:.0f} s of teaching"
+            canvas.text(facts, (inner.x, box.y + 56), 16, fit=inner.width)
+            exam_chart(canvas, Box(inner.x, box.y + 80, inner.width, box.height - 96), learner)
+        else:
+            steps = (
+                "1.  Record a lap, and it copies you.",
+                "2.  Watch where the copy goes wrong.",
+                "3.  Correct it there, lap by lap.",
+            )
+            canvas.text("It knows nothing yet.", (inner.x, box.y + 58), 16, INK.muted)
+            for i, step in enumerate(steps):
+                canvas.text(step, (inner.x, box.y + 110 + 42 * i), 16)
+
+    def _draw_track(self, canvas: Canvas, box: Box) -> None:
+        inner, track, stage = box.inset(16), self._pick.track, self._stage
+        canvas.panel(box)
+        canvas.text(track.name, (inner.x, box.y + 28), 22, bold=True, fit=inner.width - 70)
+        canvas.text(f"{track.length:,.0f} m", (inner.right, box.y + 29), 16, INK.muted, "right")
+        canvas.paragraph(track.spec.about, Box(inner.x, box.y + 46, inner.width, 60), 15)
+        area = Box(inner.x, box.y + 112, inner.width, box.height - 128)
+        minimap(canvas, area, track, stage.shown, INK.learner, stage.effects.failures)
+
+    def _rows(self) -> list[Row]:
+        return [
+            Row("Learner", self._ask_name, self._pick.folder.name, self._turn_learner),
+            Row("Track", self._ask_track, self._pick.track.name, self._turn_track),
+            *map(self._mode_row, WORDS),
+            Row("New learner", self._ask_name),
+            Row("Quit", self._app.show),
+        ]
+
+    def _mode_row(self, mode: PlayMode) -> Row:
+        learner, label = self._learner, mode.capitalize()
+        if self._problem:
+            return Row(label, None, "pick another learner")
+        if mode in ("correct", "watch") and not (learner and learner.recordings):
+            return Row(label, None, "record a lap first")
+        return Row(label, partial(start, self._app, self._pick, mode), WORDS[mode].note)
+
+    def _turn_learner(self, step: int) -> None:
+        folders, now = visible(self._app.home), self._pick.folder
+        if not any(folder.home == self._app.home and not folder.is_shipped() for folder in folders):
+            folders.insert(0, free_name(self._app.home, FIRST_NAME))
+        at = folders.index(now) if now in folders else 0
+        self._change(folder=folders[(at + step) % len(folders)])
+
+    def _turn_track(self, step: int) -> None:
+        self._other_track = self._other_track or load_track("random:1")
+        tracks = [*map(load_track, BUILT_IN), self._other_track]
+        at = [track.spec for track in tracks].index(self._pick.track.spec)
+        self._change(track=tracks[(at + step) % len(tracks)])
+
+    def _ask_name(self) -> None:
+        def make(name: str) -> None:
+            folder = named(self._app.home, name)
+            if folder.exists():
+                raise UserError(f"There is already a learner called '{folder.name}'.")
+            folder.create(Design())
+            self._change(folder=folder)
+            self._choices.selected = 3
+
+        suggestion = free_name(self._app.home, FIRST_NAME).name
+        self._app.push(Prompt(self._app, "New learner", "Type its name.", suggestion, make))
+
+    def _ask_track(self) -> None:
+        def load(name: str) -> None:
+            track = load_track(f"random:{name}" if name.isdecimal() else name)
+            self._other_track = track
+            self._change(track=track)
+
+        text = "Type a number for a random track, or the path of a track file."
+        self._app.push(Prompt(self._app, "Track", text, str(secrets.randbelow(1000)), load))
+
+    def _change(self, folder: Folder | None = None, track: Track | None = None) -> None:
+        pick = self._pick
+        self._pick = replace(pick, folder=folder or pick.folder, track=track or pick.track)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        folder, track = self._pick.folder, self._pick.track
+        driver: Policy | Scripted = Scripted("expert")
+        self._learner, self._problem = None, ""
+        try:
+            self._learner = folder.read() if folder.exists() else None
+            if self._learner and self._learner.best:
+                driver = load_policy(folder, self._learner.best)
+        except (UserError, OSError) as error:
+            self._problem = describe(error)
+        world = World(track, VEHICLES[track.spec.vehicle])
+        self._stage = Stage(alone(driver, world, world.at_rest(0.0, 0)), anchor=(0.57, 0.62))

@@ -1,0 +1,125 @@
+"""The pieces that screens share: key hints and a list of choices."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pygame
+
+from corrigo.ui.canvas import Box, Canvas
+from corrigo.ui.keyboard import BUTTONS
+from corrigo.ui.theme import INK, Colour
+
+Hint = tuple[str, str]
+"""Keys, with spaces between them, and what they do."""
+
+ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
+ROW_HEIGHT = 46
+_ARROWS = {"←": (-1, 0), "→": (1, 0), "↑": (0, -1), "↓": (0, 1)}
+
+
+def arrow(canvas: Canvas, at: tuple[float, float], name: str, size: float, colour: Colour) -> None:
+    x, y = _ARROWS[name]
+    shape = np.array([(1, 0), (-0.7, 0.95), (-0.7, -0.95)]) @ np.array([[x, y], [-y, x]])
+    canvas.polygon(shape * size + at, colour)
+
+
+def hint_bar(canvas: Canvas, hints: Sequence[Hint]) -> None:
+    """What to press, along the bottom of the window."""
+
+    def cap_width(key: str) -> float:
+        return 24 if key in _ARROWS else max(24, canvas.measure(key, 14, True) + 14)
+
+    widths = [
+        sum(cap_width(key) + 3 for key in keys.split()) + canvas.measure(label, 16) + 26
+        for keys, label in hints
+    ]
+    x, y = (canvas.width - sum(widths)) / 2, canvas.height - 27
+    canvas.panel(Box(x - 8, y - 19, sum(widths) + 8, 38))
+    for keys, label in hints:
+        for key in keys.split():
+            cap = Box(x, y - 12, cap_width(key), 24)
+            canvas.panel(cap, INK.text, 1, 5)
+            if key in _ARROWS:
+                arrow(canvas, cap.centre, key, 4.5, INK.panel)
+            else:
+                canvas.text(key, cap.centre, 14, INK.panel, "centre", bold=True)
+            x = cap.right + 3
+        x += canvas.text(label, (x + 4, y), 16) + 26
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of a menu. With `turn` it has a value that left and right change."""
+
+    label: str
+    choose: Callable[[], None] | None
+    """None greys the row out, unless it can be turned."""
+    note: str = ""
+    """The value, or a few words about the choice."""
+    turn: Callable[[int], None] | None = None
+
+
+class Choices:
+    """A column of rows for the keyboard and the mouse. `rows` is asked anew at every use."""
+
+    def __init__(self, rows: Callable[[], Sequence[Row]], selected: int = 0) -> None:
+        self._rows, self.selected = rows, selected
+        self._boxes: list[Box] = []
+        self._scale = 1.0
+
+    @property
+    def row(self) -> Row:
+        rows = self._rows()
+        return rows[min(self.selected, len(rows) - 1)]
+
+    def handle(self, event: pygame.Event) -> None:
+        if event.type == pygame.KEYDOWN:
+            button = BUTTONS.get(event.scancode)
+            if button in ("up", "down"):
+                self.selected = (self.selected + (1 if button == "down" else -1)) % len(
+                    self._rows()
+                )
+            elif button in ("left", "right") and (turn := self.row.turn):
+                turn(1 if button == "right" else -1)
+            elif event.key in ENTER and (choose := self.row.choose):
+                choose()
+        elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
+            point = event.pos[0] / self._scale, event.pos[1] / self._scale
+            for i, box in enumerate(self._boxes):
+                if box.holds(point):
+                    self.selected = i
+                    if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+                        self._click(box, point[0])
+
+    def draw(self, canvas: Canvas, x: float, y: float, width: float) -> None:
+        rows, self._scale = self._rows(), canvas.scale
+        self._boxes = [Box(x, y + i * ROW_HEIGHT, width, ROW_HEIGHT - 4) for i in range(len(rows))]
+        for i, (row, box) in enumerate(zip(rows, self._boxes, strict=True)):
+            usable, selected, middle = row.choose or row.turn, i == self.selected, box.centre[1]
+            lit = selected and usable
+            canvas.panel(box, INK.text if lit else INK.raised, 1 if selected else 0.55, 9)
+            ink = INK.panel if lit else INK.text if usable else INK.muted.mix(INK.faint, 0.5)
+            used = canvas.text(row.label, (x + 16, middle), 21, ink, bold=True)
+            if row.turn:
+                left, right = _value_span(box)
+                arrow(canvas, (left, middle), "←", 6, ink)
+                arrow(canvas, (right, middle), "→", 6, ink)
+                at = (left + right) / 2, middle
+                canvas.text(row.note, at, 20, ink, "centre", fit=right - left - 30)
+            elif row.note:
+                soft = INK.raised if lit else INK.muted
+                canvas.text(
+                    row.note, (box.right - 14, middle), 16, soft, "right", fit=width - used - 44
+                )
+
+    def _click(self, box: Box, x: float) -> None:
+        row, (left, right) = self.row, _value_span(box)
+        if row.turn and (abs(x - left) < 24 or x > right - 24 or not row.choose):
+            row.turn(-1 if x < left + 24 else 1)
+        elif row.choose:
+            row.choose()
+
+
+def _value_span(box: Box) -> tuple[float, float]:
+    return box.x + box.width * 0.42, box.right - 22

@@ -1,0 +1,1 @@
+"""Tools for the project itself. Each has a target in the Makefile."""

@@ -1,0 +1,105 @@
+"""Measure the driving figures of docs/figures.md with the product's own commands.
+
+Give words to measure only the rows whose titles hold all of them, and --first-seed to use seeds
+other than the published ones while tuning.
+"""
+
+import argparse
+import multiprocessing
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from scripts.commands import corrigo
+
+RANDOM_50 = " ".join(f"--track random:{n}" for n in range(1, 51))
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`taught` makes the learner x, and is empty for a teacher. `exam` follows `eval`."""
+
+    title: str
+    taught: str
+    exam: str
+    seeds: int = 5
+
+
+def teacher(name: str, track: str, options: str = "") -> Figure:
+    return Figure(f"{track}, {name} {options}", "", f"{name} --track {track} --laps 40 {options}")
+
+
+def clone(name: str, track: str) -> Figure:
+    taught = f"record --teacher {name} --track {track} --laps 1"
+    return Figure(f"{track}, clone of one {name} lap", taught, f"x --track {track} --laps 40")
+
+
+def course(method: str, name: str, track: str, rounds: int = 5, options: str = "") -> Figure:
+    taught = f"teach x --method {method} --teacher {name} --track {track} --rounds {rounds}"
+    title = f"{track}, {method} with {name}, {rounds} rounds {options}"
+    exam = f"x@{rounds} --track {track} --laps 40"
+    return Figure(title, f"{taught} --round-seconds 40 {options}", exam)
+
+
+FIGURES = [
+    teacher("expert", "circuit"),
+    Figure("50 random tracks, expert", "", f"expert {RANDOM_50} --laps 1"),
+    teacher("keys", "circuit"),
+    teacher("keys", "circuit", "--delay-ms 400"),
+    clone("keys", "circuit"),
+    clone("keys", "oval"),
+    course("bc", "expert", "circuit"),
+    course("dagger", "expert", "circuit"),
+    course("bc", "keys", "circuit"),
+    course("takeover", "keys", "circuit"),
+]
+
+
+def measure(job: tuple[Figure, int]) -> dict[str, Any]:
+    figure, seed = job
+    with tempfile.TemporaryDirectory() as folder:
+        home, made = Path(folder), {}
+        if figure.taught:
+            made = corrigo(home, figure.taught, "--seed", seed)
+        if "path" in made:
+            made = corrigo(home, "train x", made["path"], "--seed", seed)
+        last = made["rounds"][-1] if "rounds" in made else made
+        return {
+            **corrigo(home, f"eval {figure.exam}", "--seed", seed),
+            "labels": last.get("labels"),
+        }
+
+
+def row(figure: Figure, results: list[dict[str, Any]]) -> str:
+    rates = [result["failures_per_lap"] for result in results]
+    times = [result["mean_lap_s"] for result in results if result["mean_lap_s"]]
+    cells = [
+        figure.title.strip(),
+        f"{fmean(rates):.3f}",
+        " ".join(f"{rate:.2f}" for rate in rates),
+        f"{fmean(times):.1f}" if times else "",
+        f"{fmean(result['labels'] for result in results):.0f}" if figure.taught else "",
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--first-seed", type=int, default=0)
+    asked = parser.parse_args()
+    figures = [f for f in FIGURES if all(word in f.title for word in asked.words)]
+    jobs = [(f, asked.first_seed + seed) for f in figures for seed in range(f.seeds)]
+    os.environ["OMP_NUM_THREADS"] = "1"
+    print("| Driver | Failures per lap | Each seed | Lap, s | Labels |\n|---|---|---|---|---|")
+    with multiprocessing.get_context("spawn").Pool() as pool:
+        results = pool.imap(measure, jobs)
+        for figure in figures:
+            print(row(figure, [next(results) for _ in range(figure.seeds)]), flush=True)
+
+
+if __name__ == "__main__":
+    main()

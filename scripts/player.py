@@ -1,0 +1,51 @@
+"""The simulated keyboard player at the game's own keyboard, for tests and benchmarks."""
+
+import pygame
+
+from corrigo.drivers.driver import Teacher
+from corrigo.drivers.teachers import Scripted
+from corrigo.ui.drive import Drive
+
+SCANCODES = {
+    pygame.K_LEFT: pygame.KSCAN_LEFT,
+    pygame.K_RIGHT: pygame.KSCAN_RIGHT,
+    pygame.K_UP: pygame.KSCAN_UP,
+    pygame.K_DOWN: pygame.KSCAN_DOWN,
+    pygame.K_SPACE: pygame.KSCAN_SPACE,
+}
+
+
+def key_event(key: int, down: bool = True) -> pygame.Event:
+    kind = pygame.KEYDOWN if down else pygame.KEYUP
+    return pygame.Event(kind, key=key, scancode=SCANCODES.get(key, 0))
+
+
+class Player:
+    """Looks at a run and gives key events. In Correct it only steps in when it sees trouble."""
+
+    def __init__(self, drive: Drive, seed: int) -> None:
+        self._run, world = drive.live.run, drive.live.run.world
+        scripted = Scripted("keys")
+        hands = scripted.watching if drive.live.learner_drives else scripted.driving
+        self._teacher: Teacher = hands(world.track, world.vehicle, seed)
+        self._held: set[int] = set()
+        self._seen_ticks = -1
+
+    def events(self) -> list[pygame.Event]:
+        """The keys that go down or up before the next frame."""
+        if self._run.ticks == self._seen_ticks:
+            return []
+        self._seen_ticks = self._run.ticks
+        (steering, throttle), hold = self._teacher.respond(self._run.state, self._run.last)
+        wanted = {
+            pygame.K_LEFT: steering > 0,
+            pygame.K_RIGHT: steering < 0,
+            pygame.K_UP: throttle > 0,
+            pygame.K_DOWN: throttle < 0,
+            pygame.K_SPACE: hold,
+        }
+        return self.hold({key for key, down in wanted.items() if down})
+
+    def hold(self, keys: set[int]) -> list[pygame.Event]:
+        changed, self._held = sorted(keys ^ self._held), keys
+        return [key_event(key, key in keys) for key in changed]

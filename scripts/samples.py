@@ -1,0 +1,47 @@
+"""Remake the shipped recording and learners."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from corrigo.store.folder import Folder
+from corrigo.store.home import SHIPPED, Home
+from scripts.commands import corrigo
+
+SEED = 0
+
+
+def make(home: Path) -> None:
+    lap = corrigo(home, "record --teacher keys --track circuit --laps 1 --seed", SEED)
+    sample = Path(lap["path"]).rename(home / "recordings" / "sample.jsonl")
+    corrigo(home, "train cloned", sample, "--seed", SEED)
+    corrigo(home, "train corrected", sample, "--seed", SEED)
+    corrigo(home, "teach corrected --method takeover --teacher keys --rounds 4 --seed", SEED)
+
+
+def ship(made: Folder) -> None:
+    """Copy a learner into the checkout, with plain names for its recordings."""
+    target = Folder(SHIPPED, f"sample-{made.name}")
+    for old in SHIPPED.recordings.glob(f"{target.name}-*.jsonl"):
+        old.unlink()
+    names: list[str] = []
+    for number, path in enumerate(made.recording_paths(), 1):
+        names.append(path.name if path.stem == "sample" else f"{target.name}-{number}.jsonl")
+        shutil.copyfile(path, SHIPPED.recordings / names[-1])
+    made.change(lambda learner: replace(learner, shipped=True, recordings=tuple(names)))
+    shutil.rmtree(target.path, ignore_errors=True)
+    shutil.copytree(made.path, target.path, ignore=shutil.ignore_patterns(".lock"))
+    print(target.name, [round_.failures_per_lap for round_ in target.read().rounds])
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        make(Path(folder))
+        for name in ("cloned", "corrected"):
+            ship(Folder(Home(Path(folder)), name))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from corrigo.store.folder import Folder
+from corrigo.store.home import SHIPPED
+from tests.helpers import MAIN, SAMPLE, bare_environment, rewrite
+
+SCORE = {"laps", "crashes", "falls", "stalls", "failures_per_lap", "mean_lap_s"}
+
+
+def test_record_train_eval_replay_and_list_agree(cli):
+    lap = cli("record --teacher keys --track oval --laps 1 --json").json
+    trained = cli("train pat --json", lap["path"]).json
+    exam = cli("eval pat --track oval --laps 5 --json").json
+    replay = cli("replay --learner pat --json", lap["path"]).json
+    listed = cli("list --json").json
+
+    assert all(set(facts) >= SCORE for facts in (lap, exam, replay, replay["closed_loop"]))
+    assert lap["ticks"] == replay["ticks"] == listed["recordings"][0]["ticks"]
+    assert trained["labels"] == replay["labels"] == listed["recordings"][0]["labels"]
+    assert (exam["laps"], exam["failures_per_lap"], exam["ci95"][0]) == (5, 0, 0)
+    assert exam["sim_seconds"] == pytest.approx(5 * exam["mean_lap_s"])
+    assert replay["matches"]
+    assert 0 < replay["action_error"] < 0.5
+    assert 0 < trained["validation_loss"] < 1.1
+    assert [(row["name"], row["rounds"]) for row in listed["learners"]] == [("pat", 1)]
+
+
+def test_the_same_seed_records_the_same_file(cli):
+    a, b, c = (
+        Path(
+            cli(f"record --teacher keys --track oval --seed {seed} --json").json["path"]
+        ).read_bytes()
+        for seed in (3, 3, 4)
+    )
+    assert a == b != c
+
+
+def test_the_shipped_clone_fails_and_the_corrected_learner_does_not(cli):
+    assert cli("eval sample-cloned --laps 10 --max-failures-per-lap 0.4").status == 1
+    assert cli("eval sample-corrected --laps 20 --max-failures-per-lap 0.1").status == 0
+
+
+def test_replay_exits_1_on_a_mismatch(cli, tmp_path):
+    path = rewrite(SAMPLE, tmp_path / "x.jsonl", lambda lines: lines[51].update(action=[0.4, -1]))
+    outcome = cli("replay --json", path)
+    assert (outcome.status, outcome.json["first_mismatch"]) == (1, 50)
+
+
+def test_training_again_adds_a_round_and_leaves_the_shipped_learner_alone(cli, home):
+    before = Folder(SHIPPED, "sample-cloned").file.read_bytes()
+    lap = cli("record --track oval --json").json
+    trained = cli("train sample-cloned --json", lap["path"]).json
+    assert (trained["name"], trained["round"]) == ("my-sample-cloned", 2)
+    assert Folder(SHIPPED, "sample-cloned").file.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("eval nobody", "no learner called 'nobody'. Choose from: sample-cloned"),
+        ("eval sample-cloned@9", "no round '9'"),
+        ("eval expert --track monza", "no track called 'monza'"),
+        ("eval expert --laps 0", "--laps"),
+        ("teach x --method magic", "'bc', 'dagger'"),
+        ("teach x --round-seconds nan", "must be a number"),
+        ("teach x --method bc --beta 0.5", "dagger only"),
+        ("teach ../x", "cannot be a learner's name"),
+        ("teach sample-corrected --rounds 2", "has reached round"),
+        ("train sample-cloned sample.jsonl --model linear", "was made with --model mlp"),
+        ("train x missing.jsonl", "no such recording"),
+        ("play --mode watch --learner nobody", "no learner called 'nobody'"),
+    ],
+)
+def test_a_mistake_gives_one_message_and_status_2_and_leaves_no_file(cli, home, line, cause):
+    outcome = cli(line)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert cause in outcome.err
+    assert not home.root.exists()
+
+
+@pytest.mark.parametrize("command", ["replay", "train x"])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"\x80PK\x00", "damaged"),
+        (b'{"format": 99}\n', "newer"),
+        (b"[1]", "damaged"),
+    ],
+)
+def test_a_bad_recording_is_named_with_the_cause(cli, tmp_path, command, content, cause):
+    (tmp_path / "bad.jsonl").write_bytes(content)
+    outcome = cli(command, tmp_path / "bad.jsonl")
+    assert outcome.status == 2
+    assert "bad.jsonl" in outcome.err
+    assert cause in outcome.err
+
+
+def test_a_recording_without_labels_cannot_be_trained_on(cli, tmp_path):
+    def hands_off(lines):
+        for line in lines[1:]:
+            line.update(control=[0, 0])
+
+    outcome = cli("train x", rewrite(SAMPLE, tmp_path / "idle.jsonl", hands_off))
+    assert outcome.status == 2
+    assert "idle.jsonl: the recording has no labels" in outcome.err
+
+
+def test_a_bad_file_hides_no_other_from_list(cli, home):
+    cli("record --track oval")
+    (home.recordings / "[bold]bad.jsonl").write_text("junk")
+    outcome = cli("list --json")
+    assert (outcome.status, len(outcome.json["recordings"])) == (0, 1)
+    assert "[bold]bad.jsonl" in outcome.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_play_without_a_display_says_so(home):
+    command = [sys.executable, MAIN, "--home", str(home.root)]
+    done = subprocess.run(
+        command, env=bare_environment(), capture_output=True, text=True, timeout=60
+    )
+    assert done.returncode == 2
+    assert "no display" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("module", "absent"),
+    [
+        ("cli.app", "numpy"),
+        ("ui.launch", "torch"),
+        ("run.exam", "torch"),
+        ("learn.teach", "pygame"),
+    ],
+)
+def test_nothing_heavy_is_loaded_before_it_is_needed(module, absent):
+    script = f"import sys, corrigo.{module}; sys.exit('{absent}' in sys.modules)"
+    assert (
+        subprocess.run([sys.executable, "-c", script], cwd=Path(MAIN).parent / "game").returncode
+        == 0
+    )

@@ -1,0 +1,58 @@
+import json
+import os
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+os.environ["SDL_VIDEODRIVER"] = "dummy"
+os.environ["OMP_NUM_THREADS"] = "1"
+os.environ.pop("CORRIGO_HOME", None)
+
+from corrigo.cli.app import main
+from corrigo.store.home import Home
+from corrigo.tracks.catalog import load_track
+from corrigo.world.car import Car
+from corrigo.world.physics import World
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def oval():
+    return World(load_track("oval"), Car())
+
+
+@pytest.fixture(scope="session")
+def circuit():
+    return World(load_track("circuit"), Car())
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(home, capsys):
+    """Runs a command. The first argument is split at spaces, and the rest are kept whole."""
+
+    def run(line, *more):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as end:
+            main([*line.split(), *map(str, more), "--home", str(home.root)])
+        return Outcome(end.value.code, *capsys.readouterr())
+
+    return run

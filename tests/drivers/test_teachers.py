@@ -1,0 +1,64 @@
+import itertools
+
+import pytest
+
+from corrigo.drivers.expert import controller
+from corrigo.drivers.teachers import Scripted
+from corrigo.run.exam import alone, examine
+from corrigo.run.seeds import Stream
+from corrigo.store.lines import Tick
+from corrigo.tracks.catalog import load_track
+from corrigo.world.car import Car
+from corrigo.world.physics import World
+from tests.helpers import advance, moving
+
+
+def exam(name, worlds, laps):
+    return examine(Scripted(name), worlds, laps, Stream.TEST, 0).score
+
+
+def test_expert_laps_circuit_cleanly_at_the_pace_that_the_referee_assumes(circuit):
+    score = exam("expert", [circuit], 5)
+    pace = controller(circuit.track, circuit.vehicle).plan.mean_pace_mps
+    assert score.failures == 0
+    assert 30 < score.mean_lap_s < 45
+    assert circuit.track.length / score.mean_lap_s == pytest.approx(pace, rel=0.05)
+
+
+def test_expert_laps_random_tracks_cleanly():
+    assert (
+        exam("expert", [World(load_track(f"random:{n}"), Car()) for n in range(12)], 1).failures
+        == 0
+    )
+
+
+def test_keys_is_slower_than_expert_and_seldom_fails(circuit):
+    keys, expert = exam("keys", [circuit], 10), exam("expert", [circuit], 2)
+    assert keys.failures_per_lap <= 0.2
+    assert 0.78 < expert.mean_lap_s / keys.mean_lap_s < 0.88
+
+
+def test_keys_presses_whole_keys_for_at_least_a_tenth_of_a_second(circuit):
+    run, steering = alone(Scripted("keys"), circuit, circuit.at_rest(0, 0)), []
+    run.listeners.append(lambda line: isinstance(line, Tick) and steering.append(line.teacher[0]))
+    advance(run, 900)
+    assert set(steering) == {-1, 0, 1}
+    assert min([len(list(same)) for _, same in itertools.groupby(steering)][:-1]) >= 3
+
+
+@pytest.mark.parametrize("delay_ms", [250, 400])
+def test_keys_answers_late_while_it_only_watches(oval, delay_ms):
+    def ticks_to_answer(seed):
+        keys = Scripted("keys", delay_ms).driving(oval.track, oval.vehicle, seed)
+        calm, astray = moving(oval, 0, 15), moving(oval, 0, 15, offset=-4, turned=-0.3)
+        last = None
+        for tick in itertools.count(-40):
+            state = calm if tick < 0 else astray
+            if keys.respond(state, last).action[0] == 1 and tick >= 0:
+                return tick
+            last = Tick(state, (0, 0), (0, 0))
+        return None
+
+    lags = [ticks_to_answer(seed) for seed in range(30)]
+    assert sum(lags) / 30 / 30 * 1000 == pytest.approx(delay_ms, rel=0.15)
+    assert len(set(lags)) > 2

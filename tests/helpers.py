@@ -1,0 +1,81 @@
+"""What several test modules build."""
+
+import json
+import math
+import os
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from corrigo.drivers.driver import Input
+from corrigo.drivers.teachers import Scripted
+from corrigo.run.control import policy_drives
+from corrigo.run.exam import alone
+from corrigo.run.loop import Run, recorded
+from corrigo.store.home import SHIPPED
+from corrigo.tracks.spec import TrackSpec
+from corrigo.tracks.track import Track
+
+ROOT = Path(__file__).parent.parent
+MAIN = str(ROOT / "main.py")
+SAMPLE = SHIPPED.recordings / "sample.jsonl"
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+class Steady:
+    """A driver, or a teacher, that always does the same."""
+
+    def __init__(self, steering=0.0, throttle=0.0):
+        self.action = (steering, throttle)
+
+    def act(self, state):
+        return self.action
+
+    def respond(self, state, last):
+        return Input(self.action)
+
+
+def steady_run(world, steering=0.0, throttle=0.0, start=None):
+    return Run(
+        world, start or world.at_rest(0, 0), policy_drives, policy=Steady(steering, throttle)
+    )
+
+
+def advance(run, ticks):
+    """The failures on the way."""
+    return [failure for _ in range(ticks) if (failure := run.tick())]
+
+
+def ring(radius, width, **more):
+    turns = [math.tau * i / 48 for i in range(48)]
+    points = tuple((radius * math.cos(a), radius * math.sin(a), width) for a in turns)
+    return Track(TrackSpec(name="ring", points=points, **more))
+
+
+def moving(world, progress, speed, offset=0.0, turned=0.0):
+    """The vehicle going straight at `speed`, `turned` from the track's heading."""
+    x, y, heading = world.track.place(progress, offset)
+    angle = heading + turned
+    vx, vy = speed * math.cos(angle), speed * math.sin(angle)
+    return replace(world.at_rest(progress, 0), x=x, y=y, angle=angle, vx=vx, vy=vy)
+
+
+def demonstration(folder, world, seconds, teacher="keys", seed=0):
+    run = alone(Scripted(teacher), world, world.at_rest(0, seed))
+    with recorded(run, folder, run.header("record")) as path:
+        advance(run, round(seconds * 30))
+    return path
+
+
+def rewrite(source, target, change):
+    """Copy a recording, after `change` has had the list of its lines as dicts."""
+    lines = [json.loads(line) for line in source.read_text().splitlines()]
+    change(lines)
+    target.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return target
+
+
+def bare_environment():
+    """No display, and nothing that points at the checkout."""
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "PYTHONPATH")
+    return {name: value for name, value in os.environ.items() if name not in hidden}

@@ -1,0 +1,65 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from corrigo.drivers.driver import Input
+from corrigo.learn.labels import Labels
+from corrigo.run.control import Takeover, policy_drives, teacher_drives
+from corrigo.store.lines import Failed, Tick
+from corrigo.store.recording import Recording
+from tests.helpers import SAMPLE
+
+HEADER, STATE = Recording(SAMPLE).header, next(Recording(SAMPLE).ticks()).state
+KEYS = {"L": (1, 0), "R": (-1, 0), "U": (0, 1), ".": (0, 0), "_": (0, 0)}
+
+
+def label(mode, typed, reaction_ms=0):
+    """A letter a tick: L, R and U are keys, _ is Space, a dot is nothing. X is a crash."""
+    rule = {"record": teacher_drives, "correct": Takeover(), "dagger": policy_drives}[mode]
+    labels = Labels(replace(HEADER, mode=mode, reaction_ms=reaction_ms))
+    for letter in typed:
+        if letter == "X":
+            labels.add(Failed("crash", STATE))
+        else:
+            given = Input(KEYS[letter], letter == "_")
+            action = given.action if mode == "record" else (0.1, 0.5)
+            labels.add(Tick(STATE, action, rule(given), None, given.action, given.hold))
+    return labels
+
+
+def axis(labels, index):
+    return "".join("?" if np.isnan(v) else "-0+"[int(v) + 1] for v in labels.values()[:, index])
+
+
+def test_a_demonstration_is_labelled_from_the_first_press():
+    labels = label("record", "...UL.R")
+    assert (axis(labels, 0), axis(labels, 1), labels.count) == ("???0+0-", "???+000", 4)
+
+
+def test_a_correction_labels_only_its_axis_and_the_gaps_between_its_taps():
+    labels = label("correct", "..LL...L....")
+    assert (axis(labels, 0), axis(labels, 1)) == ("??++000+????", "?" * 12)
+
+
+def test_holding_teaches_straight_on_and_coast():
+    labels = label("correct", ".___..")
+    assert axis(labels, 0) == axis(labels, 1) == "?000??"
+
+
+def test_the_second_before_the_teachers_own_crash_is_not_learnt():
+    assert axis(label("record", "L" * 40 + "X..U"), 0) == "+" * 10 + "?" * 32 + "0"
+
+
+def test_a_correction_that_came_too_late_to_save_the_learner_is_still_learnt():
+    assert label("correct", "..." + "L" * 8 + "X").count == 8
+
+
+def test_labels_given_while_watching_move_earlier_but_never_across_a_respawn():
+    assert axis(label("dagger", "____LL__X___R", reaction_ms=100), 0) == "0++00???-???"
+
+
+@given(st.sampled_from(["record", "correct", "dagger"]), st.text("LRU._X", max_size=120))
+def test_the_count_is_the_ticks_with_a_label(mode, typed):
+    labels = label(mode, typed, 100)
+    assert labels.count == (~np.isnan(labels.values())).any(axis=1).sum()

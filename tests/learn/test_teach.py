@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from corrigo.store.folder import Folder
+from corrigo.store.recording import Recording
+
+
+@pytest.fixture(autouse=True)
+def short_exams(monkeypatch):
+    monkeypatch.setattr("corrigo.learn.pupil.EXAM_LAPS", 3)
+
+
+def teachers_share(home, name):
+    paths = Folder(home, name).recording_paths()
+    return [np.mean([tick.control[0] for tick in Recording(path).ticks()]) for path in paths]
+
+
+def test_dagger_mends_a_clone_that_fails(cli):
+    rounds = cli("teach x --method dagger --teacher expert --rounds 4 --json").json["rounds"]
+    assert [r["teacher_seconds"] for r in rounds] == [40, 80, 120, 160]
+    assert [r["labels"] for r in rounds] == pytest.approx([1200, 2400, 3600, 4800], abs=5)
+    first, last = (cli(f"eval x@{n} --laps 10 --json").json["failures_per_lap"] for n in (1, 4))
+    assert last <= 0.1 < first
+
+
+def test_methods_share_round_one_and_differ_in_who_drives_afterwards(cli, home):
+    for method in ("bc", "dagger", "takeover"):
+        cli(f"teach {method} --method {method} --teacher keys --rounds 2 --round-seconds 12")
+    names = ("bc", "dagger", "takeover")
+    assert len({Folder(home, name).read().rounds[0].sha256 for name in names}) == 1
+    bc, dagger, takeover = (teachers_share(home, name) for name in names)
+    assert (bc, dagger) == ([1, 1], [1, 0])
+    assert 0 < takeover[1] < 1
+
+
+def test_dagger_can_start_from_a_random_policy_and_follow_a_beta_schedule(cli, home):
+    cli("teach r --start random --track oval --rounds 1 --round-seconds 10")
+    cli("teach b --beta 1 --beta-decay 0 --track oval --rounds 3 --round-seconds 5")
+    assert (teachers_share(home, "r"), teachers_share(home, "b")) == ([0], [1, 1, 0])
+
+
+def test_teaching_in_two_goes_gives_the_same_weights_as_in_one(cli, home):
+    for name, rounds in (("whole", 2), ("split", 1), ("split", 2)):
+        cli(f"teach {name} --track oval --rounds {rounds} --round-seconds 6")
+    whole, split = (Folder(home, name).read().rounds for name in ("whole", "split"))
+    assert whole == split
+
+
+def test_several_tracks_share_a_rounds_teacher_time(cli, home):
+    taught = cli("teach x --track oval --track random:1 --rounds 1 --round-seconds 5 --json")
+    names = [Recording(path).track.name for path in Folder(home, "x").recording_paths()]
+    assert (names, taught.json["rounds"][0]["teacher_seconds"]) == (["oval", "random:1"], 5)

@@ -1,0 +1,90 @@
+import time
+from contextlib import closing
+
+import pygame
+import pytest
+
+from corrigo.learn.background import Background
+from corrigo.store.folder import named
+from corrigo.tracks.catalog import load_track
+from corrigo.ui.app import App
+from corrigo.ui.drive import Drive
+from corrigo.ui.launch import open_window
+from corrigo.ui.menu import Menu, pick_for
+from scripts.player import Player, key_event
+
+
+class Game:
+    """The game with its clock in the test's hands. It is only ever given events."""
+
+    def __init__(self, app):
+        self.app = app
+
+    def open(self, learner="rookie", track="circuit"):
+        app = self.app
+        app.show(Menu(app, pick_for(app, named(app.home, learner), load_track(track))))
+
+    @property
+    def drive(self):
+        return next(scene for scene in self.app.scenes if isinstance(scene, Drive))
+
+    @property
+    def live(self):
+        return self.drive.live
+
+    def screen(self, size=(1280, 720)):
+        return " | ".join(self.app.draw(size).said)
+
+    def send(self, *events):
+        self.app.update(events, 1 / 30)
+
+    def press(self, *keys):
+        for key in keys:
+            self.send(key_event(key), key_event(key, down=False))
+
+    def type(self, text):
+        self.send(pygame.Event(pygame.TEXTINPUT, text=text))
+
+    def choose(self, label):
+        self.wait(0.8)
+        for _ in range(20):
+            if self.app.scenes[-1]._choices.row.label == label:
+                return self.press(pygame.K_RETURN)
+            self.press(pygame.K_DOWN)
+        raise AssertionError(f"no row called {label}: {self.screen()}")
+
+    def wait(self, seconds):
+        for _ in range(round(seconds * 30)):
+            self.send()
+
+    def settle(self):
+        """Let the trainer finish while game time stands still."""
+        deadline = time.monotonic() + 120
+        while self.app.background.jobs and time.monotonic() < deadline:
+            self.app.update([], 0)
+            time.sleep(0.01)
+
+    def play_laps(self, laps, seed=0):
+        """As the simulated keyboard player."""
+        player, referee = Player(self.drive, seed), self.live.run.referee
+        for lap in range(len(referee.finished), len(referee.finished) + laps):
+            for _ in range(30 * 120):
+                if len(referee.finished) == lap:
+                    self.send(*player.events())
+            self.settle()
+        self.app.update(player.hold(set()), 0)
+
+
+@pytest.fixture(scope="session")
+def background():
+    open_window()
+    with closing(Background()) as background:
+        yield background
+
+
+@pytest.fixture
+def game(home, background):
+    game = Game(App(home, background, seed=0))
+    yield game
+    game.app.show()
+    game.settle()

@@ -1,0 +1,155 @@
+import errno
+
+import pygame
+import pytest
+
+from corrigo.learn.labels import read_labels
+from corrigo.run.replay import check
+from corrigo.store.folder import Folder
+from corrigo.store.recording import Recorder, Recording
+from corrigo.ui.hud import recent_rate
+from corrigo.world.referee import Lap
+from scripts.player import key_event
+
+
+def test_the_whole_loop_works_from_key_events_alone(game, home):
+    game.open()
+    game.press(pygame.K_RETURN)
+    assert "Press Up or W to go" in game.screen()
+    game.play_laps(1)
+    assert "is learning to copy that lap" in game.screen()
+
+    game.choose("Watch")
+    game.wait(135)
+    assert "THE LEARNER IS DRIVING" in game.screen()
+    assert float(recent_rate(game.live.run.referee, "crash")) >= 0.5
+
+    game.press(pygame.K_RETURN)
+    game.play_laps(4)
+    live = game.live
+    assert live.round == len(live.learner.rounds) >= 3
+    assert live.learner.best.failures_per_lap <= 0.2 < live.learner.rounds[0].failures_per_lap
+    shown = live.labels.count
+    assert f"{shown:,} labels this run" in game.screen()
+
+    game.send(pygame.Event(pygame.QUIT))
+    demonstration, corrections = Folder(home, "rookie").recording_paths()
+    assert check(Recording(demonstration)).matches
+    assert check(Recording(corrections)).matches
+    assert read_labels(Recording(corrections)).count == shown
+
+
+def test_practising_and_looking_around_leave_no_file(game, home):
+    game.open()
+    game.choose("Practise")
+    game.send(key_event(pygame.K_UP))
+    game.wait(2)
+    assert game.live.run.state.speed > 10
+    game.send(key_event(pygame.K_UP, down=False))
+    game.press(pygame.K_RETURN)
+    game.wait(2)
+    assert (game.live.mode, home.root.exists()) == ("record", False)
+
+
+def test_who_is_driving_is_spelt_out(game):
+    game.open("sample-cloned")
+    game.choose("Correct")
+    game.wait(4)
+    assert game.live.folder.name == "my-sample-cloned"
+    for key, words in ((pygame.K_LEFT, "YOU STEER"), (pygame.K_SPACE, "YOU ARE DRIVING")):
+        assert "THE LEARNER IS DRIVING" in game.screen()
+        game.press(key)
+        assert words in game.screen()
+        game.wait(1)
+
+
+def test_wasd_drives_by_position_and_a_tap_shorter_than_a_frame_counts(game):
+    game.open()
+    game.choose("Practise")
+    azerty_w = {"key": pygame.K_z, "scancode": pygame.KSCAN_W}
+    game.send(pygame.Event(pygame.KEYDOWN, azerty_w), pygame.Event(pygame.KEYUP, azerty_w))
+    assert game.live.run.last.action == (0, 1)
+    game.send()
+    assert game.live.run.last.action == (0, 0)
+
+
+@pytest.mark.parametrize("event", [key_event(pygame.K_p), pygame.Event(pygame.WINDOWFOCUSLOST)])
+def test_pausing_or_losing_focus_stops_the_recording_until_resumed(game, event):
+    game.open()
+    game.choose("Record")
+    game.press(pygame.K_UP, pygame.K_UP)
+    game.send(event)
+    game.wait(2)
+    assert (game.live.run.ticks, "Paused" in game.screen()) == (2, True)
+    game.press(pygame.K_ESCAPE)
+    game.wait(2)
+    assert game.live.run.ticks > 20
+
+
+def test_restarting_keeps_what_was_driven(game, home):
+    game.open()
+    game.choose("Record")
+    game.press(*[pygame.K_UP] * 5, pygame.K_r, *[pygame.K_UP] * 3)
+    paths = Folder(home, "rookie").recording_paths()
+    assert [read_labels(Recording(path)).count for path in paths] == [5, 3]
+
+
+def test_a_full_disk_stops_the_run_with_a_message(game, monkeypatch):
+    def full(self, line):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    game.open()
+    game.choose("Record")
+    game.press(pygame.K_UP)
+    with monkeypatch.context() as patch:
+        patch.setattr(Recorder, "write", full)
+        game.wait(1)
+    assert "No space left on device" in game.screen()
+    assert game.live.run.ticks == 2
+
+
+def test_the_menu_makes_a_learner_and_picks_a_track(game, home):
+    game.open()
+    game.choose("New learner")
+    game.type("a/b")
+    game.press(pygame.K_RETURN)
+    assert "cannot be a learner's name" in game.screen()
+    game.press(*[pygame.K_BACKSPACE] * 3)
+    game.type("Zoë")
+    game.press(pygame.K_RETURN)
+    game.choose("Track")
+    game.type("12")
+    game.press(pygame.K_RETURN)
+    game.choose("Record")
+    assert (game.live.folder, game.live.track.name) == (Folder(home, "Zoë"), "random:12")
+
+
+def test_a_damaged_learner_is_explained_and_the_others_still_play(game, home):
+    (home.policies / "broken").mkdir(parents=True)
+    (home.policies / "broken" / "learner.json").write_text("{")
+    game.open("broken")
+    assert "damaged" in game.screen()
+    game.press(*[pygame.K_UP] * 3, pygame.K_RIGHT)
+    game.choose("Watch")
+    game.wait(2)
+    assert game.live.run.state.speed > 5
+
+
+def test_the_rate_is_over_the_last_three_laps_and_a_dash_before_the_first(game):
+    game.open()
+    game.choose("Practise")
+    referee = game.live.run.referee
+    assert recent_rate(referee, "crash") == "–"
+    for crashes in (9, 2, 1, 0):
+        referee.finished.append(Lap())
+        referee.finished[-1].counts["crash"] = crashes
+    assert (recent_rate(referee, "crash"), recent_rate(referee, "fall")) == ("1.0", "0.0")
+
+
+@pytest.mark.parametrize("size", [(640, 360), (1024, 600), (800, 1200), (3440, 1440)])
+def test_the_hud_says_the_same_at_any_size(game, size):
+    game.open("sample-corrected")
+    game.choose("Watch")
+    game.wait(1)
+    assert game.screen(size) == game.screen()
+    assert game.app.draw(size).surface.get_size() == size

@@ -1,0 +1,115 @@
+"""The real program in a real window, with real key presses."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from corrigo.run.replay import check
+from corrigo.store.recording import Recording
+from corrigo.ui.theme import INK
+from tests.helpers import MAIN, bare_environment
+
+pytestmark = pytest.mark.skipif(
+    not (os.environ.get("CI") or (shutil.which("Xvfb") and shutil.which("xdotool"))),
+    reason="needs Xvfb and xdotool",
+)
+WIDTH, HEIGHT = 1280, 720
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+class Desktop:
+    def __init__(self, display, frames, home):
+        self._env = bare_environment() | {"DISPLAY": f":{display}", "SDL_VIDEO_X11_WMCLASS": "game"}
+        self._frames, self._home = frames, home
+        self.process = None
+
+    def launch(self, *args):
+        command = [sys.executable, MAIN, *args, "--home", str(self._home.root)]
+        self.process = subprocess.Popen(command, env=self._env, stderr=subprocess.PIPE, text=True)
+        eventually(lambda: self.pixels_of(INK.text) > 500)
+        self.window = self.xdotool("search", "--onlyvisible", "--class", "game").split()[0]
+        self.xdotool("windowfocus", "--sync", self.window)
+
+    def xdotool(self, *args):
+        return subprocess.check_output(["xdotool", *args], env=self._env, text=True, timeout=30)
+
+    def pixels_of(self, colour):
+        """Counted in a screenshot: the end of Xvfb's frame buffer file."""
+        data = (self._frames / "Xvfb_screen0").read_bytes()[-WIDTH * HEIGHT * 4 :]
+        pixels = np.frombuffer(data, np.uint8).reshape(-1, 4)[:, 2::-1]
+        return int((pixels == colour).all(axis=1).sum())
+
+
+@pytest.fixture
+def desktop(tmp_path, home):
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-fbdir",
+        tmp_path,
+        "-screen",
+        "0",
+        f"{WIDTH}x{HEIGHT}x24",
+    ]
+    with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE) as server:
+        desktop = Desktop(int(server.stdout.readline()), tmp_path, home)
+        yield desktop
+        if desktop.process:
+            desktop.process.kill()
+            desktop.process.communicate()
+        server.terminate()
+
+
+def steering_in(home):
+    paths = [path for path in home.recording_paths() if b"\n" in path.read_bytes()]
+    return [tick.action[0] for path in paths for tick in Recording(path).ticks()]
+
+
+def test_a_person_records_from_the_menu_despite_a_bad_file_and_quits(desktop, home):
+    (home.policies / "broken").mkdir(parents=True)
+    (home.policies / "broken" / "learner.json").write_text("")
+    desktop.launch()
+    desktop.xdotool("key", "Return", "keydown", "w")
+    eventually(lambda: len(steering_in(home)) > 20)
+    desktop.xdotool("key", "Left", "keyup", "w", "windowsize", desktop.window, "900", "600")
+    eventually(lambda: 1 in steering_in(home))
+    desktop.xdotool("key", "--delay", "150", "Escape", "Up", "Return", "Escape", "Return")
+    assert desktop.process.communicate(timeout=60)[1] == ""
+    assert desktop.process.returncode == 0
+    assert check(Recording(home.recording_paths()[0])).matches
+
+
+def test_taking_over_turns_the_screen_orange_and_a_kill_leaves_no_process(desktop):
+    desktop.launch("play", "--mode", "correct")
+    assert desktop.pixels_of(INK.learner) > 5000 > desktop.pixels_of(INK.person)
+    desktop.xdotool("keydown", "space")
+    eventually(lambda: desktop.pixels_of(INK.person) > 25_000)
+
+    pid = desktop.process.pid
+    parents = {stat: stat_of(stat) for stat in Path("/proc").glob("[0-9]*/stat")}
+    children = [stat for stat, fields in parents.items() if fields[1] == str(pid)]
+    assert children
+    desktop.process.kill()
+    eventually(lambda: all(stat_of(child)[0] == "Z" for child in children))
+
+
+def stat_of(path):
+    """A process's state and parent. One that is gone counts as a zombie."""
+    try:
+        return path.read_text().rpartition(")")[2].split()[:2]
+    except OSError:
+        return ["Z", ""]

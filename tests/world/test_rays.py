@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corrigo.world.rays import Rays
+from tests.helpers import moving
+
+RAYS = Rays()
+
+
+def test_side_rays_measure_the_room_on_each_side_from_left_to_right(oval):
+    distances = RAYS.distances(oval.track, moving(oval, 0, 0, offset=2))
+    assert (distances[0], distances[-1]) == pytest.approx((4, 8), abs=0.05)
+
+
+@given(st.floats(0, 1200), st.floats(-0.9, 0.9), st.floats(-3.2, 3.2))
+def test_rays_agree_with_shapely_on_the_whole_track(circuit, progress, across, turned):
+    track = circuit.track
+    state = moving(circuit, progress, 0, across * min(track.half_width_at(progress), 3), turned)
+    walls = shapely.MultiLineString([[*edge, edge[0]] for edge in (track.left, track.right)])
+    origin = shapely.Point(state.x, state.y)
+    expected = []
+    for reach in RAYS.directions(state) * RAYS.reach_m:
+        ray = shapely.LineString([origin, (state.x + reach.real, state.y + reach.imag)])
+        expected.append(np.nanmin([origin.distance(ray.intersection(walls)), RAYS.reach_m]))
+    assert RAYS.distances(track, state) == pytest.approx(expected, abs=1e-5)
