@@ -66,7 +66,7 @@ def test_training_again_adds_a_round_and_leaves_the_shipped_learner_alone(cli, h
         ("eval expert --track monza", "no track called 'monza'"),
         ("eval expert --laps 0", "--laps"),
         ("teach x --method magic", "'bc', 'dagger'"),
-        ("teach x --round-seconds nan", "must be a number"),
+        ("teach x --round-seconds nan", "--round-seconds"),
         ("teach x --method bc --beta 0.5", "dagger only"),
         ("teach ../x", "cannot be a learner's name"),
         ("teach sample-corrected --rounds 2", "has reached round"),

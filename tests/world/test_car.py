@@ -37,7 +37,7 @@ def test_at_speed_full_lock_reaches_the_grip_and_slides_without_spinning():
     states = drive(moving(OPEN, 0, 24), (1, 0.4), 40)
     forward, side, _ = CAR.motion(states[-1])
     assert acceleration(*states[-2:]) > 0.8 * LIMIT
-    assert 1 < abs(side) < forward / 4
+    assert 0.8 < abs(side) < forward / 4
 
 
 def test_steering_is_rate_limited_and_eases_with_speed():

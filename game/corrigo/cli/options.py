@@ -1,6 +1,5 @@
 """The options that several commands share."""
 
-import math
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,15 +8,8 @@ import typer
 from corrigo import names
 
 
-def _finite(value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise typer.BadParameter("it must be a number.")
-    return value
-
-
 def number(low: float, high: float, text: str) -> Any:
-    """An option for a float in a range. A range alone would let NaN through."""
-    return typer.Option(min=low, max=high, callback=_finite, help=text)
+    return typer.Option(min=low, max=high, help=text)
 
 
 def choice(text: str) -> Any:

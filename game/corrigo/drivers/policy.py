@@ -15,7 +15,7 @@ from corrigo.tracks.track import Track
 from corrigo.world.sensors import Observation, observe
 from corrigo.world.state import Action, State, clip
 
-HIDDEN = {"linear": (), "mlp": (64, 64)}
+HIDDEN = {"linear": (), "mlp": (64, 64, 64)}
 KEYS = (-1.0, 0.0, 1.0)
 """With the loss `nll` a model gives the odds of each of these on each axis."""
 

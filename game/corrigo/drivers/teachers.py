@@ -12,11 +12,15 @@ from corrigo.tracks.track import Track
 from corrigo.world.state import State, ticks
 from corrigo.world.vehicles import Vehicle
 
-FORESIGHT_S = 0.5
+FORESIGHT_S = 0.75
+"""From what it sees. At its usual delay that is half a second from now."""
 NEAR_EDGE_M = 0.5
+ASTRAY_M = 2.0
+"""Where the road is wide, nobody waits for the wall before they see that it is going wrong."""
 CALM_S = 0.5
 TOO_FAST = 1.1
 TOO_SLOW = 0.25
+PATIENCE_S = 1.5
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Watchful:
         seen = self._teacher.seen or state
         pace = seen.speed / self._plan.speed_at(seen.progress)
         self._slow = self._slow + 1 if pace < TOO_SLOW else 0
-        if pace > TOO_FAST or self._slow > ticks(1.5) or self._nears_edge(seen):
+        if pace > TOO_FAST or self._slow > ticks(PATIENCE_S) or self._nears_edge(seen):
             self._alert = ticks(CALM_S)
         else:
             self._alert -= 1
@@ -63,4 +67,4 @@ class Watchful:
         y = state.y + (state.vx * sin + state.vy * cos) * FORESIGHT_S
         progress, offset = self._track.locate(x, y, state.progress)
         room = self._track.half_width_at(progress) - abs(offset) - self._vehicle.width_m / 2
-        return room < NEAR_EDGE_M
+        return room < NEAR_EDGE_M or abs(offset) > ASTRAY_M

@@ -13,8 +13,8 @@ from corrigo.world.state import ticks
 
 BLAME_S = 1.0
 """This long before the teacher's own failure is not learnt from."""
-OWN_AFTER_S = 0.6
-"""A failure is the teacher's own once they have steered this long. Sooner, they came too late."""
+OWN_AFTER_S = 1.5
+"""A failure sooner than this after a takeover is the learner's: the rescue came too late."""
 
 
 class Labels:
@@ -49,7 +49,7 @@ class Labels:
         if isinstance(line, Tick):
             self._add_tick(line)
         elif isinstance(line, Failed | PutBack):
-            if self._steered >= ticks(OWN_AFTER_S):
+            if self._steered >= min(ticks(OWN_AFTER_S), self.ticks - self._placed_at):
                 for tick in range(self.ticks - min(self._steered, ticks(BLAME_S)), self.ticks):
                     self._set(tick, 0, math.nan)
                     self._set(tick, 1, math.nan)

@@ -14,6 +14,12 @@ Rows = NDArray[np.int64]
 
 # An input that hardly varied in the data must not be blown up when it does vary.
 MIN_SPREAD = 0.1
+ECHO_NOISE = 3.0
+"""Noise, in standard deviations, on the inputs that echo the last action, such as the yaw rate.
+
+In a demonstration they predict the next action best, so a clone learns to turn only once it is
+turning. Corrections then fail to converge.
+"""
 
 
 class Network:
@@ -32,6 +38,9 @@ class Network:
         self._weights["spread"] = inputs.std(0).clamp(min=MIN_SPREAD)
         self._inputs = (inputs - self._weights["mean"]) / self._weights["spread"]
 
+        echoes = [False] * data.views.shape[1] + list(design.vehicle.motion_echoes)
+        self._echo_noise = torch.tensor(echoes) * ECHO_NOISE
+
         labels = torch.from_numpy(np.vstack([data.labels, data.labels * np.array([-1, 1], "f")]))
         self._known, self._targets = ~labels.isnan(), labels.nan_to_num()
         if design.loss == "nll":
@@ -42,7 +51,8 @@ class Network:
         """The loss on a batch, with every other row mirrored and noise on the inputs."""
         batch = torch.from_numpy(rows + self._count * (np.arange(len(rows)) % 2))
         inputs = self._inputs[batch]
-        return self._loss(inputs + noise * torch.randn(inputs.shape, generator=self._noise), batch)
+        jitter = (noise + self._echo_noise) * torch.randn(inputs.shape, generator=self._noise)
+        return self._loss(inputs + jitter, batch)
 
     def mean_loss(self, rows: Rows) -> float:
         with torch.no_grad():

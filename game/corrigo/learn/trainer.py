@@ -24,9 +24,9 @@ class Settings:
     steps: int = 800
     """Of each of the two passes. It does not grow with the data, so nor does the wait."""
     batch: int = 256
-    learning_rate: float = 0.01
-    weight_decay: float = 0.1
-    input_noise: float = 0.05
+    learning_rate: float = 0.007
+    weight_decay: float = 0.05
+    input_noise: float = 0.03
     """In standard deviations of each input."""
 
 

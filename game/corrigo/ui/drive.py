@@ -110,7 +110,10 @@ class Drive(Scene):
                 f"It has learnt from you. Round {news.round} is driving now.", INK.learner
             )
         elif news.kind == "examined" and live.learner.rounds[news.round - 1].failures_per_lap == 0:
-            self._app.toast(f"Round {news.round} passed its exam without a failure!", INK.good)
+            self._app.toast(
+                f"Round {news.round} passed its exam without a failure! Try it on a new track.",
+                INK.good,
+            )
 
     def close(self) -> None:
         self.live.close()

@@ -15,7 +15,7 @@ from corrigo.world.state import State, ticks
 from corrigo.world.wind import wind_at
 
 TRAIL_S = 4.0
-SKID_FROM_MPS = 1.1
+SKID_FROM_MPS = 0.9
 SPARK_S = 0.7
 STREAKS = 110
 STREAK_FIELD_M = 150.0

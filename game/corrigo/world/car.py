@@ -20,6 +20,8 @@ class Car(Struct, frozen=True, tag="car", tag_field="kind", forbid_unknown_field
     rest_actuators: ClassVar[Action] = (0.0, 0.0)
     motion_mirror: ClassVar[tuple[float, ...]] = (1, -1, -1)
     """What each value of `motion` is multiplied by when left and right are swapped."""
+    motion_echoes: ClassVar[tuple[bool, ...]] = (False, True, True)
+    """Which values of `motion` mostly repeat the last action."""
 
     mass_kg: Annotated[float, Meta(ge=1, le=100_000)] = 900.0
     length_m: Size = 3.8
