@@ -20,6 +20,8 @@ LAYOUT = (1280, 720)
 SUBPIXEL_BITS = 4
 
 Align = Literal["left", "centre", "right"]
+# OpenCV's own small circles are diamonds.
+_CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 28, endpoint=False)])
 _ANCHORS = {"left": 0.0, "centre": 0.5, "right": 1.0}
 
 
@@ -90,11 +92,11 @@ class Canvas:
 
     def circle(self, at: Iterable[float], radius: float, colour: Colour, width: float = 0) -> None:
         """Filled, unless it has a `width`."""
-        unit = self.scale * 2**SUBPIXEL_BITS
-        centre = [round(value * unit) for value in at]
-        thickness = max(1, round(width * self.scale)) if width else cv2.FILLED
-        size = round(radius * unit)
-        cv2.circle(self.pixels, centre, size, _bgra(colour), thickness, cv2.LINE_AA, SUBPIXEL_BITS)
+        outline = _CIRCLE * radius + tuple(at)
+        if width:
+            self.line(outline, colour, width, closed=True)
+        else:
+            self.polygon(outline, colour)
 
     def cross(self, at: Iterable[float], size: float, colour: Colour, width: float = 2) -> None:
         strokes = np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]]) * size + tuple(at)
