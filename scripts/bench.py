@@ -13,13 +13,14 @@ import numpy as np
 import pygame
 
 from corrigo.learn.background import Background
+from corrigo.learn.live import Setup
 from corrigo.store.folder import Folder
 from corrigo.store.home import Home
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.drive import Drive
 from corrigo.ui.launch import FRAME_S, frame, open_window
-from corrigo.ui.menu import pick_for
+from corrigo.ui.menu import Menu
 from scripts.commands import corrigo
 from scripts.player import Player
 
@@ -52,15 +53,19 @@ def play(app: App, drive: Drive, window: pygame.Window) -> dict[str, list[float]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--track", default="circuit")
+    parser.add_argument("--sensor", default="rays")
     parser.add_argument("--size", type=int, nargs=2, default=(1280, 720))
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, closing(Background()) as background:
         home = Home(Path(folder))
         laps = corrigo(home.root, "record --teacher keys --laps 5 --track", asked.track)
-        corrigo(home.root, "train x", laps["path"])
+        corrigo(home.root, "train x --sensor", asked.sensor, laps["path"])
+        pupil = Folder(home, "x")
         window, app = open_window(), App(home, background, seed=0)
         window.size = asked.size
-        drive = Drive(app, pick_for(app, Folder(home, "x"), load_track(asked.track)), "correct")
+        drive = Drive(
+            app, Setup(pupil, pupil.read().design, load_track(asked.track)), "correct", Menu
+        )
         app.show(drive)
         times = play(app, drive, window)
         app.show()

@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from corrigo.tracks.catalog import BUILT_IN
 from scripts.commands import corrigo
 
 RANDOM_50 = " ".join(f"--track random:{n}" for n in range(1, 51))
@@ -41,20 +42,21 @@ def course(method: str, name: str, track: str, rounds: int = 5, options: str = "
     taught = f"teach x --method {method} --teacher {name} --track {track} --rounds {rounds}"
     title = f"{track}, {method} with {name}, {rounds} rounds {options}"
     exam = f"x@{rounds} --track {track} --laps 40"
-    return Figure(title, f"{taught} --round-seconds 40 {options}", exam)
+    return Figure(title, f"{taught} --round-seconds 40 --exam-laps 1 {options}", exam)
 
+
+OTHERS = ("oval", "skyway", "glacier", "slalom", "chimney", "storm")
 
 FIGURES = [
-    teacher("expert", "circuit"),
-    Figure("50 random tracks, expert", "", f"expert {RANDOM_50} --laps 1"),
-    teacher("keys", "circuit"),
+    *(teacher(name, track) for track in BUILT_IN for name in ("expert", "keys")),
     teacher("keys", "circuit", "--delay-ms 400"),
+    Figure("50 random tracks, expert", "", f"expert {RANDOM_50} --laps 1"),
+    Figure("50 random caves, expert", "", f"expert --vehicle quad {RANDOM_50} --laps 1"),
     clone("keys", "circuit"),
     clone("keys", "oval"),
-    course("bc", "expert", "circuit"),
-    course("dagger", "expert", "circuit"),
-    course("bc", "keys", "circuit"),
-    course("takeover", "keys", "circuit"),
+    *(course(method, "keys", "circuit") for method in ("bc", "takeover")),
+    *(course(m, "expert", t) for t in ("circuit", "cavern", *OTHERS) for m in ("bc", "dagger")),
+    *(course(m, "expert", "circuit", 5, "--sensor camera") for m in ("bc", "dagger")),
 ]
 
 

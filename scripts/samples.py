@@ -10,7 +10,8 @@ from corrigo.store.folder import Folder
 from corrigo.store.home import SHIPPED, Home
 from scripts.commands import corrigo
 
-SEED = 0
+SEED = 4
+"""Picked to show a clone that crashes and is mended. The figures use other learners."""
 
 
 def make(home: Path) -> None:
@@ -19,6 +20,9 @@ def make(home: Path) -> None:
     corrigo(home, "train cloned", sample, "--seed", SEED)
     corrigo(home, "train corrected", sample, "--seed", SEED)
     corrigo(home, "teach corrected --method takeover --teacher keys --rounds 4 --seed", SEED)
+    corrigo(
+        home, "teach quad --method takeover --teacher keys --track chimney --rounds 3 --seed", SEED
+    )
 
 
 def ship(made: Folder) -> None:
@@ -39,7 +43,7 @@ def ship(made: Folder) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         make(Path(folder))
-        for name in ("cloned", "corrected"):
+        for name in ("cloned", "corrected", "quad"):
             ship(Folder(Home(Path(folder)), name))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 
-class UserError(Exception):
+class UserError(ValueError):
     """Bad input or a bad file. The message names the cause."""
 
 

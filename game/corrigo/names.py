@@ -2,15 +2,18 @@
 
 from typing import Literal
 
+Device = Literal["cpu", "auto", "cuda", "mps"]
 Loss = Literal["mse", "nll"]
 MethodName = Literal["bc", "dagger", "takeover"]
-Model = Literal["mlp", "linear"]
+Model = Literal["mlp", "linear", "cnn"]
 PlayMode = Literal["practise", "record", "correct", "watch"]
-SensorName = Literal["rays"]
+SensorName = Literal["rays", "camera"]
+Starts = Literal["onward", "fixed", "varied"]
 TeacherName = Literal["expert", "keys"]
-VehicleName = Literal["car"]
+VehicleName = Literal["car", "quad"]
 
-DEFAULT_TRACK = "circuit"
+DEFAULT_TRACKS: dict[VehicleName, str] = {"car": "circuit", "quad": "cavern"}
+EXAM_LAPS = 20
 REACTION_MS = 250.0
 """How late a person is taken to be, and how late `keys` is unless told otherwise."""
 MAX_DELAY_MS = 2000

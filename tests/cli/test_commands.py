@@ -2,10 +2,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from corrigo.learn.labels import read_labels
 from corrigo.store.folder import Folder
 from corrigo.store.home import SHIPPED
+from corrigo.store.recording import Recording
 from tests.helpers import MAIN, SAMPLE, bare_environment, rewrite
 
 SCORE = {"laps", "crashes", "falls", "stalls", "failures_per_lap", "mean_lap_s"}
@@ -44,6 +47,31 @@ def test_the_shipped_clone_fails_and_the_corrected_learner_does_not(cli):
     assert cli("eval sample-corrected --laps 20 --max-failures-per-lap 0.1").status == 0
 
 
+def test_the_shipped_quadcopter_flies_its_cave(cli):
+    assert cli("eval sample-quad --track chimney --laps 10 --max-failures-per-lap 0.1").status == 0
+
+
+def test_a_random_track_is_a_cave_for_a_quadcopter(cli):
+    lap = cli("record --vehicle quad --track random:3 --json").json
+    assert (Recording(Path(lap["path"])).track.spec.vehicle, lap["failures_per_lap"]) == ("quad", 0)
+    assert cli("eval sample-quad --track random:3 --laps 1 --json").json["sim_seconds"] < 90
+
+
+def test_steering_only_holds_the_speed_and_labels_only_the_steering(cli):
+    path = Path(cli("record --teacher keys --track oval --steering-only --json").json["path"])
+    assert [t.state.speed for t in Recording(path).ticks()][150:] == pytest.approx(
+        [8.9] * (len(list(Recording(path).ticks())) - 150), abs=0.4
+    )
+    assert np.isnan(read_labels(Recording(path)).values()).mean(axis=0).tolist() == [0, 1]
+    assert cli("replay", path).status == 0
+
+
+def test_a_device_that_is_not_there_is_refused_and_auto_falls_back(cli, monkeypatch):
+    monkeypatch.setattr("torch.accelerator.current_accelerator", lambda check_available: None)
+    assert "no cuda device" in cli("train x sample.jsonl --device cuda").err
+    assert cli("train x sample.jsonl --device auto --json").json["round"] == 1
+
+
 def test_replay_exits_1_on_a_mismatch(cli, tmp_path):
     path = rewrite(SAMPLE, tmp_path / "x.jsonl", lambda lines: lines[51].update(action=[0.4, -1]))
     outcome = cli("replay --json", path)
@@ -71,6 +99,14 @@ def test_training_again_adds_a_round_and_leaves_the_shipped_learner_alone(cli, h
         ("teach ../x", "cannot be a learner's name"),
         ("teach sample-corrected --rounds 2", "has reached round"),
         ("train sample-cloned sample.jsonl --model linear", "was made with --model mlp"),
+        ("eval sample-quad --track oval", "oval is for the car, but 'sample-quad' learns the quad"),
+        ("eval sample-cloned --vehicle quad", "'sample-cloned' learns the car"),
+        ("replay sample.jsonl --learner sample-quad", "sample.jsonl is for the car"),
+        ("train x sample.jsonl sample-quad-1.jsonl", "sample-quad-1.jsonl is for the quadcopter"),
+        ("teach x --track oval --track cavern", "oval is for the car and cavern for the quad"),
+        ("teach x --exam-track cavern", "cavern is for the quadcopter"),
+        ("teach x --track cavern --steering-only", "--steering-only is for the car"),
+        ("teach x --sensor rays --model cnn", "needs the sensor camera"),
         ("train x missing.jsonl", "no such recording"),
         ("play --mode watch --learner nobody", "no learner called 'nobody'"),
     ],

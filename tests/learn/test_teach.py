@@ -5,9 +5,10 @@ from corrigo.store.folder import Folder
 from corrigo.store.recording import Recording
 
 
-@pytest.fixture(autouse=True)
-def short_exams(monkeypatch):
-    monkeypatch.setattr("corrigo.learn.pupil.EXAM_LAPS", 3)
+@pytest.fixture
+def cli(cli):
+    """With short exams."""
+    return lambda line: cli(line + " --exam-laps 1" * line.startswith("teach"))
 
 
 def teachers_share(home, name):
@@ -15,12 +16,14 @@ def teachers_share(home, name):
     return [np.mean([tick.control[0] for tick in Recording(path).ticks()]) for path in paths]
 
 
-def test_dagger_mends_a_clone_that_fails(cli):
-    rounds = cli("teach x --method dagger --teacher expert --rounds 4 --json").json["rounds"]
+def test_dagger_mends_a_random_policy(cli):
+    rounds = cli("teach x --start random --track glacier --rounds 4 --json").json["rounds"]
     assert [r["teacher_seconds"] for r in rounds] == [40, 80, 120, 160]
-    assert [r["labels"] for r in rounds] == pytest.approx([1200, 2400, 3600, 4800], abs=5)
-    first, last = (cli(f"eval x@{n} --laps 10 --json").json["failures_per_lap"] for n in (1, 4))
-    assert last <= 0.1 < first
+    assert [r["labels"] for r in rounds] == [1200, 2400, 3600, 4800]
+    first, last = (
+        cli(f"eval x@{n} --track glacier --laps 5 --json").json["failures_per_lap"] for n in (1, 4)
+    )
+    assert last <= 0.2 < 1 <= first
 
 
 def test_methods_share_round_one_and_differ_in_who_drives_afterwards(cli, home):

@@ -2,23 +2,31 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
+from corrigo.drivers.policy import Policy, random_weights
+from corrigo.drivers.sway import sway
 from corrigo.learn.audit import action_error
 from corrigo.learn.dataset import Source, gather
 from corrigo.learn.network import Network
 from corrigo.learn.trainer import Settings, draw_chances, fit, held_out
-from corrigo.store.design import Design
-from corrigo.world.sensors import Observation
+from corrigo.store.design import Design, design_for
+from corrigo.world.car import Car
+from corrigo.world.sensors import Observation, feel_mirror
 from tests.helpers import SAMPLE
 
 QUICK = Settings(steps=120)
 
 
-@pytest.fixture(scope="module")
-def source():
-    source = Source(SAMPLE, Design())
+def read(design):
+    source = Source(SAMPLE, design)
     source.catch_up()
     return source
+
+
+@pytest.fixture(scope="module")
+def source():
+    return read(Design())
 
 
 @pytest.fixture(scope="module")
@@ -39,36 +47,66 @@ def test_the_same_seed_gives_the_same_weights_and_another_does_not(data):
     assert not np.array_equal(a["dense0.weight"], c["dense0.weight"])
 
 
-def test_the_policy_that_drives_is_the_network_that_was_trained(data):
-    network = Network(Design(loss="mse"), data, 0)
-    policy = network.policy()
-    outputs = [
-        policy.outputs(Observation(*row)) for row in zip(data.views, data.motions, strict=True)
-    ]
-    loss = ((np.array(outputs) - data.labels) ** 2).mean()
-    assert network.mean_loss(np.arange(len(data))) == pytest.approx(loss, rel=1e-4)
+@pytest.mark.parametrize("model", ["linear", "mlp", "cnn"])
+def test_the_policy_that_drives_is_the_network_that_was_trained(model):
+    design = design_for(Car(), model=model, loss="mse")
+    data = gather([read(design)])
+    network = Network(design, data, 0, torch.device("cpu"))
+    outputs = network.policy().outputs(Observation(data.views, data.feels))
+    loss = ((outputs - data.labels) ** 2).mean()
+    assert network.mean_loss(np.arange(len(data))) == pytest.approx(loss, rel=1e-5)
+
+
+@pytest.mark.parametrize("model", ["linear", "cnn"])
+def test_the_recording_that_teaches_the_rays_teaches_the_camera(model):
+    design = design_for(Car(), "camera", model)
+    source = read(design)
+    data = gather([source])
+    policy = fit(design, data, 0, settings=Settings(120, 64, 0.002)).policy
+    assert data.views.dtype == np.uint8
+    assert action_error(policy, source) < 0.85 * np.sqrt(data.labels.var(axis=0).mean())
+
+
+def test_a_fork_is_not_averaged_into_straight_on(data):
+    either_way = np.column_stack([np.arange(len(data)) % 2 * 2 - 1, np.zeros(len(data))])
+    policy = fit(Design(), replace(data, labels=either_way.astype("f")), 0, settings=QUICK).policy
+    assert (
+        min(abs(steering) for steering, _ in policy.actions(Observation(data.views, data.feels)))
+        > 0.9
+    )
+
+
+def test_the_rays_that_sway_a_policy_are_the_ones_that_it_uses(data):
+    design = Design(model="linear", loss="mse")
+    weights = random_weights(design, 0)
+    weights["dense0.weight"][:] = 0
+    weights["dense0.weight"][0, 3] = 0.1
+    swayed = sway(Policy(design, weights), Observation(data.views[99], data.feels[99]))
+    assert np.flatnonzero(swayed).tolist() == [3]
 
 
 def test_left_bends_alone_teach_right_bends(data):
     policy = fit(Design(), data, 0, settings=QUICK).policy
     left = np.flatnonzero(data.labels[:, 0] == 1)
-    flip = np.float32(Design().vehicle.motion_mirror)
-    mirrored = [policy(Observation(data.views[i, ::-1], data.motions[i] * flip))[0] for i in left]
+    flip = np.float32(feel_mirror(Design().sensor, Car()))
+    mirrored = [policy(Observation(data.views[i, ::-1], data.feels[i] * flip))[0] for i in left]
     assert np.mean(mirrored) < -0.4
 
 
-def test_taps_are_averaged_instead_of_rounded_to_the_likeliest_key(data):
-    tapping = np.column_stack([np.zeros(len(data)), np.arange(len(data)) % 4 == 0]).astype("f")
+@pytest.mark.parametrize("axis", [0, 1])
+def test_taps_are_averaged_instead_of_rounded_to_the_likeliest_key(data, axis):
+    in_left_bend = data.labels[:, 0] == 1
+    tapping = np.zeros_like(data.labels)
+    tapping[:, axis] = in_left_bend & (np.arange(len(data)) % 3 == 0)
     policy = fit(Design(), replace(data, labels=tapping), 0, settings=QUICK).policy
-    assert policy(Observation(data.views[500], data.motions[500]))[1] == pytest.approx(
-        0.25, abs=0.08
-    )
+    actions = np.array(policy.actions(Observation(data.views, data.feels)))[in_left_bend, axis]
+    assert 0.07 < np.median(actions) < 0.4
 
 
 def test_an_axis_without_a_label_teaches_nothing(data):
     labels = np.float32([[0, 1], [0, np.nan], [0, np.nan]] * len(data))[: len(data)]
     policy = fit(Design(), replace(data, labels=labels), 0, settings=QUICK).policy
-    assert policy(Observation(data.views[500], data.motions[500]))[1] > 0.95
+    assert policy(Observation(data.views[500], data.feels[500]))[1] > 0.95
 
 
 def test_validation_holds_out_whole_stretches(data):

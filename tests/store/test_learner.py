@@ -8,9 +8,10 @@ import safetensors.numpy
 from corrigo.drivers.policy import load_policy, random_weights
 from corrigo.errors import UserError
 from corrigo.store.design import Design
-from corrigo.store.folder import Folder, find_round, named, teachable
+from corrigo.store.folder import Folder
 from corrigo.store.home import SHIPPED, find_home
 from corrigo.store.learner import Exam, Round
+from corrigo.store.roster import find_round, named, teachable
 from corrigo.world.referee import Score
 from tests.helpers import SAMPLE
 
@@ -73,7 +74,7 @@ def test_transposed_weights_are_kept_as_they_are(home):
         (lambda data: data[:-9] + b"\x01" + data[-8:], "checksum"),
         (lambda data: data[:100], "damaged"),
         (lambda data: b"", "damaged"),
-        (lambda data: safetensors.numpy.save({"mean": np.float32([np.nan])}), "not finite"),
+        (lambda data: safetensors.numpy.save({"view_mean": np.float32([np.nan])}), "not finite"),
     ],
 )
 def test_bad_weights_are_refused_with_the_cause(home, damage, cause):

@@ -5,12 +5,15 @@ import pygame
 import pytest
 
 from corrigo.learn.background import Background
-from corrigo.store.folder import named
+from corrigo.learn.live import Setup
+from corrigo.store.design import design_for
+from corrigo.store.roster import named
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.drive import Drive
 from corrigo.ui.launch import open_window
-from corrigo.ui.menu import Menu, pick_for
+from corrigo.ui.menu import Menu
+from corrigo.world.vehicles import VEHICLES
 from scripts.player import Player, key_event
 
 
@@ -21,8 +24,9 @@ class Game:
         self.app = app
 
     def open(self, learner="rookie", track="circuit"):
-        app = self.app
-        app.show(Menu(app, pick_for(app, named(app.home, learner), load_track(track))))
+        app, track = self.app, load_track(track)
+        design = design_for(VEHICLES[track.spec.vehicle])
+        app.show(Menu(app, Setup(named(app.home, learner), design, track)))
 
     @property
     def drive(self):

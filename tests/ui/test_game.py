@@ -7,6 +7,7 @@ from corrigo.learn.labels import read_labels
 from corrigo.run.replay import check
 from corrigo.store.folder import Folder
 from corrigo.store.recording import Recorder, Recording
+from corrigo.tracks.catalog import BUILT_IN
 from corrigo.ui.hud import recent_rate
 from corrigo.world.referee import Lap
 from scripts.player import key_event
@@ -16,7 +17,7 @@ def test_the_whole_loop_works_from_key_events_alone(game, home):
     game.open()
     game.press(pygame.K_RETURN)
     assert "Press Up or W to go" in game.screen()
-    game.play_laps(1, seed=1)
+    game.play_laps(1, seed=0)
     assert "is learning to copy that lap" in game.screen()
 
     game.choose("Watch")
@@ -117,11 +118,13 @@ def test_the_menu_makes_a_learner_and_picks_a_track(game, home):
     game.press(*[pygame.K_BACKSPACE] * 3)
     game.type("Zoë")
     game.press(pygame.K_RETURN)
+    game.choose("Camera")
     game.choose("Track")
     game.type("12")
     game.press(pygame.K_RETURN)
     game.choose("Record")
     assert (game.live.folder, game.live.track.name) == (Folder(home, "Zoë"), "random:12")
+    assert "This is all that it sees." in game.screen()
 
 
 def test_a_damaged_learner_is_explained_and_the_others_still_play(game, home):
@@ -153,3 +156,40 @@ def test_the_hud_says_the_same_at_any_size(game, size):
     game.wait(1)
     assert game.screen(size) == game.screen()
     assert game.app.draw(size).surface.get_size() == size
+
+
+def test_a_cave_brings_a_quadcopter_that_is_recorded_cloned_and_corrected(game, home):
+    game.open(track="slalom")
+    game.press(pygame.K_UP, pygame.K_UP, pygame.K_RIGHT)
+    game.choose("Record")
+    game.play_laps(1)
+    assert game.live.run.referee.finished[0].seconds < 60
+    game.choose("Correct")
+    game.wait(6)
+    assert "THE LEARNER IS FLYING" in game.screen()
+    assert game.live.run.referee.laps > 0.04
+    game.press(pygame.K_UP)
+    assert "YOU SET THE THRUST" in game.screen()
+    assert Folder(home, "fledgling").read().design.vehicle.kind == "quad"
+
+
+def test_a_key_shows_what_sways_the_learner(game):
+    game.open("sample-corrected")
+    game.choose("Watch")
+    game.wait(5)
+    before = game.app.draw((1280, 720)).pixels.copy()
+    game.app.update([key_event(pygame.K_v)], 0)
+    changed = (game.app.draw((1280, 720)).pixels != before).any(axis=2)
+    assert changed.sum() > 500
+
+
+@pytest.mark.parametrize("track", BUILT_IN)
+def test_every_track_is_drawn_through_a_failure(game, track):
+    game.open(track=track)
+    game.choose("Practise")
+    flies = game.live.track.spec.vehicle == "quad"
+    game.send(key_event(pygame.K_DOWN if flies else pygame.K_UP))
+    while not game.drive.stage.effects.failures:
+        game.wait(0.3)
+    falls = flies or track == "skyway"
+    assert ("Fell!" if falls else "Crash!") in game.screen()

@@ -49,7 +49,7 @@ def test_steering_is_rate_limited_and_eases_with_speed():
 def test_tapping_steers_by_the_share_of_time_that_the_key_is_down():
     actuators, wheel = (0.0, 0.0), []
     for tick in range(600):
-        actuators = CAR.actuate(actuators, (float(tick % 12 < 3), 0), TICK_S)
+        actuators = CAR.actuate(actuators, (float(tick % 12 < 3), 0), 0, 0, 0, TICK_S)
         wheel.append(actuators[0])
     assert sum(wheel) / len(wheel) == pytest.approx(0.25, abs=0.01)
 

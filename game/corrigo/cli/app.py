@@ -11,7 +11,7 @@ from corrigo.cli import evaluate, listing, play, record, replay, teach, train
 from corrigo.errors import UserError, describe
 
 app = typer.Typer(
-    help="Teach a car to drive by showing it and correcting it. With no command, the game opens.",
+    help="Teach a car or a quadcopter by showing and correcting. With no command, the game opens.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

@@ -16,6 +16,11 @@ def evaluate(
         float | None, options.number(0, 1e9, "Exit with status 1 above this.")
     ] = None,
     vehicle: options.Vehicle = None,
+    steering_only: options.SteeringOnly = False,
+    starts: options.Starts = "onward",
+    vary_grip: options.VaryGrip = 0,
+    vary_mass: options.VaryMass = 0,
+    vary_wind: options.VaryWind = 0,
     delay_ms: options.Delay = names.REACTION_MS,
     seed: options.Seed = 0,
     home: options.Home = None,
@@ -27,19 +32,21 @@ def evaluate(
     from corrigo.drivers.teachers import Scripted
     from corrigo.run.exam import examine, poisson_interval
     from corrigo.run.seeds import Stream
-    from corrigo.store.folder import find_round
+    from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
+    from corrigo.store.roster import find_round
 
     driver: Policy | Scripted
     if name.lower() in ("expert", "keys"):
         driver = Scripted("keys" if name.lower() == "keys" else "expert", delay_ms)
-        name = driver.name
+        name, folder = driver.name, None
     else:
         folder, round_ = find_round(find_home(home), name)
         driver, name = load_policy(folder, round_), f"{folder.name}@{round_.round}"
-    worlds = worlds_for(track, vehicle)
+    worlds = worlds_for(track, vehicle, steering_only, folder)
+    variety = Variety(starts, vary_grip, vary_mass, vary_wind)
     with output.stages() as stage:
-        result = examine(driver, worlds, laps, Stream.TEST, seed, stage("Exam"))
+        result = examine(driver, worlds, laps, Stream.TEST, seed, stage("Exam"), variety)
 
     score = result.score
     low, high = poisson_interval(score.failures, score.laps)

@@ -7,9 +7,9 @@ from corrigo.errors import UserError, describe
 def listing(home: options.Home = None, as_json: options.Json = False) -> None:
     """List the recordings and learners. A bad file is reported, and hides no other."""
     from corrigo.learn.labels import read_labels
-    from corrigo.store.folder import visible
     from corrigo.store.home import find_home
     from corrigo.store.recording import Recording
+    from corrigo.store.roster import visible
 
     at = find_home(home)
     learners: list[dict[str, object]] = []

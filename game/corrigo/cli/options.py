@@ -16,15 +16,13 @@ def choice(text: str) -> Any:
     return typer.Option(case_sensitive=False, help=text)
 
 
-_TRACK = "A built-in name, random:SEED or a TOML file."
+_TRACK = "A built-in name, random:SEED or a TOML file. Default: circuit, or cavern for quad."
 
 Home = Annotated[Path | None, typer.Option(help="The folder for recordings and learners.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-Track = Annotated[str, typer.Option(help=_TRACK)]
-Tracks = Annotated[
-    list[str] | None, typer.Option(help=f"{_TRACK} May repeat.", show_default=names.DEFAULT_TRACK)
-]
+Track = Annotated[str | None, typer.Option(help=_TRACK)]
+Tracks = Annotated[list[str] | None, typer.Option(help=f"{_TRACK} May repeat.")]
 Vehicle = Annotated[names.VehicleName | None, choice("The track's own unless given.")]
 Laps = Annotated[int, typer.Option(min=1, max=10_000, help="Laps on each track.")]
 Name = Annotated[str, typer.Argument(help="The learner. A new name makes one.")]
@@ -33,7 +31,18 @@ Teacher = Annotated[
 ]
 Delay = Annotated[float, number(0, names.MAX_DELAY_MS, "How late keys is.")]
 Sensor = Annotated[names.SensorName | None, choice("What a new learner sees. Default: rays.")]
-Model = Annotated[names.Model | None, choice("A new learner's model. Default: mlp.")]
+Model = Annotated[
+    names.Model | None, choice("A new learner's model. Default: mlp, or cnn for camera.")
+]
 Loss = Annotated[
     names.Loss | None, choice("Squared loss, or negative log-likelihood (the default).")
 ]
+Device = Annotated[names.Device, choice("Where to train. auto is a GPU when there is one.")]
+SteeringOnly = Annotated[bool, typer.Option("--steering-only", help="The car holds its speed.")]
+Starts = Annotated[
+    names.Starts,
+    choice("fixed: on the line. varied: anywhere. onward: where the last round stopped."),
+]
+VaryGrip = Annotated[float, number(0, 0.5, "Grip differs between runs by up to this share.")]
+VaryMass = Annotated[float, number(0, 0.5, "Mass differs between runs by up to this share.")]
+VaryWind = Annotated[float, number(0, 0.9, "Wind differs between runs by up to this share.")]

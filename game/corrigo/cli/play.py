@@ -7,18 +7,46 @@ import typer
 from corrigo import names
 from corrigo.cli import options
 
+SAMPLES = {
+    "car": {"correct": "sample-cloned", "watch": "sample-corrected"},
+    "quad": {"correct": "sample-quad", "watch": "sample-quad"},
+}
+
 
 def play(
     mode: Annotated[names.PlayMode | None, options.choice("Go straight into this run.")] = None,
     learner: Annotated[str | None, typer.Option(help="NAME, or NAME@3 for round 3.")] = None,
-    track: options.Track = names.DEFAULT_TRACK,
+    track: options.Track = None,
     vehicle: options.Vehicle = None,
+    steering_only: options.SteeringOnly = False,
+    starts: options.Starts = "onward",
+    vary_grip: options.VaryGrip = 0,
+    vary_mass: options.VaryMass = 0,
+    vary_wind: options.VaryWind = 0,
+    sensor: options.Sensor = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Fixes the gusts and training.")] = None,
     home: options.Home = None,
 ) -> None:
     """Open the game."""
+    from corrigo.cli.choices import Wishes, worlds_for
+    from corrigo.learn.live import Setup
+    from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
-    from corrigo.tracks.catalog import load_track
+    from corrigo.store.roster import find_round, named, newcomer, usual_learner
     from corrigo.ui.launch import launch
 
-    launch(find_home(home), mode, learner, load_track(track), seed)
+    at, tracks, drives = find_home(home), [track] if track else None, mode in ("correct", "watch")
+    pinned = None
+    if learner:
+        folder = named(at, learner.partition("@")[0])
+        if "@" in learner or (drives and not (folder.exists() and folder.read().recordings)):
+            folder, pinned = find_round(at, learner)
+    else:
+        wanted = worlds_for(tracks, vehicle, steering_only)[0].vehicle
+        usual = usual_learner(at, wanted, sensor, taught=drives)
+        sample = SAMPLES[wanted.kind]["watch" if mode == "watch" else "correct"]
+        folder = usual or (named(at, sample) if drives else newcomer(at, wanted.kind))
+    world = worlds_for(tracks, vehicle, steering_only, folder)[0]
+    design = Wishes(sensor, None, None).design(folder, world.vehicle)
+    variety = Variety(starts, vary_grip, vary_mass, vary_wind)
+    launch(at, mode, Setup(folder, design, world.track, variety, pinned), seed)

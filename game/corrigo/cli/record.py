@@ -9,6 +9,11 @@ def record(
     track: options.Tracks = None,
     laps: options.Laps = 1,
     vehicle: options.Vehicle = None,
+    steering_only: options.SteeringOnly = False,
+    starts: options.Starts = "onward",
+    vary_grip: options.VaryGrip = 0,
+    vary_mass: options.VaryMass = 0,
+    vary_wind: options.VaryWind = 0,
     delay_ms: options.Delay = names.REACTION_MS,
     seed: options.Seed = 0,
     home: options.Home = None,
@@ -20,14 +25,16 @@ def record(
     from corrigo.run.exam import alone, drive_laps
     from corrigo.run.loop import recorded
     from corrigo.run.seeds import Stream
+    from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
     from corrigo.world.referee import score
 
-    folder, worlds = find_home(home).recordings, worlds_for(track, vehicle)
+    folder, worlds = find_home(home).recordings, worlds_for(track, vehicle, steering_only)
+    variety = Variety(starts, vary_grip, vary_mass, vary_wind)
     runs, paths = [], []
     with output.stages() as stage:
         for i, world in enumerate(worlds):
-            start = world.at_rest(0.0, Stream.PRACTICE.seed(seed, 1, i))
+            start = variety.start(world, Stream.PRACTICE.seed(seed, 1, i))
             run = alone(Scripted(teacher, delay_ms), world, start)
             with recorded(
                 run, folder, run.header("record", delay_ms * (teacher == "keys"))

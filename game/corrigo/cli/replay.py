@@ -22,14 +22,16 @@ def replay(
     from corrigo.learn.dataset import Source
     from corrigo.learn.labels import read_labels
     from corrigo.run.replay import check
-    from corrigo.store.folder import find_round
     from corrigo.store.home import find_home
     from corrigo.store.recording import Recording
+    from corrigo.store.roster import find_round
 
     at = find_home(home)
     path = at.find_recording(recording)
     policy = load_policy(*find_round(at, learner)) if learner else None
     opened = Recording(path)
+    if policy and learner:
+        policy.design.require(opened.header.vehicle, learner, path)
     with output.stages() as stage:
         found = check(opened, stage("Replaying"))
     labels = read_labels(Recording(path)).count

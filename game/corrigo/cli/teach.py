@@ -19,6 +19,9 @@ def teach(
     exam_track: Annotated[
         list[str] | None, typer.Option(help="Examine here instead. May repeat.")
     ] = None,
+    exam_laps: Annotated[
+        int, typer.Option(min=1, max=10_000, help="Of each round's exam, in all.")
+    ] = names.EXAM_LAPS,
     start: Annotated[
         Literal["clone", "random"], options.choice("The policy that DAgger starts from.")
     ] = "clone",
@@ -32,48 +35,64 @@ def teach(
         options.number(0, names.MAX_DELAY_MS, "How late labels are taken to be: 250 for keys."),
     ] = None,
     vehicle: options.Vehicle = None,
+    steering_only: options.SteeringOnly = False,
+    starts: options.Starts = "onward",
+    vary_grip: options.VaryGrip = 0,
+    vary_mass: options.VaryMass = 0,
+    vary_wind: options.VaryWind = 0,
     sensor: options.Sensor = None,
     model: options.Model = None,
     loss: options.Loss = None,
+    device: options.Device = "cpu",
     seed: options.Seed = 0,
     home: options.Home = None,
     as_json: options.Json = False,
 ) -> None:
     """Teach a learner in rounds: collect labels, retrain on all of them, take the exam."""
-    from corrigo.cli.choices import learner_to_teach, worlds_for
+    from corrigo.cli.choices import Wishes, learner_to_teach, worlds_for
     from corrigo.drivers.teachers import Scripted
-    from corrigo.store.folder import named
+    from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
+    from corrigo.store.roster import named
+    from corrigo.world.vehicles import VEHICLES
 
     if method != "dagger" and (start == "random" or beta):
         raise UserError("--start random and --beta are for --method dagger only.")
     at = find_home(home)
-    tracks = tuple(world.track for world in worlds_for(track, vehicle))
-    exam_tracks = tuple(w.track for w in worlds_for(exam_track, vehicle)) if exam_track else ()
-    if (old := named(at, name)).exists() and (done := len(old.read().rounds)) >= rounds:
+    old = named(at, name)
+    worlds = worlds_for(track, vehicle, steering_only, old)
+    design = Wishes(sensor, model, loss).design(old, worlds[0].vehicle)
+    exam_worlds = worlds_for(exam_track, design.vehicle.kind) if exam_track else []
+    for world in exam_worlds if not vehicle else []:
+        design.require(VEHICLES[world.track.spec.vehicle], name, world.track.name)
+    if old.exists() and (done := len(old.read().rounds)) >= rounds:
         raise UserError(
             f"'{old.name}' has reached round {done} already. "
             f"Give --rounds {done + 1} or more to go on, or choose a new name."
         )
-    folder = learner_to_teach(at, name, sensor, model, loss)
 
     from corrigo.learn import teach as teaching
     from corrigo.learn.pupil import Pupil
+    from corrigo.learn.trainer import pick_device
 
+    pick_device(device)
+    folder = learner_to_teach(at, name, design)
     course = teaching.Course(
         method,
         Scripted(teacher, delay_ms),
-        tracks,
+        tuple(world.track for world in worlds),
         rounds,
         round_seconds,
-        exam_tracks,
+        tuple(world.track for world in exam_worlds),
+        exam_laps,
         shift_ms=names.REACTION_MS * (teacher == "keys") if shift_ms is None else shift_ms,
         from_random=start == "random",
         beta=beta,
         beta_decay=beta_decay,
+        variety=Variety(starts, vary_grip, vary_mass, vary_wind),
     )
     with output.stages() as stage:
-        teaching.teach(Pupil(folder, seed), course, stage)
+        teaching.teach(Pupil(folder, seed, device), course, stage)
 
     learner = folder.read()
     rows = [

@@ -6,8 +6,10 @@ from typing import Protocol
 from corrigo.drivers.car_expert import CarExpert
 from corrigo.drivers.driver import Input
 from corrigo.drivers.pace import SpeedPlan
+from corrigo.drivers.quad_expert import QuadExpert
 from corrigo.store.lines import Tick
 from corrigo.tracks.track import Track
+from corrigo.world.car import Car
 from corrigo.world.state import Action, State
 from corrigo.world.vehicles import Vehicle
 
@@ -19,11 +21,16 @@ class Controller(Protocol):
 
     def act(self, state: State) -> Action: ...
 
+    def offset_at(self, state: State, progress: float) -> float:
+        """Where across the track it wants to be at `progress`."""
+
 
 @lru_cache(maxsize=32)
 def controller(track: Track, vehicle: Vehicle, effort: float = 1.0) -> Controller:
     """The vehicle's own controller. `effort` scales its speed."""
-    return CarExpert(track, vehicle, effort)
+    if isinstance(vehicle, Car):
+        return CarExpert(track, vehicle, effort)
+    return QuadExpert(track, vehicle, effort)
 
 
 class Expert:

@@ -11,7 +11,8 @@ from corrigo.drivers.driver import Input
 from corrigo.drivers.expert import controller
 from corrigo.store.lines import Tick
 from corrigo.tracks.track import Track
-from corrigo.world.state import TICK_S, Action, State, clip, ticks
+from corrigo.world.physics import SUBSTEPS
+from corrigo.world.state import TICK_S, Action, State, Surroundings, clip, ticks
 from corrigo.world.vehicles import Vehicle
 
 DELAY_JITTER = 0.2
@@ -77,14 +78,17 @@ def _drift(rng: random.Random, spread: float) -> Iterator[float]:
 
 
 def imagine(track: Track, vehicle: Vehicle, state: State, actions: Iterable[Action]) -> State:
-    """A player's feel for the vehicle: coarse steps, still air and no walls."""
+    """A player's feel for the vehicle: still air and no walls."""
     x, y, angle, vx, vy, spin = state.x, state.y, state.angle, state.vx, state.vy, state.spin
     actuators, clock = state.actuators, state.clock
+    around = Surroundings(grip=state.grip * track.grip_at(state.progress), mass=state.mass)
+    dt = TICK_S / SUBSTEPS
     for action in actions:
-        actuators = vehicle.actuate(actuators, action, TICK_S)
-        ax, ay, turn = vehicle.accelerate(angle, (vx, vy), spin, actuators, (0.0, 0.0))
-        x, y, angle = x + vx * TICK_S, y + vy * TICK_S, angle + spin * TICK_S
-        vx, vy, spin = vx + ax * TICK_S, vy + ay * TICK_S, spin + turn * TICK_S
+        for _ in range(SUBSTEPS):
+            actuators = vehicle.actuate(actuators, action, angle, math.hypot(vx, vy), spin, dt)
+            ax, ay, turn = vehicle.accelerate(angle, (vx, vy), spin, actuators, around)
+            x, y, angle = x + vx * dt, y + vy * dt, angle + spin * dt
+            vx, vy, spin = vx + ax * dt, vy + ay * dt, spin + turn * dt
         clock += 1
     progress, _ = track.locate(x, y, state.progress)
     return replace(

@@ -12,20 +12,30 @@ from corrigo.store.design import Design
 from corrigo.store.folder import Folder, Weights
 from corrigo.store.learner import Round
 from corrigo.tracks.track import Track
-from corrigo.world.sensors import Observation, observe
+from corrigo.world.sensors import Observation, feel_mirror, observe
 from corrigo.world.state import Action, State, clip
 
-HIDDEN = {"linear": (), "mlp": (64, 64, 64)}
+Values = NDArray[np.float32]
+
+HIDDEN = {"linear": (), "mlp": (64, 64, 64), "cnn": (64, 64)}
+CONVOLUTIONS = {"linear": (), "mlp": (), "cnn": ((4, 24), (2, 32))}
+"""(kernel, channels). The stride is the kernel, which makes each one matrix product."""
 KEYS = (-1.0, 0.0, 1.0)
 """With the loss `nll` a model gives the odds of each of these on each axis."""
+TORN = (0.22, 0.35)
+"""As the lesser of the odds of left and right rises through this range, the policy commits."""
 
 
 def shapes(design: Design) -> dict[str, tuple[int, ...]]:
     """The name and shape of every array in this design's weights."""
-    inputs = math.prod(design.sensor.shape) + len(design.vehicle.motion_mirror)
+    view, feel = design.sensor.shape, len(feel_mirror(design.sensor, design.vehicle))
+    found = {"view_mean": view, "view_spread": view, "feel_mean": (feel,), "feel_spread": (feel,)}
+    for i, (kernel, channels) in enumerate(CONVOLUTIONS[design.model]):
+        found[f"conv{i}.weight"] = channels, view[0], kernel, kernel
+        found[f"conv{i}.bias"] = (channels,)
+        view = channels, view[1] // kernel, view[2] // kernel
     outputs = 2 * len(KEYS) if design.loss == "nll" else 2
-    found: dict[str, tuple[int, ...]] = {"mean": (inputs,), "spread": (inputs,)}
-    sizes = (inputs, *HIDDEN[design.model], outputs)
+    sizes = (math.prod(view) + feel, *HIDDEN[design.model], outputs)
     for i, (before, after) in enumerate(itertools.pairwise(sizes)):
         found |= {f"dense{i}.weight": (after, before), f"dense{i}.bias": (after,)}
     return found
@@ -39,7 +49,7 @@ def random_weights(design: Design, seed: int) -> Weights:
         if name.endswith(".weight"):
             values = rng.uniform(-1, 1, shape) / math.sqrt(math.prod(shape[1:]))
         else:
-            values = np.full(shape, name == "spread")
+            values = np.full(shape, name.endswith("spread"))
         weights[name] = values.astype(np.float32)
     return weights
 
@@ -49,24 +59,36 @@ class Policy:
 
     def __init__(self, design: Design, weights: Weights) -> None:
         self.design, self.weights = design, weights
-        count = len(HIDDEN[design.model]) + 1
-        self._dense = [
-            (weights[f"dense{i}.weight"], weights[f"dense{i}.bias"]) for i in range(count)
-        ]
+
+        def layers(kind: str, count: int) -> list[tuple[Values, Values]]:
+            return [
+                (weights[f"{kind}{i}.weight"], weights[f"{kind}{i}.bias"]) for i in range(count)
+            ]
+
+        self._convolutions = layers("conv", len(CONVOLUTIONS[design.model]))
+        self._dense = layers("dense", len(HIDDEN[design.model]) + 1)
 
     def __call__(self, observation: Observation) -> Action:
-        values = self.outputs(observation).tolist()
-        if self.design.loss == "nll":
-            return _expected_key(*values[:3]), _expected_key(*values[3:])
-        return clip(values[0]), clip(values[1])
+        return self.actions(Observation(observation.view[None], observation.feel[None]))[0]
 
-    def outputs(self, observation: Observation) -> NDArray[np.float32]:
-        """The model's last layer: an action, or the logits of the keys."""
-        x = (np.concatenate(observation) - self.weights["mean"]) / self.weights["spread"]
+    def actions(self, batch: Observation) -> list[Action]:
+        rows = self.outputs(batch).tolist()
+        if self.design.loss == "nll":
+            return [(_steering(*_odds(*row[:3])), _mean_key(*_odds(*row[3:]))) for row in rows]
+        return [(clip(steering), clip(throttle)) for steering, throttle in rows]
+
+    def outputs(self, batch: Observation) -> Values:
+        """The model's last layer, a row an observation: an action, or the logits of the keys."""
+        w = self.weights
+        view = (batch.view - w["view_mean"]) / w["view_spread"]
+        for weight, bias in self._convolutions:
+            view = np.maximum(_convolve(view, weight, bias), 0)
+        feel = (batch.feel - w["feel_mean"]) / w["feel_spread"]
+        x: Values = np.concatenate([view.reshape(len(view), -1), feel], axis=1)
         for weight, bias in self._dense[:-1]:
-            x = np.tanh(weight @ x + bias)
+            x = np.tanh(x @ weight.T + bias)
         weight, bias = self._dense[-1]
-        return weight @ x + bias
+        return x @ weight.T + bias
 
     def on(self, track: Track) -> "PolicyDriver":
         return PolicyDriver(self, track)
@@ -79,23 +101,49 @@ class PolicyDriver:
     policy: Policy
     track: Track
 
-    def act(self, state: State) -> Action:
+    def observe(self, state: State) -> Observation:
         design = self.policy.design
-        return self.policy(observe(design.sensor, self.track, design.vehicle, state))
+        return observe(design.sensor, self.track, design.vehicle, state)
+
+    def act(self, state: State) -> Action:
+        return self.policy(self.observe(state))
 
 
 def load_policy(folder: Folder, round_: Round) -> Policy:
     design, weights = folder.read().design, folder.weights(round_)
     if {name: array.shape for name, array in weights.items()} != shapes(design):
         path = folder.weights_path(round_.round)
-        raise UserError(
-            f"{path}: the weights do not fit the model and sensor in {folder.file.name}."
-        )
+        raise UserError(f"{path}: the weights do not fit the model and sensor of their learner.")
     return Policy(design, weights)
 
 
-def _expected_key(*logits: float) -> float:
+def _convolve(x: Values, weight: Values, bias: Values) -> Values:
+    (count, channels, height, width), kernel = x.shape, weight.shape[-1]
+    patches = x.reshape(count, channels, height // kernel, kernel, width // kernel, kernel)
+    columns = patches.transpose(0, 1, 3, 5, 2, 4).reshape(count, channels * kernel**2, -1)
+    y: Values = weight.reshape(len(weight), -1) @ columns + bias[:, None]
+    return y.reshape(count, -1, height // kernel, width // kernel)
+
+
+def _odds(minus: float, none: float, plus: float) -> tuple[float, float]:
+    """The chances of the minus key and of the plus key, from the three logits."""
+    top = max(minus, none, plus)
+    minus, none, plus = math.exp(minus - top), math.exp(none - top), math.exp(plus - top)
+    total = minus + none + plus
+    return minus / total, plus / total
+
+
+def _mean_key(minus: float, plus: float) -> float:
     """People steer by tapping, so the mean key is executed, never the likeliest."""
-    top = max(logits)
-    minus, none, plus = (math.exp(logit - top) for logit in logits)
-    return (plus - minus) / (minus + none + plus)
+    return plus - minus
+
+
+def _steering(right: float, left: float) -> float:
+    """The mean key, unless it is torn between the two ways round something.
+
+    Taps mix one key with none, and are averaged. Left and right both being likely is a fork, whose
+    average is a crash, so the lesser side's odds go over to the greater.
+    """
+    lesser = min(left, right)
+    torn = min(max((lesser - TORN[0]) / (TORN[1] - TORN[0]), 0.0), 1.0)
+    return math.copysign(abs(left - right) + 2 * torn * lesser, left - right)

@@ -15,7 +15,7 @@ from corrigo.world.vehicles import Vehicle
 FORESIGHT_S = 0.75
 """From what it sees. At its usual delay that is half a second from now."""
 NEAR_EDGE_M = 0.5
-ASTRAY_M = 2.0
+ASTRAY_M = {"car": 2.0, "quad": 1.1}
 """Where the road is wide, nobody waits for the wall before they see that it is going wrong."""
 CALM_S = 0.5
 TOO_FAST = 1.1
@@ -46,13 +46,13 @@ class Watchful:
 
     def __init__(self, teacher: Expert | Keys, track: Track, vehicle: Vehicle) -> None:
         self._teacher, self._track, self._vehicle = teacher, track, vehicle
-        self._plan = controller(track, vehicle).plan
+        self._controller = controller(track, vehicle)
         self._alert = self._slow = 0
 
     def respond(self, state: State, last: Tick | None) -> Input:
         given = self._teacher.respond(state, last)
         seen = self._teacher.seen or state
-        pace = seen.speed / self._plan.speed_at(seen.progress)
+        pace = seen.speed / self._controller.plan.speed_at(seen.progress)
         self._slow = self._slow + 1 if pace < TOO_SLOW else 0
         if pace > TOO_FAST or self._slow > ticks(PATIENCE_S) or self._nears_edge(seen):
             self._alert = ticks(CALM_S)
@@ -61,10 +61,12 @@ class Watchful:
         return given if self._alert > 0 else Input()
 
     def _nears_edge(self, state: State) -> bool:
-        turn = state.spin * FORESIGHT_S / 2
+        # A car goes where it points. A quadcopter's spin does not bend its path.
+        turn = state.spin * FORESIGHT_S / 2 if self._vehicle.kind == "car" else 0.0
         cos, sin = math.cos(turn), math.sin(turn)
         x = state.x + (state.vx * cos - state.vy * sin) * FORESIGHT_S
         y = state.y + (state.vx * sin + state.vy * cos) * FORESIGHT_S
         progress, offset = self._track.locate(x, y, state.progress)
         room = self._track.half_width_at(progress) - abs(offset) - self._vehicle.width_m / 2
-        return room < NEAR_EDGE_M or abs(offset) > ASTRAY_M
+        astray = abs(offset - self._controller.offset_at(state, progress))
+        return room < NEAR_EDGE_M or astray > ASTRAY_M[self._vehicle.kind]

@@ -16,7 +16,11 @@ def action_error(policy: Policy, source: Source) -> float | None:
     if not source.labels.count:
         return None
     seen, labels, _ = source.rows()
-    actions = np.array([policy(Observation(*row)) for row in zip(*seen, strict=True)])
+    batches = (
+        Observation(seen.view[i : i + 1024], seen.feel[i : i + 1024])
+        for i in range(0, len(labels), 1024)
+    )
+    actions = np.concatenate([policy.actions(batch) for batch in batches])
     return float(np.sqrt(np.nanmean((actions - labels) ** 2)))
 
 
@@ -25,7 +29,7 @@ def closed_loop(policy: Policy, recording: Recording, ticks: int) -> Score:
     first = next(recording.ticks(), None)
     if first is None:
         return score([])
-    run = alone(policy, World(recording.track, recording.header.vehicle), first.state)
+    run = alone(policy, World(recording.track, policy.design.vehicle), first.state)
     for _ in range(ticks):
         run.tick()
     return score([run.referee])

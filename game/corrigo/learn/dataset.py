@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +17,15 @@ from corrigo.world.sensors import Observation, observe
 from corrigo.world.state import ticks
 
 STRETCH_S = 2.0
+CHUNK_TICKS = 4096
 
 
 @dataclass(frozen=True)
 class Dataset:
     """A row a labelled tick."""
 
-    views: NDArray[np.float32]
-    motions: NDArray[np.float32]
+    views: NDArray[Any]
+    feels: NDArray[np.float32]
     labels: NDArray[np.float32]
     """(n, 2), NaN where an axis has no label."""
     stretches: NDArray[np.int64]
@@ -48,17 +50,22 @@ class Source:
 
     def catch_up(self) -> None:
         """Take in whatever has been appended since the last call."""
-        recording, fresh = self.recording, []
+        track, vehicle, fresh = self.recording.track, self.recording.header.vehicle, []
         try:
-            for line in recording.read_on():
+            for line in self.recording.read_on():
                 self.labels.add(line)
                 if isinstance(line, Tick):
                     self.progress = line.state.progress
-                    vehicle = recording.header.vehicle
-                    fresh.append(observe(self._design.sensor, recording.track, vehicle, line.state))
+                    fresh.append(observe(self._design.sensor, track, vehicle, line.state))
+                    if len(fresh) == CHUNK_TICKS:
+                        self._keep(fresh)
         finally:
-            if fresh:
-                self._chunks.append(Observation(*map(np.stack, zip(*fresh, strict=True))))
+            self._keep(fresh)
+
+    def _keep(self, fresh: list[Observation]) -> None:
+        if fresh:
+            self._chunks.append(Observation(*map(np.stack, zip(*fresh, strict=True))))
+            fresh.clear()
 
     def rows(self) -> tuple[Observation, NDArray[np.float32], NDArray[np.int64]]:
         """The observations, labels and tick numbers of the labelled ticks."""
@@ -76,7 +83,7 @@ def gather(sources: Sequence[Source]) -> Dataset:
             seen, labels, at = source.rows()
             stretches = first_stretch + at // ticks(STRETCH_S)
             corrections = np.full(len(at), source.recording.header.mode == "correct")
-            parts.append((seen.view, seen.motion, labels, stretches, corrections))
+            parts.append((seen.view, seen.feel, labels, stretches, corrections))
             first_stretch = int(stretches[-1]) + 1
     if not parts:
         raise UserError("There are no labels to learn from yet. Record some driving first.")

@@ -33,11 +33,12 @@ class Labels:
         self.count = 0
         """Ticks with a label on at least one axis."""
         self._mode = header.mode
+        self._axis_count = 1 if header.vehicle.steering_only else 2
         self._shift = ticks(header.reaction_ms / 1000)
         self._axes = (array("f"), array("f"))
         self._gaps = [0, 0]
         self._placed_at = self._steered = 0
-        self._waiting = True
+        self._waiting = not header.vehicle.steering_only
         for line in lines:
             self.add(line)
 
@@ -54,7 +55,7 @@ class Labels:
                     self._set(tick, 0, math.nan)
                     self._set(tick, 1, math.nan)
             self._placed_at, self._steered, self._gaps = self.ticks, 0, [0, 0]
-            self._waiting = True
+            self._waiting = self._axis_count == 2
 
     def _add_tick(self, tick: Tick) -> None:
         now = self.ticks
@@ -67,7 +68,7 @@ class Labels:
         self._waiting = self._waiting and not any(tick.teacher) and not any(tick.action)
         if self._waiting:
             return
-        for axis, value in enumerate(tick.teacher):
+        for axis, value in enumerate(tick.teacher[: self._axis_count]):
             if tick.control[axis] < 1:
                 self._gaps[axis] = 0
                 if self._mode == "dagger" and now - self._shift >= self._placed_at:

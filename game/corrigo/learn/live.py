@@ -1,9 +1,10 @@
 """A person's run in the window: what is recorded, when it is learnt, and which policy drives."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from corrigo.drivers.driver import Teacher
-from corrigo.drivers.policy import load_policy
+from corrigo.drivers.policy import PolicyDriver, load_policy
 from corrigo.errors import UserError, describe
 from corrigo.learn.background import Background, Job, News
 from corrigo.learn.labels import Labels
@@ -11,6 +12,7 @@ from corrigo.names import REACTION_MS, PlayMode
 from corrigo.run.control import Rule, Takeover, policy_drives, teacher_drives
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
+from corrigo.run.starts import USUAL, Variety
 from corrigo.store.design import Design
 from corrigo.store.folder import Folder
 from corrigo.store.learner import Learner, Round
@@ -27,6 +29,19 @@ RULES: dict[PlayMode, Callable[[], Rule]] = {
 }
 
 
+@dataclass(frozen=True)
+class Setup:
+    """Who is taught, and where."""
+
+    folder: Folder
+    design: Design
+    """What the learner is made with, if it does not exist yet."""
+    track: Track
+    variety: Variety = USUAL
+    pinned: Round | None = None
+    """A round that drives instead of the best, and is not replaced."""
+
+
 class Live:
     """The window feeds this input and draws it, and holds no rules of its own.
 
@@ -36,17 +51,17 @@ class Live:
     def __init__(
         self,
         mode: PlayMode,
-        folder: Folder,
-        track: Track,
+        setup: Setup,
         person: Teacher,
         background: Background,
         seed: int,
-        pinned: Round | None = None,
     ) -> None:
+        folder, track, pinned = setup.folder, setup.track, setup.pinned
         self.mode, self.folder, self.track = mode, folder, track
         self.teaches = mode in ("record", "correct")
         self.learner_drives = mode in ("correct", "watch")
-        self.learner = folder.read() if folder.exists() else Learner(design=Design())
+        self.learner = folder.read() if folder.exists() else Learner(design=setup.design)
+        self.driver: PolicyDriver | None = None
         self.round = 0
         """The round whose policy drives, or 0 for none."""
         self.trouble: str | None = None
@@ -56,7 +71,7 @@ class Live:
         world = World(track, self.learner.design.vehicle)
         self.run = Run(
             world,
-            world.at_rest(0.0, Stream.PRACTICE.seed(seed)),
+            setup.variety.start(world, Stream.PRACTICE.seed(seed)),
             RULES[mode](),
             teacher=None if mode == "watch" else person,
             teacher_name=PERSON,
@@ -106,7 +121,7 @@ class Live:
         self._background.submit(Job(self.folder, method, self._seed))
 
     def _swap_in(self, round_: Round) -> None:
-        self.run.policy = load_policy(self.folder, round_).on(self.track)
+        self.run.policy = self.driver = load_policy(self.folder, round_).on(self.track)
         self.round = round_.round
         if self.run.ticks:
             self.run.tell(Swapped(self.round))

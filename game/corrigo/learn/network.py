@@ -6,14 +6,18 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from corrigo.drivers.policy import HIDDEN, KEYS, Policy, random_weights
+from corrigo.drivers.policy import CONVOLUTIONS, HIDDEN, KEYS, Policy, random_weights
 from corrigo.learn.dataset import Dataset
 from corrigo.store.design import Design
+from corrigo.world.sensors import feel_echoes, feel_mirror
 
 Rows = NDArray[np.int64]
 
+ROWS_AT_ONCE = 4096
 # An input that hardly varied in the data must not be blown up when it does vary.
 MIN_SPREAD = 0.1
+# One that never varied, such as ice on a dry track, has taught nothing and is scaled away.
+IGNORED_SPREAD = 1000.0
 ECHO_NOISE = 3.0
 """Noise, in standard deviations, on the inputs that echo the last action, such as the yaw rate.
 
@@ -23,54 +27,90 @@ turning. Corrections then fail to converge.
 
 
 class Network:
-    """A model with its data. Each row is there twice: as it is, and mirrored."""
+    """A model with its data. Pictures stay bytes until their batch is drawn, to save memory."""
 
-    def __init__(self, design: Design, data: Dataset, seed: int) -> None:
-        self._design, self._count = design, len(data)
-        self._noise = torch.Generator().manual_seed(seed)
-        self._weights = {k: torch.from_numpy(v) for k, v in random_weights(design, seed).items()}
+    def __init__(self, design: Design, data: Dataset, seed: int, device: torch.device) -> None:
+        def tensor(values: object) -> Tensor:
+            return torch.as_tensor(values, device=device)
+
+        self._design, self._device = design, device
+        self._noise = torch.Generator(device).manual_seed(seed)
+        self._views, self._feels, self._labels = map(tensor, (data.views, data.feels, data.labels))
+        self._mirror = tensor(feel_mirror(design.sensor, design.vehicle)).float()
+        self._echo_noise = tensor(feel_echoes(design.sensor, design.vehicle)) * ECHO_NOISE
+        self._keys, self._mirror_label = tensor(KEYS), tensor([-1.0, 1.0])
+        self._weights = {name: tensor(w) for name, w in random_weights(design, seed).items()}
+        self._weights |= self._scaling()
         self.trained = [w.requires_grad_() for name, w in self._weights.items() if "." in name]
 
-        mirrored = data.views[..., ::-1], data.motions * np.array(design.vehicle.motion_mirror, "f")
-        both = np.vstack([np.hstack([data.views, data.motions]), np.hstack(mirrored)])
-        inputs = torch.from_numpy(both)
-        self._weights["mean"] = inputs.mean(0)
-        self._weights["spread"] = inputs.std(0).clamp(min=MIN_SPREAD)
-        self._inputs = (inputs - self._weights["mean"]) / self._weights["spread"]
-
-        echoes = [False] * data.views.shape[1] + list(design.vehicle.motion_echoes)
-        self._echo_noise = torch.tensor(echoes) * ECHO_NOISE
-
-        labels = torch.from_numpy(np.vstack([data.labels, data.labels * np.array([-1, 1], "f")]))
-        self._known, self._targets = ~labels.isnan(), labels.nan_to_num()
-        if design.loss == "nll":
-            # An analog label is shared between the two nearest keys, which keeps its mean.
-            self._targets = (1 - (self._targets[..., None] - torch.tensor(KEYS)).abs()).clamp(min=0)
-
     def augmented_loss(self, rows: Rows, noise: float) -> Tensor:
-        """The loss on a batch, with every other row mirrored and noise on the inputs."""
-        batch = torch.from_numpy(rows + self._count * (np.arange(len(rows)) % 2))
-        inputs = self._inputs[batch]
-        jitter = (noise + self._echo_noise) * torch.randn(inputs.shape, generator=self._noise)
-        return self._loss(inputs + jitter, batch)
+        """The loss on a batch, with half of it mirrored and noise on the inputs."""
+        views, feels, labels = self._batch(rows)
+        half = len(rows) // 2
+        views[:half] = views[:half].flip(-1)
+        feels[:half] *= self._mirror
+        labels[:half] *= self._mirror_label
+        views, feels = self._standard(views, feels)
+        if views.ndim == 2:
+            views += noise * self._normal(views)
+        feels += (noise + self._echo_noise) * self._normal(feels)
+        errors, known = self._errors(views, feels, labels)
+        return errors / known
 
     def mean_loss(self, rows: Rows) -> float:
+        errors = known = 0.0
         with torch.no_grad():
-            return float(self._loss(self._inputs[rows], torch.from_numpy(rows)))
+            for first in range(0, len(rows), ROWS_AT_ONCE):
+                views, feels, labels = self._batch(rows[first : first + ROWS_AT_ONCE])
+                more, count = self._errors(*self._standard(views, feels), labels)
+                errors, known = errors + float(more), known + float(count)
+        return errors / known
 
     def policy(self) -> Policy:
-        return Policy(
-            self._design, {k: w.detach().numpy().copy() for k, w in self._weights.items()}
-        )
+        weights = {name: w.detach().cpu().numpy().copy() for name, w in self._weights.items()}
+        return Policy(self._design, weights)
 
-    def _loss(self, x: Tensor, batch: Tensor) -> Tensor:
-        """The mean over the axes that have a label."""
-        for i in range(len(HIDDEN[self._design.model]) + 1):
-            weight, bias = self._weights[f"dense{i}.weight"], self._weights[f"dense{i}.bias"]
-            x = functional.linear(x.tanh() if i else x, weight, bias)
-        targets, known = self._targets[batch], self._known[batch]
+    def _scaling(self) -> dict[str, Tensor]:
+        """Means and spreads of the mirrored data. A picture's pixels all share one spread."""
+        views = self._views[:: len(self._views) // ROWS_AT_ONCE + 1].float()
+        views = torch.cat([views, views.flip(-1)])
+        feels = torch.cat([self._feels, self._feels * self._mirror])
+        view_spread = views.std(0) if views.ndim == 2 else views.std().expand(views.shape[1:])
+        feel_spread = feels.std(0)
+        return {
+            "view_mean": views.mean(0),
+            "view_spread": view_spread.clamp(min=MIN_SPREAD),
+            "feel_mean": feels.mean(0),
+            "feel_spread": feel_spread.clamp(min=MIN_SPREAD).where(feel_spread > 0, IGNORED_SPREAD),
+        }
+
+    def _batch(self, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
+        at = torch.as_tensor(rows, device=self._device)
+        return self._views.index_select(0, at), self._feels[at], self._labels[at]
+
+    def _standard(self, views: Tensor, feels: Tensor) -> tuple[Tensor, Tensor]:
+        w = self._weights
+        views = views.float().sub_(w["view_mean"]).div_(w["view_spread"])
+        return views, (feels - w["feel_mean"]) / w["feel_spread"]
+
+    def _normal(self, like: Tensor) -> Tensor:
+        return torch.randn(like.shape, generator=self._noise, device=self._device)
+
+    def _errors(self, views: Tensor, feels: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """The summed loss over the axes that have a label, and how many those are."""
+        w, model = self._weights, self._design.model
+        for i, (kernel, _) in enumerate(CONVOLUTIONS[model]):
+            views = functional.conv2d(
+                views, w[f"conv{i}.weight"], w[f"conv{i}.bias"], kernel
+            ).relu()
+        x = torch.cat([views.flatten(1), feels], 1)
+        for i in range(len(HIDDEN[model]) + 1):
+            x = functional.linear(x.tanh() if i else x, w[f"dense{i}.weight"], w[f"dense{i}.bias"])
+        known, labels = ~labels.isnan(), labels.nan_to_num()
         if self._design.loss == "mse":
-            errors = (x - targets) ** 2
+            errors = (x - labels) ** 2
         else:
-            errors = -(targets * x.view(targets.shape).log_softmax(-1)).sum(-1)
-        return (errors * known).sum() / known.sum()
+            # An analog label is shared between the two nearest keys, which keeps its mean.
+            shares = (1 - (labels[..., None] - self._keys).abs()).clamp(min=0)
+            errors = -(shares * x.view(shares.shape).log_softmax(-1)).sum(-1)
+        return (errors * known).sum(), known.sum()

@@ -7,22 +7,22 @@ from pathlib import Path
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.learn.dataset import Source, gather
 from corrigo.learn.trainer import fit
+from corrigo.names import EXAM_LAPS, Device
 from corrigo.run.exam import Report, examine, silent
 from corrigo.run.seeds import Stream
+from corrigo.run.starts import USUAL, Variety
 from corrigo.store.folder import Folder
 from corrigo.store.learner import Exam, Round
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World
 from corrigo.world.state import TICK_S
 
-EXAM_LAPS = 20
-
 
 class Pupil:
     """Keeps the learner's observations in memory, so that a round only reads what is new."""
 
-    def __init__(self, folder: Folder, seed: int) -> None:
-        self.folder, self.seed = folder, seed
+    def __init__(self, folder: Folder, seed: int, device: Device = "cpu") -> None:
+        self.folder, self.seed, self._device = folder, seed, device
         self.design = folder.read().design
         self._sources: dict[Path, Source] = {}
 
@@ -31,6 +31,9 @@ class Pupil:
         paths = self.folder.recording_paths()
         self._sources = {p: self._sources.get(p) or Source(p, self.design) for p in paths}
         for source in self._sources.values():
+            self.design.require(
+                source.recording.header.vehicle, self.folder.name, source.recording.path
+            )
             source.catch_up()
         return list(self._sources.values())
 
@@ -46,7 +49,7 @@ class Pupil:
         sources = self.sources()
         data = gather(sources)
         seed = Stream.PRACTICE.seed(self.seed, len(self.folder.read().rounds))
-        trained = fit(self.design, data, seed, report)
+        trained = fit(self.design, data, seed, report, device=self._device)
         ticks = tuple(source.labels.ticks for source in sources)
         facts = Round(
             round=0,
@@ -60,15 +63,20 @@ class Pupil:
         return self.folder.add_round(trained.policy.weights, facts)
 
     def take_exam(
-        self, round_: Round, tracks: Sequence[Track] = (), report: Report = silent
+        self,
+        round_: Round,
+        tracks: Sequence[Track] = (),
+        report: Report = silent,
+        variety: Variety = USUAL,
+        laps: int = EXAM_LAPS,
     ) -> Exam:
         """Every round meets the same gusts. The tracks default to those it was taught on."""
         tracks = tracks or [source.recording.track for source in self._sources.values()]
         distinct = sorted({t.spec: t for t in tracks}.values(), key=lambda track: track.name)
         worlds = [World(track, self.design.vehicle) for track in distinct]
-        laps = math.ceil(EXAM_LAPS / len(worlds))
+        each = math.ceil(laps / len(worlds))
         policy = load_policy(self.folder, round_)
-        result = examine(policy, worlds, laps, Stream.VALIDATION, self.seed, report)
+        result = examine(policy, worlds, each, Stream.VALIDATION, self.seed, report, variety)
         exam = Exam(tuple(track.name for track in distinct), result.score)
         self.folder.add_exam(round_.round, exam)
         return exam

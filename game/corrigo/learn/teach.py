@@ -7,15 +7,17 @@ from corrigo.drivers.policy import Policy, random_weights
 from corrigo.drivers.teachers import Scripted
 from corrigo.learn.methods import METHODS, Stint, bc
 from corrigo.learn.pupil import Pupil
-from corrigo.names import REACTION_MS, MethodName
+from corrigo.names import EXAM_LAPS, REACTION_MS, MethodName
 from corrigo.run.exam import Report, silent
 from corrigo.run.loop import recorded
 from corrigo.run.seeds import Stream
+from corrigo.run.starts import USUAL, Variety
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World
 from corrigo.world.state import ticks
 
 MIN_STINT_S = 18.0
+VARIED_STINT_S = 10.0
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Course:
     rounds: int
     round_seconds: float
     exam_tracks: tuple[Track, ...] = ()
+    exam_laps: int = EXAM_LAPS
     shift_ms: float = REACTION_MS
     """How late the labels of a teacher who only watches are taken to be."""
     from_random: bool = False
@@ -35,6 +38,8 @@ class Course:
     beta: float = 0.0
     """The teacher's share of the driving in the first DAgger round."""
     beta_decay: float = 0.5
+    variety: Variety = USUAL
+    """Of the runs that collect labels, and of the exams."""
 
 
 def teach(pupil: Pupil, course: Course, stage: Callable[[str], Report] = lambda _: silent) -> None:
@@ -49,7 +54,9 @@ def teach(pupil: Pupil, course: Course, stage: Callable[[str], Report] = lambda 
         round_ = pupil.retrain(course.method, stage(f"Round {number}: training"))
         # Keep every policy. The best on validation is the learner's default.
         exam_tracks = course.exam_tracks or course.tracks
-        pupil.take_exam(round_, exam_tracks, stage(f"Round {number}: exam"))
+        pupil.take_exam(
+            round_, exam_tracks, stage(f"Round {number}: exam"), course.variety, course.exam_laps
+        )
 
 
 def collect(pupil: Pupil, course: Course, policy: Policy, number: int, report: Report) -> None:
@@ -59,7 +66,7 @@ def collect(pupil: Pupil, course: Course, policy: Policy, number: int, report: R
     for i, (track, length) in enumerate(_stints(course, number)):
         world = World(track, pupil.design.vehicle)
         seed = Stream.PRACTICE.seed(pupil.seed, number, i)
-        start = world.at_rest(_where_left_off(pupil, track), seed)
+        start = course.variety.start(world, seed, _where_left_off(pupil, track))
         run, mode = method(Stint(world, start, course.teacher, policy, beta))
         with recorded(run, pupil.folder.home.recordings, run.header(mode, course.shift_ms)) as path:
             while run.ticks < length:
@@ -72,7 +79,11 @@ def _stints(course: Course, number: int) -> Iterator[tuple[Track, int]]:
     """A round's tracks and their ticks. Many tracks take turns, so that no stint is all start."""
     tracks, total = course.tracks, ticks(course.round_seconds)
     to_reach_all = -(-len(tracks) // course.rounds)
-    count = min(len(tracks), total, max(to_reach_all, int(course.round_seconds // MIN_STINT_S)))
+    if course.variety.by_run:
+        count = max(to_reach_all, int(course.round_seconds // VARIED_STINT_S))
+    else:
+        count = max(to_reach_all, min(len(tracks), int(course.round_seconds // MIN_STINT_S)))
+    count = min(count, total)
     for i in range(count):
         yield tracks[((number - 1) * count + i) % len(tracks)], (total + i) // count
 

@@ -8,8 +8,10 @@ import torch
 from numpy.typing import NDArray
 
 from corrigo.drivers.policy import Policy
+from corrigo.errors import UserError
 from corrigo.learn.dataset import Dataset
 from corrigo.learn.network import Network
+from corrigo.names import Device
 from corrigo.run.exam import Report, part_of, silent
 from corrigo.store.design import Design
 
@@ -30,7 +32,7 @@ class Settings:
     """In standard deviations of each input."""
 
 
-SETTINGS = Settings()
+SETTINGS = {"rays": Settings(), "camera": Settings(steps=1000, batch=128, learning_rate=0.002)}
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,12 @@ class Fit:
 
 
 def fit(
-    design: Design, data: Dataset, seed: int, report: Report = silent, settings: Settings = SETTINGS
+    design: Design,
+    data: Dataset,
+    seed: int,
+    report: Report = silent,
+    settings: Settings | None = None,
+    device: Device = "cpu",
 ) -> Fit:
     """Train from scratch. The same seed and data give the same weights.
 
@@ -49,7 +56,8 @@ def fit(
     in, because in a single lap a stretch may be the only sight of a bend.
     """
     torch.set_num_threads(1)
-    network, rng = Network(design, data, seed), np.random.default_rng(seed)
+    settings = settings or SETTINGS[design.sensor.name]
+    network, rng = Network(design, data, seed, pick_device(device)), np.random.default_rng(seed)
     held, chances = held_out(data.stretches, seed), draw_chances(data.corrections)
 
     _descend(network, chances * ~held, settings, rng, part_of(report, 0, 2))
@@ -70,6 +78,16 @@ def draw_chances(corrections: NDArray[np.bool_]) -> NDArray[np.float64]:
     few = max(int(corrections.sum()), 1)
     boost = CORRECTION_SHARE / (1 - CORRECTION_SHARE) * (len(corrections) - few) / few
     return np.where(corrections, np.clip(boost, 1.0, MAX_CORRECTION_BOOST), 1.0)
+
+
+def pick_device(name: Device) -> torch.device:
+    """`auto` is a GPU when there is one."""
+    if name == "cpu":
+        return torch.device(name)
+    gpu = torch.accelerator.current_accelerator(check_available=True)
+    if name != "auto" and (gpu is None or gpu.type != name):
+        raise UserError(f"torch finds no {name} device here. Use --device cpu or auto.")
+    return gpu or torch.device("cpu")
 
 
 def warm_up() -> None:

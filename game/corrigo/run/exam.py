@@ -11,6 +11,7 @@ from corrigo.drivers.teachers import Scripted
 from corrigo.run.control import policy_drives, teacher_drives
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
+from corrigo.run.starts import USUAL, Variety
 from corrigo.world.physics import World
 from corrigo.world.referee import Score, score
 from corrigo.world.state import TICK_S, State
@@ -56,18 +57,21 @@ def examine(
     stream: Stream,
     seed: int,
     report: Report = silent,
+    variety: Variety = USUAL,
 ) -> Result:
-    """`laps` laps in each world, from a standing start on the line."""
+    """`laps` laps in each world: one run, or a run a lap if the runs are to vary."""
+    repeats, laps_each = (laps, 1) if variety.by_run else (1, laps)
     runs = [
-        alone(who, world, world.at_rest(0.0, stream.seed(seed, i)))
+        alone(who, world, variety.start(world, stream.seed(seed, i, repeat)))
         for i, world in enumerate(worlds)
+        for repeat in range(repeats)
     ]
     began = time.perf_counter()
     for i, run in enumerate(runs):
-        drive_laps(run, laps, part_of(report, i, len(runs)))
+        drive_laps(run, laps_each, part_of(report, i, len(runs)))
     wall_seconds = time.perf_counter() - began
     sim_seconds = sum(run.ticks for run in runs) * TICK_S
-    return Result(score((run.referee for run in runs), laps), sim_seconds, wall_seconds)
+    return Result(score((run.referee for run in runs), laps_each), sim_seconds, wall_seconds)
 
 
 def part_of(report: Report, index: int, parts: int) -> Report:

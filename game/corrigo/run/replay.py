@@ -124,4 +124,18 @@ def _as_recorded(recording: Recording) -> Check:
 
 
 def _numbers(s: State) -> tuple[float, ...]:
-    return s.x, s.y, s.angle, s.vx, s.vy, s.spin, *s.actuators, s.progress, s.clock, s.seed
+    return (
+        s.x,
+        s.y,
+        s.angle,
+        s.vx,
+        s.vy,
+        s.spin,
+        *s.actuators,
+        s.progress,
+        s.clock,
+        s.seed,
+        s.grip,
+        s.mass,
+        s.gust,
+    )

@@ -16,22 +16,18 @@ import safetensors.numpy
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from corrigo.errors import UserError, unknown
+from corrigo.errors import UserError
 from corrigo.store import versioned
 from corrigo.store.atomic import write_atomically
 from corrigo.store.design import Design
-from corrigo.store.home import SHIPPED, Home
+from corrigo.store.home import Home
 from corrigo.store.learner import FORMAT, Exam, Learner, Round
 from corrigo.store.recording import SUFFIX
 
 Weights = dict[str, NDArray[np.float32]]
 
-MAX_NAME = 40
 MAX_FILE_BYTES = 100_000_000
 LOCK_WAIT_S = 10
-NAME = re.compile(rf"\w([\w .-]{{0,{MAX_NAME - 2}}}[\w-])?")
-# The scripted teachers, and what Windows refuses as a file name.
-RESERVED = re.compile(r"expert|keys|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -147,62 +143,6 @@ class Folder:
                 yield
         except filelock.Timeout:
             raise UserError(f"{self.path}: another copy of Corrigo is holding it.") from None
-
-
-def folders(home: Home) -> list[Folder]:
-    """The learners in one home, damaged ones too."""
-    return [Folder(home, file.parent.name) for file in sorted(home.policies.glob("*/learner.json"))]
-
-
-def visible(home: Home) -> list[Folder]:
-    """The home's learners, then the shipped ones."""
-    found = folders(home)
-    taken = {folder.name.casefold() for folder in found}
-    return found + [f for f in folders(SHIPPED) if f.name not in taken and f.is_shipped()]
-
-
-def named(home: Home, name: str) -> Folder:
-    """The learner of this name in any letter case, or the place for a new one."""
-    for folder in visible(home):
-        if folder.name.casefold() == name.casefold():
-            return folder
-    if not NAME.fullmatch(name) or RESERVED.fullmatch(name):
-        raise UserError(
-            f"'{name}' cannot be a learner's name. Use up to {MAX_NAME} letters, digits, spaces, "
-            "hyphens and underscores, and not a reserved word such as expert or keys."
-        )
-    return Folder(home, name)
-
-
-def find_round(home: Home, typed: str) -> tuple[Folder, Round]:
-    """`NAME` is its best round, and `NAME@3` round 3."""
-    name, at, number = typed.partition("@")
-    folder = named(home, name)
-    if not folder.exists():
-        raise unknown("learner", name, [f.name for f in visible(home)] or ["(there are none yet)"])
-    learner = folder.read()
-    if learner.best is None:
-        raise UserError(f"'{name}' has not learnt anything yet. Record some driving for it first.")
-    if not at:
-        return folder, learner.best
-    for round_ in learner.rounds:
-        if str(round_.round) == number:
-            return folder, round_
-    raise UserError(f"'{name}' has rounds 1 to {len(learner.rounds)}, and no round '{number}'.")
-
-
-def teachable(home: Home, folder: Folder) -> Folder:
-    """The learner itself, or a new copy of a shipped one, which is never changed."""
-    if not folder.is_shipped():
-        return folder
-    copy = free_name(home, f"my-{folder.name}")
-    folder.copy_to(copy)
-    return copy
-
-
-def free_name(home: Home, stem: str) -> Folder:
-    names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
-    return next(folder for name in names if not (folder := named(home, name)).exists())
 
 
 def _read(path: Path) -> bytes:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from corrigo.names import VehicleName
 from corrigo.tracks.check import flaw
 from corrigo.tracks.spec import TrackSpec
 from corrigo.tracks.track import Floats, Track
@@ -27,12 +28,15 @@ class Recipe:
     gap_m: float
 
 
-ROADS = Recipe((230, 170), (7, 12), (11, 42), (6.5, 10), (3, 8), step_m=8, gap_m=5)
+RECIPES = {
+    "car": Recipe((230, 170), (7, 12), (11, 42), (6.5, 10), (3, 8), step_m=8, gap_m=5),
+    "quad": Recipe((68, 46), (6, 10), (4.8, 11), (4, 6), (0.3, 1.2), step_m=3, gap_m=2),
+}
 
 
-def generate(seed: int) -> TrackSpec:
-    """The same seed always gives the same track."""
-    recipe = ROADS
+def generate(seed: int, vehicle: VehicleName = "car") -> TrackSpec:
+    """The same seed always gives the same track: a road for the car, a cave for the quadcopter."""
+    recipe = RECIPES[vehicle]
     # Only Random.random() and uniform() are used: Python keeps their streams across versions.
     rng = random.Random(seed)
     while True:
@@ -46,6 +50,7 @@ def generate(seed: int) -> TrackSpec:
         spec = TrackSpec(
             name=f"random:{seed}",
             about="Made from its seed. Every seed is another track.",
+            vehicle=vehicle,
             gust_mps=round(rng.uniform(*recipe.gust_mps), 1),
             points=tuple(map(tuple, np.column_stack([line, width]).round(2).tolist())),
         )

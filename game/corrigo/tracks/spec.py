@@ -13,10 +13,42 @@ from corrigo.names import VehicleName
 FORMAT = 1
 MAX_FILE_BYTES = 2_000_000
 MAX_POINTS = 20_000
+MAX_FEATURES = 200
 
 Metres = Annotated[float, Meta(ge=-100_000, le=100_000)]
 Width = Annotated[float, Meta(ge=3, le=60)]
 Point = tuple[Metres, Metres, Width]
+
+
+Along = Annotated[float, Meta(ge=0, le=100_000)]
+Across = Annotated[float, Meta(ge=0, le=30)]
+LookName = Literal["park", "meadow", "space", "snow", "desert", "grotto", "magma", "thunder"]
+
+
+class Stretch(Struct, frozen=True, forbid_unknown_fields=True):
+    """Metres along the centre line. If `to_m` is the smaller, it runs over the start line."""
+
+    from_m: Along
+    to_m: Along
+
+
+class OpenEdge(Stretch, frozen=True):
+    side: Literal["left", "right", "both"] = "both"
+
+
+class Ice(Stretch, frozen=True):
+    grip: Annotated[float, Meta(ge=0.1, lt=1)] = 0.4
+
+
+class Obstacle(Struct, frozen=True, forbid_unknown_fields=True):
+    """A disc. Each lap moves it by up to `shuffle_m` each way. It swings across the track."""
+
+    at_m: Along
+    radius_m: Annotated[float, Meta(ge=0.2, le=10)]
+    offset_m: Annotated[float, Meta(ge=-30, le=30)] = 0.0
+    shuffle_m: Across = 0.0
+    swing_m: Across = 0.0
+    period_s: Annotated[float, Meta(ge=1, le=600)] = 10.0
 
 
 class TrackSpec(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -26,9 +58,12 @@ class TrackSpec(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     name: Annotated[str, Meta(min_length=1, max_length=80)]
     about: Annotated[str, Meta(max_length=200)] = ""
     vehicle: VehicleName = "car"
-    look: Literal["park", "meadow"] = "park"
+    look: LookName | None = None
     gust_mps: Annotated[float, Meta(ge=0, le=40)] = 0.0
     points: Annotated[tuple[Point, ...], Meta(min_length=4, max_length=MAX_POINTS)]
+    open_edges: Annotated[tuple[OpenEdge, ...], Meta(max_length=MAX_FEATURES)] = ()
+    ice: Annotated[tuple[Ice, ...], Meta(max_length=MAX_FEATURES)] = ()
+    obstacles: Annotated[tuple[Obstacle, ...], Meta(max_length=MAX_FEATURES)] = ()
 
 
 def read_spec(path: Path) -> TrackSpec:

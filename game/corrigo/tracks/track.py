@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from corrigo.errors import UserError
-from corrigo.tracks.spec import TrackSpec
+from corrigo.tracks.spec import Stretch, TrackSpec
 
 Floats = NDArray[np.float64]
 
@@ -24,7 +24,8 @@ class Track:
     """A closed spline through a spec's points, sampled about every metre.
 
     Arrays have a row a sample: `centre`, `left`, `right` and `tangent` (n, 2); `half_width` and
-    `curvature` (n,), the latter in 1/m and positive in a left bend.
+    `curvature` (n,), the latter in 1/m and positive in a left bend; `grip` (n,).
+    `open` (2, n) tells where the left and the right edge have no wall.
     """
 
     def __init__(self, spec: TrackSpec) -> None:
@@ -53,9 +54,18 @@ class Track:
         self.left: Floats = self.centre + self.normal * self.half_width[:, None]
         self.right: Floats = self.centre - self.normal * self.half_width[:, None]
 
+        self.open = np.zeros((2, self.samples), bool)
+        for edge in spec.open_edges:
+            sides = {"left": slice(0, 1), "right": slice(1, 2), "both": slice(0, 2)}[edge.side]
+            self.open[sides, self._within(edge)] = True
+        self.grip = np.ones(self.samples)
+        for ice in spec.ice:
+            self.grip[self._within(ice)] = ice.grip
+
         # Plain floats: the tick reads single samples, which is slow from an array.
         self._frames: list[list[float]] = np.hstack([self.centre, self.tangent]).tolist()
         self._half_widths: list[float] = self.half_width.tolist()
+        self._grips: list[float] = self.grip.tolist()
 
     def index(self, progress: float) -> int:
         """The last sample at or before `progress`, which may be of any lap."""
@@ -63,6 +73,20 @@ class Track:
 
     def half_width_at(self, progress: float) -> float:
         return self._half_widths[self.index(progress)]
+
+    def grip_at(self, progress: float) -> float:
+        return self._grips[self.index(progress)]
+
+    def is_over_open_edge(self, progress: float, offset: float) -> bool:
+        i = self.index(progress)
+        return abs(offset) > self._half_widths[i] and bool(self.open[int(offset < 0), i])
+
+    def facing_up(self) -> Floats:
+        """For each piece of each edge, shape (2, n): the y of its normal into the track."""
+        edges = np.stack([self.left, self.right])
+        along = np.roll(edges, -1, axis=1) - edges
+        rising: Floats = along[..., 0] / np.linalg.norm(along, axis=2) * np.array([[-1], [1]])
+        return rising
 
     def place(self, progress: float, offset: float = 0.0) -> tuple[float, float, float]:
         """Lane coordinates to (x, y, heading of the track)."""
@@ -103,6 +127,11 @@ class Track:
                 left1 = (y - y1) * tx1 - (x - x1) * ty1
                 return (i + part) * self.spacing, left0 + (left1 - left0) * part
         return i * self.spacing, (y - y0) * tx0 - (x - x0) * ty0
+
+    def _within(self, stretch: Stretch) -> NDArray[np.bool_]:
+        along = np.arange(self.samples) * self.spacing
+        after, before = along >= stretch.from_m, along < stretch.to_m
+        return after & before if stretch.from_m <= stretch.to_m else after | before
 
 
 @lru_cache(maxsize=16)

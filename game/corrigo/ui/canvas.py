@@ -117,6 +117,12 @@ class Canvas:
         )
         self.surface.fill(colour, (left, top, right - left, bottom - top))
 
+    def picture(self, rgb: NDArray[np.uint8], box: Box) -> None:
+        """Stretched without smoothing, so that its pixels can be told apart."""
+        x, y, width, height = (round(value * self.scale) for value in box)
+        image = pygame.surfarray.make_surface(rgb.swapaxes(0, 1))
+        self.surface.blit(pygame.transform.scale(image, (width, height)), (x, y))
+
     def text(
         self,
         text: str,

@@ -60,10 +60,15 @@ class Card(Scene):
 
 
 class Prompt(Scene):
-    """Typing replaces the suggestion. If `accept` refuses the text, the card says why and stays."""
+    """Typing replaces the suggestion. `accept` may refuse the text, or give the next card."""
 
     def __init__(
-        self, app: App, title: str, text: str, suggestion: str, accept: Callable[[str], None]
+        self,
+        app: App,
+        title: str,
+        text: str,
+        suggestion: str,
+        accept: Callable[[str], Scene | None],
     ) -> None:
         self._app, self._title, self._text, self._accept = app, title, text, accept
         self._suggestion, self._typed, self._problem = suggestion, "", ""
@@ -79,11 +84,13 @@ class Prompt(Scene):
             self._app.pop()
         elif event.key in ENTER:
             try:
-                self._accept(self._typed.strip() or self._suggestion)
+                following = self._accept(self._typed.strip() or self._suggestion)
             except (UserError, OSError) as error:
                 self._problem = describe(error)
             else:
                 self._app.pop()
+                if following:
+                    self._app.push(following)
 
     def draw(self, canvas: Canvas) -> None:
         width = WIDTH - 2 * PAD

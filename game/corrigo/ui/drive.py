@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import pygame
 
+from corrigo.drivers.sway import sway
 from corrigo.learn.background import News
-from corrigo.learn.live import Live
+from corrigo.learn.live import Live, Setup
 from corrigo.names import PlayMode
-from corrigo.store.folder import Folder, teachable
-from corrigo.store.learner import Round
 from corrigo.store.lines import Failed, Lapped, Line
-from corrigo.tracks.track import Track
+from corrigo.store.roster import teachable
 from corrigo.ui.app import App, Scene
 from corrigo.ui.canvas import Box, Canvas
 from corrigo.ui.cards import Card
@@ -30,39 +29,26 @@ DEAF_S = 0.7
 FAILED = {"crash": "Crash!", "fall": "Fell!", "stall": "Stalled."}
 
 
-@dataclass(frozen=True)
-class Pick:
-    """What was picked in the menu, and the way back to it."""
-
-    folder: Folder
-    track: Track
-    to_menu: Callable[["Pick"], None]
-    pinned: Round | None = None
+ToMenu = Callable[[App, Setup], Scene]
 
 
-def start(app: App, pick: Pick, mode: PlayMode) -> None:
+def start(app: App, setup: Setup, mode: PlayMode, menu: ToMenu) -> None:
     """Leave the present scene for a new run. If the run cannot be made, the scene stays."""
-    own = teachable(app.home, pick.folder) if mode in ("record", "correct") else pick.folder
+    own = teachable(app.home, setup.folder) if mode in ("record", "correct") else setup.folder
     for scene in app.scenes:
         if isinstance(scene, Drive):
             scene.live.learn()
-    app.show(Drive(app, replace(pick, folder=own), mode))
-    if own != pick.folder:
+    app.show(Drive(app, replace(setup, folder=own), mode, menu))
+    if own != setup.folder:
         app.toast(f"The sample stays as it is. You are teaching its copy, {own.name}.")
 
 
 class Drive(Scene):
-    def __init__(self, app: App, pick: Pick, mode: PlayMode) -> None:
-        self._app, self._pick = app, replace(pick, pinned=None) if mode != "watch" else pick
-        self.live = Live(
-            mode,
-            pick.folder,
-            pick.track,
-            app.keyboard,
-            app.background,
-            app.next_seed(),
-            pick.pinned,
-        )
+    def __init__(self, app: App, setup: Setup, mode: PlayMode, menu: ToMenu) -> None:
+        self._app, self._setup, self._menu = app, replace(setup, pinned=None), menu
+        self.live = Live(mode, setup, app.keyboard, app.background, app.next_seed())
+        self._words = WORDS[self.live.run.world.vehicle.kind]
+        self._show_sway = False
         self.stage = Stage(self.live.run)
         self.live.run.listeners.append(self._announce)
         self._started = self.live.learner_drives
@@ -77,6 +63,8 @@ class Drive(Scene):
             return
         elif event.key in (pygame.K_ESCAPE, pygame.K_p):
             self._pause()
+        elif event.key == pygame.K_v:
+            self._show_sway = not self._show_sway
         elif event.key == pygame.K_r:
             self._switch(self.live.mode)
         elif event.key == pygame.K_b and self.live.mode != "watch" and self.live.run.ticks:
@@ -120,18 +108,24 @@ class Drive(Scene):
 
     def draw(self, canvas: Canvas) -> None:
         live = self.live
-        rays = None if live.mode == "practise" else live.learner.design.sensor
-        self.stage.draw(canvas, driver_colour(live), rays)
-        draw_hud(canvas, live, self.stage)
+        swayed = None
+        if self._show_sway and live.driver:
+            swayed = sway(live.driver.policy, live.driver.observe(live.run.state))
+        sensor = None if live.mode == "practise" else live.learner.design.sensor
+        self.stage.draw(canvas, driver_colour(live), sensor, swayed)
+        draw_hud(canvas, live, self.stage, swayed)
         if not self._app.on_top(self):
             return
         self._draw_briefing(canvas)
         onward = [("Enter", NEXT[live.mode].capitalize())] if self._can(NEXT[live.mode]) else []
-        hint_bar(canvas, [*WORDS[live.mode].hints, *onward, ("R", "restart"), ("Esc", "pause")])
+        onward += [("V", "what sways it")] if live.driver else []
+        hint_bar(
+            canvas, [*self._words[live.mode].hints, *onward, ("R", "restart"), ("Esc", "pause")]
+        )
 
     def _draw_briefing(self, canvas: Canvas) -> None:
         live = self.live
-        text = "" if live.run.ticks else WORDS[live.mode].briefing
+        text = "" if live.run.ticks else self._words[live.mode].briefing
         if not live.ready and live.learning:
             title, text = "Learning from your driving…", "This takes a few seconds."
         elif not live.ready:
@@ -139,7 +133,11 @@ class Drive(Scene):
         elif self._countdown_s > 0:
             title = str(math.ceil(self._countdown_s))
         elif not self._started:
-            title = "Press Up or W to go"
+            title = (
+                "Press Up or W to go"
+                if live.run.world.vehicle.kind == "car"
+                else "Press an arrow to go"
+            )
         else:
             return
         width = 500 if text else 100
@@ -187,14 +185,14 @@ class Drive(Scene):
         self._app.push(Card("Paused", saved, rows, self._resume))
 
     def _leaving_rows(self) -> list[Row]:
-        others = [self._mode_row(mode) for mode in WORDS if mode != self.live.mode]
+        others = [self._mode_row(mode) for mode in self._words if mode != self.live.mode]
         restart = Row("Restart", partial(self._switch, self.live.mode))
         return [restart, *others, Row("Menu", self._to_menu)]
 
     def _mode_row(self, mode: PlayMode) -> Row:
         if not self._can(mode):
             return Row(mode.capitalize(), None, "record a lap first")
-        return Row(mode.capitalize(), partial(self._switch, mode), WORDS[mode].note)
+        return Row(mode.capitalize(), partial(self._switch, mode), self._words[mode].note)
 
     def _can(self, mode: PlayMode) -> bool:
         live = self.live
@@ -209,7 +207,7 @@ class Drive(Scene):
             self._countdown_s = RESUME_S
 
     def _switch(self, mode: PlayMode) -> None:
-        start(self._app, self._pick, mode)
+        start(self._app, self._setup, mode, self._menu)
 
     def _to_menu(self) -> None:
-        self._pick.to_menu(self._pick)
+        self._app.show(self._menu(self._app, self._setup))

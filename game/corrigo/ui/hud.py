@@ -5,12 +5,15 @@ from statistics import fmean
 
 import numpy as np
 
+from corrigo.drivers.policy import Values
 from corrigo.learn.live import Live
 from corrigo.store.lines import Control
 from corrigo.ui.canvas import Box, Canvas
 from corrigo.ui.charts import exam_chart, minimap
+from corrigo.ui.seeing import draw_picture
 from corrigo.ui.stage import Stage
 from corrigo.ui.theme import INK, Colour
+from corrigo.world.camera import Camera
 from corrigo.world.referee import Referee
 from corrigo.world.state import Action
 from corrigo.world.wind import wind_at
@@ -19,6 +22,21 @@ MARGIN = 14
 SIDE = 250
 LAPS_SHOWN = 8
 COUNTED = {"crash": "Crashes", "fall": "Falls", "stall": "Stalls", "takeover": "Takeovers"}
+WHO_DRIVES = {
+    "car": {
+        (True, True): "YOU ARE DRIVING",
+        (True, False): "YOU STEER, IT SETS THE SPEED",
+        (False, True): "YOU SET THE SPEED, IT STEERS",
+        (False, False): "THE LEARNER IS DRIVING",
+    },
+    "quad": {
+        (True, True): "YOU ARE FLYING",
+        (True, False): "YOU TILT, IT SETS THE THRUST",
+        (False, True): "YOU SET THE THRUST, IT TILTS",
+        (False, False): "THE LEARNER IS FLYING",
+    },
+}
+AXES = {"car": ("Steering", "Throttle"), "quad": ("Tilt", "Thrust")}
 
 
 def control_of(live: Live) -> Control:
@@ -31,7 +49,7 @@ def driver_colour(live: Live) -> Colour:
     return INK.learner.mix(INK.person, max(control_of(live)))
 
 
-def draw_hud(canvas: Canvas, live: Live, stage: Stage) -> None:
+def draw_hud(canvas: Canvas, live: Live, stage: Stage, sway: Values | None) -> None:
     right = canvas.width - MARGIN - SIDE
     _who_drives(canvas, live)
     _lap(canvas, Box(MARGIN, MARGIN, SIDE, 96), live)
@@ -44,17 +62,19 @@ def draw_hud(canvas: Canvas, live: Live, stage: Stage) -> None:
     )
     if live.mode != "practise":
         _learner(canvas, Box(right, box.bottom + 8, SIDE, 236), live)
+    if isinstance(camera := live.learner.design.sensor, Camera) and live.mode != "practise":
+        box = Box(right, canvas.height - 272, SIDE, 136)
+        canvas.panel(box)
+        words = "Yellow is what sways it." if sway is not None else "This is all that it sees."
+        canvas.paragraph(words, Box(box.x + 14, box.y + 44, 96, 70), 16)
+        frame = Box(box.right - 128, box.y + 8, 120, 120)
+        draw_picture(canvas, frame, live.run.world, camera, live.run.state, sway)
     _speed_and_wind(canvas, Box(right, canvas.height - 128, SIDE, 72), live, stage)
 
 
 def _who_drives(canvas: Canvas, live: Live) -> None:
     steering, speed = (share == 1 for share in control_of(live))
-    words = {
-        (True, True): "YOU ARE DRIVING",
-        (True, False): "YOU STEER, IT SETS THE SPEED",
-        (False, True): "YOU SET THE SPEED, IT STEERS",
-        (False, False): "THE LEARNER IS DRIVING",
-    }[steering, speed]
+    words = WHO_DRIVES[live.run.world.vehicle.kind][steering, speed]
     colour = INK.person if steering or speed else INK.learner
     if live.learner_drives and (steering or speed):
         width, height = canvas.width, canvas.height
@@ -136,8 +156,9 @@ def _learner(canvas: Canvas, box: Box, live: Live) -> None:
 def _inputs(canvas: Canvas, box: Box, live: Live) -> None:
     last, control = live.run.last, control_of(live)
     canvas.panel(box)
-    canvas.text("Steering", (box.x + 132, box.y + 18), 13, INK.muted, "centre")
-    canvas.text("Throttle", (box.x + 215, box.y + 18), 13, INK.muted, "centre")
+    across, along = AXES[live.run.world.vehicle.kind]
+    canvas.text(across, (box.x + 132, box.y + 18), 13, INK.muted, "centre")
+    canvas.text(along, (box.x + 215, box.y + 18), 13, INK.muted, "centre")
     rows: list[tuple[str, Action | None, Colour, list[float]]] = [
         ("Learner", last.policy if last else None, INK.learner, [1 - share for share in control]),
         ("You", last.teacher if last else None, INK.person, list(control)),
@@ -167,9 +188,9 @@ def _speed_and_wind(canvas: Canvas, box: Box, live: Live, stage: Stage) -> None:
     wind = wind_at(live.track, state)
     strength, dial = math.hypot(*wind), np.array([box.right - 38, middle])
     canvas.text("Wind", (box.right - 72, middle - 10), 13, INK.muted, "right")
-    canvas.text(f"{strength:.0f} m/s", (box.right - 72, middle + 9), 16, align="right")
+    canvas.text(f"{strength:.1f} m/s", (box.right - 72, middle + 9), 16, align="right")
     canvas.circle(dial, 24, INK.raised)
-    if strength > 0.5:
+    if strength > 0.2:
         along = (stage.view(wind) - stage.view((0, 0))) / stage.view.zoom / strength
         shape = np.array([(1, 0), (-0.8, 0.6), (-0.4, 0), (-0.8, -0.6)]) * min(8 + strength, 20)
         canvas.polygon(dial + shape @ np.array([along, (-along[1], along[0])]), INK.text)

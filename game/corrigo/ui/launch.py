@@ -11,36 +11,29 @@ import pygame
 
 from corrigo.errors import UserError
 from corrigo.learn.background import Background
+from corrigo.learn.live import Setup
 from corrigo.names import PlayMode
-from corrigo.store.folder import Folder, find_round, folders, free_name, named
 from corrigo.store.home import Home
-from corrigo.store.learner import Round
-from corrigo.tracks.track import Track
 from corrigo.ui.app import MIN_SIZE, App
 from corrigo.ui.canvas import LAYOUT, Canvas, forget_fonts
 from corrigo.ui.drive import start
-from corrigo.ui.menu import FIRST_NAME, Menu, pick_for
+from corrigo.ui.menu import Menu
 from corrigo.ui.theme import INK
 
 FRAME_S = 1 / 60
 # After a hiccup the game slows down for a moment instead of jumping ahead of the player.
 MAX_STEP_S = 0.1
-SAMPLES = {"correct": "sample-cloned", "watch": "sample-corrected"}
 
 
-def launch(
-    home: Home, mode: PlayMode | None, learner: str | None, track: Track, seed: int | None
-) -> None:
-    folder, pinned = _learner(home, mode, learner)
+def launch(home: Home, mode: PlayMode | None, setup: Setup, seed: int | None) -> None:
     window = open_window()
     try:
         with closing(Background()) as background:
             app = App(home, background, seed)
-            pick = pick_for(app, folder, track, pinned)
             if mode:
-                start(app, pick, mode)
+                start(app, setup, mode, Menu)
             else:
-                app.show(Menu(app, pick))
+                app.show(Menu(app, setup))
             try:
                 _run(app, window)
             finally:
@@ -87,22 +80,6 @@ def _run(app: App, window: pygame.Window) -> None:
         frame(app, window, min(now - last, MAX_STEP_S))
         last, due = now, max(due + FRAME_S, now)
         time.sleep(max(due - time.perf_counter(), 0))
-
-
-def _learner(home: Home, mode: PlayMode | None, typed: str | None) -> tuple[Folder, Round | None]:
-    """The learner asked for, else the one last taught, else a new one or a sample."""
-    if typed and "@" in typed:
-        return find_round(home, typed)
-    if typed:
-        folder = named(home, typed)
-        if mode in SAMPLES and not (folder.exists() and folder.read().recordings):
-            find_round(home, typed)
-        return folder, None
-    own = [f for f in folders(home) if (found := f.try_read()) and not found.shipped]
-    usable = [f for f in own if mode not in SAMPLES or f.read().recordings]
-    if usable:
-        return max(usable, key=lambda folder: folder.file.stat().st_mtime), None
-    return named(home, SAMPLES[mode]) if mode in SAMPLES else free_name(home, FIRST_NAME), None
 
 
 def _icon() -> pygame.Surface:

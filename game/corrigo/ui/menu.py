@@ -10,18 +10,20 @@ from corrigo.drivers.policy import Policy, load_policy
 from corrigo.drivers.teachers import Scripted
 from corrigo.errors import UserError, describe
 from corrigo.learn.background import News
-from corrigo.names import PlayMode
+from corrigo.learn.live import Setup
+from corrigo.names import DEFAULT_TRACKS, PlayMode, SensorName, VehicleName
 from corrigo.run.exam import alone
-from corrigo.store.design import Design
-from corrigo.store.folder import Folder, free_name, named, visible
-from corrigo.store.learner import Learner, Round
+from corrigo.store.design import Design, design_for
+from corrigo.store.folder import Folder
+from corrigo.store.learner import Learner
+from corrigo.store.roster import named, newcomer, usual_learner, visible
 from corrigo.tracks.catalog import BUILT_IN, load_track
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
 from corrigo.ui.canvas import Box, Canvas
 from corrigo.ui.cards import Card, Prompt
 from corrigo.ui.charts import exam_chart, minimap
-from corrigo.ui.drive import Pick, start
+from corrigo.ui.drive import start
 from corrigo.ui.modes import WORDS
 from corrigo.ui.stage import Stage
 from corrigo.ui.theme import INK
@@ -29,26 +31,22 @@ from corrigo.ui.widgets import Choices, Row, hint_bar
 from corrigo.world.physics import World
 from corrigo.world.vehicles import VEHICLES
 
-FIRST_NAME = "rookie"
+RECORD_ROW = 3
 COLUMN = 480
 CARD = 290
-
-
-def pick_for(app: App, folder: Folder, track: Track, pinned: Round | None = None) -> Pick:
-    return Pick(folder, track, lambda pick: app.show(Menu(app, pick)), pinned)
 
 
 class Menu(Scene):
     """Behind it the learner drives the track, or `expert` until the learner can."""
 
-    def __init__(self, app: App, pick: Pick) -> None:
-        self._app, self._pick = app, replace(pick, pinned=None)
-        self._other_track = None if pick.track.name in BUILT_IN else pick.track
+    def __init__(self, app: App, setup: Setup) -> None:
+        self._app, self._setup = app, replace(setup, pinned=None)
+        self._other_track: str | Track = "random:1" if setup.track.name in BUILT_IN else setup.track
         self._learner: Learner | None = None
         self._problem = ""
         self._refresh()
         taught = self._learner and (self._learner.rounds or self._learner.recordings)
-        self._choices = Choices(self._rows, selected=4 if taught else 3)
+        self._choices = Choices(self._rows, selected=RECORD_ROW + bool(taught))
 
     def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE:
@@ -66,12 +64,12 @@ class Menu(Scene):
         self._stage.animate(dt)
 
     def hear(self, news: News) -> None:
-        if news.folder == self._pick.folder and news.kind in ("trained", "examined"):
-            self._learner = self._pick.folder.read()
+        if news.folder == self._setup.folder and news.kind in ("trained", "examined"):
+            self._learner = self._setup.folder.read()
 
     def draw(self, canvas: Canvas) -> None:
         stage = self._stage
-        stage.draw(canvas, INK.learner if stage.run.policy else INK.muted, None)
+        stage.draw(canvas, INK.learner if stage.run.policy else INK.muted)
         canvas.panel(Box(-20, -20, COLUMN + 20, canvas.height + 40), opacity=0.93)
         top = (canvas.height - 720) / 2
         used = canvas.text("Corri", (36, top + 92), 76, INK.learner, bold=True)
@@ -91,14 +89,15 @@ class Menu(Scene):
     def _draw_learner(self, canvas: Canvas, box: Box) -> None:
         inner, learner = box.inset(16), self._learner
         canvas.panel(box)
-        name = self._pick.folder.name
+        name = self._setup.folder.name
         canvas.text(name, (inner.x, box.y + 28), 22, INK.learner, bold=True, fit=inner.width)
         body = Box(inner.x, box.y + 50, inner.width, box.height - 62)
         if self._problem:
             canvas.paragraph(self._problem, body, 14, INK.danger)
         elif learner and learner.rounds:
             last = learner.rounds[-1]
-            facts = f"{last.labels:,} labels from {last.teacher_seconds:.0f} s of teaching"
+            sensor = learner.design.sensor.name.capitalize()
+            facts = f"{sensor}, {last.labels:,} labels, taught for {last.teacher_seconds:.0f} s"
             canvas.text(facts, (inner.x, box.y + 56), 16, fit=inner.width)
             exam_chart(canvas, Box(inner.x, box.y + 80, inner.width, box.height - 96), learner)
         else:
@@ -112,7 +111,7 @@ class Menu(Scene):
                 canvas.text(step, (inner.x, box.y + 110 + 42 * i), 16)
 
     def _draw_track(self, canvas: Canvas, box: Box) -> None:
-        inner, track, stage = box.inset(16), self._pick.track, self._stage
+        inner, track, stage = box.inset(16), self._setup.track, self._stage
         canvas.panel(box)
         canvas.text(track.name, (inner.x, box.y + 28), 22, bold=True, fit=inner.width - 70)
         canvas.text(f"{track.length:,.0f} m", (inner.right, box.y + 29), 16, INK.muted, "right")
@@ -122,9 +121,9 @@ class Menu(Scene):
 
     def _rows(self) -> list[Row]:
         return [
-            Row("Learner", self._ask_name, self._pick.folder.name, self._turn_learner),
-            Row("Track", self._ask_track, self._pick.track.name, self._turn_track),
-            *map(self._mode_row, WORDS),
+            Row("Learner", self._ask_name, self._setup.folder.name, self._turn_learner),
+            Row("Track", self._ask_track, self._setup.track.name, self._turn_track),
+            *map(self._mode_row, WORDS[self._kind]),
             Row("New learner", self._ask_name),
             Row("Quit", self._app.show),
         ]
@@ -135,49 +134,84 @@ class Menu(Scene):
             return Row(label, None, "pick another learner")
         if mode in ("correct", "watch") and not (learner and learner.recordings):
             return Row(label, None, "record a lap first")
-        return Row(label, partial(start, self._app, self._pick, mode), WORDS[mode].note)
+        return Row(
+            label, partial(start, self._app, self._setup, mode, Menu), WORDS[self._kind][mode].note
+        )
+
+    @property
+    def _kind(self) -> VehicleName:
+        return self._setup.design.vehicle.kind
 
     def _turn_learner(self, step: int) -> None:
-        folders, now = visible(self._app.home), self._pick.folder
-        if not any(folder.home == self._app.home and not folder.is_shipped() for folder in folders):
-            folders.insert(0, free_name(self._app.home, FIRST_NAME))
-        at = folders.index(now) if now in folders else 0
-        self._change(folder=folders[(at + step) % len(folders)])
+        home, now = self._app.home, self._setup.folder
+        choices = visible(home)
+        if not usual_learner(home, VEHICLES[self._kind]):
+            choices.insert(0, newcomer(home, self._kind))
+        folder = choices[((choices.index(now) if now in choices else 0) + step) % len(choices)]
+        design = learner.design if (learner := folder.try_read()) else self._new_design(self._kind)
+        same = design.vehicle.kind == self._kind
+        track = self._setup.track if same else load_track(DEFAULT_TRACKS[design.vehicle.kind])
+        self._change(folder, design, track)
 
     def _turn_track(self, step: int) -> None:
-        self._other_track = self._other_track or load_track("random:1")
-        tracks = [*map(load_track, BUILT_IN), self._other_track]
-        at = [track.spec for track in tracks].index(self._pick.track.spec)
-        self._change(track=tracks[(at + step) % len(tracks)])
+        other = self._other_track
+        tracks = [*map(load_track, BUILT_IN)]
+        tracks.append(load_track(other, self._kind) if isinstance(other, str) else other)
+        at = [track.name for track in tracks].index(self._setup.track.name)
+        self._go_to(tracks[(at + step) % len(tracks)])
+
+    def _go_to(self, track: Track) -> None:
+        """A track for the other vehicle brings a learner of that vehicle with it."""
+        home, kind = self._app.home, track.spec.vehicle
+        if kind == self._kind:
+            self._change(self._setup.folder, self._setup.design, track)
+        else:
+            folder = usual_learner(home, VEHICLES[kind]) or newcomer(home, kind)
+            design = folder.read().design if folder.exists() else self._new_design(kind)
+            self._change(folder, design, track)
+
+    def _new_design(self, kind: VehicleName, sensor: SensorName = "rays") -> Design:
+        return design_for(VEHICLES[kind], sensor)
 
     def _ask_name(self) -> None:
-        def make(name: str) -> None:
-            folder = named(self._app.home, name)
+        app = self._app
+
+        def make(folder: Folder, sensor: SensorName) -> None:
+            folder.create(self._new_design(self._kind, sensor))
+            app.pop()
+            self._change(folder, folder.read().design, self._setup.track)
+            self._choices.selected = RECORD_ROW
+
+        def ask_sensor(name: str) -> Scene:
+            folder = named(app.home, name)
             if folder.exists():
                 raise UserError(f"There is already a learner called '{folder.name}'.")
-            folder.create(Design())
-            self._change(folder=folder)
-            self._choices.selected = 3
+            rows = [
+                Row("Rays", partial(make, folder, "rays"), "distances; learns in a second"),
+                Row("Camera", partial(make, folder, "camera"), "a tiny picture; takes longer"),
+            ]
+            return Card("What does it see?", "", lambda: rows, app.pop)
 
-        suggestion = free_name(self._app.home, FIRST_NAME).name
-        self._app.push(Prompt(self._app, "New learner", "Type its name.", suggestion, make))
+        text = f"It will learn the {self._setup.design.vehicle.noun}. Type its name."
+        suggestion = newcomer(app.home, self._kind).name
+        app.push(Prompt(app, "New learner", text, suggestion, ask_sensor))
 
     def _ask_track(self) -> None:
         def load(name: str) -> None:
-            track = load_track(f"random:{name}" if name.isdecimal() else name)
-            self._other_track = track
-            self._change(track=track)
+            self._other_track = load_track(
+                f"random:{name}" if name.isdecimal() else name, self._kind
+            )
+            self._go_to(self._other_track)
 
         text = "Type a number for a random track, or the path of a track file."
         self._app.push(Prompt(self._app, "Track", text, str(secrets.randbelow(1000)), load))
 
-    def _change(self, folder: Folder | None = None, track: Track | None = None) -> None:
-        pick = self._pick
-        self._pick = replace(pick, folder=folder or pick.folder, track=track or pick.track)
+    def _change(self, folder: Folder, design: Design, track: Track) -> None:
+        self._setup = replace(self._setup, folder=folder, design=design, track=track)
         self._refresh()
 
     def _refresh(self) -> None:
-        folder, track = self._pick.folder, self._pick.track
+        folder = self._setup.folder
         driver: Policy | Scripted = Scripted("expert")
         self._learner, self._problem = None, ""
         try:
@@ -186,5 +220,5 @@ class Menu(Scene):
                 driver = load_policy(folder, self._learner.best)
         except (UserError, OSError) as error:
             self._problem = describe(error)
-        world = World(track, VEHICLES[track.spec.vehicle])
-        self._stage = Stage(alone(driver, world, world.at_rest(0.0, 0)), anchor=(0.57, 0.62))
+        world = World(self._setup.track, self._setup.design.vehicle)
+        self._stage = Stage(alone(driver, world, world.at_rest(0.0, 0)), across=0.57)

@@ -1,114 +1,129 @@
-"""Drawing a track: the ground, the road with its kerbs and walls, and what stands beside it."""
+"""Drawing a track: the ground, the road or cave with its walls, and what stands beside it."""
 
 import math
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
 
 from corrigo.tracks.check import road_area
-from corrigo.tracks.track import Floats, Track
+from corrigo.tracks.track import Floats
 from corrigo.ui.canvas import Canvas
-from corrigo.ui.theme import BLACK, WHITE, look_of
+from corrigo.ui.markings import ICE, CaveMarkings, RoadMarkings, runs_of
+from corrigo.ui.theme import BLACK, INK, WHITE, Colour, look_of
 from corrigo.ui.view import View
+from corrigo.world.obstacles import obstacles_near
+from corrigo.world.physics import World
+from corrigo.world.state import State
 
-Rows = NDArray[np.int64]
-
-KERB_FROM_CURVATURE = 1 / 70
-KERB_M = 0.7
 WALL_M = 0.55
 VERGE_M = 2.2
+GLOW_M = 0.22
 STRIPE_M = 14.0
-ARROW_EVERY = 40
 PROPS_PER_M = 0.45
 PROP_RADIUS_M = (1.4, 3.2)
+CAVE_SCALE = 0.35
+"""A cave's walls and rocks are this much smaller than a road's."""
+STARS = np.random.default_rng(0).random((170, 3))
 LIGHT = np.array([0.5, -0.6])
+_ROCK = np.array(
+    [(1, 0.1), (0.62, 0.8), (-0.15, 1), (-0.9, 0.5), (-0.92, -0.4), (-0.2, -1), (0.7, -0.72)]
+)
 
 
 class Scenery:
-    """Only the stretches in sight are drawn, so a frame costs the same on any length of track."""
+    """Only what is in sight is drawn."""
 
-    def __init__(self, track: Track) -> None:
-        self._track, self._look = track, look_of(track)
-        road, look = road_area(track), self._look
-        self._props, self._prop_sizes = _scatter(track, road)
-        flare = np.abs(np.roll(track.half_width, -2) - track.half_width)
-        self._kerbed = (np.abs(track.curvature) > KERB_FROM_CURVATURE) & (flare < 0.5)
-        self._layers = [
-            (road.buffer(beyond_m, quad_segs=4).simplify(0.01), colour)
-            for beyond_m, colour in (
-                (VERGE_M, look.verge),
-                (WALL_M + 0.25, look.verge.mix(BLACK, 0.3)),
-                (WALL_M, look.wall),
-                (0.0, look.road),
-            )
-        ]
+    def __init__(self, world: World) -> None:
+        track, cave = world.track, world.vehicle.kind == "quad"
+        self._track, self._look, self._scale = track, look_of(world), CAVE_SCALE if cave else 1.0
+        self._markings = (CaveMarkings if cave else RoadMarkings)(track, self._look)
+        road = road_area(track)
+        self._props, self._prop_sizes = self._scatter(road)
+        self._layers = [(area.simplify(0.01), ink) for area, ink in self._areas(road) if area]
 
-    def draw(self, canvas: Canvas, view: View) -> None:
-        self._ground(canvas, view)
+    def draw_ground(self, canvas: Canvas, view: View) -> None:
+        canvas.clear(self._look.ground)
+        if self._look.props == "stars":
+            self._stars(canvas, view)
+            return
+        (x, y), reach, width = view.middle, view.radius_m, STRIPE_M * self._scale
+        first = math.floor((y - reach) / (2 * width)) * 2 * width
+        stripe = np.array([(-reach, 0), (-reach, width), (reach, width), (reach, 0)])
+        stripes = [stripe + np.array([x, at]) for at in np.arange(first, y + reach, 2 * width)]
+        canvas.polygons(view(stripes), self._look.patch)
+        seen = view.near(self._props, 5.0)
+        shadow = self._look.ground.mix(BLACK, 0.22)
+        self._lumps(canvas, view, self._props[seen], self._prop_sizes[seen], shadow)
+
+    def draw_track(self, canvas: Canvas, view: View, state: State) -> None:
         sight = (*(view.middle - view.radius_m), *(view.middle + view.radius_m))
         for area, colour in self._layers:
             rings = shapely.get_rings(shapely.get_parts(shapely.clip_by_rect(area, *sight)))
             canvas.polygons([view(shapely.get_coordinates(ring)) for ring in rings], colour)
-        track = self._track
-        self._markings(canvas, view, np.flatnonzero(view.near(track.centre, track.half_width)))
-        self._draw_props(canvas, view)
+        self._markings.draw(canvas, view, state)
+        for obstacle in obstacles_near(self._track, state, min(2 * view.radius_m, 120)):
+            at, radius = np.array([obstacle.x, obstacle.y]), obstacle.radius * view.zoom
+            canvas.circle(view(at), radius, INK.danger)
+            canvas.circle(view(at), radius * 0.84, self._look.prop)
+            top = view(at - LIGHT * 0.2 * obstacle.radius + _ROCK * 0.5 * obstacle.radius)
+            canvas.polygon(top, self._look.prop.mix(WHITE, 0.2))
 
-    def _at(self, rows: Rows, offset: ArrayLike) -> Floats:
-        rows = rows % self._track.samples
-        across = self._track.normal[rows] * np.asarray(offset)[..., None]
-        return np.asarray(self._track.centre[rows] + across)
+    def _areas(self, road: shapely.Polygon) -> list[tuple[BaseGeometry, Colour]]:
+        track, look, scale = self._track, self._look, self._scale
 
-    def _ground(self, canvas: Canvas, view: View) -> None:
-        canvas.clear(self._look.ground)
-        (x, y), reach = view.middle, view.radius_m
-        first = math.floor((x - reach) / (2 * STRIPE_M)) * 2 * STRIPE_M
-        stripe = np.array([(0, -reach), (STRIPE_M, -reach), (STRIPE_M, reach), (0, reach)])
-        stripes = [stripe + np.array([at, y]) for at in np.arange(first, x + reach, 2 * STRIPE_M)]
-        canvas.polygons(view(stripes), self._look.patch)
+        def beside(where: NDArray[np.bool_], width_m: float) -> BaseGeometry:
+            edges = zip((track.left, track.right), where, strict=True)
+            lines = [edge[run] for edge, marked in edges for run in runs_of(marked)]
+            return shapely.MultiLineString(lines).buffer(width_m * scale, quad_segs=4)
 
-    def _markings(self, canvas: Canvas, view: View, rows: Rows) -> None:
-        look, track = self._look, self._track
-        bends = rows[self._kerbed[rows]]
-        for phase, colour in ((0, look.kerb), (2, look.wall.mix(look.road, 0.15))):
-            ends = bends[bends % 4 == phase][:, None] + (0, 1, 2, 2, 1, 0)
-            across = track.half_width[ends % track.samples] - np.repeat([0, KERB_M], 3)
-            for side in (1, -1):
-                canvas.polygons(view(self._at(ends, side * across)), colour)
+        ice = [
+            np.vstack([track.left[run], track.right[run][::-1]]) for run in runs_of(track.grip < 1)
+        ]
+        return [
+            (beside(~track.open, VERGE_M), look.verge),
+            (beside(~track.open, WALL_M + 0.25), look.verge.mix(BLACK, 0.3)),
+            (beside(~track.open, WALL_M), look.wall),
+            (beside(self._markings.floor, 1.3 * WALL_M), look.kerb),
+            (beside(track.open, GLOW_M), look.kerb),
+            (road, look.road),
+            (shapely.union_all([shapely.Polygon(patch).buffer(0) for patch in ice]), ICE),
+        ]
 
-        dashes = rows[(rows % 6 == 3) & (rows % ARROW_EVERY < ARROW_EVERY - 7)][:, None]
-        dash = self._at(dashes + np.array([0, 2, 2, 0]), [0.07, 0.07, -0.07, -0.07])
-        canvas.polygons(view(dash), look.line)
-        arrows = rows[rows % ARROW_EVERY == ARROW_EVERY - 3][:, None]
-        arrow = self._at(arrows + np.array([0, 2, 0, 1]), [0.8, 0, -0.8, 0])
-        canvas.polygons(view(arrow), look.line)
+    def _scatter(self, road: shapely.Polygon) -> tuple[Floats, Floats]:
+        """Places and radii of props, clear of the road."""
+        track, scale, rng = self._track, self._scale, np.random.default_rng(0)
+        count = int(track.length * PROPS_PER_M / scale)
+        places = track.centre[rng.integers(track.samples, size=count)]
+        places += rng.normal(0, 26 * scale, (count, 2))
+        sizes = rng.uniform(*PROP_RADIUS_M, count) * scale
+        taken = road.buffer((VERGE_M + PROP_RADIUS_M[1] + 0.5) * scale)
+        clear = ~shapely.contains_xy(taken, *places.T)
+        return places[clear], sizes[clear]
 
-        if len(rows) and rows[0] == 0:
-            count = round(track.half_width[0] * 2 / 0.8)
-            size = track.half_width[0] * 2 / count
-            cells = np.array([(i, j) for i in range(3) for j in range(count) if (i + j) % 2])
-            local = (cells[:, None] + np.array([(0, 0), (1, 0), (1, 1), (0, 1)])) * size
-            frame = np.array([track.tangent[0], track.normal[0]])
-            canvas.polygons(view(local @ frame + track.right[0] + 2.2 * frame[0]), look.wall)
-
-    def _draw_props(self, canvas: Canvas, view: View) -> None:
-        look, seen = self._look, view.near(self._props, 5.0)
-        places, sizes = self._props[seen], self._prop_sizes[seen]
+    def _lumps(
+        self, canvas: Canvas, view: View, places: Floats, sizes: Floats, shadow: Colour
+    ) -> None:
+        look = self._look
         for colour, towards_light, share in (
-            (look.ground.mix(BLACK, 0.22), -0.45, 1.0),
+            (shadow, -0.45, 1.0),
             (look.prop, 0.0, 1.0),
             (look.prop.mix(WHITE, 0.1), 0.3, 0.62),
         ):
-            spots = view(places - LIGHT * towards_light * sizes[:, None]).tolist()
-            for spot, size in zip(spots, sizes.tolist(), strict=True):
-                canvas.circle(spot, size * share * view.zoom, colour)
+            spots = places - LIGHT * towards_light * sizes[:, None]
+            if look.props == "rocks":
+                for rock in view(spots[:, None] + _ROCK * (0.7 * share * sizes)[:, None, None]):
+                    canvas.polygon(rock, colour)
+            else:
+                for spot, size in zip(view(spots).tolist(), sizes.tolist(), strict=True):
+                    canvas.circle(spot, size * share * view.zoom, colour)
 
-
-def _scatter(track: Track, road: shapely.Polygon) -> tuple[Floats, Floats]:
-    """Places and radii of props, clear of the road."""
-    rng = np.random.default_rng(0)
-    count = int(track.length * PROPS_PER_M)
-    places = track.centre[rng.integers(track.samples, size=count)] + rng.normal(0, 26, (count, 2))
-    sizes = rng.uniform(*PROP_RADIUS_M, count)
-    clear = ~shapely.contains_xy(road.buffer(VERGE_M + PROP_RADIUS_M[1] + 0.5), *places.T)
-    return places[clear], sizes[clear]
+    def _stars(self, canvas: Canvas, view: View) -> None:
+        """The deeper a star lies, the more slowly it passes."""
+        field, depth = 190.0, 0.15 + 0.4 * STARS[:, 2:]
+        places = (STARS[:, :2] * field - view.middle * depth) % field - field / 2 + view.middle
+        for spot, near in zip(view(places).tolist(), STARS[:, 2].tolist(), strict=True):
+            canvas.circle(
+                spot, 0.3 + 1.3 * near, self._look.prop.mix(self._look.patch, 0.3 + 0.7 * near)
+            )

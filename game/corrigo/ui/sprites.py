@@ -1,16 +1,23 @@
 """Drawing vehicles."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from corrigo.ui.canvas import Canvas
-from corrigo.ui.scenery import LIGHT
 from corrigo.ui.theme import BLACK, INK, WHITE, Colour
 from corrigo.ui.view import View, placed
 from corrigo.world.car import Car
+from corrigo.world.quad import Quad
 from corrigo.world.state import State
+from corrigo.world.vehicles import Vehicle
 
-_TYRE = np.array([(0.4, 0.17), (-0.4, 0.17), (-0.4, -0.17), (0.4, -0.17)])
+Part = Callable[[ArrayLike, Colour], None]
+
+_BOX = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
+_TYRE = _BOX * (0.4, 0.17)
+_HULL = np.array([(0.2, 0), (0.12, 0.11), (-0.12, 0.11), (-0.2, 0), (-0.12, -0.09), (0.12, -0.09)])
 
 
 def _both_sides(*left: tuple[float, float]) -> list[tuple[float, float]]:
@@ -26,20 +33,54 @@ _LAMP = np.array([(0.98, 0.36), (0.88, 0.72), (0.78, 0.72), (0.84, 0.36)])
 _BRAKE = np.array([(-1.02, 0.3), (-1.02, 0.85), (-1.16, 0.8), (-1.16, 0.35)])
 
 
-def draw_car(canvas: Canvas, view: View, car: Car, state: State, colour: Colour) -> None:
+def draw_vehicle(
+    canvas: Canvas, view: View, vehicle: Vehicle, state: State, colour: Colour, size: float = 1.0
+) -> None:
+    """A `size` under 1 is further from the eye, as when falling."""
+
+    def part(shape: ArrayLike, ink: Colour) -> None:
+        canvas.polygon(view(placed(np.multiply(shape, size), state)), ink)
+
+    if isinstance(vehicle, Car):
+        _car(part, vehicle, state, colour)
+    else:
+        _quad(part, vehicle, state, colour)
+
+
+def _quad(part: Part, quad: Quad, state: State, colour: Colour) -> None:
+    top, half = quad.width_m / 2, quad.length_m / 2
+    for side, thrust in zip((-1, 1), state.actuators, strict=True):
+        hub = np.array([side * (half - 0.17), top - 0.04])
+        for lane in (-0.1, 0.0, 0.1):
+            drop = (state.clock * 0.37 + lane * 3.3) % 1
+            wash = (
+                _BOX * (0.008, 0.2 * thrust) + hub + (lane * (1 + drop), -0.3 - drop * thrust * 1.3)
+            )
+            part(wash, INK.muted.mix(INK.panel, 0.3 + 0.6 * drop))
+        part(_BOX * (0.035, 0.06) + hub - (0, 0.06), INK.muted)
+        part(_BOX * (0.17, 0.012) + hub, INK.faint)
+        part(_BOX * (0.05 + 0.12 * abs(np.sin(state.clock * 1.1 + side)), 0.014) + hub, WHITE)
+        part(
+            [(side * 0.1, -0.05), (side * 0.24, -top), (side * 0.2, -top), (side * 0.06, -0.05)],
+            INK.muted,
+        )
+    part(_BOX * (half - 0.15, 0.02) + (0, 0.03), colour.mix(BLACK, 0.25))
+    part(_HULL, colour)
+    part(_HULL * 0.4 + (0, 0.01), INK.panel)
+
+
+def _car(in_metres: Part, car: Car, state: State, colour: Colour) -> None:
     half = np.array([car.length_m, car.width_m]) / 2
 
     def part(shape: ArrayLike, ink: Colour) -> None:
-        canvas.polygon(view(placed(np.multiply(shape, half), state)), ink)
+        in_metres(np.multiply(shape, half), ink)
 
-    canvas.polygon(view(placed(np.multiply(_BODY, half), state) + LIGHT * 0.45), INK.panel)
+    part(np.multiply(_BODY, (1.05, 1.12)), INK.panel)
     turn = state.actuators[0] * 0.45
     for along, angle in ((car.wheelbase_m / 2, turn), (-car.wheelbase_m / 2, 0.0)):
         tyre = _TYRE @ np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
         for side in (1, -1):
-            canvas.polygon(
-                view(placed(tyre + np.array([along, side * half[1] * 0.9]), state)), BLACK
-            )
+            in_metres(tyre + np.array([along, side * half[1] * 0.9]), BLACK)
     part(_BODY, colour)
     part(_GLASS, INK.panel)
     part(_ROOF, colour.mix(WHITE, 0.35))

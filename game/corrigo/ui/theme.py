@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from corrigo import shipped
-from corrigo.tracks.track import Track
+from corrigo.world.physics import World
 
 
 class Colour(NamedTuple):
@@ -44,7 +44,7 @@ class Look(Struct, frozen=True):
     kerb: Colour
     wall: Colour
     prop: Colour
-    props: Literal["trees"]
+    props: Literal["trees", "rocks", "stars"]
 
 
 def _with_colours(table: dict[str, Any]) -> dict[str, Any]:
@@ -56,5 +56,5 @@ INK = msgspec.convert(_with_colours(_THEME["ink"]), Ink)
 LOOKS = {name: msgspec.convert(_with_colours(t), Look) for name, t in _THEME["looks"].items()}
 
 
-def look_of(track: Track) -> Look:
-    return LOOKS[track.spec.look]
+def look_of(world: World) -> Look:
+    return LOOKS[world.track.spec.look or {"car": "park", "quad": "grotto"}[world.vehicle.kind]]

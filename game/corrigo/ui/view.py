@@ -9,24 +9,32 @@ from numpy.typing import ArrayLike, NDArray
 from corrigo.tracks.track import Floats
 from corrigo.ui.canvas import Canvas
 from corrigo.world.state import State
+from corrigo.world.vehicles import Vehicle
 
 TURN_LAG_S = 0.28
 ZOOM_LAG_S = 0.9
 CATCH_UP_S = 0.2
 ZOOM_AT_REST = 14.0
 ZOOM_LOST_PER_MPS = 0.21
+CAVE_ZOOM = 40.0
+CAR_HEIGHT = 0.68
+"""How far down the window the car sits, to leave room for the road ahead."""
 
 
 class View:
-    """Follows a vehicle with its nose up, so that left on the keys is left on the screen."""
+    """Follows a car with its nose up, and a quadcopter with the world upright.
 
-    def __init__(self, state: State, anchor: tuple[float, float]) -> None:
-        self.zoom = ZOOM_AT_REST
+    Either way, left on the keys is left on the screen.
+    """
+
+    def __init__(self, vehicle: Vehicle, state: State, across: float = 0.5) -> None:
+        self._vehicle, self._upright = vehicle, vehicle.kind == "quad"
+        self.zoom = CAVE_ZOOM if self._upright else ZOOM_AT_REST
         """Layout units a metre."""
-        self._anchor = anchor
+        self._anchor = across, 0.45 if self._upright else CAR_HEIGHT
         self._target = np.array([state.x, state.y])
         self._behind = np.zeros(2)
-        self._heading = state.angle
+        self._heading = vehicle.facing(state)
         self._matrix, self._shift = np.eye(2), np.zeros(2)
         self.middle, self.radius_m = self._target, 0.0
         """The circle of the world that holds all that can be seen."""
@@ -38,6 +46,8 @@ class View:
             self._behind += self._target - target
         self._target = target
         self._behind *= math.exp(-dt / CATCH_UP_S)
+        if self._upright:
+            return
         self._heading += math.remainder(state.angle - self._heading, math.tau) * _ease(
             dt, TURN_LAG_S
         )

@@ -5,9 +5,9 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
-from corrigo.world.state import GRAVITY_MPS2, Action, State, clip
-
-Size = Annotated[float, Meta(ge=0.05, le=100)]
+from corrigo.names import VehicleName
+from corrigo.tracks.track import Track
+from corrigo.world.state import GRAVITY_MPS2, Action, Size, State, Surroundings, clip
 
 # Below this speed slip angles lose their meaning, and the tyres act as dampers instead.
 CRAWL_MPS = 4.0
@@ -16,12 +16,11 @@ CRAWL_MPS = 4.0
 class Car(Struct, frozen=True, tag="car", tag_field="kind", forbid_unknown_fields=True):
     """Its actuators are the steering wheel and the pedal, each from -1 to 1."""
 
-    kind: ClassVar[str] = "car"
+    kind: ClassVar[VehicleName] = "car"
+    noun: ClassVar[str] = "car"
     rest_actuators: ClassVar[Action] = (0.0, 0.0)
-    motion_mirror: ClassVar[tuple[float, ...]] = (1, -1, -1)
-    """What each value of `motion` is multiplied by when left and right are swapped."""
-    motion_echoes: ClassVar[tuple[bool, ...]] = (False, True, True)
-    """Which values of `motion` mostly repeat the last action."""
+    feel_mirror: ClassVar[tuple[float, ...]] = (1, -1, -1)
+    feel_echoes: ClassVar[tuple[bool, ...]] = (False, True, True)
 
     mass_kg: Annotated[float, Meta(ge=1, le=100_000)] = 900.0
     length_m: Size = 3.8
@@ -45,6 +44,9 @@ class Car(Struct, frozen=True, tag="car", tag_field="kind", forbid_unknown_field
     steering_lag_s: Size = 0.16
     steering_rate_per_s: Size = 7.0
     pedal_lag_s: Size = 0.08
+    steering_only: bool = False
+    """The throttle is ignored, and the car holds `cruise_mps`."""
+    cruise_mps: Size = 9.0
 
     def outline(self) -> list[tuple[float, float]]:
         """The body's corners, the nose along +x."""
@@ -55,21 +57,30 @@ class Car(Struct, frozen=True, tag="car", tag_field="kind", forbid_unknown_field
     def rest_angle(self, heading: float) -> float:
         return heading
 
+    def facing(self, state: State) -> float:
+        return state.angle
+
     def lock_at(self, speed: float) -> float:
         """The wheels' angle at full steering. It eases with speed, so a tap is never a spin."""
         needed = self.wheelbase_m * self.lock_grip * self.grip * GRAVITY_MPS2 / max(speed**2, 1.0)
         return min(self.lock_rad, needed + self.peak_slip_rad / 4)
 
     def motion(self, state: State) -> tuple[float, ...]:
-        """What the car feels: forward speed, side slip to the left, and yaw rate."""
+        """Forward speed, side slip to the left, and yaw rate."""
         cos, sin = math.cos(state.angle), math.sin(state.angle)
         return state.vx * cos + state.vy * sin, state.vy * cos - state.vx * sin, state.spin
 
-    def actuate(self, actuators: Action, action: Action, dt: float) -> Action:
+    def feel(self, track: Track, state: State) -> tuple[float, ...]:
+        return self.motion(state)
+
+    def actuate(
+        self, actuators: Action, action: Action, angle: float, speed: float, spin: float, dt: float
+    ) -> Action:
         """The actuators `dt` later. They lag, so that on average taps steer by their share."""
         wheel, pedal = actuators
         rate = clip((action[0] - wheel) / self.steering_lag_s, self.steering_rate_per_s)
-        return wheel + rate * dt, pedal + (action[1] - pedal) * dt / self.pedal_lag_s
+        throttle = clip(self.cruise_mps - speed) if self.steering_only else action[1]
+        return wheel + rate * dt, pedal + (throttle - pedal) * dt / self.pedal_lag_s
 
     def accelerate(
         self,
@@ -77,7 +88,7 @@ class Car(Struct, frozen=True, tag="car", tag_field="kind", forbid_unknown_field
         velocity: tuple[float, float],
         spin: float,
         actuators: Action,
-        wind: tuple[float, float],
+        around: Surroundings,
     ) -> tuple[float, float, float]:
         """Acceleration along the world's x and y, and of the spin."""
         cos, sin = math.cos(angle), math.sin(angle)
@@ -86,20 +97,21 @@ class Car(Struct, frozen=True, tag="car", tag_field="kind", forbid_unknown_field
         steer = actuators[0] * self.lock_at(forward)
         steer_cos, steer_sin = math.cos(steer), math.sin(steer)
         arm = self.wheelbase_m / 2
-        limit = self.grip * GRAVITY_MPS2
+        limit = self.grip * around.grip * GRAVITY_MPS2
         stiffness = 1 / (max(abs(forward), CRAWL_MPS) * self.peak_slip_rad)
 
         front_slip = (side + spin * arm) * steer_cos - forward * steer_sin
         front = -limit / 2 * math.tanh(front_slip * stiffness)
         rear = -limit / 2 * self.rear_bias * math.tanh((side - spin * arm) * stiffness)
-        along = self._drive(forward, actuators[1]) - front * steer_sin
+        along = self._drive(forward, actuators[1]) / around.mass - front * steer_sin
         across = front * steer_cos + rear
         # One budget of grip for both: braking in a bend costs cornering.
         share = limit / max(math.hypot(along, across), limit)
         turn = share * (front * steer_cos - rear) * arm / self.gyration_m**2
 
         along = along * share - self.coast_per_s * forward
-        across = across * share + self.side_drag_per_s * (wind[1] * cos - wind[0] * sin - side)
+        side_wind = around.wind[1] * cos - around.wind[0] * sin - side
+        across = across * share + self.side_drag_per_s * side_wind / around.mass
         return along * cos - across * sin, along * sin + across * cos, turn
 
     def _drive(self, forward: float, pedal: float) -> float:

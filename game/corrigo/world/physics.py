@@ -3,9 +3,11 @@
 from typing import Literal
 
 import pymunk
+from msgspec.structs import replace
 
 from corrigo.tracks.track import Track
-from corrigo.world.state import TICK_S, Action, State, tidy
+from corrigo.world.obstacles import obstacles_near
+from corrigo.world.state import TICK_S, Action, State, Surroundings, tidy
 from corrigo.world.vehicles import Vehicle
 from corrigo.world.wind import wind_at
 
@@ -15,6 +17,11 @@ PHYSICS_VERSION = 1
 # Nothing tunnels while top speed x substep stays below the vehicle's half-width + WALL_RADIUS_M.
 SUBSTEPS = 2
 WALL_RADIUS_M = 0.3
+FLOOR_FROM_NORMAL = 0.64
+"""For a quadcopter, a wall that faces up this much (a slope under 50 degrees) is floor."""
+ROOM_TO_PULL_AWAY = 2.5
+"""A place is clear when no obstacle is within this many vehicle lengths ahead."""
+OBSTACLES_WITHIN_M = 25.0
 
 Failure = Literal["crash", "fall", "stall"]
 
@@ -32,56 +39,104 @@ class World:
         self._body = pymunk.Body(vehicle.mass_kg, self._moment)
         self._space = pymunk.Space()
         self._space.add(self._body, pymunk.Poly(self._body, vehicle.outline()))
-        for edge in track.outside(WALL_RADIUS_M).tolist():
-            for a, b in zip(edge, edge[1:] + edge[:1], strict=True):
-                self._space.add(pymunk.Segment(self._space.static_body, a, b, WALL_RADIUS_M))
-        self._impacts: list[Failure] = []
-        self._space.on_collision(pre_solve=_note_impact, data=self._impacts)
+        self._floors = self._add_walls()
+        self._obstacles = [self._add_obstacle(spec.radius_m) for spec in track.spec.obstacles]
+        self._touched: list[pymunk.Shape] = []
+        self._space.on_collision(pre_solve=_note_contact, data=self._touched)
 
-    def at_rest(self, progress: float, seed: int, clock: int = 0) -> State:
-        """The vehicle standing on the centre line."""
+    def at_rest(self, progress: float, seed: int) -> State:
+        """The vehicle standing on the centre line, at the first clear place from `progress` on."""
+        blank = State(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, (0.0, 0.0), progress, 0, seed)
+        return self.put(blank, progress)
+
+    def put(self, state: State, progress: float) -> State:
+        """As `at_rest`, in the same run as `state`: its clock, seed, grip and mass stay."""
+        length = self.vehicle.length_m
+        near = obstacles_near(self.track, replace(state, progress=progress), self.track.length / 2)
+        for obstacle in near:
+            gap = obstacle.progress - progress
+            if -obstacle.radius - length < gap < obstacle.radius + ROOM_TO_PULL_AWAY * length:
+                progress = obstacle.progress + obstacle.radius + length
         x, y, heading = self.track.place(progress)
-        angle, actuators = self.vehicle.rest_angle(heading), self.vehicle.rest_actuators
-        return State(
-            tidy(x), tidy(y), tidy(angle), 0.0, 0.0, 0.0, actuators, tidy(progress), clock, seed
+        left, right = self.vehicle.rest_actuators
+        return replace(
+            state,
+            x=tidy(x),
+            y=tidy(y),
+            angle=tidy(self.vehicle.rest_angle(heading)),
+            vx=0.0,
+            vy=0.0,
+            spin=0.0,
+            actuators=(tidy(left), tidy(right)),
+            progress=tidy(progress),
         )
 
     def step(self, state: State, action: Action) -> tuple[State, Failure | None]:
-        """The state a tick later, and the impact on the way if there was one."""
-        body, vehicle, dt = self._body, self.vehicle, TICK_S / SUBSTEPS
-        angle, velocity, spin = state.angle, (state.vx, state.vy), state.spin
+        """The state a tick later, and the crash or fall on the way if there was one."""
+        track, body, vehicle, dt = self.track, self._body, self.vehicle, TICK_S / SUBSTEPS
+        angle, spin, actuators = state.angle, state.spin, state.actuators
+        velocity = pymunk.Vec2d(state.vx, state.vy)
         body.position, body.angle = (state.x, state.y), angle
         body.velocity, body.angular_velocity = velocity, spin
-        actuators, wind = state.actuators, wind_at(self.track, state)
-        self._impacts.clear()
+        around = Surroundings(
+            wind_at(track, state), state.grip * track.grip_at(state.progress), state.mass
+        )
+        if self._obstacles:
+            self._place_obstacles(state)
+        self._touched.clear()
         for _ in range(SUBSTEPS):
-            actuators = vehicle.actuate(actuators, action, dt)
-            ax, ay, turn = vehicle.accelerate(angle, velocity, spin, actuators, wind)
-            body.force, body.torque = (
-                (ax * vehicle.mass_kg, ay * vehicle.mass_kg),
-                turn * self._moment,
-            )
+            actuators = vehicle.actuate(actuators, action, angle, velocity.length, spin, dt)
+            ax, ay, turn = vehicle.accelerate(angle, velocity, spin, actuators, around)
+            body.force = ax * vehicle.mass_kg, ay * vehicle.mass_kg
+            body.torque = turn * self._moment
             self._space.step(dt)
             angle, velocity, spin = body.angle, body.velocity, body.angular_velocity
-            if self._impacts:
+            if self._touched:
                 break
         x, y = body.position
-        progress, _ = self.track.locate(x, y, state.progress)
-        after = State(
-            tidy(x),
-            tidy(y),
-            tidy(angle),
-            tidy(velocity[0]),
-            tidy(velocity[1]),
-            tidy(spin),
-            (tidy(actuators[0]), tidy(actuators[1])),
-            tidy(progress),
-            state.clock + 1,
-            state.seed,
+        progress, offset = track.locate(x, y, state.progress)
+        after = replace(
+            state,
+            x=tidy(x),
+            y=tidy(y),
+            angle=tidy(angle),
+            vx=tidy(velocity.x),
+            vy=tidy(velocity.y),
+            spin=tidy(spin),
+            actuators=(tidy(actuators[0]), tidy(actuators[1])),
+            progress=tidy(progress),
+            clock=state.clock + 1,
         )
-        return after, self._impacts[0] if self._impacts else None
+        if self._touched:
+            landed = after.vy < 0 and not self._floors.isdisjoint(self._touched)
+            return after, "fall" if landed else "crash"
+        over_an_edge = track.spec.open_edges and track.is_over_open_edge(progress, offset)
+        return after, "fall" if over_an_edge else None
+
+    def _add_walls(self) -> set[pymunk.Shape]:
+        """Gives those that a quadcopter can come down on."""
+        track, floors = self.track, set[pymunk.Shape]()
+        edges, floor = track.outside(WALL_RADIUS_M).tolist(), track.facing_up() > FLOOR_FROM_NORMAL
+        for side, edge in enumerate(edges):
+            for i, (a, b) in enumerate(zip(edge, edge[1:] + edge[:1], strict=True)):
+                if not track.open[side, i]:
+                    wall = pymunk.Segment(self._space.static_body, a, b, WALL_RADIUS_M)
+                    self._space.add(wall)
+                    if self.vehicle.kind == "quad" and floor[side, i]:
+                        floors.add(wall)
+        return floors
+
+    def _add_obstacle(self, radius: float) -> pymunk.Body:
+        body = pymunk.Body(body_type=pymunk.Body.KINEMATIC)
+        self._space.add(body, pymunk.Circle(body, radius))
+        return body
+
+    def _place_obstacles(self, state: State) -> None:
+        near = {o.number: (o.x, o.y) for o in obstacles_near(self.track, state, OBSTACLES_WITHIN_M)}
+        for number, body in enumerate(self._obstacles):
+            body.position = near.get(number, (1e7 + 1e3 * number, 1e7))
 
 
-def _note_impact(arbiter: pymunk.Arbiter, _: pymunk.Space, impacts: list[Failure]) -> None:
+def _note_contact(arbiter: pymunk.Arbiter, _: pymunk.Space, touched: list[pymunk.Shape]) -> None:
     arbiter.process_collision = False
-    impacts.append("crash")
+    touched.extend(arbiter.shapes)

@@ -1,4 +1,4 @@
-"""The ray sensor: distances to the edges in a fan about the vehicle's nose."""
+"""The ray sensor: distances to edges and obstacles, in a fan about the way the vehicle faces."""
 
 import math
 from functools import lru_cache
@@ -8,7 +8,9 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
+from corrigo.tracks.spec import Along
 from corrigo.tracks.track import Floats, Track
+from corrigo.world.obstacles import obstacles_near
 from corrigo.world.state import State
 
 Complexes = NDArray[np.complex128]
@@ -29,26 +31,29 @@ class Rays(Struct, frozen=True, tag="rays", tag_field="name", forbid_unknown_fie
         tuple[Annotated[float, Meta(gt=0, lt=180)], ...], Meta(max_length=180)
     ] = (4, 9, 15, 22, 31, 42, 55, 70, 90)
     reach_m: Annotated[float, Meta(ge=1, le=500)] = 60.0
+    ice_ahead_m: Annotated[tuple[Along, ...], Meta(max_length=50)] = (0, 6, 12, 20, 30, 42)
+    """Rays cannot see ice, so the grip this far down the road is given with them."""
 
     @property
     def shape(self) -> tuple[int, ...]:
         return (2 * len(self.angles_deg) + 1,)
 
-    def view(self, track: Track, state: State) -> NDArray[np.float32]:
+    def view(self, track: Track, state: State, facing: float) -> NDArray[np.float32]:
         """Log distances, left to right: a metre matters more beside a wall than far from it."""
-        return np.log(self.distances(track, state), dtype=np.float32)
+        return np.log(self.distances(track, state, facing), dtype=np.float32)
 
-    def directions(self, state: State) -> Complexes:
+    def directions(self, facing: float) -> Complexes:
         """Each ray's unit vector in the world, as x + iy."""
-        return _fan(self.angles_deg) * complex(math.cos(state.angle), math.sin(state.angle))
+        return _fan(self.angles_deg) * complex(math.cos(facing), math.sin(facing))
 
-    def distances(self, track: Track, state: State) -> Floats:
-        """Metres along each ray to the first edge, at most `reach_m`."""
+    def distances(self, track: Track, state: State, facing: float) -> Floats:
+        """Metres along each ray to the first edge or obstacle, at most `reach_m`."""
         walls, count = _walls(track, self.reach_m)
         first = track.index(state.progress)
         near = walls[:, first : first + count] - complex(state.x, state.y)
         # Turned so that each ray is the +x axis, a wall is hit where its y changes sign.
-        turned = (self.directions(state).conj()[:, None, None] * near).ravel()
+        turns = self.directions(facing).conj()
+        turned = (turns[:, None, None] * near).ravel()
         above = turned.imag > 0
         changes = above[:-1] != above[1:]
         changes[count - 1 :: count] = False
@@ -58,6 +63,11 @@ class Rays(Struct, frozen=True, tag="rays", tag_field="name", forbid_unknown_fie
         along[along < 0] = self.reach_m
         distances = np.full(self.shape, self.reach_m)
         np.minimum.at(distances, at // (2 * count), along)
+        for obstacle in obstacles_near(track, state, self.reach_m):
+            centre = turns * complex(obstacle.x - state.x, obstacle.y - state.y)
+            depth = obstacle.radius**2 - centre.imag**2
+            hit = (depth > 0) & (centre.real > 0)
+            np.minimum(distances, centre.real - np.sqrt(np.abs(depth)), out=distances, where=hit)
         np.maximum(distances, NEAREST_M, out=distances)
         return distances
 

@@ -83,8 +83,8 @@ class Referee:
         return state, failure
 
     def put_back(self, state: State, ahead_m: float = 0.0) -> State:
-        """At rest on the centre line, `ahead_m` past the furthest point reached."""
-        state = self._world.at_rest(self._furthest + ahead_m, state.seed, state.clock)
+        """At rest on the centre line, at the first clear place `ahead_m` past the furthest yet."""
+        state = self._world.put(state, self._furthest + ahead_m)
         self._furthest = max(self._furthest, state.progress)
         self._recent.clear()
         self._recent.append(self._furthest)

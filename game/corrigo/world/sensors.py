@@ -1,29 +1,48 @@
 """The table of sensors, and what a policy is given."""
 
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from corrigo.names import SensorName, VehicleName
 from corrigo.tracks.track import Track
+from corrigo.world.camera import Camera
 from corrigo.world.rays import Rays
 from corrigo.world.state import State
 from corrigo.world.vehicles import Vehicle
 
-Sensor: TypeAlias = Rays
+Sensor: TypeAlias = Rays | Camera
 
-SENSORS: dict[str, Sensor] = {"rays": Rays()}
+_ALL_ROUND = tuple(round(360 / 23 * i, 1) for i in range(1, 12))
+
+SENSORS: dict[SensorName, dict[VehicleName, Sensor]] = {
+    "rays": {"car": Rays(), "quad": Rays(angles_deg=_ALL_ROUND, reach_m=16.0, ice_ahead_m=())},
+    "camera": {"car": Camera(), "quad": Camera(span_m=14.0, behind=0.5)},
+}
 
 
 class Observation(NamedTuple):
-    """What the sensor sees and what the vehicle feels. Nothing in it tells the last action.
+    """What the sensor sees, and what the vehicle feels. Either may have a batch axis in front.
 
     The last axis of `view` runs from left to right, so reversing it mirrors the world.
     """
 
-    view: NDArray[np.float32]
-    motion: NDArray[np.float32]
+    view: NDArray[Any]
+    feel: NDArray[np.float32]
 
 
 def observe(sensor: Sensor, track: Track, vehicle: Vehicle, state: State) -> Observation:
-    return Observation(sensor.view(track, state), np.array(vehicle.motion(state), np.float32))
+    grip = [track.grip_at(state.progress + ahead) for ahead in sensor.ice_ahead_m]
+    feel = np.array([*vehicle.feel(track, state), *grip], np.float32)
+    return Observation(sensor.view(track, state, vehicle.facing(state)), feel)
+
+
+def feel_mirror(sensor: Sensor, vehicle: Vehicle) -> tuple[float, ...]:
+    """What each value of `feel` is multiplied by when left and right are swapped."""
+    return vehicle.feel_mirror + (1,) * len(sensor.ice_ahead_m)
+
+
+def feel_echoes(sensor: Sensor, vehicle: Vehicle) -> tuple[bool, ...]:
+    """Which values of `feel` mostly repeat the last action."""
+    return vehicle.feel_echoes + (False,) * len(sensor.ice_ahead_m)

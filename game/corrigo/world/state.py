@@ -1,7 +1,7 @@
 """The state of the world, and the action that moves it on."""
 
 import math
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -15,6 +15,8 @@ Action = tuple[Unit, Unit]
 NEUTRAL: Action = (0.0, 0.0)
 
 Real = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Size = Annotated[float, Meta(ge=0.05, le=100)]
+Factor = Annotated[float, Meta(ge=0.1, le=2)]
 Rate = Annotated[float, Meta(ge=-1e3, le=1e3)]
 
 
@@ -22,7 +24,8 @@ class State(Struct, frozen=True, omit_defaults=True, gc=False):
     """All that is needed to put the world back. SI units, y up, angles counter-clockwise.
 
     `progress` is metres along the centre line and keeps counting across laps. `clock` is in
-    ticks; with `seed` it fixes the wind.
+    ticks; with `seed` it fixes the wind and the obstacles. `grip`, `mass` and `gust` are this
+    run's multiples of the usual.
     """
 
     x: Real
@@ -35,10 +38,21 @@ class State(Struct, frozen=True, omit_defaults=True, gc=False):
     progress: Real
     clock: Annotated[int, Meta(ge=0, le=2**40)]
     seed: Annotated[int, Meta(ge=0, le=2**53)]
+    grip: Factor = 1.0
+    mass: Factor = 1.0
+    gust: Factor = 1.0
 
     @property
     def speed(self) -> float:
         return math.hypot(self.vx, self.vy)
+
+
+class Surroundings(NamedTuple):
+    """What a vehicle meets in one tick: the wind in m/s, and multiples of its grip and mass."""
+
+    wind: tuple[float, float] = (0.0, 0.0)
+    grip: float = 1.0
+    mass: float = 1.0
 
 
 def ticks(seconds: float) -> int:

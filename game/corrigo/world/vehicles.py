@@ -2,8 +2,10 @@
 
 from typing import TypeAlias
 
+from corrigo.names import VehicleName
 from corrigo.world.car import Car
+from corrigo.world.quad import Quad
 
-Vehicle: TypeAlias = Car
+Vehicle: TypeAlias = Car | Quad
 
-VEHICLES: dict[str, Vehicle] = {"car": Car()}
+VEHICLES: dict[VehicleName, Vehicle] = {"car": Car(), "quad": Quad()}

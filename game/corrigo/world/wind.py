@@ -18,7 +18,7 @@ def wind_at(track: Track, state: State) -> tuple[float, float]:
     for rate_x, phase_x, rate_y, phase_y in _waves(state.seed):
         x += math.sin(rate_x * time + phase_x)
         y += math.sin(rate_y * time + phase_y)
-    strength = track.spec.gust_mps / math.sqrt(WAVES)
+    strength = state.gust * track.spec.gust_mps / math.sqrt(WAVES)
     return x * strength, y * strength
 
 
