@@ -56,7 +56,7 @@ FIGURES = [
     clone("keys", "oval"),
     *(course(method, "keys", "circuit") for method in ("bc", "takeover")),
     *(course(m, "expert", t) for t in ("circuit", "cavern", *OTHERS) for m in ("bc", "dagger")),
-    *(course(m, "expert", "circuit", 5, "--sensor camera") for m in ("bc", "dagger")),
+    course("dagger", "expert", "circuit", 5, "--sensor camera"),
 ]
 
 

@@ -10,8 +10,7 @@ from corrigo.store.folder import Folder
 from corrigo.store.home import SHIPPED, Home
 from scripts.commands import corrigo
 
-SEED = 4
-"""Picked to show a clone that crashes and is mended. The figures use other learners."""
+SEED = 0
 
 
 def make(home: Path) -> None:
