@@ -18,7 +18,7 @@ def make(home: Path) -> None:
     sample = Path(lap["path"]).rename(home / "recordings" / "sample.jsonl")
     corrigo(home, "train cloned", sample, "--seed", SEED)
     corrigo(home, "train corrected", sample, "--seed", SEED)
-    corrigo(home, "teach corrected --method takeover --teacher keys --rounds 4 --seed", SEED)
+    corrigo(home, "teach corrected --method takeover --teacher keys --rounds 5 --seed", SEED)
     corrigo(
         home, "teach quad --method takeover --teacher keys --track chimney --rounds 3 --seed", SEED
     )
