@@ -18,6 +18,8 @@ ROWS_AT_ONCE = 4096
 MIN_SPREAD = 0.1
 # One that never varied, such as ice on a dry track, has taught nothing and is scaled away.
 IGNORED_SPREAD = 1000.0
+MIRRORED_SHARE = 0.125
+"""Well under a half, so that where a place looks like the mirror of another, the real one wins."""
 ECHO_NOISE = 3.0
 """Noise, in standard deviations, on the inputs that echo the last action, such as the yaw rate.
 
@@ -44,12 +46,12 @@ class Network:
         self.trained = [w.requires_grad_() for name, w in self._weights.items() if "." in name]
 
     def augmented_loss(self, rows: Rows, noise: float) -> Tensor:
-        """The loss on a batch, with half of it mirrored and noise on the inputs."""
+        """The loss on a batch, with some of it mirrored and noise on the inputs."""
         views, feels, labels = self._batch(rows)
-        half = len(rows) // 2
-        views[:half] = views[:half].flip(-1)
-        feels[:half] *= self._mirror
-        labels[:half] *= self._mirror_label
+        some = int(len(rows) * MIRRORED_SHARE)
+        views[:some] = views[:some].flip(-1)
+        feels[:some] *= self._mirror
+        labels[:some] *= self._mirror_label
         views, feels = self._standard(views, feels)
         if views.ndim == 2:
             views += noise * self._normal(views)

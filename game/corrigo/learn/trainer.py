@@ -23,16 +23,16 @@ WARM_UP_STEPS = 20
 
 @dataclass(frozen=True)
 class Settings:
-    steps: int = 800
+    steps: int = 1000
     """Of each of the two passes. It does not grow with the data, so nor does the wait."""
     batch: int = 256
     learning_rate: float = 0.007
-    weight_decay: float = 0.05
+    weight_decay: float = 0.02
     input_noise: float = 0.03
     """In standard deviations of each input."""
 
 
-SETTINGS = {"rays": Settings(), "camera": Settings(steps=1000, batch=128, learning_rate=0.002)}
+SETTINGS = {"rays": Settings(), "camera": Settings(batch=128, learning_rate=0.002)}
 
 
 @dataclass(frozen=True)
