@@ -19,7 +19,7 @@ from corrigo.store.home import Home
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.drive import Drive
-from corrigo.ui.launch import FRAME_S, frame, open_window
+from corrigo.ui.launch import FRAME_S, frame, open_window, scene_for
 from corrigo.ui.menu import Menu
 from scripts.commands import corrigo
 from scripts.player import Player
@@ -61,7 +61,7 @@ def main() -> None:
         laps = corrigo(home.root, "record --teacher keys --laps 5 --track", asked.track)
         corrigo(home.root, "train x --sensor", asked.sensor, laps["path"])
         pupil = Folder(home, "x")
-        window, app = open_window(), App(home, background, seed=0)
+        window, app = open_window(), App(home, background, scene_for, seed=0)
         window.size = asked.size
         drive = Drive(
             app, Setup(pupil, pupil.read().design, load_track(asked.track)), "correct", Menu

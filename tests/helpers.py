@@ -34,6 +34,9 @@ class Steady:
     def respond(self, state, last):
         return Input(self.action)
 
+    def hear(self, line):
+        pass
+
 
 def steady_run(world, steering=0.0, throttle=0.0, start=None):
     return Run(

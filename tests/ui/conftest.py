@@ -11,7 +11,7 @@ from corrigo.store.roster import named
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.drive import Drive
-from corrigo.ui.launch import open_window
+from corrigo.ui.launch import open_window, scene_for
 from corrigo.ui.menu import Menu
 from corrigo.world.vehicles import VEHICLES
 from scripts.player import Player, key_event
@@ -88,7 +88,7 @@ def background():
 
 @pytest.fixture
 def game(home, background):
-    game = Game(App(home, background, seed=0))
+    game = Game(App(home, background, scene_for, seed=0))
     yield game
     game.app.show()
     game.settle()

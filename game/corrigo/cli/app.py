@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from corrigo.cli import evaluate, listing, play, record, replay, teach, train
+from corrigo.cli import edit, evaluate, listing, play, record, replay, teach, train
 from corrigo.errors import UserError, describe
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command("train")(train.train)
 app.command("teach")(teach.teach)
 app.command("eval")(evaluate.evaluate)
 app.command("replay")(replay.replay)
+app.command("edit")(edit.edit)
 app.command("list")(listing.listing)
 
 

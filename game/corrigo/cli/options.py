@@ -21,7 +21,6 @@ _TRACK = "A built-in name, random:SEED or a TOML file. Default: circuit, or cave
 Home = Annotated[Path | None, typer.Option(help="The folder for recordings and learners.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-Track = Annotated[str | None, typer.Option(help=_TRACK)]
 Tracks = Annotated[list[str] | None, typer.Option(help=f"{_TRACK} May repeat.")]
 Vehicle = Annotated[names.VehicleName | None, choice("The track's own unless given.")]
 Laps = Annotated[int, typer.Option(min=1, max=10_000, help="Laps on each track.")]

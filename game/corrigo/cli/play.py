@@ -16,7 +16,7 @@ SAMPLES = {
 def play(
     mode: Annotated[names.PlayMode | None, options.choice("Go straight into this run.")] = None,
     learner: Annotated[str | None, typer.Option(help="NAME, or NAME@3 for round 3.")] = None,
-    track: options.Track = None,
+    track: options.Tracks = None,
     vehicle: options.Vehicle = None,
     steering_only: options.SteeringOnly = False,
     starts: options.Starts = "onward",
@@ -35,18 +35,19 @@ def play(
     from corrigo.store.roster import find_round, named, newcomer, usual_learner
     from corrigo.ui.launch import launch
 
-    at, tracks, drives = find_home(home), [track] if track else None, mode in ("correct", "watch")
+    at, drives = find_home(home), mode not in (None, "practise", "record")
     pinned = None
     if learner:
         folder = named(at, learner.partition("@")[0])
         if "@" in learner or (drives and not (folder.exists() and folder.read().recordings)):
             folder, pinned = find_round(at, learner)
     else:
-        wanted = worlds_for(tracks, vehicle, steering_only)[0].vehicle
+        wanted = worlds_for(track, vehicle, steering_only)[0].vehicle
         usual = usual_learner(at, wanted, sensor, taught=drives)
         sample = SAMPLES[wanted.kind]["watch" if mode == "watch" else "correct"]
         folder = usual or (named(at, sample) if drives else newcomer(at, wanted.kind))
-    world = worlds_for(tracks, vehicle, steering_only, folder)[0]
+    world, *others = worlds_for(track, vehicle, steering_only, folder)
     design = Wishes(sensor, None, None).design(folder, world.vehicle)
     variety = Variety(starts, vary_grip, vary_mass, vary_wind)
-    launch(at, mode, Setup(folder, design, world.track, variety, pinned), seed)
+    more = tuple(other.track for other in others)
+    launch(at, mode, Setup(folder, design, world.track, variety, pinned, more), seed)

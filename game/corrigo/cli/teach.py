@@ -29,6 +29,16 @@ def teach(
         float, options.number(0, 1, "The teacher's share of DAgger's first round.")
     ] = 0,
     beta_decay: Annotated[float, options.number(0, 1, "Beta is multiplied by this a round.")] = 0.5,
+    speed: Annotated[float, options.number(0.25, 1, "Slow motion, for dagger.")] = 1,
+    rewind: Annotated[
+        bool, typer.Option("--rewind", help="In takeover, a failure rewinds.")
+    ] = False,
+    calls_per_lap: Annotated[
+        int, typer.Option(min=1, max=20, help="ask's budget.")
+    ] = names.CALLS_PER_LAP,
+    drill_at: Annotated[
+        Literal["trouble", "random"], options.choice("Where drills start. random is a control.")
+    ] = "trouble",
     delay_ms: options.Delay = names.REACTION_MS,
     shift_ms: Annotated[
         float | None,
@@ -56,8 +66,16 @@ def teach(
     from corrigo.store.roster import named
     from corrigo.world.vehicles import VEHICLES
 
-    if method != "dagger" and (start == "random" or beta):
-        raise UserError("--start random and --beta are for --method dagger only.")
+    for option, given, owner in (
+        ("--start random", start == "random", "dagger"),
+        ("--beta", beta > 0, "dagger"),
+        ("--speed", speed < 1, "dagger"),
+        ("--rewind", rewind, "takeover"),
+        ("--calls-per-lap", calls_per_lap != names.CALLS_PER_LAP, "ask"),
+        ("--drill-at", drill_at == "random", "drill"),
+    ):
+        if given and method != owner:
+            raise UserError(f"{option} is for --method {owner} only.")
     at = find_home(home)
     old = named(at, name)
     worlds = worlds_for(track, vehicle, steering_only, old)
@@ -72,6 +90,7 @@ def teach(
         )
 
     from corrigo.learn import teach as teaching
+    from corrigo.learn.methods import Ways
     from corrigo.learn.pupil import Pupil
     from corrigo.learn.trainer import pick_device
 
@@ -89,6 +108,7 @@ def teach(
         from_random=start == "random",
         beta=beta,
         beta_decay=beta_decay,
+        ways=Ways(rewind, speed, calls_per_lap, drill_at == "random"),
         variety=Variety(starts, vary_grip, vary_mass, vary_wind),
     )
     with output.stages() as stage:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from corrigo.store.lines import Tick
+from corrigo.store.lines import Line, Tick
 from corrigo.world.state import NEUTRAL, Action, State
 
 
@@ -23,3 +23,6 @@ class Teacher(Protocol):
     """A driver whose input becomes labels. `last` tells it what it had control of."""
 
     def respond(self, state: State, last: Tick | None) -> Input: ...
+
+    def hear(self, line: Line) -> None:
+        """Each fact of the run, such as a rewind or a call for help."""

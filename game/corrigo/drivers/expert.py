@@ -7,7 +7,7 @@ from corrigo.drivers.car_expert import CarExpert
 from corrigo.drivers.driver import Input
 from corrigo.drivers.pace import SpeedPlan
 from corrigo.drivers.quad_expert import QuadExpert
-from corrigo.store.lines import Tick
+from corrigo.store.lines import Line, Tick
 from corrigo.tracks.track import Track
 from corrigo.world.car import Car
 from corrigo.world.state import Action, State
@@ -43,3 +43,6 @@ class Expert:
     def respond(self, state: State, last: Tick | None) -> Input:
         self.seen = state
         return Input(self._controller.act(state), hold=True)
+
+    def hear(self, line: Line) -> None:
+        """It has no memory."""

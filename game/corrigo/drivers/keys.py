@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from corrigo.drivers.driver import Input
 from corrigo.drivers.expert import controller
-from corrigo.store.lines import Tick
+from corrigo.store.lines import Line, Paced, Rewound, Tick
 from corrigo.tracks.track import Track
 from corrigo.world.physics import SUBSTEPS
 from corrigo.world.state import TICK_S, Action, State, Surroundings, clip, ticks
@@ -34,7 +34,7 @@ class Keys:
         self._track, self._vehicle = track, vehicle
         rng = random.Random(f"keys {seed}")
         self._controller = controller(track, vehicle, rng.uniform(*EFFORT))
-        self._delay_s = delay_ms / 1000
+        self._real_delay_s = self._delay_s = delay_ms / 1000
         self._past: deque[Tick] = deque(maxlen=ticks(2 * self._delay_s))
         self._jitter = _drift(rng, DELAY_JITTER)
         self._fingers = (_Finger(rng), _Finger(rng))
@@ -51,6 +51,13 @@ class Keys:
             self.seen = imagine(self._track, self._vehicle, self.seen, actions)
         steering, throttle = self._controller.act(self.seen)
         return Input((self._fingers[0].press(steering), self._fingers[1].press(throttle)), True)
+
+    def hear(self, line: Line) -> None:
+        if isinstance(line, Paced):
+            self._delay_s = self._real_delay_s * line.speed
+        elif isinstance(line, Rewound):
+            # The scene stands still for a moment, so it starts from what is really there.
+            self._past.clear()
 
 
 class _Finger:

@@ -7,9 +7,9 @@ from corrigo.drivers.driver import Input, Teacher
 from corrigo.drivers.expert import Expert, controller
 from corrigo.drivers.keys import Keys
 from corrigo.names import REACTION_MS, TeacherName
-from corrigo.store.lines import Tick
+from corrigo.store.lines import Called, Line, Paced, Rewound, Tick
 from corrigo.tracks.track import Track
-from corrigo.world.state import State, ticks
+from corrigo.world.state import TICK_S, State, ticks
 from corrigo.world.vehicles import Vehicle
 
 FORESIGHT_S = 0.75
@@ -18,6 +18,7 @@ NEAR_EDGE_M = 0.5
 ASTRAY_M = {"car": 2.0, "quad": 1.1}
 """Where the road is wide, nobody waits for the wall before they see that it is going wrong."""
 CALM_S = 0.5
+AFTER_REWIND_S = 2.5
 TOO_FAST = 1.1
 TOO_SLOW = 0.25
 PATIENCE_S = 1.5
@@ -40,6 +41,35 @@ class Scripted:
         """The teacher with its hands off the keys until it sees trouble."""
         return Watchful(self.driving(track, vehicle, seed), track, vehicle)
 
+    def on_call(self, track: Track, vehicle: Vehicle, seed: int) -> Teacher:
+        """The teacher with its hands off the keys until the learner calls."""
+        return OnCall(
+            self.driving(track, vehicle, seed), self.delay_ms / 1000 * (self.name == "keys")
+        )
+
+
+class OnCall:
+    """Drives from a reaction time after a call begins until the call ends."""
+
+    def __init__(self, teacher: Teacher, delay_s: float) -> None:
+        self._teacher, self._delay_s = teacher, delay_s
+        self._called_s: float | None = None
+        self._speed = 1.0
+
+    def respond(self, state: State, last: Tick | None) -> Input:
+        given = self._teacher.respond(state, last)
+        if self._called_s is None:
+            return Input()
+        self._called_s += TICK_S / self._speed
+        return given if self._called_s > self._delay_s else Input()
+
+    def hear(self, line: Line) -> None:
+        self._teacher.hear(line)
+        if isinstance(line, Called):
+            self._called_s = 0.0 if line.on else None
+        elif isinstance(line, Paced):
+            self._speed = line.speed
+
 
 class Watchful:
     """Takes over when an edge is near or the speed is far off, and lets go after some calm."""
@@ -55,10 +85,15 @@ class Watchful:
         pace = seen.speed / self._controller.plan.speed_at(seen.progress)
         self._slow = self._slow + 1 if pace < TOO_SLOW else 0
         if pace > TOO_FAST or self._slow > ticks(PATIENCE_S) or self._nears_edge(seen):
-            self._alert = ticks(CALM_S)
+            self._alert = max(self._alert - 1, ticks(CALM_S))
         else:
             self._alert -= 1
         return given if self._alert > 0 else Input()
+
+    def hear(self, line: Line) -> None:
+        self._teacher.hear(line)
+        if isinstance(line, Rewound):
+            self._alert = ticks(AFTER_REWIND_S)
 
     def _nears_edge(self, state: State) -> bool:
         # A car goes where it points. A quadcopter's spin does not bend its path.

@@ -11,7 +11,11 @@ from multiprocessing.connection import Connection
 from typing import Literal
 
 from corrigo.errors import UserError, describe
+from corrigo.learn.drills import Drill
+from corrigo.names import CALLS_PER_LAP
+from corrigo.run.calls import Committee
 from corrigo.store.folder import Folder
+from corrigo.tracks.spec import TrackSpec
 
 
 @dataclass(frozen=True)
@@ -21,16 +25,26 @@ class Job:
     folder: Folder
     method: str
     seed: int
+    wants: Literal["drills", "committee"] | None = None
+    """What to make on `tracks` between the two, because somebody is waiting for it."""
+    tracks: tuple[TrackSpec, ...] = ()
+    calls_per_lap: int = CALLS_PER_LAP
 
 
 @dataclass(frozen=True)
 class News:
     """Every job ends with "done" or "error"."""
 
-    folder: Folder
-    kind: Literal["training", "trained", "examined", "done", "error"]
+    job: Job
+    kind: Literal["training", "trained", "drills", "committee", "examined", "done", "error"]
     round: int = 0
     message: str = ""
+    drills: tuple[Drill, ...] = ()
+    committee: Committee | None = None
+
+    @property
+    def folder(self) -> Folder:
+        return self.job.folder
 
 
 class Background:
@@ -83,7 +97,7 @@ class Background:
         for waiting in self.jobs:
             self._send(waiting)
         outcome = "It has been restarted." if retry else "Your recordings are safe."
-        return News(job.folder, "error", message=f"The trainer stopped. {outcome}")
+        return News(job, "error", message=f"The trainer stopped. {outcome}")
 
     def _send(self, job: Job) -> None:
         # If the trainer has died, `poll` finds that out and sends the job again.
@@ -95,6 +109,7 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # Imported here, because the window's process must never load torch.
+    from corrigo.learn.jobs import work
     from corrigo.learn.pupil import Pupil
     from corrigo.learn.trainer import warm_up
 
@@ -106,16 +121,11 @@ def _serve(pipe: Connection) -> None:
             try:
                 if pupil is None or pupil.folder != job.folder:
                     pupil = Pupil(job.folder, job.seed)
-                if pupil.has_new_labels():
-                    pipe.send(News(job.folder, "training"))
-                    pipe.send(News(job.folder, "trained", pupil.retrain(job.method).round))
-                for last in job.folder.read().rounds[-1:]:
-                    if last.exam is None:
-                        pupil.take_exam(last)
-                        pipe.send(News(job.folder, "examined", last.round))
-                pipe.send(News(job.folder, "done"))
+                for news in work(pupil, job):
+                    pipe.send(news)
+                pipe.send(News(job, "done"))
             except (UserError, OSError) as error:
-                pipe.send(News(job.folder, "error", message=describe(error)))
+                pipe.send(News(job, "error", message=describe(error)))
 
 
 def _die_with_parent() -> None:

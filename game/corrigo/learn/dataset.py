@@ -31,7 +31,7 @@ class Dataset:
     stretches: NDArray[np.int64]
     """Neighbouring ticks share a number. They are near copies, so they are held out together."""
     corrections: NDArray[np.bool_]
-    """Whether the teacher took over to give this label."""
+    """Whether the teacher stepped in to give this label."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -61,6 +61,8 @@ class Source:
                         self._keep(fresh)
         finally:
             self._keep(fresh)
+        for erased in self.recording.later_erasures():
+            self.labels.add(erased)
 
     def _keep(self, fresh: list[Observation]) -> None:
         if fresh:
@@ -82,7 +84,9 @@ def gather(sources: Sequence[Source]) -> Dataset:
         if source.labels.count:
             seen, labels, at = source.rows()
             stretches = first_stretch + at // ticks(STRETCH_S)
-            corrections = np.full(len(at), source.recording.header.mode == "correct")
+            corrections = np.full(
+                len(at), source.recording.header.mode in ("correct", "drill", "ask")
+            )
             parts.append((seen.view, seen.feel, labels, stretches, corrections))
             first_stretch = int(stretches[-1]) + 1
     if not parts:

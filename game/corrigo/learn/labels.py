@@ -3,63 +3,83 @@
 import math
 from array import array
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corrigo.store.lines import Failed, Header, Line, PutBack, Tick
+from corrigo.store.lines import Erased, Failed, Header, Line, Paced, PutBack, Rewound, Tick, Waited
 from corrigo.store.recording import Recording
-from corrigo.world.state import ticks
+from corrigo.world.state import TICK_S, ticks
 
 BLAME_S = 1.0
 """This long before the teacher's own failure is not learnt from."""
 OWN_AFTER_S = 1.5
 """A failure sooner than this after a takeover is the learner's: the rescue came too late."""
+WATCHING_GAP_S = 1.0
 
 
 class Labels:
     """A pure fold over a recording's lines, so a live run and its file always agree.
 
-    - An axis that the teacher controls is labelled with their raw input.
-    - In Correct, a gap between taps is labelled zero once the next tap comes. The wait after the
-      last tap is not: the teacher had already let go.
-    - In DAgger, input given while only watching labels the tick one reaction time earlier.
-    - Waiting at rest before the first press labels nothing, and nor does the run-up to the
-      teacher's own failure.
+    docs/methods.md lists the rules, under "Labels".
     """
 
     def __init__(self, header: Header, lines: Iterable[Line] = ()) -> None:
         self.ticks = 0
-        self.count = 0
-        """Ticks with a label on at least one axis."""
-        self._mode = header.mode
+        self.seconds = 0.0
+        """Teacher time: real seconds of driving, watching and countdowns."""
+        self.erased: set[tuple[int, int]] = set()
+        self._mode, self._reaction_s = header.mode, header.reaction_ms / 1000
         self._axis_count = 1 if header.vehicle.steering_only else 2
-        self._shift = ticks(header.reaction_ms / 1000)
         self._axes = (array("f"), array("f"))
-        self._gaps = [0, 0]
-        self._placed_at = self._steered = 0
-        self._waiting = not header.vehicle.steering_only
+        self._labelled, self._speed = 0, 1.0
+        self._begin_afresh()
         for line in lines:
             self.add(line)
 
+    @property
+    def count(self) -> int:
+        """Ticks with a label on at least one axis."""
+        hidden = {tick for first, end in self.erased for tick in range(first, min(end, self.ticks))}
+        return self._labelled - sum(map(self._has_label, hidden))
+
     def values(self) -> NDArray[np.float32]:
         """Shape (ticks, 2), NaN where an axis has no label."""
-        return np.column_stack([np.array(axis, np.float32) for axis in self._axes])
+        values = np.column_stack([np.array(axis, np.float32) for axis in self._axes])
+        for first, end in self.erased:
+            values[first:end] = np.nan
+        return values
 
     def add(self, line: Line) -> None:
         if isinstance(line, Tick):
             self._add_tick(line)
         elif isinstance(line, Failed | PutBack):
-            if self._steered >= min(ticks(OWN_AFTER_S), self.ticks - self._placed_at):
-                for tick in range(self.ticks - min(self._steered, ticks(BLAME_S)), self.ticks):
-                    self._set(tick, 0, math.nan)
-                    self._set(tick, 1, math.nan)
-            self._placed_at, self._steered, self._gaps = self.ticks, 0, [0, 0]
-            self._waiting = self._axis_count == 2
+            if self._mode == "drill":
+                self._drop_from(0)
+            elif self._steered >= min(ticks(OWN_AFTER_S), self.ticks - self._placed_at):
+                self._drop_from(self.ticks - min(self._steered, ticks(BLAME_S)))
+            self._begin_afresh()
+        elif isinstance(line, Rewound):
+            self._drop_from(line.tick)
+            self._begin_afresh()
+        elif isinstance(line, Erased):
+            (self.erased.discard if line.undo else self.erased.add)((line.first, line.end))
+        elif isinstance(line, Paced):
+            self._speed = line.speed
+        elif isinstance(line, Waited):
+            self.seconds += line.seconds
+
+    def _begin_afresh(self) -> None:
+        """The vehicle has been placed, so nothing after this reaches back past it."""
+        self._placed_at, self._steered = self.ticks, 0
+        self._last_press: list[int | None] = [None, None]
+        self._waiting = self._axis_count == 2
 
     def _add_tick(self, tick: Tick) -> None:
         now = self.ticks
         self.ticks += 1
+        self.seconds += TICK_S / self._speed
         for labels in self._axes:
             labels.append(math.nan)
         self._steered = self._steered + 1 if tick.control[0] == 1 else 0
@@ -69,23 +89,37 @@ class Labels:
         if self._waiting:
             return
         for axis, value in enumerate(tick.teacher[: self._axis_count]):
-            if tick.control[axis] < 1:
-                self._gaps[axis] = 0
-                if self._mode == "dagger" and now - self._shift >= self._placed_at:
-                    self._set(now - self._shift, axis, value)
-            elif self._mode == "correct" and not value and not tick.hold:
-                self._gaps[axis] += 1
-            else:
-                for earlier in range(now - self._gaps[axis], now):
-                    self._set(earlier, axis, 0.0)
-                self._gaps[axis] = 0
-                self._set(now, axis, value)
+            pressed = bool(value) or tick.hold
+            if tick.control[axis] < 1 and self._mode == "dagger":
+                if pressed:
+                    shift = ticks(self._reaction_s * self._speed)
+                    self._press(now, axis, value, ticks(WATCHING_GAP_S * self._speed), shift)
+            elif tick.control[axis] < 1:
+                self._last_press[axis] = None
+            elif pressed or self._mode not in ("correct", "ask"):
+                self._press(now, axis, value, longest_gap=now, shift=0)
+
+    def _press(self, now: int, axis: int, value: float, longest_gap: int, shift: int) -> None:
+        """Label this input, and with zeros the gap since the last one."""
+        last = self._last_press[axis]
+        first = last + 1 if last is not None and now - last <= longest_gap else now
+        for tick in range(max(first - shift, self._placed_at), now - shift + 1):
+            self._set(tick, axis, value if tick == now - shift else 0.0)
+        self._last_press[axis] = now
+
+    def _drop_from(self, first: int) -> None:
+        for tick in range(first, self.ticks):
+            self._set(tick, 0, math.nan)
+            self._set(tick, 1, math.nan)
+
+    def _has_label(self, tick: int) -> bool:
+        return not (math.isnan(self._axes[0][tick]) and math.isnan(self._axes[1][tick]))
 
     def _set(self, tick: int, axis: int, value: float) -> None:
-        if math.isnan(self._axes[1 - axis][tick]):
-            self.count += math.isnan(self._axes[axis][tick]) - math.isnan(value)
+        had = self._has_label(tick)
         self._axes[axis][tick] = value
+        self._labelled += self._has_label(tick) - had
 
 
 def read_labels(recording: Recording) -> Labels:
-    return Labels(recording.header, recording.read_on())
+    return Labels(recording.header, chain(recording.read_on(), recording.later_erasures()))

@@ -1,31 +1,44 @@
 """A person's run in the window: what is recorded, when it is learnt, and which policy drives."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from corrigo.drivers.driver import Teacher
 from corrigo.drivers.policy import PolicyDriver, load_policy
 from corrigo.errors import UserError, describe
 from corrigo.learn.background import Background, Job, News
 from corrigo.learn.labels import Labels
-from corrigo.names import REACTION_MS, PlayMode
-from corrigo.run.control import Rule, Takeover, policy_drives, teacher_drives
+from corrigo.names import PlayMode
+from corrigo.run.calls import Caller
+from corrigo.run.control import Mixture, Rule, Takeover, policy_drives, teacher_drives
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.run.starts import USUAL, Variety
 from corrigo.store.design import Design
 from corrigo.store.folder import Folder
 from corrigo.store.learner import Learner, Round
-from corrigo.store.lines import PERSON, Lapped, Line, Swapped
+from corrigo.store.lines import PERSON, Erased, Lapped, Line, Mode, Swapped
 from corrigo.store.recording import Recorder
+from corrigo.store.settings import Settings
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World
+from corrigo.world.state import State, ticks
 
-RULES: dict[PlayMode, Callable[[], Rule]] = {
-    "practise": lambda: teacher_drives,
-    "record": lambda: teacher_drives,
-    "correct": Takeover,
-    "watch": lambda: policy_drives,
+ERASE_S = 5.0
+RECORDED_AS: dict[PlayMode, Mode] = {
+    "record": "record",
+    "drill": "drill",
+    "correct": "correct",
+    "dagger": "dagger",
+    "ask": "ask",
+}
+METHODS = {
+    "record": "bc",
+    "correct": "takeover",
+    "dagger": "dagger",
+    "ask": "ask",
+    "drill": "drill",
 }
 
 
@@ -40,6 +53,8 @@ class Setup:
     variety: Variety = USUAL
     pinned: Round | None = None
     """A round that drives instead of the best, and is not replaced."""
+    more_tracks: tuple[Track, ...] = ()
+    """Drills are sought on these too."""
 
 
 class Live:
@@ -55,11 +70,13 @@ class Live:
         person: Teacher,
         background: Background,
         seed: int,
+        settings: Settings,
+        start: State | None = None,
     ) -> None:
         folder, track, pinned = setup.folder, setup.track, setup.pinned
         self.mode, self.folder, self.track = mode, folder, track
-        self.teaches = mode in ("record", "correct")
-        self.learner_drives = mode in ("correct", "watch")
+        self.teaches = mode in RECORDED_AS
+        self.learner_drives = mode in ("correct", "dagger", "ask", "watch")
         self.learner = folder.read() if folder.exists() else Learner(design=setup.design)
         self.driver: PolicyDriver | None = None
         self.round = 0
@@ -71,12 +88,18 @@ class Live:
         world = World(track, self.learner.design.vehicle)
         self.run = Run(
             world,
-            setup.variety.start(world, Stream.PRACTICE.seed(seed)),
-            RULES[mode](),
+            start or setup.variety.start(world, Stream.PRACTICE.seed(seed)),
+            _rule(mode, settings.beta, seed),
             teacher=None if mode == "watch" else person,
             teacher_name=PERSON,
         )
-        self._header = self.run.header("correct" if mode == "correct" else "record", REACTION_MS)
+        self.run.rewinds_failures = mode == "correct" and settings.rewind_on_failure
+        self.caller = Caller(self.run, settings.calls_per_lap) if mode == "ask" else None
+        if self.caller:
+            self.run.afterwards.append(self.caller.hear)
+        self.device = "keyboard"
+        self._settings, self._erased = settings, list[Erased]()
+        self._header = self.run.header(RECORDED_AS.get(mode, "record"), settings.reaction_ms)
         self.labels = Labels(self._header)
         self._labels_sent = 0
         self._recorder: Recorder | None = None
@@ -84,21 +107,41 @@ class Live:
             self.run.listeners.append(self._record)
         if self.learner_drives and (first := pinned or self.learner.best):
             self._swap_in(first)
-        if self.learner.recordings and not self.learner.shipped:
+        if self.learner.kept and not self.learner.shipped and mode != "drill":
             # The game may have been closed before its last labels were learnt.
             self._submit()
 
     @property
     def ready(self) -> bool:
         """Whether there is anyone to drive."""
-        return self.trouble is None and (self.round > 0 or not self.learner_drives)
+        can_call = self.caller is None or self.caller.committee is not None
+        return self.trouble is None and (self.round > 0 or not self.learner_drives) and can_call
 
     @property
     def learning(self) -> bool:
         return self._background.busy_with(self.folder)
 
+    def begin(self, waited_s: float) -> None:
+        """A countdown has ended."""
+        self.run.wait(waited_s)
+        self.run.set_speed(self._settings.dagger_speed if self.mode == "dagger" else self.run.speed)
+
+    def erase(self) -> None:
+        """Take the labels of the last five seconds out."""
+        self._erased.append(Erased(max(self.run.ticks - ticks(ERASE_S), 0), self.run.ticks))
+        self.run.tell(self._erased[-1])
+
+    def unerase(self) -> bool:
+        """Undo the last erasure, if there is one."""
+        if not self._erased:
+            return False
+        self.run.tell(replace(self._erased.pop(), undo=True))
+        return True
+
     def hear(self, news: News) -> None:
         """Take in the trainer's news. A new policy takes over without a restart."""
+        if self.caller and news.committee and news.folder == self.folder:
+            self.caller.committee = news.committee
         if news.folder == self.folder and news.kind in ("trained", "examined"):
             self.learner = self.folder.read()
             if news.kind == "trained" and self.learner_drives and not self._pinned:
@@ -106,19 +149,23 @@ class Live:
 
     def learn(self) -> None:
         """Retrain in the background, if there are new labels."""
-        if self._recorder and self.labels.count != self._labels_sent:
+        if self._recorder and self.labels.count != self._labels_sent and self.mode != "drill":
             self._labels_sent = self.labels.count
             self._submit()
 
     def close(self) -> None:
+        self.caller = None
         if self._recorder and not self._recorder.closed:
             self.run.end()
             self._recorder.close()
         self.learn()
 
     def _submit(self) -> None:
-        method = "takeover" if self.mode == "correct" else "bc"
-        self._background.submit(Job(self.folder, method, self._seed))
+        job = Job(self.folder, METHODS.get(self.mode, "bc"), self._seed)
+        if self.caller:
+            budget = self._settings.calls_per_lap
+            job = Job(job.folder, job.method, job.seed, "committee", (self.track.spec,), budget)
+        self._background.submit(job)
 
     def _swap_in(self, round_: Round) -> None:
         self.run.policy = self.driver = load_policy(self.folder, round_).on(self.track)
@@ -141,8 +188,18 @@ class Live:
 
     def _begin(self) -> Recorder:
         self.folder.create(self.learner.design)
-        self._recorder = Recorder(self.folder.home.recordings, self._header)
+        self._recorder = Recorder(
+            self.folder.home.recordings, replace(self._header, device=self.device)
+        )
         self.folder.add_recording(self._recorder.path)
         if self.round:
             self._recorder.write(Swapped(self.round))
         return self._recorder
+
+
+def _rule(mode: PlayMode, beta: float, seed: int) -> Rule:
+    if mode in ("correct", "ask"):
+        return Takeover()
+    if mode == "dagger":
+        return Mixture(beta, seed)
+    return policy_drives if mode == "watch" else teacher_drives

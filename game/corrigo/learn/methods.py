@@ -1,11 +1,20 @@
-"""The teaching methods. Each is a rule for who has control while labels are collected."""
+"""The teaching methods: where each run starts, and who has control while labels are collected."""
 
-from collections.abc import Callable
+import itertools
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Scripted
-from corrigo.names import MethodName
+from corrigo.errors import UserError
+from corrigo.learn import drills
+from corrigo.learn.committee import convene
+from corrigo.learn.dataset import gather
+from corrigo.learn.pupil import Pupil
+from corrigo.names import CALLS_PER_LAP, MethodName
+from corrigo.run.calls import Caller
 from corrigo.run.control import Mixture, Takeover
 from corrigo.run.exam import alone
 from corrigo.run.loop import Run
@@ -15,51 +24,130 @@ from corrigo.world.state import State
 
 
 @dataclass(frozen=True)
-class Stint:
-    """One run's worth of a round."""
+class Ways:
+    """The options of single methods."""
 
+    rewind: bool = False
+    """In `takeover`, a failure winds back and gives the teacher control."""
+    speed: float = 1.0
+    """The game's speed in `dagger`."""
+    calls_per_lap: int = CALLS_PER_LAP
+    drills_at_random: bool = False
+
+
+class Stint(NamedTuple):
     world: World
     start: State
-    teacher: Scripted
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One round. `stints` shares its teacher time between the tracks."""
+
+    pupil: Pupil
     policy: Policy
+    teacher: Scripted
+    worlds: list[World]
+    stints: Iterator[Stint]
+    seconds: float
+    seed: int
     beta: float
+    ways: Ways
 
 
-def bc(stint: Stint) -> tuple[Run, Mode]:
+class Sitting(NamedTuple):
+    """A run to be recorded for this much teacher time."""
+
+    run: Run
+    mode: Mode
+    seconds: float
+    countdown_s: float = 0.0
+    speed: float = 1.0
+
+
+def bc(plan: Plan) -> Iterator[Sitting]:
     """The teacher drives, and so labels only the states that the teacher reaches."""
-    return alone(stint.teacher, stint.world, stint.start), "record"
+    for world, start, seconds in plan.stints:
+        yield Sitting(alone(plan.teacher, world, start), "record", seconds)
 
 
-def dagger(stint: Stint) -> tuple[Run, Mode]:
+def dagger(plan: Plan) -> Iterator[Sitting]:
     """The policy drives, bar a share beta, and the teacher labels every state that it reaches."""
-    world, start = stint.world, stint.start
-    run = Run(
-        world,
-        start,
-        Mixture(stint.beta, start.seed),
-        policy=stint.policy.on(world.track),
-        teacher=stint.teacher.driving(world.track, world.vehicle, start.seed),
-        teacher_name=stint.teacher.name,
-    )
-    return run, "dagger"
+    for world, start, seconds in plan.stints:
+        teacher = plan.teacher.driving(world.track, world.vehicle, start.seed)
+        run = Run(
+            world,
+            start,
+            Mixture(plan.beta, start.seed),
+            policy=plan.policy.on(world.track),
+            teacher=teacher,
+            teacher_name=plan.teacher.name,
+        )
+        yield Sitting(run, "dagger", seconds, speed=plan.ways.speed)
 
 
-def takeover(stint: Stint) -> tuple[Run, Mode]:
+def takeover(plan: Plan) -> Iterator[Sitting]:
     """The policy drives until the teacher sees trouble and takes over, as in the window."""
-    world, start = stint.world, stint.start
-    run = Run(
-        world,
-        start,
-        Takeover(),
-        policy=stint.policy.on(world.track),
-        teacher=stint.teacher.watching(world.track, world.vehicle, start.seed),
-        teacher_name=stint.teacher.name,
+    for world, start, seconds in plan.stints:
+        teacher = plan.teacher.watching(world.track, world.vehicle, start.seed)
+        run = Run(
+            world,
+            start,
+            Takeover(),
+            policy=plan.policy.on(world.track),
+            teacher=teacher,
+            teacher_name=plan.teacher.name,
+        )
+        run.rewinds_failures = plan.ways.rewind
+        yield Sitting(run, "correct", seconds)
+
+
+def ask(plan: Plan) -> Iterator[Sitting]:
+    """The policy drives, and calls the teacher where a committee of its peers disagrees."""
+    budget = plan.ways.calls_per_lap
+    committee = convene(plan.policy, gather(plan.pupil.sources()), plan.worlds, budget, plan.seed)
+    for world, start, seconds in plan.stints:
+        teacher = plan.teacher.on_call(world.track, world.vehicle, start.seed)
+        run = Run(
+            world,
+            start,
+            Takeover(),
+            policy=plan.policy.on(world.track),
+            teacher=teacher,
+            teacher_name=plan.teacher.name,
+        )
+        run.afterwards.append(Caller(run, budget, committee).hear)
+        yield Sitting(run, "ask", seconds)
+
+
+def drill(plan: Plan) -> Iterator[Sitting]:
+    """The policy practises alone, and the teacher drives from just before each of its troubles."""
+    left, each = plan.seconds, drills.COUNTDOWN_S + drills.DRIVE_S
+    found = drills.find_drills(
+        plan.policy, plan.worlds, math.ceil(left / each), plan.seed, plan.ways.drills_at_random
     )
-    return run, "correct"
+    if not found:
+        raise UserError("No drill was found that could be saved. Is this track drivable?")
+    worlds, seeds = (
+        {world.track.spec: world for world in plan.worlds},
+        itertools.count(plan.seed, 3),
+    )
+    for chosen in itertools.cycle(found):
+        for _ in range(drills.TRIES):
+            if left < 1e-6:
+                return
+            run = alone(plan.teacher, worlds[chosen.track], chosen.start, next(seeds))
+            yield Sitting(run, "drill", min(each, left), min(drills.COUNTDOWN_S, left))
+            left -= run.seconds
+            if not run.failures:
+                break
 
 
-METHODS: dict[MethodName, Callable[[Stint], tuple[Run, Mode]]] = {
+METHODS: dict[MethodName, Callable[[Plan], Iterator[Sitting]]] = {
     "bc": bc,
     "dagger": dagger,
     "takeover": takeover,
+    "drill": drill,
+    "ask": ask,
 }

@@ -15,7 +15,6 @@ from corrigo.store.folder import Folder
 from corrigo.store.learner import Exam, Round
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World
-from corrigo.world.state import TICK_S
 
 
 class Pupil:
@@ -27,8 +26,8 @@ class Pupil:
         self._sources: dict[Path, Source] = {}
 
     def sources(self) -> list[Source]:
-        """Its recordings, read up to now."""
-        paths = self.folder.recording_paths()
+        """The recordings that it learns from, read up to now."""
+        paths = [self.folder.home.recordings / name for name in self.folder.read().kept]
         self._sources = {p: self._sources.get(p) or Source(p, self.design) for p in paths}
         for source in self._sources.values():
             self.design.require(
@@ -42,7 +41,9 @@ class Pupil:
         return sum(s.labels.count for s in self.sources()) != (rounds[-1].labels if rounds else 0)
 
     def latest_policy(self) -> Policy:
-        return load_policy(self.folder, self.folder.read().rounds[-1])
+        """Or the one that the person went back to."""
+        learner = self.folder.read()
+        return load_policy(self.folder, learner.rounds[(learner.chosen or 0) - 1])
 
     def retrain(self, method: str, report: Report = silent) -> Round:
         """Train on all labels so far, and keep the policy as a new round."""
@@ -50,12 +51,13 @@ class Pupil:
         data = gather(sources)
         seed = Stream.PRACTICE.seed(self.seed, len(self.folder.read().rounds))
         trained = fit(self.design, data, seed, report, device=self._device)
-        ticks = tuple(source.labels.ticks for source in sources)
+        read = {source.recording.path: source.labels.ticks for source in sources}
+        ticks = tuple(read.get(path, 0) for path in self.folder.recording_paths())
         facts = Round(
             round=0,
             method=method,
             labels=len(data),
-            teacher_seconds=round(sum(ticks) * TICK_S, 3),
+            teacher_seconds=round(sum(source.labels.seconds for source in sources), 3),
             ticks=ticks,
             validation_loss=trained.validation_loss,
             sha256="",

@@ -1,11 +1,11 @@
 """Whole rounds with a scripted teacher. `teach` is DAgger's loop, and every other method's."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from corrigo.drivers.policy import Policy, random_weights
 from corrigo.drivers.teachers import Scripted
-from corrigo.learn.methods import METHODS, Stint, bc
+from corrigo.learn.methods import METHODS, Plan, Stint, Ways, bc
 from corrigo.learn.pupil import Pupil
 from corrigo.names import EXAM_LAPS, REACTION_MS, MethodName
 from corrigo.run.exam import Report, silent
@@ -14,7 +14,7 @@ from corrigo.run.seeds import Stream
 from corrigo.run.starts import USUAL, Variety
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World
-from corrigo.world.state import ticks
+from corrigo.world.state import TICK_S, ticks
 
 MIN_STINT_S = 18.0
 VARIED_STINT_S = 10.0
@@ -38,6 +38,7 @@ class Course:
     beta: float = 0.0
     """The teacher's share of the driving in the first DAgger round."""
     beta_decay: float = 0.5
+    ways: Ways = field(default_factory=Ways)
     variety: Variety = USUAL
     """Of the runs that collect labels, and of the exams."""
 
@@ -63,16 +64,37 @@ def collect(pupil: Pupil, course: Course, policy: Policy, number: int, report: R
     """Spend one round of teacher time. Round 1 is the same demonstration for every method."""
     method = METHODS[course.method] if number > 1 or course.from_random else bc
     beta = course.beta * course.beta_decay ** max(number - (1 if course.from_random else 2), 0)
-    for i, (track, length) in enumerate(_stints(course, number)):
-        world = World(track, pupil.design.vehicle)
-        seed = Stream.PRACTICE.seed(pupil.seed, number, i)
-        start = course.variety.start(world, seed, _where_left_off(pupil, track))
-        run, mode = method(Stint(world, start, course.teacher, policy, beta))
+    worlds = {track: World(track, pupil.design.vehicle) for track in course.tracks}
+
+    def stints() -> Iterator[Stint]:
+        for i, (track, length) in enumerate(_stints(course, number)):
+            seed = Stream.PRACTICE.seed(pupil.seed, number, i)
+            start = course.variety.start(worlds[track], seed, _where_left_off(pupil, track))
+            yield Stint(worlds[track], start, length * TICK_S)
+
+    seed, seconds = Stream.PRACTICE.seed(pupil.seed, number, 0, 0), course.round_seconds
+    plan = Plan(
+        pupil,
+        policy,
+        course.teacher,
+        list(worlds.values()),
+        stints(),
+        seconds,
+        seed,
+        beta,
+        course.ways,
+    )
+    spent_s = 0.0
+    for run, mode, allowed_s, countdown_s, speed in method(plan):
         with recorded(run, pupil.folder.home.recordings, run.header(mode, course.shift_ms)) as path:
-            while run.ticks < length:
+            run.set_speed(speed)
+            if countdown_s:
+                run.wait(countdown_s)
+            while run.seconds < allowed_s - 1e-6 and not (mode == "drill" and run.failures):
                 run.tick()
-                report(run.ticks / length)
+                report((spent_s + run.seconds) / seconds)
         pupil.folder.add_recording(path)
+        spent_s += run.seconds
 
 
 def _stints(course: Course, number: int) -> Iterator[tuple[Track, int]]:

@@ -1,7 +1,7 @@
 """Supervised learning: the one trainer that every teaching method shares."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -64,6 +64,16 @@ def fit(
     validation_loss = network.mean_loss(np.flatnonzero(held)) if held.any() else None
     _descend(network, chances, settings, rng, part_of(report, 1, 2))
     return Fit(network.policy(), validation_loss)
+
+
+def fit_member(design: Design, data: Dataset, seed: int) -> Policy:
+    """A quick policy for a committee, taught on its own sample of the stretches."""
+    rng, settings = np.random.default_rng(seed), SETTINGS[design.sensor.name]
+    network = Network(design, data, seed, pick_device("cpu"))
+    weights = rng.exponential(size=data.stretches.max() + 1)[data.stretches]
+    quick = replace(settings, steps=settings.steps // 2)
+    _descend(network, draw_chances(data.corrections) * weights, quick, rng, silent)
+    return network.policy()
 
 
 def held_out(stretches: NDArray[np.int64], seed: int) -> NDArray[np.bool_]:

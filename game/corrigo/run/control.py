@@ -14,6 +14,7 @@ POLICY: Control = (0.0, 0.0)
 
 KEEP_S = 0.3
 HAND_BACK_S = 0.2
+GRANT_S = 1.0
 STRETCH_S = 1.0
 
 
@@ -34,13 +35,17 @@ class Takeover:
     def __init__(self) -> None:
         self._left = [0, 0]
 
+    def grant(self) -> None:
+        """Give the teacher both axes for a moment, as after a rewind."""
+        self._left = [ticks(HAND_BACK_S + GRANT_S)] * 2
+
     def __call__(self, given: Input) -> Control:
         fade = ticks(HAND_BACK_S)
         for axis, value in enumerate(given.action):
             if given.hold:
                 self._left[axis] = fade
             elif value:
-                self._left[axis] = fade + ticks(KEEP_S)
+                self._left[axis] = max(self._left[axis] - 1, fade + ticks(KEEP_S))
             else:
                 self._left[axis] = max(self._left[axis] - 1, 0)
         return min(self._left[0] / fade, 1.0), min(self._left[1] / fade, 1.0)

@@ -12,6 +12,7 @@ from corrigo.run.control import policy_drives, teacher_drives
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.run.starts import USUAL, Variety
+from corrigo.store.lines import Line
 from corrigo.world.physics import World
 from corrigo.world.referee import Score, score
 from corrigo.world.state import TICK_S, State
@@ -33,21 +34,28 @@ class Result:
     wall_seconds: float
 
 
-def alone(who: Policy | Scripted, world: World, start: State) -> Run:
-    """A run in which one driver has control throughout."""
+def alone(who: Policy | Scripted, world: World, start: State, seed: int | None = None) -> Run:
+    """A run in which one driver has control throughout. A teacher may have its own `seed`."""
     if isinstance(who, Scripted):
-        teacher = who.driving(world.track, world.vehicle, start.seed)
+        teacher = who.driving(world.track, world.vehicle, start.seed if seed is None else seed)
         return Run(world, start, teacher_drives, teacher=teacher, teacher_name=who.name)
     return Run(world, start, policy_drives, policy=who.on(world.track))
 
 
 def drive_laps(run: Run, laps: float, report: Report = silent) -> None:
     """Go on until the laps are covered. A hopeless driver is stopped early."""
-    failures = 0
-    while run.referee.laps < laps and failures < MAX_FAILURES_PER_LAP * max(laps, 1):
-        failures += run.tick() is not None
+    while run.referee.laps < laps and run.failures < MAX_FAILURES_PER_LAP * max(laps, 1):
+        run.tick()
         if run.ticks % 128 == 0:
             report(run.referee.laps / laps)
+
+
+def practice_lap(policy: Policy, world: World, seed: int) -> list[Line]:
+    """All that happens in a lap driven alone, from somewhere on the track."""
+    run, lines = alone(policy, world, Variety("varied").start(world, seed)), list[Line]()
+    run.listeners.append(lines.append)
+    drive_laps(run, 1)
+    return lines
 
 
 def examine(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from corrigo.drivers.driver import Input
 from corrigo.run.exam import Report, silent
 from corrigo.run.loop import Run
-from corrigo.store.lines import Control, End, Failed, Lapped, Line, PutBack, Tick
+from corrigo.store.lines import Control, End, Failed, Lapped, Line, PutBack, Rewound, Tick
 from corrigo.store.recording import Recording
 from corrigo.world.physics import PHYSICS_VERSION, World
 from corrigo.world.referee import Score, score
@@ -46,7 +46,6 @@ class Playback:
             teacher_name=header.teacher,
             pace_mps=header.pace_mps,
         )
-        self.run.listeners.append(self._note)
         self._failed: Failed | None = None
         self.max_error_m = 0.0
         self.first_mismatch: int | None = None
@@ -59,6 +58,8 @@ class Playback:
             self.run.tick()
         elif isinstance(line, PutBack):
             self.run.put_back()
+        elif isinstance(line, Rewound):
+            self.run.jump(line)
         elif isinstance(line, Failed):
             if self._failed and self._failed.kind == line.kind:
                 self._compare(self._failed.state, line.state)
@@ -75,7 +76,7 @@ class Playback:
     def _control(self, given: Input) -> Control:
         return self._tick.control
 
-    def _note(self, line: Line) -> None:
+    def hear(self, line: Line) -> None:
         if isinstance(line, Failed):
             self._failed = line
 

@@ -22,7 +22,7 @@ from corrigo.store.atomic import write_atomically
 from corrigo.store.design import Design
 from corrigo.store.home import Home
 from corrigo.store.learner import FORMAT, Exam, Learner, Round
-from corrigo.store.recording import SUFFIX
+from corrigo.store.recording import SUFFIX, erasures_path
 
 Weights = dict[str, NDArray[np.float32]]
 
@@ -107,7 +107,7 @@ class Folder:
             old = self.read()
             new = replace(facts, round=len(old.rounds) + 1, sha256=hashlib.sha256(data).hexdigest())
             write_atomically(self.weights_path(new.round), data)
-            self._write(replace(old, rounds=(*old.rounds, new)))
+            self._write(replace(old, rounds=(*old.rounds, new), chosen=None))
         return new
 
     def add_exam(self, number: int, exam: Exam) -> None:
@@ -130,7 +130,12 @@ class Folder:
                 raise UserError(f"There is already a learner called '{copy.name}'.")
             for number in range(1, len(learner.rounds) + 1):
                 write_atomically(copy.weights_path(number), _read(self.weights_path(number)))
-            copy._write(replace(learner, shipped=False, recordings=names))
+            dropped = (
+                new
+                for old, new in zip(learner.recordings, names, strict=True)
+                if old in learner.dropped
+            )
+            copy._write(replace(learner, shipped=False, recordings=names, dropped=tuple(dropped)))
 
     def _write(self, learner: Learner) -> None:
         write_atomically(self.file, msgspec.json.format(msgspec.json.encode(learner)) + b"\n")
@@ -162,5 +167,7 @@ def _bring_home(path: Path, home: Home) -> Path:
     )
     if not place.exists():
         home.recordings.mkdir(parents=True, exist_ok=True)
+        if erasures_path(path).exists():
+            write_atomically(erasures_path(place), erasures_path(path).read_bytes())
         write_atomically(place, path.read_bytes())
     return place

@@ -24,6 +24,10 @@ class Home:
     def policies(self) -> Path:
         return self.root / "policies"
 
+    @property
+    def settings(self) -> Path:
+        return self.root / "settings.json"
+
     def recording_paths(self) -> list[Path]:
         return sorted(self.recordings.glob("*.jsonl"))
 

@@ -26,7 +26,7 @@ class Round(Struct, frozen=True):
     labels: int
     teacher_seconds: float
     ticks: tuple[int, ...]
-    """How far into each of the learner's recordings it learnt. The last may have grown since."""
+    """How far into each of the learner's recordings it learnt: 0 for one that was dropped."""
     validation_loss: float | None
     sha256: str
     exam: Exam | None = None
@@ -41,11 +41,21 @@ class Learner(Struct, frozen=True, kw_only=True):
     shipped: bool = False
     design: Design
     recordings: tuple[FileName, ...] = ()
+    dropped: tuple[FileName, ...] = ()
+    """Those of its recordings that it does not learn from."""
+    chosen: int | None = None
+    """A round that the person went back to. It counts as the best until the next round."""
     rounds: tuple[Round, ...] = ()
 
     def __post_init__(self) -> None:
         if [r.round for r in self.rounds] != list(range(1, len(self.rounds) + 1)):
             raise ValueError("its rounds are not numbered 1, 2, 3 and so on")
+        if self.chosen is not None and not 1 <= self.chosen <= len(self.rounds):
+            raise ValueError(f"it has no round {self.chosen} to go back to")
+
+    @property
+    def kept(self) -> list[str]:
+        return [name for name in self.recordings if name not in self.dropped]
 
     @property
     def best(self) -> Round | None:
@@ -53,6 +63,8 @@ class Learner(Struct, frozen=True, kw_only=True):
 
         Exams on other tracks are not comparable. With no exam at all it is the last round.
         """
+        if self.chosen:
+            return self.rounds[self.chosen - 1]
         examined = [(r, r.exam) for r in reversed(self.rounds) if r.exam]
         if not examined:
             return self.rounds[-1] if self.rounds else None

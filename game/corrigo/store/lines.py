@@ -13,7 +13,8 @@ from corrigo.world.vehicles import Vehicle
 FORMAT = 1
 PERSON = "person"
 
-Mode = Literal["record", "correct", "dagger"]
+Mode = Literal["record", "correct", "dagger", "drill", "ask"]
+TickNumber = Annotated[int, Meta(ge=0, le=2**40)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Control = tuple[Share, Share]
 """The teacher's share of (steering, throttle): 1 theirs, 0 the policy's, else handing back."""
@@ -69,10 +70,43 @@ class Swapped(Struct, frozen=True, tag="policy"):
     round: int
 
 
+class Rewound(Struct, frozen=True, tag="rewind"):
+    """The world was put back to `state`, that of this earlier tick. What came between is void."""
+
+    tick: TickNumber
+    state: State
+
+
+class Erased(Struct, frozen=True, tag="erase", omit_defaults=True):
+    """Ticks from `first` up to `end` have no labels, or with `undo` have them again."""
+
+    first: TickNumber
+    end: TickNumber
+    undo: bool = False
+
+
+class Paced(Struct, frozen=True, tag="speed"):
+    """From here on the game runs at this share of real time."""
+
+    speed: Annotated[float, Meta(ge=0.1, le=1)]
+
+
+class Waited(Struct, frozen=True, tag="wait"):
+    """The teacher sat through a countdown."""
+
+    seconds: Annotated[float, Meta(ge=0, le=3600)]
+
+
+class Called(Struct, frozen=True, tag="call"):
+    """The learner began or stopped calling for help."""
+
+    on: bool
+
+
 class End(Struct, frozen=True, tag="end"):
     """The run was closed in this state. A recording that was cut short has no such line."""
 
     state: State
 
 
-Line = Tick | Failed | Lapped | PutBack | Swapped | End
+Line = Tick | Failed | Lapped | PutBack | Swapped | Rewound | Erased | Paced | Waited | Called | End

@@ -11,7 +11,8 @@ import msgspec
 
 from corrigo.errors import UserError
 from corrigo.store import versioned
-from corrigo.store.lines import FORMAT, Header, Line, Tick
+from corrigo.store.atomic import write_atomically
+from corrigo.store.lines import FORMAT, Erased, Header, Line, Tick
 from corrigo.tracks.catalog import drivable
 
 SUFFIX = ".jsonl"
@@ -21,6 +22,15 @@ MAX_FILE_BYTES = 2_000_000_000
 
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Line).decode
+
+
+class _Erasures(msgspec.Struct):
+    format: int
+    erasures: list[Erased]
+
+
+def erasures_path(recording: Path) -> Path:
+    return recording.with_suffix(".erasures.json")
 
 
 class Recorder:
@@ -101,6 +111,19 @@ class Recording:
                 self._lines_read += text.endswith(b"\n")
                 if line is not None:
                     yield line
+
+    def later_erasures(self) -> list[Erased]:
+        """A closed recording never changes, so these are in a file beside it."""
+        path = erasures_path(self.path)
+        if not path.exists():
+            return []
+        with path.open("rb") as file:
+            data = file.read(MAX_HEADER_BYTES)
+        return versioned.decode(data, _Erasures, FORMAT, path, "list of erasures").erasures
+
+    def erase_later(self, erased: Erased) -> None:
+        erasures = _Erasures(FORMAT, [*self.later_erasures(), erased])
+        write_atomically(erasures_path(self.path), _encode(erasures))
 
     def ticks(self) -> Iterator[Tick]:
         return (line for line in self.read_on() if isinstance(line, Tick))

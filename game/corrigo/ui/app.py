@@ -1,16 +1,23 @@
 """The window and its frame: events in, the top scene updated, every scene drawn."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
+import msgspec
 import pygame
 
 from corrigo.errors import UserError, describe
 from corrigo.learn.background import Background, News
+from corrigo.learn.live import RECORDED_AS, Setup
+from corrigo.names import PlayMode
 from corrigo.store.home import Home
+from corrigo.store.roster import teachable
+from corrigo.store.settings import Settings, read_settings, write_settings
 from corrigo.ui.canvas import LAYOUT, Box, Canvas
-from corrigo.ui.keyboard import Keyboard
+from corrigo.ui.controls import Controls
+from corrigo.ui.gamepad import NAMES, Gamepads
 from corrigo.ui.theme import INK, Colour
 
 MIN_SIZE = (640, 360)
@@ -29,17 +36,47 @@ class Scene:
 
     def hear(self, news: News) -> None: ...
 
+    def before_leaving(self) -> None: ...
+
     def close(self) -> None: ...
 
 
 class App:
-    def __init__(self, home: Home, background: Background, seed: int | None = None) -> None:
+    """`scene_for` makes the scene of a mode, and the menu for None."""
+
+    def __init__(
+        self,
+        home: Home,
+        background: Background,
+        scene_for: Callable[["App", Setup, PlayMode | None], Scene],
+        seed: int | None = None,
+    ) -> None:
+        self._scene_for = scene_for
         self.home, self.background = home, background
-        self.keyboard = Keyboard()
+        self.controls = Controls()
         self.scenes: list[Scene] = []
         self.canvas = Canvas(LAYOUT)
         self._seed = secrets.randbits(31) if seed is None else seed
         self._toast, self._toast_colour, self._toast_left_s = "", INK.text, 0.0
+        self._gamepads = Gamepads(self.controls)
+        self.settings = Settings()
+        with self._reporting():
+            self.settings = read_settings(home)
+        self.controls.bind(self.settings.keys)
+
+    def change_settings(self, **changes: object) -> None:
+        self.settings = msgspec.structs.replace(self.settings, **changes)
+        self.controls.bind(self.settings.keys)
+        write_settings(self.home, self.settings)
+
+    def play(self, setup: Setup, mode: PlayMode | None) -> None:
+        """Leave for a run or the menu. If that cannot be made, the present scene stays."""
+        own = teachable(self.home, setup.folder) if mode in RECORDED_AS else setup.folder
+        for scene in self.scenes:
+            scene.before_leaving()
+        self.show(self._scene_for(self, replace(setup, folder=own), mode))
+        if own != setup.folder:
+            self.toast(f"The sample stays as it is. You are teaching its copy, {own.name}.")
 
     def next_seed(self) -> int:
         self._seed += 1
@@ -48,8 +85,8 @@ class App:
     def show(self, *scenes: Scene) -> None:
         """Close what is open and show these instead. With none, the game ends."""
         closing, self.scenes = self.scenes, list(scenes)
-        self._toast_left_s = 0.0
-        self.keyboard.forget_taps()
+        self._toast_left_s = 0.0 if closing else self._toast_left_s
+        self.controls.forget_taps()
         for scene in closing:
             with self._reporting():
                 scene.close()
@@ -59,7 +96,7 @@ class App:
 
     def pop(self) -> None:
         self.scenes.pop().close()
-        self.keyboard.forget_taps()
+        self.controls.forget_taps()
 
     def on_top(self, scene: Scene) -> bool:
         return self.scenes[-1:] == [scene]
@@ -71,8 +108,8 @@ class App:
         self.toast(text, INK.danger, ERROR_S)
 
     def update(self, events: Iterable[pygame.Event], dt: float) -> None:
-        for event in events:
-            self.keyboard.handle(event)
+        for event in map(self._gamepads.translate, events):
+            self.controls.handle(event)
             if event.type == pygame.QUIT:
                 self.show()
             for scene in self.scenes[-1:]:
@@ -94,7 +131,9 @@ class App:
         if size != self.canvas.surface.get_size():
             self.canvas = Canvas(size)
         canvas = self.canvas
-        for scene in self.scenes:
+        canvas.key_names = self._key_names()
+        # A card hides the cards beneath it.
+        for scene in self.scenes[:1] + self.scenes[1:][-1:]:
             scene.draw(canvas)
         if self._toast_left_s > 0:
             # Behind the vehicle, where it hides nothing that the driver needs.
@@ -104,6 +143,14 @@ class App:
             canvas.panel(Box(box.x - 14, box.y - 9, width + 28, height + 18), opacity=0.94)
             canvas.paragraph(self._toast, box, 19, self._toast_colour, "centre")
         return canvas
+
+    def _key_names(self) -> dict[str, str]:
+        if self.controls.device == "gamepad":
+            return NAMES
+        return {
+            "hold": self.controls.keys["hold"].name,
+            "rewind": self.controls.keys["rewind"].name,
+        }
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -57,6 +57,8 @@ class Canvas:
         self.surface.set_alpha(None)
         self.scale = min(size[0] / LAYOUT[0], size[1] / LAYOUT[1])
         self.width, self.height = size[0] / self.scale, size[1] / self.scale
+        self.key_names: dict[str, str] = {}
+        """What hints call the keys that depend on the settings or the device."""
         self.said: list[str] = []
         """Every text drawn since the last `clear`."""
 

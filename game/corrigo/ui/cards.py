@@ -15,7 +15,7 @@ PAD = 26
 MAX_TYPED = 300
 
 
-def _frame(canvas: Canvas, title: str, text: str, body_height: float) -> Box:
+def frame(canvas: Canvas, title: str, text: str, body_height: float) -> Box:
     """Draw a card's heading and give the box left for its body."""
     width = WIDTH - 2 * PAD
     text_height = canvas.paragraph_height(text, width) + 14 if text else 0
@@ -53,7 +53,7 @@ class Card(Scene):
         self._deaf_s -= dt
 
     def draw(self, canvas: Canvas) -> None:
-        body = _frame(canvas, self._title, self._text, ROW_HEIGHT * len(self._rows()))
+        body = frame(canvas, self._title, self._text, ROW_HEIGHT * len(self._rows()))
         self._choices.draw(canvas, body.x, body.y, body.width)
         turn = [("← →", "change")] if self._choices.row.turn else []
         hint_bar(canvas, [("↑ ↓", "move"), *turn, ("Enter", "choose"), ("Esc", "back")])
@@ -97,7 +97,7 @@ class Prompt(Scene):
         problem_height = (
             canvas.paragraph_height(self._problem, width, 16) + 10 if self._problem else 0
         )
-        body = _frame(canvas, self._title, self._text, 52 + problem_height)
+        body = frame(canvas, self._title, self._text, 52 + problem_height)
         field = body._replace(height=48)
         canvas.panel(field, INK.raised, 1, 9)
         shown, at = self._typed, (field.x + 14, field.centre[1])

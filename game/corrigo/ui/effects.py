@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 from msgspec.structs import replace
 
-from corrigo.store.lines import Failed, Line, PutBack, Tick
+from corrigo.store.lines import Failed, Line, PutBack, Rewound, Tick
 from corrigo.tracks.track import Floats
 from corrigo.ui.canvas import Canvas
 from corrigo.ui.sprites import draw_vehicle
@@ -45,7 +45,7 @@ class Effects:
         if isinstance(line, Tick):
             self._trail.append((line.state.x, line.state.y, any(line.control)))
             self._skid(line.state)
-        elif isinstance(line, Failed | PutBack):
+        elif isinstance(line, Failed | PutBack | Rewound):
             self._trail.clear()
             self._tyres = None
         if isinstance(line, Failed):

@@ -7,6 +7,7 @@ import numpy as np
 
 from corrigo.drivers.policy import Values
 from corrigo.learn.live import Live
+from corrigo.run.calls import Caller
 from corrigo.store.lines import Control
 from corrigo.ui.canvas import Box, Canvas
 from corrigo.ui.charts import exam_chart, minimap
@@ -52,7 +53,8 @@ def driver_colour(live: Live) -> Colour:
 def draw_hud(canvas: Canvas, live: Live, stage: Stage, sway: Values | None) -> None:
     right = canvas.width - MARGIN - SIDE
     _who_drives(canvas, live)
-    _lap(canvas, Box(MARGIN, MARGIN, SIDE, 96), live)
+    if live.caller:
+        _doubt(canvas, Box(MARGIN, canvas.height - 246, SIDE, 66), live.caller)
     _per_lap(canvas, Box(MARGIN, MARGIN + 104, SIDE, 0), live)
     _inputs(canvas, Box(MARGIN, canvas.height - 172, SIDE, 116), live)
     box = Box(right, MARGIN, SIDE, 176)
@@ -76,7 +78,12 @@ def _who_drives(canvas: Canvas, live: Live) -> None:
     steering, speed = (share == 1 for share in control_of(live))
     words = WHO_DRIVES[live.run.world.vehicle.kind][steering, speed]
     colour = INK.person if steering or speed else INK.learner
-    if live.learner_drives and (steering or speed):
+    calling = live.caller is not None and live.caller.calling
+    if calling and not (steering or speed):
+        words, colour = "HELP! TAKE OVER", INK.danger
+    elif live.mode == "dagger" and not steering:
+        words = words.replace("THE LEARNER", "IT") + ", YOU LABEL"
+    if live.learner_drives and (steering or speed or calling):
         width, height = canvas.width, canvas.height
         for edge in (
             (0, 0, width, 7),
@@ -90,23 +97,42 @@ def _who_drives(canvas: Canvas, live: Live) -> None:
     canvas.text(words, box.centre, 20, INK.panel, "centre", bold=True)
 
 
-def _lap(canvas: Canvas, box: Box, live: Live) -> None:
-    referee, inner = live.run.referee, box.inset(14)
+def draw_progress(
+    canvas: Canvas, title: str, time: str, done: float, live: Live, mode: str
+) -> None:
+    """The top left corner: how far the lap or the drill has got."""
+    box, finished = Box(MARGIN, MARGIN, SIDE, 96), live.run.referee.finished
+    inner = box.inset(14)
     canvas.panel(box)
-    canvas.text(f"Lap {len(referee.finished) + 1}", (inner.x, box.y + 26), 26, bold=True)
-    canvas.text(
-        f"{referee.lap.seconds:.1f} s", (inner.right, box.y + 26), 26, align="right", bold=True
-    )
-    done = min(max(referee.laps - len(referee.finished), 0.0), 1.0)
+    canvas.text(title, (inner.x, box.y + 26), 26, bold=True)
+    canvas.text(time, (inner.right, box.y + 26), 26, align="right", bold=True)
     canvas.bar(Box(inner.x, box.y + 50, inner.width, 4), INK.raised)
-    canvas.bar(Box(inner.x, box.y + 50, inner.width * done, 4), INK.text)
+    canvas.bar(Box(inner.x, box.y + 50, inner.width * min(max(done, 0.0), 1.0), 4), INK.text)
     x = inner.x
     if live.teaches:
         canvas.circle((x + 5, box.y + 75), 5, INK.danger)
         x += 16
-    canvas.text(live.mode.capitalize(), (x, box.y + 74), 15, INK.muted)
-    last = f"last lap {referee.finished[-1].seconds:.1f} s" if referee.finished else live.track.name
-    canvas.text(last, (inner.right, box.y + 74), 15, INK.muted, "right", fit=140)
+    canvas.text(mode, (x, box.y + 74), 15, INK.muted)
+    last = f"last lap {finished[-1].seconds:.1f} s" if finished else live.track.name
+    canvas.text(last, (inner.right, box.y + 74), 15, INK.muted, "right", fit=105)
+
+
+def _doubt(canvas: Canvas, box: Box, caller: Caller) -> None:
+    inner = box.inset(14)
+    canvas.panel(box)
+    canvas.text("Doubt", (inner.x, box.y + 20), 16, bold=True)
+    canvas.text(
+        f"calls left this lap: {caller.calls_left}",
+        (inner.right, box.y + 20),
+        14,
+        INK.muted,
+        "right",
+    )
+    gauge = Box(inner.x, box.y + 38, inner.width, 14)
+    canvas.bar(gauge, INK.raised)
+    filled = gauge._replace(width=gauge.width * min(caller.doubt / 1.5, 1))
+    canvas.bar(filled, INK.danger if caller.doubt >= 1 else INK.learner)
+    canvas.bar(Box(gauge.x + gauge.width / 1.5, gauge.y - 3, 2, 20), INK.text)
 
 
 def recent_rate(referee: Referee, kind: str) -> str:
@@ -116,7 +142,7 @@ def recent_rate(referee: Referee, kind: str) -> str:
 
 
 def _per_lap(canvas: Canvas, box: Box, live: Live) -> None:
-    kinds = [*COUNTED][: 4 if live.mode == "correct" else 3 if live.mode == "watch" else 2]
+    kinds = [*COUNTED][: 3 if live.mode == "watch" else 4 if live.learner_drives else 2]
     referee, left, right = live.run.referee, box.x + 14, box.right - 14
     canvas.panel(box._replace(height=38 + 42 * len(kinds)))
     canvas.text("This lap", (left, box.y + 18), 13, INK.muted)

@@ -14,9 +14,10 @@ from corrigo.learn.background import Background
 from corrigo.learn.live import Setup
 from corrigo.names import PlayMode
 from corrigo.store.home import Home
-from corrigo.ui.app import MIN_SIZE, App
+from corrigo.ui.app import MIN_SIZE, App, Scene
 from corrigo.ui.canvas import LAYOUT, Canvas, forget_fonts
-from corrigo.ui.drive import start
+from corrigo.ui.drilling import Drills
+from corrigo.ui.drive import Drive
 from corrigo.ui.menu import Menu
 from corrigo.ui.theme import INK
 
@@ -29,11 +30,8 @@ def launch(home: Home, mode: PlayMode | None, setup: Setup, seed: int | None) ->
     window = open_window()
     try:
         with closing(Background()) as background:
-            app = App(home, background, seed)
-            if mode:
-                start(app, setup, mode, Menu)
-            else:
-                app.show(Menu(app, setup))
+            app = App(home, background, scene_for, seed)
+            app.play(setup, mode)
             try:
                 _run(app, window)
             finally:
@@ -41,6 +39,12 @@ def launch(home: Home, mode: PlayMode | None, setup: Setup, seed: int | None) ->
     finally:
         forget_fonts()
         pygame.quit()
+
+
+def scene_for(app: App, setup: Setup, mode: PlayMode | None) -> Scene:
+    if mode is None:
+        return Menu(app, setup)
+    return Drills(app, setup) if mode == "drill" else Drive(app, setup, mode)
 
 
 def open_window() -> pygame.Window:

@@ -23,8 +23,9 @@ from corrigo.ui.app import App, Scene
 from corrigo.ui.canvas import Box, Canvas
 from corrigo.ui.cards import Card, Prompt
 from corrigo.ui.charts import exam_chart, minimap
-from corrigo.ui.drive import start
+from corrigo.ui.history import History
 from corrigo.ui.modes import WORDS
+from corrigo.ui.settings import settings_card
 from corrigo.ui.stage import Stage
 from corrigo.ui.theme import INK
 from corrigo.ui.widgets import Choices, Row, hint_bar
@@ -64,7 +65,7 @@ class Menu(Scene):
         self._stage.animate(dt)
 
     def hear(self, news: News) -> None:
-        if news.folder == self._setup.folder and news.kind in ("trained", "examined"):
+        if news.folder == self._setup.folder and news.kind in ("trained", "examined", "done"):
             self._learner = self._setup.folder.read()
 
     def draw(self, canvas: Canvas) -> None:
@@ -72,11 +73,11 @@ class Menu(Scene):
         stage.draw(canvas, INK.learner if stage.run.policy else INK.muted)
         canvas.panel(Box(-20, -20, COLUMN + 20, canvas.height + 40), opacity=0.93)
         top = (canvas.height - 720) / 2
-        used = canvas.text("Corri", (36, top + 92), 76, INK.learner, bold=True)
-        canvas.text("go", (36 + used, top + 92), 76, INK.person, bold=True)
+        used = canvas.text("Corri", (36, top + 62), 68, INK.learner, bold=True)
+        canvas.text("go", (36 + used, top + 62), 68, INK.person, bold=True)
         about = "Drive a lap. Watch your clone crash. Correct it until it doesn't."
-        canvas.paragraph(about, Box(38, top + 146, COLUMN - 110, 60), 20)
-        self._choices.draw(canvas, 36, top + 222, COLUMN - 72)
+        canvas.paragraph(about, Box(38, top + 108, COLUMN - 60, 30), 16)
+        self._choices.draw(canvas, 36, top + 146, COLUMN - 72)
         self._draw_learner(canvas, Box(canvas.width - CARD - 20, 20, CARD, 250))
         self._draw_track(canvas, Box(canvas.width - CARD - 20, 280, CARD, 270))
         if self._app.on_top(self):
@@ -125,18 +126,27 @@ class Menu(Scene):
             Row("Track", self._ask_track, self._setup.track.name, self._turn_track),
             *map(self._mode_row, WORDS[self._kind]),
             Row("New learner", self._ask_name),
+            Row(
+                "History",
+                self._open_history
+                if self._learner and self._learner.recordings and not self._learner.shipped
+                else None,
+                "drop a recording, go back a round",
+            ),
+            Row("Settings", lambda: self._app.push(settings_card(self._app))),
             Row("Quit", self._app.show),
         ]
 
+    def _open_history(self) -> None:
+        self._app.push(History(self._app, self._setup.folder))
+
     def _mode_row(self, mode: PlayMode) -> Row:
-        learner, label = self._learner, mode.capitalize()
+        learner, label = self._learner, WORDS[self._kind][mode].title
         if self._problem:
             return Row(label, None, "pick another learner")
-        if mode in ("correct", "watch") and not (learner and learner.recordings):
+        if mode not in ("practise", "record") and not (learner and learner.recordings):
             return Row(label, None, "record a lap first")
-        return Row(
-            label, partial(start, self._app, self._setup, mode, Menu), WORDS[self._kind][mode].note
-        )
+        return Row(label, partial(self._app.play, self._setup, mode), WORDS[self._kind][mode].note)
 
     @property
     def _kind(self) -> VehicleName:

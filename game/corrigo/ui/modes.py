@@ -8,64 +8,73 @@ from corrigo.ui.widgets import Hint
 
 @dataclass(frozen=True)
 class Words:
+    title: str
     note: str
-    """Beside its name in a menu."""
+    """Beside its title in a menu."""
     briefing: str
     """Before the run starts."""
     hints: tuple[Hint, ...]
 
 
-_DRIVE = (("← →", "steer"), ("↑ ↓", "throttle and brake"), ("B", "back on track"))
+def _words(drive: str, drives: str, how: str, across: str, along: str) -> dict[PlayMode, Words]:
+    own = (("← →", across), ("↑ ↓", along))
+    mend = (("rewind", "rewind"), ("E", "erase 5 s"))
+    take = (("← → ↑ ↓", "take over"), ("hold", "hold for both axes"))
+    return {
+        "practise": Words(
+            "Practise",
+            "get the feel of it, unrecorded",
+            f"{how} Nothing is recorded.",
+            (*own, ("B", "back on track")),
+        ),
+        "record": Words(
+            "Record",
+            f"{drive} a lap for it to copy",
+            f"{how} The learner will copy your lap, so clean beats fast.",
+            (*own, *mend, ("B", "back on track")),
+        ),
+        "drill": Words("Drills", "go straight to where it fails", "", own),
+        "correct": Words(
+            "Correct",
+            f"it {drives}, you step in",
+            f"The learner {drives}. When it strays or its path turns red, bring it back: that teaches it. It retrains after every lap.",
+            (*take, *mend),
+        ),
+        "dagger": Words(
+            "Classic DAgger",
+            "your keys only label",
+            f"The learner keeps control. Press what you would press if you were to {drive}. The orange path shows your label.",
+            (("← → ↑ ↓", "label"), ("hold", "hold to label no key"), mend[1]),
+        ),
+        "ask": Words(
+            "On call",
+            "it asks when in doubt",
+            f"The learner {drives}. Where it is in doubt, the game slows and it calls. Take over until the call ends.",
+            (*take, mend[1]),
+        ),
+        "watch": Words("Watch", f"it {drives} alone", "", ()),
+    }
 
-_DRIVING: dict[PlayMode, Words] = {
-    "practise": Words(
-        "get the feel of it, unrecorded",
-        "Tap the arrows or WASD to drive, and brake before the bends. Nothing is recorded.",
-        _DRIVE,
+
+WORDS: dict[VehicleName, dict[PlayMode, Words]] = {
+    "car": _words(
+        "drive",
+        "drives",
+        "Tap the arrows or WASD, and brake before the bends.",
+        "steer",
+        "throttle, brake",
     ),
-    "record": Words(
-        "drive a lap for it to copy",
-        "Drive a lap with the arrows or WASD. The learner will copy you, so clean beats fast.",
-        _DRIVE,
+    "quad": _words(
+        "fly", "flies", "It hovers by itself. Fly through the green gates.", "tilt", "climb, sink"
     ),
-    "correct": Words(
-        "it drives, you step in",
-        "The learner drives. When it strays, steer it back early: that teaches it. "
-        "It retrains after every lap.",
-        (("← →", "take the steering"), ("↑ ↓", "take the speed"), ("Space", "hold for both")),
-    ),
-    "watch": Words("it drives alone", "", ()),
 }
-
-_FLY = (("← →", "tilt"), ("↑ ↓", "climb and sink"), ("B", "back on track"))
-
-_FLYING: dict[PlayMode, Words] = {
-    "practise": Words(
-        "get the feel of it, unrecorded",
-        "It hovers by itself. Fly through the green gates with the arrows or WASD. "
-        "Nothing is recorded.",
-        _FLY,
-    ),
-    "record": Words(
-        "fly a lap for it to copy",
-        "It hovers by itself. Fly a lap through the green gates with the arrows or WASD. "
-        "The learner will copy you.",
-        _FLY,
-    ),
-    "correct": Words(
-        "it flies, you step in",
-        "The learner flies. When it strays, bring it back early: that teaches it. "
-        "It retrains after every lap.",
-        (("← →", "take the tilt"), ("↑ ↓", "take the thrust"), ("Space", "hold for both")),
-    ),
-    "watch": Words("it flies alone", "", ()),
-}
-
-WORDS: dict[VehicleName, dict[PlayMode, Words]] = {"car": _DRIVING, "quad": _FLYING}
 
 NEXT: dict[PlayMode, PlayMode] = {
     "practise": "record",
-    "record": "correct",
+    "record": "drill",
+    "drill": "watch",
     "correct": "watch",
+    "dagger": "watch",
+    "ask": "watch",
     "watch": "correct",
 }

@@ -2,7 +2,7 @@
 
 from corrigo.drivers.policy import Values
 from corrigo.run.loop import Run
-from corrigo.store.lines import Failed, Line, PutBack
+from corrigo.store.lines import Failed, Line, PutBack, Rewound
 from corrigo.ui.canvas import Canvas
 from corrigo.ui.effects import Effects
 from corrigo.ui.scenery import Scenery
@@ -31,7 +31,7 @@ class Stage:
 
     def owe(self, dt: float) -> None:
         """Let game time pass. `step` then pays it off in whole ticks."""
-        self._owed_s += dt
+        self._owed_s += dt * self.run.speed
 
     def step(self) -> bool:
         """Advance one tick, if one is owed."""
@@ -66,5 +66,5 @@ class Stage:
         self.effects.draw_above(canvas, view)
 
     def _hear(self, line: Line) -> None:
-        if isinstance(line, Failed | PutBack):
+        if isinstance(line, Failed | PutBack | Rewound):
             self._before = self.run.state

@@ -7,14 +7,15 @@ import numpy as np
 import pygame
 
 from corrigo.ui.canvas import Box, Canvas
-from corrigo.ui.keyboard import BUTTONS
+from corrigo.ui.controls import ARROWS, DEFAULT_KEYS
 from corrigo.ui.theme import INK, Colour
 
 Hint = tuple[str, str]
 """Keys, with spaces between them, and what they do."""
 
 ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
-ROW_HEIGHT = 46
+ROW_HEIGHT = 40
+_MOVES = ARROWS | {key.scancode: button for button, key in DEFAULT_KEYS.items()}
 _ARROWS = {"←": (-1, 0), "→": (1, 0), "↑": (0, -1), "↓": (0, 1)}
 
 
@@ -30,6 +31,7 @@ def hint_bar(canvas: Canvas, hints: Sequence[Hint]) -> None:
     def cap_width(key: str) -> float:
         return 24 if key in _ARROWS else max(24, canvas.measure(key, 14, True) + 14)
 
+    hints = [(canvas.key_names.get(keys, keys), label) for keys, label in hints]
     widths = [
         sum(cap_width(key) + 3 for key in keys.split()) + canvas.measure(label, 16) + 26
         for keys, label in hints
@@ -75,7 +77,7 @@ class Choices:
 
     def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.KEYDOWN:
-            button = BUTTONS.get(event.scancode)
+            button = _MOVES.get(event.scancode)
             if button in ("up", "down"):
                 self.selected = (self.selected + (1 if button == "down" else -1)) % len(
                     self._rows()
@@ -100,7 +102,7 @@ class Choices:
             lit = selected and usable
             canvas.panel(box, INK.text if lit else INK.raised, 1 if selected else 0.55, 9)
             ink = INK.panel if lit else INK.text if usable else INK.muted.mix(INK.faint, 0.5)
-            used = canvas.text(row.label, (x + 16, middle), 21, ink, bold=True)
+            used = canvas.text(row.label, (x + 16, middle), 20, ink, bold=True)
             if row.turn:
                 left, right = _value_span(box)
                 arrow(canvas, (left, middle), "←", 6, ink)
@@ -122,4 +124,4 @@ class Choices:
 
 
 def _value_span(box: Box) -> tuple[float, float]:
-    return box.x + box.width * 0.42, box.right - 22
+    return box.x + box.width * 0.46, box.right - 22

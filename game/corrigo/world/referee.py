@@ -55,7 +55,8 @@ class Referee:
         self.finished: list[Lap] = []
         self.lap = Lap()
         self._world = world
-        self._start = self._furthest = start.progress
+        self._start = self._furthest = self._front = start.progress
+        """`_front` is the furthest since the vehicle was last placed."""
         self._stall_m = STALL_SHARE_OF_PACE * pace_mps * STALL_S
         self._recent = deque([start.progress], maxlen=ticks(STALL_S) + 1)
 
@@ -69,10 +70,11 @@ class Referee:
     ) -> tuple[State, Failure | None]:
         """Take the state after a tick. Gives the state to go on from, and the failure if any."""
         self.lap.ticks += 1
-        self._furthest = max(self._furthest, state.progress)
+        self._front = max(self._front, state.progress)
+        self._furthest = max(self._furthest, self._front)
         if not may_stall:
             self._recent.clear()
-        self._recent.append(self._furthest)
+        self._recent.append(self._front)
         failure = impact or ("stall" if self._stalled() else None)
         if failure:
             self.lap.counts[failure] += 1
@@ -84,11 +86,16 @@ class Referee:
 
     def put_back(self, state: State, ahead_m: float = 0.0) -> State:
         """At rest on the centre line, at the first clear place `ahead_m` past the furthest yet."""
-        state = self._world.put(state, self._furthest + ahead_m)
-        self._furthest = max(self._furthest, state.progress)
-        self._recent.clear()
-        self._recent.append(self._furthest)
+        state = self._world.put(state, self._front + ahead_m)
+        self.note_placed(state)
         return state
+
+    def note_placed(self, state: State) -> None:
+        """After a rewind no failure is uncounted, and no ground counts twice."""
+        self._front = state.progress
+        self._furthest = max(self._furthest, self._front)
+        self._recent.clear()
+        self._recent.append(self._front)
 
     def _stalled(self) -> bool:
         full = len(self._recent) == self._recent.maxlen

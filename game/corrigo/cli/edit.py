@@ -1,0 +1,66 @@
+"""`edit`: take something back from a learner, or undo that."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from corrigo.cli import options, output
+
+Recordings = list[Path] | None
+
+
+def edit(
+    name: Annotated[str, typer.Argument(help="The learner.")],
+    drop: Annotated[
+        Recordings, typer.Option(help="Learn without this recording from now on.")
+    ] = None,
+    restore: Annotated[Recordings, typer.Option(help="Undo a drop, and its erasures.")] = None,
+    round_: Annotated[
+        str | None, typer.Option("--round", help="Go back to this round, or to: best.")
+    ] = None,
+    seed: options.Seed = 0,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Drop or restore recordings and retrain, or go back to an earlier round. Nothing is deleted."""
+    from corrigo.cli.choices import learner_to_teach
+    from corrigo.learn import undo
+    from corrigo.store.home import find_home
+    from corrigo.store.roster import find_round
+
+    at = find_home(home)
+    folder, chosen = find_round(at, name if round_ in (None, "best") else f"{name}@{round_}")
+    if drop or restore or round_:
+        folder = learner_to_teach(at, folder.name, folder.read().design)
+    for path in drop or []:
+        undo.set_dropped(folder, path.name, True)
+    for path in restore or []:
+        undo.set_dropped(folder, path.name, False)
+        undo.restore_erasures(at.recordings / path.name)
+    if drop or restore:
+        from corrigo.learn.pupil import Pupil
+
+        pupil = Pupil(folder, seed)
+        if pupil.has_new_labels():
+            with output.stages() as stage:
+                pupil.take_exam(pupil.retrain("edit", stage("Training")), report=stage("Exam"))
+    if round_:
+        undo.go_back(folder, None if round_ == "best" else chosen.round)
+
+    learner = folder.read()
+    best = learner.best and learner.best.round
+    output.show(
+        as_json,
+        {
+            "name": folder.name,
+            "best_round": best,
+            "recordings": learner.kept,
+            "dropped": learner.dropped,
+        },
+        f"{folder.name} means round {best} of {len(learner.rounds)}.",
+        *(
+            f"{'dropped' if each in learner.dropped else 'kept':8}{each}"
+            for each in learner.recordings
+        ),
+    )

@@ -1,0 +1,81 @@
+"""The card for taking things back: an earlier round, a dropped recording, an erasure."""
+
+from functools import lru_cache
+
+from corrigo.errors import UserError
+from corrigo.learn import undo
+from corrigo.learn.background import Job
+from corrigo.learn.labels import read_labels
+from corrigo.store.folder import Folder
+from corrigo.store.recording import Recording
+from corrigo.ui.app import App
+from corrigo.ui.cards import Card
+from corrigo.ui.widgets import Row
+
+
+class History(Card):
+    """Leaving it retrains, if the labels have changed."""
+
+    def __init__(self, app: App, folder: Folder) -> None:
+        self._app, self._folder, self._learner = app, folder, folder.read()
+        self._at = len(self._learner.recordings) - 1
+        self._facts = lru_cache(self._read_facts)
+        text = "Nothing is deleted here, so all of it can be undone."
+        super().__init__(f"History of {folder.name}", text, self._history_rows, app.pop)
+
+    def close(self) -> None:
+        self._app.background.submit(Job(self._folder, "edit", self._app.next_seed()))
+
+    def _history_rows(self) -> list[Row]:
+        learner = self._learner
+        name = learner.recordings[self._at]
+        about, erasures = self._facts(name)
+        dropped = name in learner.dropped
+        return [
+            Row(
+                "Drive with",
+                None,
+                f"round {learner.chosen}" if learner.chosen else "the best round",
+                self._turn_round,
+            ),
+            Row(
+                "Recording",
+                None,
+                f"{self._at + 1} of {len(learner.recordings)}",
+                self._turn_recording,
+            ),
+            Row(
+                "Restore it" if dropped else "Drop it", lambda: self._drop(name, not dropped), about
+            ),
+            Row(
+                "Undo its erasures",
+                (lambda: self._restore(name)) if erasures else None,
+                f"it has {erasures}",
+            ),
+            Row("Back", self._app.pop),
+        ]
+
+    def _read_facts(self, name: str) -> tuple[str, int]:
+        try:
+            recording = Recording(self._folder.home.recordings / name)
+            labels = read_labels(recording)
+        except (UserError, OSError):
+            return "it cannot be read", 0
+        about = f"{recording.header.mode}, {recording.track.name}, {labels.count:,} labels"
+        return about, len(labels.erased)
+
+    def _turn_round(self, step: int) -> None:
+        number = ((self._learner.chosen or 0) + step) % (len(self._learner.rounds) + 1)
+        undo.go_back(self._folder, number or None)
+        self._learner = self._folder.read()
+
+    def _turn_recording(self, step: int) -> None:
+        self._at = (self._at + step) % len(self._learner.recordings)
+
+    def _drop(self, name: str, dropped: bool) -> None:
+        undo.set_dropped(self._folder, name, dropped)
+        self._learner = self._folder.read()
+
+    def _restore(self, name: str) -> None:
+        undo.restore_erasures(self._folder.home.recordings / name)
+        self._facts.cache_clear()

@@ -1,0 +1,166 @@
+import ctypes
+from pathlib import Path
+
+import pygame
+import pytest
+
+from corrigo.learn.labels import read_labels
+from corrigo.store.recording import Recording
+from corrigo.store.settings import Settings, read_settings
+from corrigo.ui.app import App
+from corrigo.ui.launch import scene_for
+from scripts.player import Player, key_event
+
+
+def test_drills_go_on_until_a_practice_run_is_clean(game):
+    game.open("sample-cloned")
+    game.choose("Drills")
+    assert "Looking for trouble" in game.screen()
+    game.settle()
+    game.send()
+    assert "Drill 1 of" in game.screen()
+    assert "It crashed here" in game.screen()
+
+    drilling, live, player = game.drive.drilling, None, None
+    while not drilling.clean:
+        assert drilling.sets_done < 10
+        if len(game.app.scenes) > 1:
+            game.choose("Skip it")
+        if drilling.searching:
+            game.settle()
+        elif game.live is not live:
+            released = player.hold(set()) if player else []
+            live, player = game.live, Player(game.drive, drilling.at + 10 * drilling.sets_done)
+            game.send(*released)
+        else:
+            game.send(*player.events())
+    game.settle()
+    game.send()
+    assert "A clean run!" in game.screen()
+    assert game.live.folder.read().rounds[-1].failures_per_lap <= 0.2
+
+
+def test_a_crashed_drill_is_not_learnt_and_can_be_tried_again(game):
+    game.open("sample-cloned")
+    game.choose("Drills")
+    game.settle()
+    game.send(key_event(pygame.K_UP), key_event(pygame.K_RIGHT))
+    start = game.live.run.state
+    game.wait(7)
+    assert "Not saved" in game.screen()
+    assert game.live.labels.count == 0
+    game.choose("Try again")
+    assert game.live.run.state == start
+
+
+def test_in_classic_dagger_the_keys_label_and_the_learner_keeps_control(game):
+    game.open("sample-cloned")
+    game.choose("Classic DAgger")
+    game.wait(4)
+    game.press(*[pygame.K_LEFT] * 5)
+    last = game.live.run.last
+    assert (last.action, last.teacher, game.live.labels.count) == (last.policy, (1, 0), 5)
+    assert "YOU LABEL" in game.screen()
+
+
+def test_on_call_the_game_slows_and_asks_for_help(game):
+    game.open("sample-cloned")
+    game.choose("On call")
+    game.settle()
+    for _ in range(30 * 60):
+        game.send()
+        if game.live.caller.calling:
+            break
+    assert "HELP! TAKE OVER" in game.screen()
+    before = game.live.run.ticks
+    game.wait(1)
+    assert game.live.run.ticks - before == pytest.approx(18, abs=1)
+
+
+def test_a_mistake_is_rewound_or_erased_and_an_erasure_undone_even_later(game):
+    game.open(track="oval")
+    game.choose("Record")
+    game.press(*[pygame.K_UP] * 75)
+    game.press(pygame.K_BACKSPACE)
+    assert (game.live.labels.count, game.live.run.state.clock) == (15, 15)
+    counts = []
+    for key in (pygame.K_e, pygame.K_u, pygame.K_e):
+        game.press(key)
+        counts.append(game.live.labels.count)
+    assert counts == [0, 15, 0]
+
+    path = game.live.folder.recording_paths()[0]
+    game.press(pygame.K_ESCAPE)
+    game.choose("Menu")
+    closed = path.read_bytes()
+    game.choose("History")
+    game.choose("Undo its erasures")
+    assert (read_labels(Recording(path)).count, path.read_bytes()) == (15, closed)
+
+
+def test_the_reaction_test_measures_and_keeps_the_reaction_time(game, home):
+    game.open()
+    game.choose("Settings")
+    game.choose("Reaction test")
+    test = game.app.scenes[-1]
+    while game.app.on_top(test):
+        if side := test.shown:
+            game.wait(0.4)
+            game.press(pygame.K_LEFT if side == "left" else pygame.K_RIGHT)
+        game.send()
+    assert read_settings(home).reaction_ms == pytest.approx(415, abs=20)
+
+
+def test_a_rebound_key_drives_and_is_remembered(game, home):
+    j = pygame.Event(pygame.KEYDOWN, key=pygame.K_j, scancode=pygame.KSCAN_J)
+    game.open()
+    for label in ("Settings", "Keys", "Left"):
+        game.choose(label)
+    game.send(j)
+    game.app = App(home, game.app.background, scene_for)
+    game.open()
+    game.choose("Practise")
+    game.send(j)
+    assert game.live.run.last.action == (1, 0)
+
+
+def test_damaged_settings_do_not_stop_the_game_and_are_not_overwritten(game, home):
+    home.root.mkdir()
+    home.settings.write_text("{ mine")
+    game.app = App(home, game.app.background, scene_for)
+    game.open()
+    assert (game.app.settings, "settings.json: damaged" in game.screen()) == (Settings(), True)
+    game.app.change_settings(beta=0.5)
+    assert [path.read_text() for path in home.root.glob("settings-*")] == ["{ mine"]
+
+
+def test_a_gamepad_plugged_in_later_gives_analog_labels_and_unplugging_pauses(game):
+    maps = Path("/proc/self/maps")
+    loaded = [line.split()[-1] for line in maps.read_text().splitlines()] if maps.exists() else []
+    library = next((path for path in loaded if "libSDL2-2" in path), None)
+    if library is None:
+        pytest.skip("a virtual gamepad needs SDL's own library")
+    sdl = ctypes.CDLL(library)
+    sdl.SDL_SetHint(b"SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", b"1")
+    sdl.SDL_JoystickOpen.restype = ctypes.c_void_p
+
+    def pump():
+        game.send(
+            *(e for e in pygame.event.get() if "Controller" in pygame.event.event_name(e.type))
+        )
+
+    game.open(track="oval")
+    index = sdl.SDL_JoystickAttachVirtual(1, 6, 15, 0)
+    pump()
+    stick = ctypes.c_void_p(sdl.SDL_JoystickOpen(index))
+    for down in (1, 0):
+        sdl.SDL_JoystickSetVirtualButton(stick, pygame.CONTROLLER_BUTTON_A, down)
+        pump()
+    sdl.SDL_JoystickSetVirtualAxis(stick, pygame.CONTROLLER_AXIS_TRIGGERRIGHT, 32767)
+    sdl.SDL_JoystickSetVirtualAxis(stick, pygame.CONTROLLER_AXIS_LEFTX, -16384)
+    pump()
+    assert game.live.labels.values()[-1] == pytest.approx([0.41, 1], abs=0.01)
+    assert Recording(game.live.folder.recording_paths()[0]).header.device == "gamepad"
+    sdl.SDL_JoystickDetachVirtual(index)
+    pump()
+    assert "Paused" in game.screen()
