@@ -20,7 +20,6 @@ from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.drive import Drive
 from corrigo.ui.launch import FRAME_S, frame, open_window, scene_for
-from corrigo.ui.menu import Menu
 from scripts.commands import corrigo
 from scripts.player import Player
 
@@ -63,9 +62,7 @@ def main() -> None:
         pupil = Folder(home, "x")
         window, app = open_window(), App(home, background, scene_for, seed=0)
         window.size = asked.size
-        drive = Drive(
-            app, Setup(pupil, pupil.read().design, load_track(asked.track)), "correct", Menu
-        )
+        drive = Drive(app, Setup(pupil, pupil.read().design, load_track(asked.track)), "correct")
         app.show(drive)
         times = play(app, drive, window)
         app.show()

@@ -16,7 +16,12 @@ from typing import Any
 from corrigo.tracks.catalog import BUILT_IN
 from scripts.commands import corrigo
 
-RANDOM_50 = " ".join(f"--track random:{n}" for n in range(1, 51))
+
+def randoms(first: int, last: int) -> str:
+    return " ".join(f"--track random:{n}" for n in range(first, last + 1))
+
+
+RANDOM_50 = randoms(1, 50)
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,35 @@ def course(method: str, name: str, track: str, rounds: int = 5, options: str = "
     return Figure(title, f"{taught} --round-seconds 40 --exam-laps 1 {options}", exam)
 
 
+def way(method: str, track: str, options: str = "") -> Figure:
+    """Three minutes of the simulated keyboard player. A vehicle's name means unseen tracks."""
+    rounds, name = (1, "bc") if method == "round 1" else (5, method)
+    where, exam = f"--track {track}", f"--track {track} --laps 20"
+    if track in ("car", "quad"):
+        where, exam = f"--vehicle {track} {randoms(1, 8)}", f"{randoms(101, 110)} --laps 2"
+    taught = f"teach x --method {name} --teacher keys {where} {options}"
+    timing = f"--rounds {rounds} --round-seconds 36 --exam-laps 1"
+    return Figure(
+        f"way: {track}, {method} {options}", f"{taught} {timing}", f"x@{rounds} {exam}", 10
+    )
+
+
+WAYS = [
+    *(way(m, "circuit") for m in ("bc", "round 1", "takeover", "ask", "drill", "dagger")),
+    way("takeover", "circuit", "--rewind"),
+    *(
+        way(method, vehicle, options)
+        for vehicle in ("car", "quad")
+        for method, options in (("bc", ""), ("drill", ""), ("drill", "--drill-at random"))
+    ),
+    *(
+        way("dagger", track, f"--delay-ms {delay} --shift-ms {shift}")
+        for track in ("circuit", "cavern")
+        for delay in (250, 400)
+        for shift in (0, delay - 100, delay + 100)
+    ),
+]
+
 OTHERS = ("oval", "skyway", "glacier", "slalom", "chimney", "storm")
 
 FIGURES = [
@@ -57,6 +91,7 @@ FIGURES = [
     *(course(method, "keys", "circuit") for method in ("bc", "takeover")),
     *(course(m, "expert", t) for t in ("circuit", "cavern", *OTHERS) for m in ("bc", "dagger")),
     course("dagger", "expert", "circuit", 5, "--sensor camera"),
+    *WAYS,
 ]
 
 

@@ -12,6 +12,7 @@ SCANCODES = {
     pygame.K_UP: pygame.KSCAN_UP,
     pygame.K_DOWN: pygame.KSCAN_DOWN,
     pygame.K_SPACE: pygame.KSCAN_SPACE,
+    pygame.K_BACKSPACE: pygame.KSCAN_BACKSPACE,
 }
 
 
@@ -26,8 +27,11 @@ class Player:
     def __init__(self, drive: Drive, seed: int) -> None:
         self._run, world = drive.live.run, drive.live.run.world
         scripted = Scripted("keys")
-        hands = scripted.watching if drive.live.learner_drives else scripted.driving
+        hands = {"correct": scripted.watching, "ask": scripted.on_call}.get(
+            drive.live.mode, scripted.driving
+        )
         self._teacher: Teacher = hands(world.track, world.vehicle, seed)
+        self._run.listeners.append(self._teacher.hear)
         self._held: set[int] = set()
         self._seen_ticks = -1
 

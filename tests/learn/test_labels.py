@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -6,7 +7,7 @@ from msgspec.structs import replace
 from corrigo.drivers.driver import Input
 from corrigo.learn.labels import Labels
 from corrigo.run.control import Takeover, policy_drives, teacher_drives
-from corrigo.store.lines import Failed, Tick
+from corrigo.store.lines import Failed, Paced, Tick
 from corrigo.store.recording import Recording
 from tests.helpers import SAMPLE
 
@@ -15,12 +16,19 @@ KEYS = {"L": (1, 0), "R": (-1, 0), "U": (0, 1), ".": (0, 0), "_": (0, 0)}
 
 
 def label(mode, typed, reaction_ms=0):
-    """A letter a tick: L, R and U are keys, _ is Space, a dot is nothing. X is a crash."""
-    rule = {"record": teacher_drives, "correct": Takeover(), "dagger": policy_drives}[mode]
+    """A letter a tick: L, R and U are keys, _ is Space, a dot is nothing. X is a crash.
+
+    S is a change to half speed.
+    """
+    rule = {"record": teacher_drives, "correct": Takeover(), "dagger": policy_drives}.get(
+        mode, teacher_drives
+    )
     labels = Labels(replace(HEADER, mode=mode, reaction_ms=reaction_ms))
     for letter in typed:
         if letter == "X":
             labels.add(Failed("crash", STATE))
+        elif letter == "S":
+            labels.add(Paced(0.5))
         else:
             given = Input(KEYS[letter], letter == "_")
             action = given.action if mode == "record" else (0.1, 0.5)
@@ -57,6 +65,21 @@ def test_a_correction_that_came_too_late_to_save_the_learner_is_still_learnt():
 
 def test_labels_given_while_watching_move_earlier_but_never_across_a_respawn():
     assert axis(label("dagger", "____LL__X___R", reaction_ms=100), 0) == "0++00???-???"
+
+
+def test_while_watching_short_gaps_are_zero_and_a_long_silence_is_nothing():
+    labels = label("dagger", "L" + "." * 28 + "L" + "." * 31 + "R")
+    assert axis(labels, 0) == "+" + "0" * 28 + "+" + "?" * 31 + "-"
+    assert set(axis(labels, 1)) == {"?"}
+
+
+def test_in_slow_motion_the_reaction_time_is_fewer_ticks_and_the_ticks_cost_more():
+    labels = label("dagger", "S......L", reaction_ms=200)
+    assert (axis(labels, 0), labels.seconds) == ("???+???", pytest.approx(7 / 15))
+
+
+def test_a_drill_that_the_teacher_crashes_teaches_nothing():
+    assert (label("drill", "L" * 80).count, label("drill", "L" * 80 + "X").count) == (80, 0)
 
 
 @given(st.sampled_from(["record", "correct", "dagger"]), st.text("LRU._X", max_size=120))

@@ -16,7 +16,7 @@ from scripts.player import key_event
 def test_the_whole_loop_works_from_key_events_alone(game, home):
     game.open()
     game.press(pygame.K_RETURN)
-    assert "Press Up or W to go" in game.screen()
+    assert "Press Up to go" in game.screen()
     game.play_laps(1, seed=0)
     assert "is learning to copy that lap" in game.screen()
 

@@ -23,7 +23,7 @@ def edit(
     home: options.Home = None,
     as_json: options.Json = False,
 ) -> None:
-    """Drop or restore recordings and retrain, or go back to an earlier round. Nothing is deleted."""
+    """Drop or restore recordings and retrain, or go back a round. Nothing is deleted."""
     from corrigo.cli.choices import learner_to_teach
     from corrigo.learn import undo
     from corrigo.store.home import find_home

@@ -1,4 +1,4 @@
-"""Asking for help: where a committee of policies disagrees, the game slows and calls the teacher."""
+"""Asking for help: where a committee of policies disagrees, the game slows and calls."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -191,9 +191,10 @@ class Drive(Scene):
         live = self.live
         if isinstance(line, Failed):
             alone = live.learner_drives and live.run.last and not any(live.run.last.control)
+            rewind = self._app.canvas.key_names.get("rewind")
             advice = {
                 "watch": " Press Enter to correct it.",
-                "correct": f" Press {self._app.controls.keys['rewind'].name} to rewind and save it.",
+                "correct": f" Press {rewind} to rewind and save it.",
             }.get(self.mode, "")
             self._app.toast(FAILED[line.kind] + (advice if alone else ""), INK.danger, 2.5)
         elif isinstance(line, Rewound):
@@ -209,7 +210,8 @@ class Drive(Scene):
     def _first_lap_card(self, lap: Lapped) -> Card:
         text = (
             f"{self.live.folder.name} is learning to copy that lap. It has only seen the places "
-            "where you were, so it may be lost when it drifts away from them. Drills take you straight there."
+            "where you were, so it may be lost when it drifts away from them. "
+            "Drills take you straight there."
         )
         rows = [self._mode_row(mode) for mode in AFTER_FIRST_LAP] + [
             Row("Record more", self._resume)

@@ -37,19 +37,22 @@ def _words(drive: str, drives: str, how: str, across: str, along: str) -> dict[P
         "correct": Words(
             "Correct",
             f"it {drives}, you step in",
-            f"The learner {drives}. When it strays or its path turns red, bring it back: that teaches it. It retrains after every lap.",
+            f"The learner {drives}. When it strays or its path turns red, "
+            "bring it back: that teaches it. It retrains after every lap.",
             (*take, *mend),
         ),
         "dagger": Words(
             "Classic DAgger",
             "your keys only label",
-            f"The learner keeps control. Press what you would press if you were to {drive}. The orange path shows your label.",
+            f"The learner keeps control. Press what you would press if you were to {drive}. "
+            "The orange path shows your label.",
             (("← → ↑ ↓", "label"), ("hold", "hold to label no key"), mend[1]),
         ),
         "ask": Words(
             "On call",
             "it asks when in doubt",
-            f"The learner {drives}. Where it is in doubt, the game slows and it calls. Take over until the call ends.",
+            f"The learner {drives}. Where it is in doubt, the game slows and it calls. "
+            "Take over until the call ends.",
             (*take, mend[1]),
         ),
         "watch": Words("Watch", f"it {drives} alone", "", ()),

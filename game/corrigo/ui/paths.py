@@ -1,4 +1,4 @@
-"""Paths drawn ahead of the vehicle: the learner's, and the one that the teacher's keys would take."""
+"""Paths drawn ahead of the vehicle: the learner's, and the one that the label would take."""
 
 from numpy.typing import ArrayLike
 
