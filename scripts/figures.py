@@ -10,8 +10,10 @@ import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import Any
+
+from scipy.special import stdtrit
 
 from corrigo.tracks.catalog import BUILT_IN
 from scripts.commands import corrigo
@@ -110,15 +112,22 @@ def measure(job: tuple[Figure, int]) -> dict[str, Any]:
         }
 
 
-def row(figure: Figure, results: list[dict[str, Any]]) -> str:
+def interval(values: list[float]) -> str:
+    """The mean over seeds, and half the width of its 95% t interval."""
+    half = stdtrit(len(values) - 1, 0.975) * stdev(values) / len(values) ** 0.5
+    return f"{fmean(values):.3f} ± {half:.3f}"
+
+
+def row(figure: Figure, results: list[dict[str, Any]], bc: list[float] | None) -> str:
     rates = [result["failures_per_lap"] for result in results]
     times = [result["mean_lap_s"] for result in results if result["mean_lap_s"]]
     cells = [
         figure.title.strip(),
-        f"{fmean(rates):.3f}",
+        interval(rates),
         " ".join(f"{rate:.2f}" for rate in rates),
         f"{fmean(times):.1f}" if times else "",
         f"{fmean(result['labels'] for result in results):.0f}" if figure.taught else "",
+        interval([ours - theirs for ours, theirs in zip(rates, bc, strict=True)]) if bc else "",
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -131,11 +140,17 @@ def main() -> None:
     figures = [f for f in FIGURES if all(word in f.title for word in asked.words)]
     jobs = [(f, asked.first_seed + seed) for f in figures for seed in range(f.seeds)]
     os.environ["OMP_NUM_THREADS"] = "1"
-    print("| Driver | Failures per lap | Each seed | Lap, s | Labels |\n|---|---|---|---|---|")
+    print("| Driver | Failures per lap | Each seed | Lap, s | Labels | Minus bc, paired |")
+    bc_rates: dict[str, list[float]] = {}
     with multiprocessing.get_context("spawn").Pool() as pool:
         results = pool.imap(measure, jobs)
         for figure in figures:
-            print(row(figure, [next(results) for _ in range(figure.seeds)]), flush=True)
+            seeds = [next(results) for _ in range(figure.seeds)]
+            print(row(figure, seeds, bc_rates.get(figure.title.partition(",")[0])), flush=True)
+            if figure.title.strip().endswith(", bc"):
+                bc_rates[figure.title.partition(",")[0]] = [
+                    result["failures_per_lap"] for result in seeds
+                ]
 
 
 if __name__ == "__main__":

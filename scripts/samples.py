@@ -20,7 +20,7 @@ def make(home: Path) -> None:
     corrigo(home, "train corrected", sample, "--seed", SEED)
     corrigo(home, "teach corrected --method takeover --teacher keys --rounds 5 --seed", SEED)
     corrigo(
-        home, "teach quad --method takeover --teacher keys --track chimney --rounds 3 --seed", SEED
+        home, "teach quad --method takeover --teacher keys --track chimney --rounds 5 --seed", SEED
     )
 
 

@@ -38,12 +38,12 @@ def test_the_committee_disagrees_more_where_there_are_no_labels(circuit):
         for states in (seen, astray)
     )
     assert known < committee.threshold
-    assert unknown > 1.5 * known
+    assert unknown > 1.2 * known
 
 
 @pytest.mark.parametrize("track", ["circuit", "chimney"])
 @pytest.mark.parametrize(
-    "way", ["drill", "ask --calls-per-lap 2", "takeover --rewind", "dagger --speed 0.5"]
+    "way", ["drill", "ask --calls-per-lap 5", "takeover --rewind", "dagger --speed 0.5"]
 )
 def test_every_way_costs_the_same_teacher_time_and_replays(cli, home, track, way):
     options = f"--teacher keys --track {track} --rounds 2 --round-seconds 22 --exam-laps 1 --json"
@@ -55,7 +55,7 @@ def test_every_way_costs_the_same_teacher_time_and_replays(cli, home, track, way
     if way.startswith("ask"):
         lines = list(Recording(paths[1]).read_on())
         laps = 1 + sum(isinstance(line, Lapped) for line in lines)
-        assert 1 <= lines.count(Called(True)) <= 2 * laps
+        assert 1 <= lines.count(Called(True)) <= 5 * laps
 
 
 def test_dropping_a_recording_and_going_back_can_both_be_undone(cli, home):

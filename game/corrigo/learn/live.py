@@ -131,6 +131,11 @@ class Live:
         self._erased.append(Erased(max(self.run.ticks - ticks(ERASE_S), 0), self.run.ticks))
         self.run.tell(self._erased[-1])
 
+    def abandon(self) -> None:
+        """The person gave this try up, so none of it is learnt."""
+        if self.run.ticks:
+            self.run.tell(Erased(0, self.run.ticks))
+
     def unerase(self) -> bool:
         """Undo the last erasure, if there is one."""
         if not self._erased:

@@ -40,6 +40,7 @@ class Drills(Drive):
 
     def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.KEYDOWN and event.key == pygame.K_r and self._drilling:
+            self.live.abandon()
             self._try()
         else:
             super().handle(event)
@@ -133,7 +134,7 @@ class Drills(Drive):
         if not self._drilling:
             return (
                 "Looking for trouble…",
-                "It is learning, then practising alone to find where it needs you.",
+                "It practises alone to find where it needs you.",
             )
         if self._countdown_s > 0:
             trouble = TROUBLES[self.drilling.drills[self.drilling.at].failure]

@@ -181,6 +181,9 @@ class Drive(Scene):
         width = 500 if text else 100
         height = canvas.paragraph_height(text, width - 48, 19) + 12 if text else 0
         box = Box((canvas.width - width) / 2, 16, width, 76 + height)
+        if self.live.mode == "drill":
+            # The doomed path is ahead, and must stay in view.
+            box = box._replace(y=canvas.height - 98 - box.height)
         canvas.panel(box, opacity=0.92, radius=16)
         canvas.text(title, (box.centre[0], box.y + 38), 34, align="centre", bold=True)
         if text:

@@ -59,9 +59,7 @@ def settings_card(app: App) -> Card:
             Row("Back", app.pop),
         ]
 
-    return Card(
-        "Settings", "Classic DAgger moves your labels earlier by your reaction time.", rows, app.pop
-    )
+    return Card("Settings", "Classic DAgger allows for your reaction time.", rows, app.pop)
 
 
 def _keys_card(app: App) -> Card:

@@ -29,7 +29,7 @@ class View:
 
     def __init__(self, vehicle: Vehicle, state: State, across: float = 0.5) -> None:
         self._vehicle, self._upright = vehicle, vehicle.kind == "quad"
-        self.zoom = CAVE_ZOOM if self._upright else ZOOM_AT_REST
+        self.zoom = CAVE_ZOOM if self._upright else _zoom_at(state.speed)
         """Layout units a metre."""
         self._anchor = across, 0.45 if self._upright else CAR_HEIGHT
         self._target = np.array([state.x, state.y])
@@ -51,8 +51,7 @@ class View:
         self._heading += math.remainder(state.angle - self._heading, math.tau) * _ease(
             dt, TURN_LAG_S
         )
-        wanted = ZOOM_AT_REST - ZOOM_LOST_PER_MPS * min(state.speed, 26)
-        self.zoom += (wanted - self.zoom) * _ease(dt, ZOOM_LAG_S)
+        self.zoom += (_zoom_at(state.speed) - self.zoom) * _ease(dt, ZOOM_LAG_S)
 
     def aim(self, canvas: Canvas) -> None:
         """Call this once a frame, before drawing."""
@@ -88,6 +87,10 @@ def placed(points: ArrayLike, state: State) -> Floats:
     cos, sin = math.cos(state.angle), math.sin(state.angle)
     turned = np.asarray(points, float) @ np.array([[cos, sin], [-sin, cos]])
     return np.asarray(turned + np.array([state.x, state.y]))
+
+
+def _zoom_at(speed: float) -> float:
+    return ZOOM_AT_REST - ZOOM_LOST_PER_MPS * min(speed, 26)
 
 
 def _ease(dt: float, lag_s: float) -> float:
