@@ -6,6 +6,8 @@ from corrigo.drivers.teachers import Scripted
 from corrigo.learn.committee import convene
 from corrigo.learn.dataset import Source, gather
 from corrigo.learn.drills import find_drills
+from corrigo.learn.pupil import Pupil
+from corrigo.learn.undo import dropping
 from corrigo.run.exam import alone
 from corrigo.run.replay import check
 from corrigo.store.folder import Folder
@@ -70,3 +72,24 @@ def test_dropping_a_recording_and_going_back_can_both_be_undone(cli, home):
     before, without, again = Folder(home, "my-sample-corrected").read().rounds[-3:]
     assert without.labels < before.labels / 2
     assert again.labels == before.labels
+
+
+@pytest.mark.parametrize(
+    ("drops", "cause"),
+    [("sample.jsonl --drop typo.jsonl", "typo"), ("sample.jsonl", "nothing to learn")],
+)
+def test_an_edit_that_is_refused_changes_nothing(cli, home, drops, cause):
+    assert cause in cli(f"edit sample-cloned --drop {drops}").err
+    assert not home.root.exists()
+
+
+def test_swapping_a_recording_for_one_of_the_same_size_retrains(cli, home):
+    cli("teach x --method bc --track oval --rounds 2 --round-seconds 2 --exam-laps 1")
+    folder = Folder(home, "x")
+    a, b = folder.read().recordings
+    folder.change(lambda old: dropping(old, [b]))
+    pupil = Pupil(folder, 0)
+    pupil.retrain("edit")
+    assert not pupil.has_new_labels()
+    folder.change(lambda old: dropping(old, [a], [b]))
+    assert pupil.has_new_labels()

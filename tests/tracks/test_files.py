@@ -22,6 +22,7 @@ def test_points_alone_make_a_track_named_after_its_file(tmp_path):
     "content",
     [
         "\ufeff" + SQUARE,
+        'Vehicle = "CAR"\n' + SQUARE.title(),
         "\n# Mine\n\n" + SQUARE.replace("], ", "],\r\n"),
         SQUARE.replace("]]", "], [0, 0, 8]]"),
         SQUARE.replace("[80, 0, 8]", "[80, 0, 8], [80.0, 0, 8]"),

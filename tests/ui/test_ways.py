@@ -96,6 +96,16 @@ def test_a_mistake_is_rewound_or_erased_and_an_erasure_undone_even_later(game):
     game.choose("History")
     game.choose("Undo its erasures")
     assert (read_labels(Recording(path)).count, path.read_bytes()) == (15, closed)
+    game.choose("Erase them again")
+    assert read_labels(Recording(path)).count == 0
+
+
+def test_losing_focus_during_the_countdown_records_nothing(game):
+    game.open("sample-cloned")
+    game.choose("Correct")
+    game.send(pygame.Event(pygame.WINDOWFOCUSLOST))
+    game.wait(5)
+    assert game.live.run.ticks == 0
 
 
 def test_the_reaction_test_measures_and_keeps_the_reaction_time(game, home):

@@ -3,6 +3,7 @@
 A command imports what it runs inside its function, so `--help` loads no more than typer.
 """
 
+import io
 import sys
 
 import typer
@@ -32,6 +33,9 @@ def main(args: list[str] | None = None) -> None:
     args = sys.argv[1:] if args is None else args
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help")):
         args = ["play", *args]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows cannot hold every letter of a name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(args, prog_name="corrigo")
     except (UserError, OSError) as error:

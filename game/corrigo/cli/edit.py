@@ -15,7 +15,10 @@ def edit(
     drop: Annotated[
         Recordings, typer.Option(help="Learn without this recording from now on.")
     ] = None,
-    restore: Annotated[Recordings, typer.Option(help="Undo a drop, and its erasures.")] = None,
+    restore: Annotated[Recordings, typer.Option(help="Undo a drop.")] = None,
+    toggle_erasures: Annotated[
+        Recordings, typer.Option(help="Undo its erasures, or redo them.")
+    ] = None,
     round_: Annotated[
         str | None, typer.Option("--round", help="Go back to this round, or to: best.")
     ] = None,
@@ -31,14 +34,22 @@ def edit(
 
     at = find_home(home)
     folder, chosen = find_round(at, name if round_ in (None, "best") else f"{name}@{round_}")
-    if drop or restore or round_:
+    out, back, toggled = (
+        [path.name for path in paths or []] for paths in (drop, restore, toggle_erasures)
+    )
+    # Every name is checked before anything is changed.
+    undo.dropping(folder.read(), out, back + toggled)
+    if out or back or toggled or round_:
+        old_names = folder.read().recordings
         folder = learner_to_teach(at, folder.name, folder.read().design)
-    for path in drop or []:
-        undo.set_dropped(folder, path.name, True)
-    for path in restore or []:
-        undo.set_dropped(folder, path.name, False)
-        undo.restore_erasures(at.recordings / path.name)
-    if drop or restore:
+        # A sample's recordings may get other names as they are copied home.
+        now = dict(zip(old_names, folder.read().recordings, strict=False))
+        folder.change(
+            lambda old: undo.dropping(old, map(now.__getitem__, out), map(now.__getitem__, back))
+        )
+        for each in toggled:
+            undo.toggle_erasures(at.recordings / now[each])
+    if out or back or toggled:
         from corrigo.learn.pupil import Pupil
 
         pupil = Pupil(folder, seed)

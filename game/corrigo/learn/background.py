@@ -36,7 +36,9 @@ class News:
     """Every job ends with "done" or "error"."""
 
     job: Job
-    kind: Literal["training", "trained", "drills", "committee", "examined", "done", "error"]
+    kind: Literal[
+        "training", "trained", "drills", "committee", "examined", "done", "restarted", "error"
+    ]
     round: int = 0
     message: str = ""
     drills: tuple[Drill, ...] = ()
@@ -97,7 +99,9 @@ class Background:
         for waiting in self.jobs:
             self._send(waiting)
         outcome = "It has been restarted." if retry else "Your recordings are safe."
-        return News(job, "error", message=f"The trainer stopped. {outcome}")
+        return News(
+            job, "restarted" if retry else "error", message=f"The trainer stopped. {outcome}"
+        )
 
     def _send(self, job: Job) -> None:
         # If the trainer has died, `poll` finds that out and sends the job again.

@@ -109,7 +109,10 @@ def _spare_room(world: World, state: State) -> float:
 def _saveable(
     world: World, states: list[State], failure: Failure | None, room: float
 ) -> Drill | None:
-    """Start where a careful driver who hesitates first still gets through."""
+    """Start where a careful driver who hesitates first still gets through.
+
+    A failure that nobody could save still gets its longest lead, so it is never taken for clean.
+    """
     rescuer = controller(world.track, world.vehicle, RESCUER_EFFORT)
     for lead_s in LEADS_S:
         lead_up = states[-ticks(lead_s) :]
@@ -121,9 +124,11 @@ def _saveable(
             if impact:
                 break
         if not impact:
-            path = tuple((each.x, each.y) for each in lead_up)
-            return Drill(world.track.spec, lead_up[0], path, failure, room)
-    return None
+            break
+    if impact and not failure:
+        return None
+    path = tuple((each.x, each.y) for each in lead_up)
+    return Drill(world.track.spec, lead_up[0], path, failure, room)
 
 
 def _same_place(world: World, drill: Drill, other: Drill) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from corrigo.drivers.policy import Policy, load_policy
+from corrigo.errors import UserError
 from corrigo.learn.dataset import Source, gather
 from corrigo.learn.trainer import fit
 from corrigo.names import EXAM_LAPS, Device
@@ -28,17 +29,29 @@ class Pupil:
     def sources(self) -> list[Source]:
         """The recordings that it learns from, read up to now."""
         paths = [self.folder.home.recordings / name for name in self.folder.read().kept]
-        self._sources = {p: self._sources.get(p) or Source(p, self.design) for p in paths}
-        for source in self._sources.values():
-            self.design.require(
-                source.recording.header.vehicle, self.folder.name, source.recording.path
-            )
-            source.catch_up()
+        try:
+            self._sources = {p: self._sources.get(p) or Source(p, self.design) for p in paths}
+            for source in self._sources.values():
+                recording = source.recording
+                self.design.require(recording.header.vehicle, self.folder.name, recording.path)
+                source.catch_up()
+        except UserError as error:
+            raise UserError(
+                f"{error} To go on without it, drop it in History or with `edit`."
+            ) from None
         return list(self._sources.values())
 
     def has_new_labels(self) -> bool:
-        rounds = self.folder.read().rounds
-        return sum(s.labels.count for s in self.sources()) != (rounds[-1].labels if rounds else 0)
+        learner, sources = self.folder.read(), self.sources()
+        labels = sum(source.labels.count for source in sources)
+        if not learner.rounds:
+            return labels > 0
+        # Swapping one recording for another may leave the count as it was.
+        last = learner.rounds[-1]
+        learnt = {
+            name for name, ticks in zip(learner.recordings, last.ticks, strict=False) if ticks
+        }
+        return labels != last.labels or not learnt <= set(learner.kept)
 
     def latest_policy(self) -> Policy:
         """Or the one that the person went back to."""

@@ -98,7 +98,14 @@ class Folder:
     def add_recording(self, path: Path) -> None:
         """A recording from elsewhere is copied home first. One that it has is not added twice."""
         name = _bring_home(path, self.home).name
-        self.change(lambda old: replace(old, recordings=(*dict.fromkeys([*old.recordings, name]),)))
+
+        def with_it(old: Learner) -> Learner:
+            dropped = tuple(other for other in old.dropped if other != name)
+            return replace(
+                old, recordings=(*dict.fromkeys([*old.recordings, name]),), dropped=dropped
+            )
+
+        self.change(with_it)
 
     def add_round(self, weights: Weights, facts: Round) -> Round:
         """Keep a policy as the next round. This fills in the number and checksum of `facts`."""
@@ -107,7 +114,9 @@ class Folder:
             old = self.read()
             new = replace(facts, round=len(old.rounds) + 1, sha256=hashlib.sha256(data).hexdigest())
             write_atomically(self.weights_path(new.round), data)
-            self._write(replace(old, rounds=(*old.rounds, new), chosen=None))
+            # Only new teaching ends a going back. Dropping a recording does not.
+            chosen = old.chosen if facts.method == "edit" else None
+            self._write(replace(old, rounds=(*old.rounds, new), chosen=chosen))
         return new
 
     def add_exam(self, number: int, exam: Exam) -> None:

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -81,6 +81,21 @@ def read_spec(path: Path) -> TrackSpec:
     if isinstance(version := table.get("format"), int) and version > FORMAT:
         raise too_new(path, version, FORMAT)
     try:
-        return msgspec.convert({"name": path.stem[:80], **table}, TrackSpec)
+        return msgspec.convert({"name": path.stem[:80], **_lower_case(table)}, TrackSpec)
     except msgspec.ValidationError as error:
         raise UserError(f"{path}: {error}.") from None
+
+
+def _lower_case(value: Any) -> Any:
+    """Keys, and the words that are chosen from a list, may be typed in any letter case."""
+    if isinstance(value, list):
+        return [_lower_case(item) if isinstance(item, dict) else item for item in value]
+    if not isinstance(value, dict):
+        return value
+    table = {key.lower(): _lower_case(item) for key, item in value.items()}
+    if len(table) < len(value):
+        raise msgspec.ValidationError("a key is there twice, in different letter cases")
+    words = {
+        k: v.lower() for k in ("vehicle", "look", "side") if isinstance(v := table.get(k), str)
+    }
+    return table | words

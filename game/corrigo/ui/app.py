@@ -116,7 +116,7 @@ class App:
                 with self._reporting():
                     scene.handle(event)
         for news in self.background.poll():
-            if news.kind == "error":
+            if news.message:
                 self.complain(news.message)
             for scene in list(self.scenes):
                 with self._reporting():

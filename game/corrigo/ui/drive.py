@@ -36,6 +36,7 @@ class Drive(Scene):
         self._app, self._setup, self.mode = app, replace(setup, pinned=None), mode
         self._words = WORDS[setup.design.vehicle.kind]
         self._show_sway = False
+        self._problem = "Press Esc and choose Record to show it a lap."
         self._enter(Live(mode, setup, app.controls, app.background, app.next_seed(), app.settings))
         self._first_lap = mode == "record" and not self.live.learner.rounds
         app.controls.stick_sets_throttle = setup.design.vehicle.kind == "quad"
@@ -55,8 +56,8 @@ class Drive(Scene):
     def handle(self, event: pygame.Event) -> None:
         live, button = self.live, self._app.controls.button(event)
         under_way = live.run.ticks > 0
-        if event.type in LOST_INPUT and live.teaches and under_way:
-            # That lets go of every key, which must not be recorded as driving.
+        if event.type in LOST_INPUT and live.teaches and self._started:
+            # That lets go of every key, and an empty seat must not be recorded as driving.
             self._pause()
         elif event.type != pygame.KEYDOWN:
             return
@@ -108,6 +109,8 @@ class Drive(Scene):
     def hear(self, news: News) -> None:
         live = self.live
         live.hear(news)
+        if news.kind == "error" and news.folder == live.folder:
+            self._problem = news.message
         if news.folder != live.folder or not self._app.on_top(self) or not live.run.ticks:
             return
         if news.kind == "trained" and live.round == news.round:
@@ -165,7 +168,7 @@ class Drive(Scene):
         if not live.ready and live.learning:
             return "Learning from your driving…", "This takes a few seconds."
         if not live.ready:
-            return "Nothing learnt yet", "Press Esc and choose Record to show it a lap."
+            return "It cannot drive yet", self._problem
         if self._countdown_s > 0:
             return str(math.ceil(self._countdown_s)), text
         if not self._started:
@@ -247,8 +250,8 @@ class Drive(Scene):
 
     def _resume(self) -> None:
         self._app.pop()
-        if self.live.mode != "watch" and self.live.run.ticks:
-            self._countdown_s = RESUME_S
+        if self.live.mode != "watch" and self._started:
+            self._countdown_s = max(self._countdown_s, RESUME_S)
 
     def _switch(self, mode: PlayMode) -> None:
         self._app.play(self._setup, mode)

@@ -29,7 +29,7 @@ class History(Card):
     def _history_rows(self) -> list[Row]:
         learner = self._learner
         name = learner.recordings[self._at]
-        about, erasures = self._facts(name)
+        about, erasures, restored = self._facts(name)
         dropped = name in learner.dropped
         return [
             Row(
@@ -48,21 +48,21 @@ class History(Card):
                 "Restore it" if dropped else "Drop it", lambda: self._drop(name, not dropped), about
             ),
             Row(
-                "Undo its erasures",
-                (lambda: self._restore(name)) if erasures else None,
+                "Erase them again" if restored and not erasures else "Undo its erasures",
+                (lambda: self._restore(name)) if erasures or restored else None,
                 f"it has {erasures}",
             ),
             Row("Back", self._app.pop),
         ]
 
-    def _read_facts(self, name: str) -> tuple[str, int]:
+    def _read_facts(self, name: str) -> tuple[str, int, bool]:
         try:
             recording = Recording(self._folder.home.recordings / name)
-            labels = read_labels(recording)
+            labels, restored = read_labels(recording), bool(recording.later_erasures())
         except (UserError, OSError):
-            return "it cannot be read", 0
+            return "it cannot be read", 0, False
         about = f"{recording.header.mode}, {recording.track.name}, {labels.count:,} labels"
-        return about, len(labels.erased)
+        return about, len(labels.erased), restored
 
     def _turn_round(self, step: int) -> None:
         number = ((self._learner.chosen or 0) + step) % (len(self._learner.rounds) + 1)
@@ -73,9 +73,10 @@ class History(Card):
         self._at = (self._at + step) % len(self._learner.recordings)
 
     def _drop(self, name: str, dropped: bool) -> None:
-        undo.set_dropped(self._folder, name, dropped)
+        drop, restore = ([name], []) if dropped else ([], [name])
+        self._folder.change(lambda old: undo.dropping(old, drop, restore))
         self._learner = self._folder.read()
 
     def _restore(self, name: str) -> None:
-        undo.restore_erasures(self._folder.home.recordings / name)
+        undo.toggle_erasures(self._folder.home.recordings / name)
         self._facts.cache_clear()

@@ -217,7 +217,9 @@ class Menu(Scene):
         self._app.push(Prompt(self._app, "Track", text, str(secrets.randbelow(1000)), load))
 
     def _change(self, folder: Folder, design: Design, track: Track) -> None:
-        self._setup = replace(self._setup, folder=folder, design=design, track=track)
+        self._setup = replace(
+            self._setup, folder=folder, design=design, track=track, more_tracks=()
+        )
         self._refresh()
 
     def _refresh(self) -> None:
