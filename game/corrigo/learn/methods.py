@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from corrigo.drivers.driver import Teacher
 from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Scripted
 from corrigo.errors import UserError
@@ -15,12 +16,14 @@ from corrigo.learn.dataset import gather
 from corrigo.learn.pupil import Pupil
 from corrigo.names import CALLS_PER_LAP, MethodName
 from corrigo.run.calls import Caller
-from corrigo.run.control import Mixture, Takeover
+from corrigo.run.control import Mixture, Rule, Takeover
 from corrigo.run.exam import alone
 from corrigo.run.loop import Run
 from corrigo.store.lines import Mode
+from corrigo.tracks.track import Track
 from corrigo.world.physics import World
 from corrigo.world.state import State
+from corrigo.world.vehicles import Vehicle
 
 
 @dataclass(frozen=True)
@@ -74,51 +77,27 @@ def bc(plan: Plan) -> Iterator[Sitting]:
 
 def dagger(plan: Plan) -> Iterator[Sitting]:
     """The policy drives, bar a share beta, and the teacher labels every state that it reaches."""
-    for world, start, seconds in plan.stints:
-        teacher = plan.teacher.driving(world.track, world.vehicle, start.seed)
-        run = Run(
-            world,
-            start,
-            Mixture(plan.beta, start.seed),
-            policy=plan.policy.on(world.track),
-            teacher=teacher,
-            teacher_name=plan.teacher.name,
-        )
-        yield Sitting(run, "dagger", seconds, speed=plan.ways.speed)
+    for stint in plan.stints:
+        run = _together(plan, stint, plan.teacher.driving, Mixture(plan.beta, stint.start.seed))
+        yield Sitting(run, "dagger", stint.seconds, speed=plan.ways.speed)
 
 
 def takeover(plan: Plan) -> Iterator[Sitting]:
     """The policy drives until the teacher sees trouble and takes over, as in the window."""
-    for world, start, seconds in plan.stints:
-        teacher = plan.teacher.watching(world.track, world.vehicle, start.seed)
-        run = Run(
-            world,
-            start,
-            Takeover(),
-            policy=plan.policy.on(world.track),
-            teacher=teacher,
-            teacher_name=plan.teacher.name,
-        )
+    for stint in plan.stints:
+        run = _together(plan, stint, plan.teacher.watching, Takeover())
         run.rewinds_failures = plan.ways.rewind
-        yield Sitting(run, "correct", seconds)
+        yield Sitting(run, "correct", stint.seconds)
 
 
 def ask(plan: Plan) -> Iterator[Sitting]:
     """The policy drives, and calls the teacher where a committee of its peers disagrees."""
     budget = plan.ways.calls_per_lap
     committee = convene(plan.policy, gather(plan.pupil.sources()), plan.worlds, budget, plan.seed)
-    for world, start, seconds in plan.stints:
-        teacher = plan.teacher.on_call(world.track, world.vehicle, start.seed)
-        run = Run(
-            world,
-            start,
-            Takeover(),
-            policy=plan.policy.on(world.track),
-            teacher=teacher,
-            teacher_name=plan.teacher.name,
-        )
+    for stint in plan.stints:
+        run = _together(plan, stint, plan.teacher.on_call, Takeover())
         run.afterwards.append(Caller(run, budget, committee).hear)
-        yield Sitting(run, "ask", seconds)
+        yield Sitting(run, "ask", stint.seconds)
 
 
 def drill(plan: Plan) -> Iterator[Sitting]:
@@ -142,6 +121,15 @@ def drill(plan: Plan) -> Iterator[Sitting]:
             left -= run.seconds
             if not run.failures:
                 break
+
+
+def _together(
+    plan: Plan, stint: Stint, hands: Callable[[Track, Vehicle, int], Teacher], rule: Rule
+) -> Run:
+    """The policy and the teacher in one vehicle."""
+    world, start, _ = stint
+    policy, teacher = plan.policy.on(world.track), hands(world.track, world.vehicle, start.seed)
+    return Run(world, start, rule, policy=policy, teacher=teacher, teacher_name=plan.teacher.name)
 
 
 METHODS: dict[MethodName, Callable[[Plan], Iterator[Sitting]]] = {
