@@ -23,7 +23,7 @@ from corrigo.ui.launch import FRAME_S, frame, open_window, scene_for
 from scripts.commands import corrigo
 from scripts.player import Player
 
-LAPS = 3
+LAPS = 2
 
 
 def play(app: App, drive: Drive, window: pygame.Window) -> dict[str, list[float]]:
@@ -39,6 +39,8 @@ def play(app: App, drive: Drive, window: pygame.Window) -> dict[str, list[float]
         began = time.perf_counter()
         frame(app, window, FRAME_S)
         ended = time.perf_counter()
+        if not app.on_top(drive):
+            raise SystemExit("The window was closed or paused, so nothing was measured.")
         times["training" if live.learning and laps else "idle"].append(ended - began)
         if len(live.run.referee.finished) > laps:
             laps, lap_ended = laps + 1, began
@@ -62,6 +64,7 @@ def main() -> None:
         pupil = Folder(home, "x")
         window, app = open_window(), App(home, background, scene_for, seed=0)
         window.size = asked.size
+        pygame.event.set_blocked(pygame.WINDOWFOCUSLOST)
         drive = Drive(app, Setup(pupil, pupil.read().design, load_track(asked.track)), "correct")
         app.show(drive)
         times = play(app, drive, window)

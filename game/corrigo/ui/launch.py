@@ -58,6 +58,9 @@ def open_window() -> pygame.Window:
         raise UserError(
             "There is no display to open the game on. The other commands need none: see --help."
         )
+    if pygame.display.get_driver() == "x11":
+        # Else SDL copies each frame through OpenGL, which takes 10 ms where that is software.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
     pygame.font.init()
     cv2.setNumThreads(1)
     width, height = pygame.display.get_desktop_sizes()[0]

@@ -35,7 +35,7 @@ class RoadMarkings:
 
     def draw(self, canvas: Canvas, view: View, state: State) -> None:
         look, track = self._look, self._track
-        rows = np.flatnonzero(view.near(track.centre, track.half_width))
+        rows = np.flatnonzero(view.near(track.centre, track.half_width + 3))
         for side, sign in enumerate((1, -1)):
             bends = rows[self._kerbed[rows] & ~track.open[side, rows]]
             for phase, colour in ((0, look.kerb), (2, WHITE.mix(look.road, 0.2))):

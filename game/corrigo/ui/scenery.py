@@ -21,7 +21,7 @@ WALL_M = 0.55
 VERGE_M = 2.2
 GLOW_M = 0.22
 STRIPE_M = 14.0
-PROPS_PER_M = 0.45
+PROPS_PER_M = 0.35
 PROP_RADIUS_M = (1.4, 3.2)
 CAVE_SCALE = 0.35
 """A cave's walls and rocks are this much smaller than a road's."""
@@ -53,7 +53,7 @@ class Scenery:
         stripe = np.array([(-reach, 0), (-reach, width), (reach, width), (reach, 0)])
         stripes = [stripe + np.array([x, at]) for at in np.arange(first, y + reach, 2 * width)]
         canvas.polygons(view(stripes), self._look.patch)
-        seen = view.near(self._props, 5.0)
+        seen = view.near(self._props, 1.5 * self._prop_sizes)
         shadow = self._look.ground.mix(BLACK, 0.22)
         self._lumps(canvas, view, self._props[seen], self._prop_sizes[seen], shadow)
 

@@ -35,7 +35,7 @@ class View:
         self._target = np.array([state.x, state.y])
         self._behind = np.zeros(2)
         self._heading = vehicle.facing(state)
-        self._matrix, self._shift = np.eye(2), np.zeros(2)
+        self._matrix, self._shift, self._size = np.eye(2), np.zeros(2), np.zeros(2)
         self.middle, self.radius_m = self._target, 0.0
         """The circle of the world that holds all that can be seen."""
 
@@ -57,7 +57,7 @@ class View:
         """Call this once a frame, before drawing."""
         cos, sin = math.cos(self._heading), math.sin(self._heading)
         self._matrix = np.array([[sin, -cos], [-cos, -sin]]) * self.zoom
-        size = np.array([canvas.width, canvas.height])
+        self._size = size = np.array([canvas.width, canvas.height])
         self._shift = size * self._anchor - (self._target + self._behind) @ self._matrix
         self.middle = (size / 2 - self._shift) @ self._matrix / self.zoom**2
         self.radius_m = math.hypot(*size) / 2 / self.zoom
@@ -68,8 +68,8 @@ class View:
 
     def near(self, points: Floats, margin_m: ArrayLike = 0.0) -> NDArray[np.bool_]:
         """Which of `points` may be in sight."""
-        apart = points - self.middle
-        return np.asarray(np.hypot(apart[:, 0], apart[:, 1]) - margin_m < self.radius_m)
+        beyond = (np.abs(self(points) - self._size / 2) - self._size / 2).max(axis=1)
+        return np.asarray(beyond / self.zoom < margin_m)
 
 
 def between(before: State, after: State, share: float) -> State:
