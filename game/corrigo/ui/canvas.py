@@ -21,7 +21,7 @@ SUBPIXEL_BITS = 4
 
 Align = Literal["left", "centre", "right"]
 # OpenCV's own small circles are diamonds.
-_CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 28, endpoint=False)])
+_CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 20, endpoint=False)])
 _ANCHORS = {"left": 0.0, "centre": 0.5, "right": 1.0}
 
 
@@ -73,10 +73,16 @@ class Canvas:
     def polygon(self, points: ArrayLike, colour: Colour) -> None:
         self.polygons([points], colour)
 
-    def polygons(self, shapes: Iterable[ArrayLike], colour: Colour) -> None:
+    def polygons(self, shapes: Iterable[ArrayLike], colour: Colour, smooth: bool = True) -> None:
         """Where two shapes overlap they cancel, so one inside another is a hole."""
         if fixed := self._each_fixed(shapes):
-            cv2.fillPoly(self.pixels, fixed, _bgra(colour), cv2.LINE_AA, SUBPIXEL_BITS)
+            cv2.fillPoly(
+                self.pixels,
+                fixed,
+                _bgra(colour),
+                cv2.LINE_AA if smooth else cv2.LINE_8,
+                SUBPIXEL_BITS,
+            )
 
     def line(
         self, points: ArrayLike, colour: Colour, width: float = 1, closed: bool = False
@@ -99,6 +105,10 @@ class Canvas:
             self.line(outline, colour, width, closed=True)
         else:
             self.polygon(outline, colour)
+
+    def dots(self, places: ArrayLike, radius: float, colour: Colour) -> None:
+        """Many small circles in one call."""
+        self.polygons(np.asarray(places).reshape(-1, 1, 2) + _CIRCLE[::2] * radius, colour)
 
     def cross(self, at: Iterable[float], size: float, colour: Colour, width: float = 2) -> None:
         strokes = np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]]) * size + tuple(at)

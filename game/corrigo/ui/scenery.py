@@ -21,7 +21,7 @@ WALL_M = 0.55
 VERGE_M = 2.2
 GLOW_M = 0.22
 STRIPE_M = 14.0
-PROPS_PER_M = 0.35
+PROPS_PER_M = 0.28
 PROP_RADIUS_M = (1.4, 3.2)
 CAVE_SCALE = 0.35
 """A cave's walls and rocks are this much smaller than a road's."""
@@ -41,7 +41,9 @@ class Scenery:
         self._markings = (CaveMarkings if cave else RoadMarkings)(track, self._look)
         road = road_area(track)
         self._props, self._prop_sizes = self._scatter(road)
-        self._layers = [(area.simplify(0.01), ink) for area, ink in self._areas(road) if area]
+        self._layers = [
+            (area.simplify(0.03 * self._scale), ink) for area, ink in self._areas(road) if area
+        ]
 
     def draw_ground(self, canvas: Canvas, view: View) -> None:
         canvas.clear(self._look.ground)
@@ -52,7 +54,7 @@ class Scenery:
         first = math.floor((y - reach) / (2 * width)) * 2 * width
         stripe = np.array([(-reach, 0), (-reach, width), (reach, width), (reach, 0)])
         stripes = [stripe + np.array([x, at]) for at in np.arange(first, y + reach, 2 * width)]
-        canvas.polygons(view(stripes), self._look.patch)
+        canvas.polygons(view(stripes), self._look.patch, smooth=False)
         seen = view.near(self._props, 1.5 * self._prop_sizes)
         shadow = self._look.ground.mix(BLACK, 0.22)
         self._lumps(canvas, view, self._props[seen], self._prop_sizes[seen], shadow)
@@ -83,7 +85,6 @@ class Scenery:
         ]
         return [
             (beside(~track.open, VERGE_M), look.verge),
-            (beside(~track.open, WALL_M + 0.25), look.verge.mix(BLACK, 0.3)),
             (beside(~track.open, WALL_M), look.wall),
             (beside(self._markings.floor, 1.3 * WALL_M), look.kerb),
             (beside(track.open, GLOW_M), look.kerb),

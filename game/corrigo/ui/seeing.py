@@ -31,10 +31,12 @@ def draw_rays(
     origin = view((state.x, state.y))
     ends = view(np.column_stack([reach.real + state.x, reach.imag + state.y]))
     faint = road.mix(INK.learner, 0.38)
-    heats = np.zeros(len(ends)) if sway is None else _heat(sway)
-    for end, heat in zip(ends, heats.tolist(), strict=True):
-        canvas.line([origin, end], faint.mix(HEAT, heat), 1 + 1.6 * heat)
-        canvas.circle(end, 2 + 3 * heat, INK.learner.mix(HEAT, heat))
+    canvas.lines(np.stack([np.broadcast_to(origin, ends.shape), ends], axis=1), faint)
+    canvas.dots(ends, 2, INK.learner)
+    if sway is not None:
+        for end, heat in zip(ends, _heat(sway).tolist(), strict=True):
+            canvas.line([origin, end], faint.mix(HEAT, heat), 1 + 1.6 * heat)
+            canvas.circle(end, 2 + 3 * heat, INK.learner.mix(HEAT, heat))
 
 
 def draw_picture(
