@@ -142,14 +142,14 @@ class Run:
         for listener in self.listeners:
             listener(line)
 
-    def header(self, mode: Mode, reaction_ms: float = 0.0, device: str = "script") -> Header:
+    def header(self, mode: Mode, reaction_ms: float = 0.0) -> Header:
         """The first line of this run's recording."""
         return Header(
             format=FORMAT,
             physics=PHYSICS_VERSION,
             mode=mode,
             teacher=self._teacher_name,
-            device=device,
+            device="script",
             reaction_ms=reaction_ms,
             seed=self.state.seed,
             pace_mps=self._pace_mps,
