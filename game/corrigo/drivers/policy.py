@@ -66,29 +66,47 @@ class Policy:
             ]
 
         self._convolutions = layers("conv", len(CONVOLUTIONS[design.model]))
-        self._dense = layers("dense", len(HIDDEN[design.model]) + 1)
+        (first, bias), *rest = layers("dense", len(HIDDEN[design.model]) + 1)
+        # Scaling the inputs of a dense layer is the same as scaling its weights, once.
+        parts = ("feel",) if self._convolutions else ("view", "feel")
+        mean, spread = (
+            np.concatenate([weights[f"{part}_{what}"].ravel() for part in parts])
+            for what in ("mean", "spread")
+        )
+        first = first.copy()
+        first[:, -len(spread) :] /= spread
+        dense = [(first, bias - first[:, -len(mean) :] @ mean), *rest]
+        self._dense = [(np.ascontiguousarray(weight.T), bias) for weight, bias in dense]
 
     def __call__(self, observation: Observation) -> Action:
-        return self.actions(Observation(observation.view[None], observation.feel[None]))[0]
+        view, feel = observation
+        features = self._features(view[None]) if self._convolutions else view
+        return self._action(self._head(np.concatenate((features.ravel(), feel))).tolist())
 
     def actions(self, batch: Observation) -> list[Action]:
-        rows = self.outputs(batch).tolist()
-        if self.design.loss == "nll":
-            return [(_steering(*_odds(*row[:3])), _mean_key(*_odds(*row[3:]))) for row in rows]
-        return [(clip(steering), clip(throttle)) for steering, throttle in rows]
+        return [self._action(row) for row in self.outputs(batch).tolist()]
 
     def outputs(self, batch: Observation) -> Values:
         """The model's last layer, a row an observation: an action, or the logits of the keys."""
-        w = self.weights
-        view = (batch.view - w["view_mean"]) / w["view_spread"]
+        features = self._features(batch.view) if self._convolutions else batch.view
+        return self._head(np.concatenate([features.reshape(len(features), -1), batch.feel], axis=1))
+
+    def _features(self, views: Values) -> Values:
+        views = (views - self.weights["view_mean"]) / self.weights["view_spread"]
         for weight, bias in self._convolutions:
-            view = np.maximum(_convolve(view, weight, bias), 0)
-        feel = (batch.feel - w["feel_mean"]) / w["feel_spread"]
-        x: Values = np.concatenate([view.reshape(len(view), -1), feel], axis=1)
-        for weight, bias in self._dense[:-1]:
-            x = np.tanh(x @ weight.T + bias)
-        weight, bias = self._dense[-1]
-        return x @ weight.T + bias
+            views = np.maximum(_convolve(views, weight, bias), 0)
+        return views
+
+    def _head(self, x: Values) -> Values:
+        for i, (weight, bias) in enumerate(self._dense):
+            x = (np.tanh(x) if i else x).dot(weight)
+            x += bias
+        return x
+
+    def _action(self, row: list[float]) -> Action:
+        if self.design.loss == "nll":
+            return _steering(*_odds(*row[:3])), _mean_key(*_odds(*row[3:]))
+        return clip(row[0]), clip(row[1])
 
     def on(self, track: Track) -> "PolicyDriver":
         return PolicyDriver(self, track)

@@ -1,5 +1,7 @@
 """The torch twin of `Policy`, and its losses."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -14,6 +16,8 @@ from corrigo.world.sensors import feel_echoes, feel_mirror
 Rows = NDArray[np.int64]
 
 ROWS_AT_ONCE = 4096
+VALUES_AT_ONCE = 100_000
+"""Small batches are drawn and augmented many at a time, which saves calls."""
 # An input that hardly varied in the data must not be blown up when it does vary.
 MIN_SPREAD = 0.1
 # One that never varied, such as ice on a dry track, has taught nothing and is scaled away.
@@ -45,28 +49,32 @@ class Network:
         self._weights |= self._scaling()
         self.trained = [w.requires_grad_() for name, w in self._weights.items() if "." in name]
 
-    def augmented_loss(self, rows: Rows, noise: float) -> Tensor:
-        """The loss on a batch, with some of it mirrored and noise on the inputs."""
-        views, feels, labels = self._batch(rows)
-        some = int(len(rows) * MIRRORED_SHARE)
-        views[:some] = views[:some].flip(-1)
-        feels[:some] *= self._mirror
-        labels[:some] *= self._mirror_label
-        views, feels = self._standard(views, feels)
-        if views.ndim == 2:
-            views += noise * self._normal(views)
-        feels += (noise + self._echo_noise) * self._normal(feels)
-        errors, known = self._errors(views, feels, labels)
-        return errors / known
+    def augmented_losses(self, batches: Rows, noise: float) -> Iterator[Tensor]:
+        """The loss on each batch in turn, with some of it mirrored and noise on the inputs."""
+        some = int(batches.shape[1] * MIRRORED_SHARE)
+        at_once = max(VALUES_AT_ONCE // (batches.shape[1] * self._views[0].numel()), 1)
+        for first in range(0, len(batches), at_once):
+            views, feels, labels = self._rows(batches[first : first + at_once])
+            views[:, :some] = views[:, :some].flip(-1)
+            feels[:, :some] *= self._mirror
+            labels[:, :some] *= self._mirror_label
+            views, feels = self._standard(views, feels)
+            if self._views.ndim == 2:
+                views += noise * self._normal(views)
+            feels += (noise + self._echo_noise) * self._normal(feels)
+            targets, known = self._targets(labels)
+            known /= known.sum((1, 2), keepdim=True)
+            yield from map(self._error, views, feels, targets, known)
 
     def mean_loss(self, rows: Rows) -> float:
-        errors = known = 0.0
+        errors = count = 0.0
         with torch.no_grad():
             for first in range(0, len(rows), ROWS_AT_ONCE):
-                views, feels, labels = self._batch(rows[first : first + ROWS_AT_ONCE])
-                more, count = self._errors(*self._standard(views, feels), labels)
-                errors, known = errors + float(more), known + float(count)
-        return errors / known
+                views, feels, labels = self._rows(rows[first : first + ROWS_AT_ONCE])
+                targets, known = self._targets(labels)
+                errors += float(self._error(*self._standard(views, feels), targets, known))
+                count += float(known.sum())
+        return errors / count
 
     def policy(self) -> Policy:
         weights = {name: w.detach().cpu().numpy().copy() for name, w in self._weights.items()}
@@ -86,9 +94,10 @@ class Network:
             "feel_spread": feel_spread.clamp(min=MIN_SPREAD).where(feel_spread > 0, IGNORED_SPREAD),
         }
 
-    def _batch(self, rows: Rows) -> tuple[Tensor, Tensor, Tensor]:
-        at = torch.as_tensor(rows, device=self._device)
-        return self._views.index_select(0, at), self._feels[at], self._labels[at]
+    def _rows(self, rows: Rows) -> tuple[Tensor, ...]:
+        at = torch.as_tensor(rows.ravel(), device=self._device)
+        data = self._views, self._feels, self._labels
+        return tuple(part.index_select(0, at).view(*rows.shape, *part.shape[1:]) for part in data)
 
     def _standard(self, views: Tensor, feels: Tensor) -> tuple[Tensor, Tensor]:
         w = self._weights
@@ -98,8 +107,16 @@ class Network:
     def _normal(self, like: Tensor) -> Tensor:
         return torch.randn(like.shape, generator=self._noise, device=self._device)
 
-    def _errors(self, views: Tensor, feels: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """The summed loss over the axes that have a label, and how many those are."""
+    def _targets(self, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """What the outputs are held against, and 1 for each axis that has a label."""
+        known, labels = (~labels.isnan()).float(), labels.nan_to_num()
+        if self._design.loss == "mse":
+            return labels, known
+        # An analog label is shared between the two nearest keys, which keeps its mean.
+        return (1 - (labels[..., None] - self._keys).abs()).clamp(min=0), known
+
+    def _error(self, views: Tensor, feels: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+        """The weighted sum of the loss on each axis of each row."""
         w, model = self._weights, self._design.model
         for i, (kernel, _) in enumerate(CONVOLUTIONS[model]):
             views = functional.conv2d(
@@ -107,12 +124,13 @@ class Network:
             ).relu()
         x = torch.cat([views.flatten(1), feels], 1)
         for i in range(len(HIDDEN[model]) + 1):
-            x = functional.linear(x.tanh() if i else x, w[f"dense{i}.weight"], w[f"dense{i}.bias"])
-        known, labels = ~labels.isnan(), labels.nan_to_num()
+            x = functional.linear(_tanh(x) if i else x, w[f"dense{i}.weight"], w[f"dense{i}.bias"])
         if self._design.loss == "mse":
-            errors = (x - labels) ** 2
-        else:
-            # An analog label is shared between the two nearest keys, which keeps its mean.
-            shares = (1 - (labels[..., None] - self._keys).abs()).clamp(min=0)
-            errors = -(shares * x.view(shares.shape).log_softmax(-1)).sum(-1)
-        return (errors * known).sum(), known.sum()
+            return ((x - targets) ** 2 * weights).sum()
+        return (x.view(targets.shape).log_softmax(-1) * (targets * -weights[..., None])).sum()
+
+
+def _tanh(x: Tensor) -> Tensor:
+    """torch's own takes several times as long on some CPUs."""
+    half = (x + x).sigmoid() - 0.5
+    return half + half

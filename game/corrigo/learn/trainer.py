@@ -114,11 +114,12 @@ def _descend(
 ) -> None:
     optimiser = torch.optim.AdamW(network.trained, weight_decay=settings.weight_decay, fused=True)
     batches = rng.choice(len(chances), (settings.steps, settings.batch), p=chances / chances.sum())
-    for step, rows in enumerate(batches):
+    for step, loss in enumerate(network.augmented_losses(batches, settings.input_noise)):
         ramp = min((step + 1) / WARM_UP_STEPS, 1 - step / settings.steps)
         optimiser.param_groups[0]["lr"] = settings.learning_rate * ramp
-        optimiser.zero_grad()
-        torch.autograd.backward(network.augmented_loss(rows, settings.input_noise))
+        for weight in network.trained:
+            weight.grad = None
+        torch.autograd.backward(loss)
         optimiser.step()
         if step % 50 == 0:
             report(step / settings.steps)

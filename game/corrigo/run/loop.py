@@ -31,6 +31,7 @@ from corrigo.world.state import NEUTRAL, TICK_S, Action, State, clip, ticks, tid
 REWIND_S = 2.0
 REWIND_WAIT_S = 1.0
 HISTORY_S = 30.0
+_NO_INPUT = Input()
 
 
 class Run:
@@ -67,10 +68,12 @@ class Run:
         """Let the drivers propose, decide who has control, step the world, judge, record."""
         state, referee = self.state, self.referee
         proposed = tidy_pair(self.policy.act(state)) if self.policy else None
-        given = self._teacher.respond(state, self.last) if self._teacher else Input()
+        given = self._teacher.respond(state, self.last) if self._teacher else _NO_INPUT
         control = self._rule(given)
-        taught = tidy_pair(given.action)
-        action = _blend(proposed or NEUTRAL, taught, control)
+        taught = tidy_pair(given.action) if self._teacher else None
+        action = proposed or NEUTRAL
+        if taught:
+            action, control = _blend(action, taught, control), tidy_pair(control)
 
         after, impact = self.world.step(state, action)
 
@@ -80,8 +83,7 @@ class Run:
         person_drives = self._teacher_name == PERSON and any(control)
         self.state, failure = referee.judge(after, impact, may_stall=not person_drives)
 
-        teacher = taught if self._teacher else None
-        self.last = Tick(state, action, tidy_pair(control), proposed, teacher, given.hold)
+        self.last = Tick(state, action, control, proposed, taught, given.hold)
         self._history.append((self.ticks, state))
         self.ticks += 1
         self.failures += failure is not None

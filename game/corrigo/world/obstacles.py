@@ -22,6 +22,8 @@ class Placed(NamedTuple):
 
 def obstacles_near(track: Track, state: State, within_m: float) -> list[Placed]:
     """Those within this much progress of the vehicle, either way, in driving order."""
+    if not track.spec.obstacles:
+        return []
     placed = []
     for number, spec in enumerate(track.spec.obstacles):
         lap = round((state.progress - spec.at_m) / track.length)

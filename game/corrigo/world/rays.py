@@ -49,27 +49,31 @@ class Rays(Struct, frozen=True, tag="rays", tag_field="name", forbid_unknown_fie
     def distances(self, track: Track, state: State, facing: float) -> Floats:
         """Metres along each ray to the first edge or obstacle, at most `reach_m`."""
         walls, count = _walls(track, self.reach_m)
-        first = track.index(state.progress)
-        near = walls[:, first : first + count] - complex(state.x, state.y)
-        # Turned so that each ray is the +x axis, a wall is hit where its y changes sign.
-        turns = self.directions(facing).conj()
-        turned = (turns[:, None, None] * near).ravel()
-        above = turned.imag > 0
-        changes = above[:-1] != above[1:]
-        changes[count - 1 :: count] = False
+        first, rays = 2 * track.index(state.progress), self.shape[0]
+        # One product gives every wall point in every ray's frame: first across it, then along.
+        cos, sin, x, y = math.cos(facing), math.sin(facing), state.x, state.y
+        own = np.array(((cos, sin, -x * cos - y * sin), (-sin, cos, x * sin - y * cos)))
+        frames = _axes(self.angles_deg).dot(own)
+        seen = frames.dot(walls[first : first + count].T)
+        across, along = seen[:rays].ravel(), seen[rays:].ravel()
+        # A wall is hit where it changes sides. The two edges alternate, so its end is 2 further.
+        left = across > 0
+        changes = left[:-2] != left[2:]
+        changes[count - 2 :: count] = changes[count - 1 :: count] = False
         at = changes.nonzero()[0]
-        a, b = turned[at], turned[at + 1]
-        along = (a.conj() * b).imag / (b.imag - a.imag)
-        along[along < 0] = self.reach_m
-        distances = np.full(self.shape, self.reach_m)
-        np.minimum.at(distances, at // (2 * count), along)
+        ends = at + 2
+        a, b = across[at], across[ends]
+        hits = (a * along[ends] - b * along[at]) / (a - b)
+        hits[hits < 0] = self.reach_m
+        found = np.full(rays, self.reach_m)
+        np.minimum.at(found, at // count, hits)
         for obstacle in obstacles_near(track, state, self.reach_m):
-            centre = turns * complex(obstacle.x - state.x, obstacle.y - state.y)
-            depth = obstacle.radius**2 - centre.imag**2
-            hit = (depth > 0) & (centre.real > 0)
-            np.minimum(distances, centre.real - np.sqrt(np.abs(depth)), out=distances, where=hit)
-        np.maximum(distances, NEAREST_M, out=distances)
-        return distances
+            centre = frames.dot((obstacle.x, obstacle.y, 1.0))
+            depth = obstacle.radius**2 - centre[:rays] ** 2
+            hit = (depth > 0) & (centre[rays:] > 0)
+            np.minimum(found, centre[rays:] - np.sqrt(np.abs(depth)), out=found, where=hit)
+        np.maximum(found, NEAREST_M, out=found)
+        return found
 
 
 @lru_cache(maxsize=8)
@@ -79,9 +83,17 @@ def _fan(angles_deg: tuple[float, ...]) -> Complexes:
     return fan
 
 
+@lru_cache(maxsize=8)
+def _axes(angles_deg: tuple[float, ...]) -> Floats:
+    """In the vehicle's frame: the direction to the left of each ray, then that of each ray."""
+    axes = np.concatenate([1j * _fan(angles_deg), _fan(angles_deg)])
+    return np.column_stack([axes.real, axes.imag])
+
+
 @lru_cache(maxsize=16)
-def _walls(track: Track, reach_m: float) -> tuple[Complexes, int]:
-    """Both edges, padded so that those in reach of sample i are columns i to i + count."""
+def _walls(track: Track, reach_m: float) -> tuple[Floats, int]:
+    """Rows of (x, y, 1), left and right in turn. Those in reach of sample i start at row 2i."""
     each_way = min(math.ceil(reach_m * WALLS_PER_REACH / track.spacing), track.samples // 2 + 1)
     rows = np.arange(-each_way, track.samples + each_way + 1) % track.samples
-    return np.stack([track.left[rows], track.right[rows]]) @ np.array([1, 1j]), 2 * each_way + 1
+    points = np.stack([track.left[rows], track.right[rows]], axis=1).reshape(-1, 2)
+    return np.column_stack([points, np.ones(len(points))]), 2 * (2 * each_way + 1)

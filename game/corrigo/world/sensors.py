@@ -33,7 +33,9 @@ class Observation(NamedTuple):
 
 
 def observe(sensor: Sensor, track: Track, vehicle: Vehicle, state: State) -> Observation:
-    grip = [track.grip_at(state.progress + ahead) for ahead in sensor.ice_ahead_m]
+    ahead_m = sensor.ice_ahead_m
+    dry = not track.spec.ice
+    grip = [1.0] * len(ahead_m) if dry else [track.grip_at(state.progress + m) for m in ahead_m]
     feel = np.array([*vehicle.feel(track, state), *grip], np.float32)
     return Observation(sensor.view(track, state, vehicle.facing(state)), feel)
 
