@@ -20,6 +20,7 @@ Values = NDArray[np.float32]
 HIDDEN = {"linear": (), "mlp": (64, 64, 64), "cnn": (64, 64)}
 CONVOLUTIONS = {"linear": (), "mlp": (), "cnn": ((4, 24), (2, 32))}
 """(kernel, channels). The stride is the kernel, which makes each one matrix product."""
+ROWS_AT_ONCE = 1024
 KEYS = (-1.0, 0.0, 1.0)
 """With the loss `nll` a model gives the odds of each of these on each axis."""
 TORN = (0.22, 0.35)
@@ -84,7 +85,11 @@ class Policy:
         return self._action(self._head(np.concatenate((features.ravel(), feel))).tolist())
 
     def actions(self, batch: Observation) -> list[Action]:
-        return [self._action(row) for row in self.outputs(batch).tolist()]
+        parts = (
+            Observation(batch.view[i : i + ROWS_AT_ONCE], batch.feel[i : i + ROWS_AT_ONCE])
+            for i in range(0, len(batch.view), ROWS_AT_ONCE)
+        )
+        return [self._action(row) for part in parts for row in self.outputs(part).tolist()]
 
     def outputs(self, batch: Observation) -> Values:
         """The model's last layer, a row an observation: an action, or the logits of the keys."""

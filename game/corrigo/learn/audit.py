@@ -8,7 +8,6 @@ from corrigo.run.exam import alone
 from corrigo.store.recording import Recording
 from corrigo.world.physics import World
 from corrigo.world.referee import Score, score
-from corrigo.world.sensors import Observation
 
 
 def action_error(policy: Policy, source: Source) -> float | None:
@@ -16,11 +15,7 @@ def action_error(policy: Policy, source: Source) -> float | None:
     if not source.labels.count:
         return None
     seen, labels, _ = source.rows()
-    batches = (
-        Observation(seen.view[i : i + 1024], seen.feel[i : i + 1024])
-        for i in range(0, len(labels), 1024)
-    )
-    actions = np.concatenate([policy.actions(batch) for batch in batches])
+    actions = np.array(policy.actions(seen))
     return float(np.sqrt(np.nanmean((actions - labels) ** 2)))
 
 

@@ -21,7 +21,7 @@ def convene(
 ) -> Committee:
     """Train the members, and set the threshold so that a practice run would use up the budget."""
     seeds = [Stream.PRACTICE.seed(seed, member) for member in range(MEMBERS)]
-    committee = Committee(tuple(fit_member(policy.design, data, each) for each in seeds))
+    committee = Committee(tuple(fit_member(policy, data, each) for each in seeds))
     laps = [worlds[i % len(worlds)] for i in range(max(PRACTICE_LAPS, len(worlds)))]
     disagreements = [
         committee.disagreement(world.track, line.state)

@@ -1,6 +1,7 @@
 """The torch twin of `Policy`, and its losses."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -22,20 +23,29 @@ VALUES_AT_ONCE = 100_000
 MIN_SPREAD = 0.1
 # One that never varied, such as ice on a dry track, has taught nothing and is scaled away.
 IGNORED_SPREAD = 1000.0
-MIRRORED_SHARE = 0.125
-"""Well under a half, so that where a place looks like the mirror of another, the real one wins."""
-ECHO_NOISE = 3.0
-"""Noise, in standard deviations, on the inputs that echo the last action, such as the yaw rate.
 
-In a demonstration they predict the next action best, so a clone learns to turn only once it is
-turning. Corrections then fail to converge.
-"""
+
+@dataclass(frozen=True)
+class Augment:
+    """What is done to each batch. Noise is in standard deviations of each input."""
+
+    mirrored: float = 0.125
+    """Well under a half, so that where a place looks like another's mirror, the real one wins."""
+    noise: float = 0.03
+    echo_noise: float = 3.0
+    """On the inputs that echo the last action, such as the yaw rate.
+
+    In a demonstration they predict the next action best, so a clone learns to turn only once it
+    is turning. Corrections then fail to converge.
+    """
 
 
 class Network:
     """A model with its data. Pictures stay bytes until their batch is drawn, to save memory."""
 
-    def __init__(self, design: Design, data: Dataset, seed: int, device: torch.device) -> None:
+    def __init__(
+        self, design: Design, data: Dataset, seed: int, device: torch.device, gain: float = 1.0
+    ) -> None:
         def tensor(values: object) -> Tensor:
             return torch.as_tensor(values, device=device)
 
@@ -43,15 +53,15 @@ class Network:
         self._noise = torch.Generator(device).manual_seed(seed)
         self._views, self._feels, self._labels = map(tensor, (data.views, data.feels, data.labels))
         self._mirror = tensor(feel_mirror(design.sensor, design.vehicle)).float()
-        self._echo_noise = tensor(feel_echoes(design.sensor, design.vehicle)) * ECHO_NOISE
+        self._echoes = tensor(feel_echoes(design.sensor, design.vehicle))
         self._keys, self._mirror_label = tensor(KEYS), tensor([-1.0, 1.0])
-        self._weights = {name: tensor(w) for name, w in random_weights(design, seed).items()}
+        self._weights = {name: tensor(w * gain) for name, w in random_weights(design, seed).items()}
         self._weights |= self._scaling()
         self.trained = [w.requires_grad_() for name, w in self._weights.items() if "." in name]
 
-    def augmented_losses(self, batches: Rows, noise: float) -> Iterator[Tensor]:
+    def augmented_losses(self, batches: Rows, augment: Augment) -> Iterator[Tensor]:
         """The loss on each batch in turn, with some of it mirrored and noise on the inputs."""
-        some = int(batches.shape[1] * MIRRORED_SHARE)
+        some = int(batches.shape[1] * augment.mirrored)
         at_once = max(VALUES_AT_ONCE // (batches.shape[1] * self._views[0].numel()), 1)
         for first in range(0, len(batches), at_once):
             views, feels, labels = self._rows(batches[first : first + at_once])
@@ -60,8 +70,8 @@ class Network:
             labels[:, :some] *= self._mirror_label
             views, feels = self._standard(views, feels)
             if self._views.ndim == 2:
-                views += noise * self._normal(views)
-            feels += (noise + self._echo_noise) * self._normal(feels)
+                views += augment.noise * self._normal(views)
+            feels += (augment.noise + augment.echo_noise * self._echoes) * self._normal(feels)
             targets, known = self._targets(labels)
             known /= known.sum((1, 2), keepdim=True)
             yield from map(self._error, views, feels, targets, known)

@@ -1,8 +1,9 @@
 """Supervised learning: the one trainer that every teaching method shares."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+import msgspec
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -10,15 +11,17 @@ from numpy.typing import NDArray
 from corrigo.drivers.policy import Policy
 from corrigo.errors import UserError
 from corrigo.learn.dataset import Dataset
-from corrigo.learn.network import Network
+from corrigo.learn.network import Augment, Network
 from corrigo.names import Device
 from corrigo.run.exam import Report, part_of, silent
 from corrigo.store.design import Design
+from corrigo.world.sensors import Observation
 
 HELD_OUT_SHARE = 0.15
 CORRECTION_SHARE = 0.3
 MAX_CORRECTION_BOOST = 10.0
 WARM_UP_STEPS = 20
+MEMBER_GAIN = 3.0
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,7 @@ class Settings:
     batch: int = 256
     learning_rate: float = 0.007
     weight_decay: float = 0.02
-    input_noise: float = 0.03
-    """In standard deviations of each input."""
+    augment: Augment = field(default_factory=Augment)
 
 
 SETTINGS = {"rays": Settings(), "camera": Settings(batch=128, learning_rate=0.002)}
@@ -66,13 +68,22 @@ def fit(
     return Fit(network.policy(), validation_loss)
 
 
-def fit_member(design: Design, data: Dataset, seed: int) -> Policy:
-    """A quick policy for a committee, taught on its own sample of the stretches."""
-    rng, settings = np.random.default_rng(seed), SETTINGS[design.sensor.name]
-    network = Network(design, data, seed, pick_device("cpu"))
-    weights = rng.exponential(size=data.stretches.max() + 1)[data.stretches]
-    quick = replace(settings, steps=settings.steps // 2)
-    _descend(network, draw_chances(data.corrections) * weights, quick, rng, silent)
+def fit_member(policy: Policy, data: Dataset, seed: int) -> Policy:
+    """A quick copy of a policy for a committee, taught only where there are labels.
+
+    It learns the policy's actions, because copies taught the noisy labels disagree everywhere.
+    Large first weights and no decay leave the copies far apart wherever nothing holds them.
+    """
+    design, settings = (
+        msgspec.structs.replace(policy.design, loss="mse"),
+        SETTINGS[policy.design.sensor.name],
+    )
+    actions = np.array(policy.actions(Observation(data.views, data.feels)), np.float32)
+    network = Network(design, replace(data, labels=actions), seed, pick_device("cpu"), MEMBER_GAIN)
+    quick = replace(
+        settings, steps=settings.steps // 2, weight_decay=0.0, augment=Augment(mirrored=0.0)
+    )
+    _descend(network, np.ones(len(data)), quick, np.random.default_rng(seed), silent)
     return network.policy()
 
 
@@ -114,7 +125,7 @@ def _descend(
 ) -> None:
     optimiser = torch.optim.AdamW(network.trained, weight_decay=settings.weight_decay, fused=True)
     batches = rng.choice(len(chances), (settings.steps, settings.batch), p=chances / chances.sum())
-    for step, loss in enumerate(network.augmented_losses(batches, settings.input_noise)):
+    for step, loss in enumerate(network.augmented_losses(batches, settings.augment)):
         ramp = min((step + 1) / WARM_UP_STEPS, 1 - step / settings.steps)
         optimiser.param_groups[0]["lr"] = settings.learning_rate * ramp
         for weight in network.trained:

@@ -1,5 +1,7 @@
 """Asking for help: where a committee of policies disagrees, the game slows and calls."""
 
+from corrigo.run.foresight import Foresight
+from corrigo.drivers.driver import Driver
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +13,12 @@ from corrigo.store.lines import Called, Lapped, Line, Tick
 from corrigo.tracks.track import Track
 from corrigo.world.state import TICK_S, State, ticks
 
+AHEAD_S = 1.5
+"""Doubt is taken this far along the policy's own path, so that help has time to come."""
 SMOOTHING_S = 0.12
+DOOMED = 2.0
+"""The doubt of a policy whose path ends in a failure, or goes nowhere."""
+NOWHERE_M = 1.0
 CALL_S = (1.5, 3.0)
 """A call lasts while the doubt does, within this range of game time."""
 REST_S = 1.0
@@ -21,7 +28,7 @@ STEERING_WEIGHT = 0.8
 
 @dataclass(frozen=True)
 class Committee:
-    """Policies taught on different samples of the labels. They agree where the labels are."""
+    """Copies of a policy, each taught only where there are labels. Elsewhere they disagree."""
 
     members: tuple[Policy, ...]
     threshold: float = 1.0
@@ -58,6 +65,7 @@ class Caller:
         self.calling = False
         self._run, self._budget = run, budget
         self._level, self._since = 0.0, 0
+        self._foresight = Foresight(run.world, AHEAD_S)
 
     @property
     def doubt(self) -> float:
@@ -67,10 +75,10 @@ class Caller:
     def hear(self, line: Line) -> None:
         if isinstance(line, Lapped):
             self.calls_left = self._budget
-        if not isinstance(line, Tick) or self.committee is None:
-            return
         run = self._run
-        self._level = smoothed(self._level, self.committee.disagreement(run.world.track, run.state))
+        if not isinstance(line, Tick) or self.committee is None or run.policy is None:
+            return
+        self._level = smoothed(self._level, self._unease(self.committee, run.policy))
         self._since += 1
         if self.calling:
             if self._since >= ticks(CALL_S[1] if self.doubt >= 1 else CALL_S[0]):
@@ -78,6 +86,14 @@ class Caller:
         elif self.doubt >= 1 and self.calls_left and self._since >= ticks(REST_S):
             self.calls_left -= 1
             self._call(True)
+
+    def _unease(self, committee: Committee, policy: Driver) -> float:
+        ahead, run = self._foresight, self._run
+        ahead.update(policy, run.state)
+        end = ahead.path[-1]
+        parked = len(ahead.path) > ticks(AHEAD_S) and end.progress < run.state.progress + NOWHERE_M
+        doomed = DOOMED * committee.threshold * bool(ahead.failure or parked)
+        return max(committee.disagreement(run.world.track, end), doomed)
 
     def _call(self, calling: bool) -> None:
         self.calling, self._since = calling, 0

@@ -15,8 +15,8 @@ STEPS_AT_ONCE = 15
 class Foresight:
     """While the policy drives, each call only adds a tick to the far end of the path."""
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, ahead_s: float = AHEAD_S) -> None:
+        self._world, self._ticks = world, ticks(ahead_s)
         self._policy: Driver | None = None
         self.path: deque[State] = deque()
         self.failure: Failure | None = None
@@ -28,7 +28,7 @@ class Foresight:
         if policy is not self._policy or not self.path or self.path[0] != state:
             self._policy, self.path, self.failure = policy, deque([state]), None
         for _ in range(STEPS_AT_ONCE):
-            if self.failure or len(self.path) > ticks(AHEAD_S):
+            if self.failure or len(self.path) > self._ticks:
                 break
             last = self.path[-1]
             after, self.failure = self._world.step(last, tidy_pair(policy.act(last)))
