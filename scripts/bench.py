@@ -18,7 +18,7 @@ from corrigo.store.folder import Folder
 from corrigo.store.home import Home
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
-from corrigo.ui.drive import Drive
+from corrigo.ui.scenes.drive import Drive
 from corrigo.ui.launch import FRAME_S, frame, open_window, scene_for
 from scripts.commands import corrigo
 from scripts.player import Player

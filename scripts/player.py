@@ -4,7 +4,7 @@ import pygame
 
 from corrigo.drivers.driver import Teacher
 from corrigo.drivers.teachers import Scripted
-from corrigo.ui.drive import Drive
+from corrigo.ui.scenes.drive import Drive
 
 SCANCODES = {
     pygame.K_LEFT: pygame.KSCAN_LEFT,

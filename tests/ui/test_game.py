@@ -8,7 +8,7 @@ from corrigo.run.replay import check
 from corrigo.store.folder import Folder
 from corrigo.store.recording import Recorder, Recording
 from corrigo.tracks.catalog import BUILT_IN
-from corrigo.ui.hud import recent_rate
+from corrigo.ui.draw.hud import recent_rate
 from corrigo.world.referee import Lap
 from scripts.player import key_event
 

@@ -12,7 +12,7 @@ import pytest
 
 from corrigo.run.replay import check
 from corrigo.store.recording import Recording
-from corrigo.ui.theme import INK
+from corrigo.ui.draw.theme import INK
 from tests.helpers import MAIN, bare_environment
 
 pytestmark = pytest.mark.skipif(

@@ -15,10 +15,10 @@ from corrigo.names import PlayMode
 from corrigo.store.home import Home
 from corrigo.store.roster import teachable
 from corrigo.store.settings import Settings, read_settings, write_settings
-from corrigo.ui.canvas import LAYOUT, Box, Canvas
+from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
 from corrigo.ui.controls import Controls
 from corrigo.ui.gamepad import NAMES, Gamepads
-from corrigo.ui.theme import INK, Colour
+from corrigo.ui.draw.theme import INK, Colour
 
 MIN_SIZE = (640, 360)
 TOAST_S = 4.0

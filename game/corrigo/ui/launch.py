@@ -15,11 +15,11 @@ from corrigo.learn.live import Setup
 from corrigo.names import PlayMode
 from corrigo.store.home import Home
 from corrigo.ui.app import MIN_SIZE, App, Scene
-from corrigo.ui.canvas import LAYOUT, Canvas, forget_fonts
-from corrigo.ui.drilling import Drills
-from corrigo.ui.drive import Drive
-from corrigo.ui.menu import Menu
-from corrigo.ui.theme import INK
+from corrigo.ui.draw.canvas import LAYOUT, Canvas, forget_fonts
+from corrigo.ui.scenes.drilling import Drills
+from corrigo.ui.scenes.drive import Drive
+from corrigo.ui.scenes.menu import Menu
+from corrigo.ui.draw.theme import INK
 
 FRAME_S = 1 / 60
 # After a hiccup the game slows down for a moment instead of jumping ahead of the player.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pygame
 
-from corrigo.ui.canvas import Box, Canvas
+from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.controls import ARROWS, DEFAULT_KEYS
-from corrigo.ui.theme import INK, Colour
+from corrigo.ui.draw.theme import INK, Colour
 
 Hint = tuple[str, str]
 """Keys, with spaces between them, and what they do."""

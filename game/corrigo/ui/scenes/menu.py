@@ -20,14 +20,14 @@ from corrigo.store.roster import named, newcomer, usual_learner, visible
 from corrigo.tracks.catalog import BUILT_IN, load_track
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
-from corrigo.ui.canvas import Box, Canvas
-from corrigo.ui.cards import Card, Prompt
-from corrigo.ui.charts import exam_chart, minimap
-from corrigo.ui.history import History
-from corrigo.ui.modes import WORDS
-from corrigo.ui.settings import settings_card
-from corrigo.ui.stage import Stage
-from corrigo.ui.theme import INK
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.scenes.cards import Card, Prompt
+from corrigo.ui.draw.charts import exam_chart, minimap
+from corrigo.ui.scenes.history import History
+from corrigo.ui.scenes.modes import WORDS
+from corrigo.ui.scenes.settings import settings_card
+from corrigo.ui.draw.stage import Stage
+from corrigo.ui.draw.theme import INK
 from corrigo.ui.widgets import Choices, Row, hint_bar
 from corrigo.world.physics import World
 from corrigo.world.vehicles import VEHICLES

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from corrigo.store.learner import Learner
 from corrigo.store.lines import Failed
 from corrigo.tracks.track import Floats, Track
-from corrigo.ui.canvas import Box, Canvas
-from corrigo.ui.theme import INK, Colour
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.draw.theme import INK, Colour
 from corrigo.world.state import State
 
 MAP_POINTS = 220

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from corrigo.drivers.policy import Values
-from corrigo.ui.canvas import Box, Canvas
-from corrigo.ui.theme import INK, WHITE, Colour
-from corrigo.ui.view import View
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.draw.theme import INK, WHITE, Colour
+from corrigo.ui.draw.view import View
 from corrigo.world.camera import Camera
 from corrigo.world.physics import World
 from corrigo.world.rays import Rays

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from corrigo.store.lines import Failed, Line, PutBack, Rewound, Tick
 from corrigo.tracks.track import Floats
-from corrigo.ui.canvas import Canvas
-from corrigo.ui.sprites import draw_vehicle
-from corrigo.ui.theme import BLACK, INK, WHITE, Colour, look_of
-from corrigo.ui.view import View, placed
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.sprites import draw_vehicle
+from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour, look_of
+from corrigo.ui.draw.view import View, placed
 from corrigo.world.car import Car
 from corrigo.world.physics import World
 from corrigo.world.state import State, ticks

@@ -6,8 +6,8 @@ import pygame
 
 from corrigo.errors import UserError, describe
 from corrigo.ui.app import App, Scene
-from corrigo.ui.canvas import Box, Canvas
-from corrigo.ui.theme import INK
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.draw.theme import INK
 from corrigo.ui.widgets import ENTER, ROW_HEIGHT, Choices, Row, hint_bar
 
 WIDTH = 520

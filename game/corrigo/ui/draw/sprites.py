@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from corrigo.ui.canvas import Canvas
-from corrigo.ui.theme import BLACK, INK, WHITE, Colour
-from corrigo.ui.view import View, placed
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour
+from corrigo.ui.draw.view import View, placed
 from corrigo.world.car import Car
 from corrigo.world.quad import Quad
 from corrigo.world.state import State

@@ -9,7 +9,7 @@ from corrigo.learn.labels import read_labels
 from corrigo.store.folder import Folder
 from corrigo.store.recording import Recording
 from corrigo.ui.app import App
-from corrigo.ui.cards import Card
+from corrigo.ui.scenes.cards import Card
 from corrigo.ui.widgets import Row
 
 

@@ -9,11 +9,11 @@ from corrigo.drivers.policy import Values
 from corrigo.learn.live import Live
 from corrigo.run.calls import Caller
 from corrigo.store.lines import Control
-from corrigo.ui.canvas import Box, Canvas
-from corrigo.ui.charts import exam_chart, minimap
-from corrigo.ui.seeing import draw_picture
-from corrigo.ui.stage import Stage
-from corrigo.ui.theme import INK, Colour
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.draw.charts import exam_chart, minimap
+from corrigo.ui.draw.seeing import draw_picture
+from corrigo.ui.draw.stage import Stage
+from corrigo.ui.draw.theme import INK, Colour
 from corrigo.world.camera import Camera
 from corrigo.world.referee import Referee
 from corrigo.world.state import Action

@@ -11,12 +11,12 @@ from corrigo.learn.drills import COUNTDOWN_S, DRIVE_S
 from corrigo.learn.live import Live, Setup
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
-from corrigo.ui.canvas import Canvas
-from corrigo.ui.cards import Card
-from corrigo.ui.drive import DEAF_S, Drive
-from corrigo.ui.hud import draw_progress
-from corrigo.ui.paths import draw_path
-from corrigo.ui.theme import INK
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.scenes.cards import Card
+from corrigo.ui.scenes.drive import DEAF_S, Drive
+from corrigo.ui.draw.hud import draw_progress
+from corrigo.ui.draw.paths import draw_path
+from corrigo.ui.draw.theme import INK
 from corrigo.ui.widgets import Hint, Row
 from corrigo.world.state import TICK_S
 

@@ -3,13 +3,13 @@
 from corrigo.drivers.policy import Values
 from corrigo.run.loop import Run
 from corrigo.store.lines import Failed, Line, PutBack, Rewound
-from corrigo.ui.canvas import Canvas
-from corrigo.ui.effects import Effects
-from corrigo.ui.scenery import Scenery
-from corrigo.ui.seeing import draw_rays
-from corrigo.ui.sprites import draw_vehicle
-from corrigo.ui.theme import Colour, look_of
-from corrigo.ui.view import View, between
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.effects import Effects
+from corrigo.ui.draw.scenery import Scenery
+from corrigo.ui.draw.seeing import draw_rays
+from corrigo.ui.draw.sprites import draw_vehicle
+from corrigo.ui.draw.theme import Colour, look_of
+from corrigo.ui.draw.view import View, between
 from corrigo.world.rays import Rays
 from corrigo.world.sensors import Sensor
 from corrigo.world.state import TICK_S, State

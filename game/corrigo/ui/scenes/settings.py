@@ -10,10 +10,10 @@ import pygame
 
 from corrigo.store.settings import Button, Key
 from corrigo.ui.app import App, Scene
-from corrigo.ui.canvas import Canvas
-from corrigo.ui.cards import Card, frame
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.scenes.cards import Card, frame
 from corrigo.ui.controls import ARROWS
-from corrigo.ui.theme import INK
+from corrigo.ui.draw.theme import INK
 from corrigo.ui.widgets import ENTER, Row, arrow, hint_bar
 
 TEST_S = 10.0

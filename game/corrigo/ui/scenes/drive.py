@@ -14,13 +14,13 @@ from corrigo.run.foresight import Foresight
 from corrigo.run.loop import REWIND_WAIT_S
 from corrigo.store.lines import Failed, Lapped, Line, Rewound
 from corrigo.ui.app import App, Scene
-from corrigo.ui.canvas import Box, Canvas
-from corrigo.ui.cards import Card
-from corrigo.ui.hud import draw_hud, draw_progress, driver_colour
-from corrigo.ui.modes import NEXT, WORDS
-from corrigo.ui.paths import draw_intentions
-from corrigo.ui.stage import Stage
-from corrigo.ui.theme import INK
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.scenes.cards import Card
+from corrigo.ui.draw.hud import draw_hud, draw_progress, driver_colour
+from corrigo.ui.scenes.modes import NEXT, WORDS
+from corrigo.ui.draw.paths import draw_intentions
+from corrigo.ui.draw.stage import Stage
+from corrigo.ui.draw.theme import INK
 from corrigo.ui.widgets import ENTER, Hint, Row, hint_bar
 
 COUNTDOWN_S = 3.0

@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 from corrigo.drivers.keys import imagine
 from corrigo.learn.live import Live
 from corrigo.run.foresight import Foresight
-from corrigo.ui.canvas import Canvas
-from corrigo.ui.theme import INK, Colour
-from corrigo.ui.view import View
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.theme import INK, Colour
+from corrigo.ui.draw.view import View
 
 LABEL_STEPS = 7
 TICKS_A_STEP = 3

@@ -9,10 +9,10 @@ from shapely.geometry.base import BaseGeometry
 
 from corrigo.tracks.check import road_area
 from corrigo.tracks.track import Floats
-from corrigo.ui.canvas import Canvas
-from corrigo.ui.markings import ICE, CaveMarkings, RoadMarkings, runs_of
-from corrigo.ui.theme import BLACK, INK, WHITE, Colour, look_of
-from corrigo.ui.view import View
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.markings import ICE, CaveMarkings, RoadMarkings, runs_of
+from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour, look_of
+from corrigo.ui.draw.view import View
 from corrigo.world.obstacles import obstacles_near
 from corrigo.world.physics import World
 from corrigo.world.state import State

@@ -14,7 +14,7 @@ import numpy as np
 import pygame
 from numpy.typing import ArrayLike, NDArray
 
-from corrigo.ui.theme import INK, Colour
+from corrigo.ui.draw.theme import INK, Colour
 
 LAYOUT = (1280, 720)
 SUBPIXEL_BITS = 4

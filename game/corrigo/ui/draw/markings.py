@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from corrigo.tracks.track import Floats, Track
-from corrigo.ui.canvas import Canvas
-from corrigo.ui.theme import INK, WHITE, Colour, Look
-from corrigo.ui.view import View
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.theme import INK, WHITE, Colour, Look
+from corrigo.ui.draw.view import View
 from corrigo.world.gates import gate_spacing, next_gate
 from corrigo.world.physics import FLOOR_FROM_NORMAL
 from corrigo.world.state import State

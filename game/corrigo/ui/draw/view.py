@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from corrigo.tracks.track import Floats
-from corrigo.ui.canvas import Canvas
+from corrigo.ui.draw.canvas import Canvas
 from corrigo.world.state import State
 from corrigo.world.vehicles import Vehicle
 

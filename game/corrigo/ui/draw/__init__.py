@@ -1,0 +1,1 @@
+"""Drawing. Nothing here changes the game."""
