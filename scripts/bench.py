@@ -18,8 +18,9 @@ from corrigo.store.folder import Folder
 from corrigo.store.home import Home
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
+from corrigo.ui.launch import FRAME_S, frame, open_window
 from corrigo.ui.scenes.drive import Drive
-from corrigo.ui.launch import FRAME_S, frame, open_window, scene_for
+from corrigo.ui.screens import SCREENS
 from scripts.commands import corrigo
 from scripts.player import Player
 
@@ -62,7 +63,7 @@ def main() -> None:
         laps = corrigo(home.root, "record --teacher keys --laps 5 --track", asked.track)
         corrigo(home.root, "train x --sensor", asked.sensor, laps["path"])
         pupil = Folder(home, "x")
-        window, app = open_window(), App(home, background, scene_for, seed=0)
+        window, app = open_window(), App(home, background, SCREENS, seed=0)
         window.size = asked.size
         pygame.event.set_blocked(pygame.WINDOWFOCUSLOST)
         drive = Drive(app, Setup(pupil, pupil.read().design, load_track(asked.track)), "correct")

@@ -1,11 +1,18 @@
 """The simulated keyboard player at the game's own keyboard, for tests and benchmarks."""
 
+import random
+
 import pygame
 
 from corrigo.drivers.driver import Teacher
 from corrigo.drivers.teachers import Scripted
+from corrigo.names import REACTION_MS
 from corrigo.ui.scenes.drive import Drive
+from corrigo.world.state import ticks
 
+CLUMSY_MS = 350.0
+SLIP_EVERY_S = 25.0
+SLIP_S = 0.7
 SCANCODES = {
     pygame.K_LEFT: pygame.KSCAN_LEFT,
     pygame.K_RIGHT: pygame.KSCAN_RIGHT,
@@ -24,9 +31,11 @@ def key_event(key: int, down: bool = True) -> pygame.Event:
 class Player:
     """Looks at a run and gives key events. In Correct it only steps in when it sees trouble."""
 
-    def __init__(self, drive: Drive, seed: int) -> None:
+    def __init__(self, drive: Drive, seed: int, clumsy: bool = False) -> None:
+        """A clumsy one is later, and now and then holds a wrong key for most of a second."""
         self._run, world = drive.live.run, drive.live.run.world
-        scripted = Scripted("keys")
+        scripted = Scripted("keys", CLUMSY_MS if clumsy else REACTION_MS)
+        self._rng, self._clumsy, self._slip = random.Random(seed), clumsy, (0, 0)
         hands = {"correct": scripted.watching, "ask": scripted.on_call}.get(
             drive.live.mode, scripted.driving
         )
@@ -41,6 +50,10 @@ class Player:
             return []
         self._seen_ticks = self._run.ticks
         (steering, throttle), hold = self._teacher.respond(self._run.state, self._run.last)
+        if self._clumsy and hold and self._rng.random() < 1 / ticks(SLIP_EVERY_S):
+            self._slip = self._run.ticks + ticks(SLIP_S), self._rng.choice((-1, 1))
+        if self._run.ticks < self._slip[0]:
+            steering = self._slip[1]
         wanted = {
             pygame.K_LEFT: steering > 0,
             pygame.K_RIGHT: steering < 0,

@@ -80,5 +80,5 @@ def rewrite(source, target, change):
 
 def bare_environment():
     """No display, and nothing that points at the checkout."""
-    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "PYTHONPATH")
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "SDL_AUDIODRIVER", "PYTHONPATH")
     return {name: value for name, value in os.environ.items() if name not in hidden}

@@ -8,7 +8,7 @@ from corrigo.run.replay import check
 from corrigo.store.home import Home
 from corrigo.store.recording import Recording
 from corrigo.store.roster import find_round
-from corrigo.store.settings import Key, read_settings
+from corrigo.store.settings import Key, settings_file
 from corrigo.tracks.catalog import load_track
 from tests.helpers import FIXTURES
 
@@ -38,5 +38,5 @@ def test_a_format_1_track_keeps_every_feature():
 
 
 def test_format_1_settings_are_kept():
-    settings = read_settings(FIRST)
+    settings = settings_file(FIRST).read()
     assert (settings.reaction_ms, settings.keys) == (320, {"left": Key(13, "J")})

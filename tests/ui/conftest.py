@@ -10,9 +10,10 @@ from corrigo.store.design import design_for
 from corrigo.store.roster import named
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
+from corrigo.ui.launch import open_window
 from corrigo.ui.scenes.drive import Drive
-from corrigo.ui.launch import open_window, scene_for
 from corrigo.ui.scenes.menu import Menu
+from corrigo.ui.screens import SCREENS
 from corrigo.world.vehicles import VEHICLES
 from scripts.player import Player, key_event
 
@@ -39,6 +40,19 @@ class Game:
     def screen(self, size=(1280, 720)):
         return " | ".join(self.app.draw(size).said)
 
+    def click(self, point, button=pygame.BUTTON_LEFT):
+        kinds = pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP
+        self.send(*(pygame.Event(kind, pos=point, button=button) for kind in kinds))
+
+    def pad(self, *buttons):
+        kinds = pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP
+        for button in buttons:
+            self.send(*(pygame.Event(kind, button=button) for kind in kinds))
+
+    @property
+    def top(self):
+        return self.app.scenes[-1]
+
     def send(self, *events):
         self.app.update(events, 1 / 30)
 
@@ -51,8 +65,8 @@ class Game:
 
     def choose(self, label):
         self.wait(0.8)
-        for _ in range(20):
-            if self.app.scenes[-1]._choices.row.label == label:
+        for _ in range(30):
+            if self.top.choices.row.label == label:
                 return self.press(pygame.K_RETURN)
             self.press(pygame.K_DOWN)
         raise AssertionError(f"no row called {label}: {self.screen()}")
@@ -88,7 +102,7 @@ def background():
 
 @pytest.fixture
 def game(home, background):
-    game = Game(App(home, background, scene_for, seed=0))
+    game = Game(App(home, background, SCREENS, seed=0))
     yield game
     game.app.show()
     game.settle()

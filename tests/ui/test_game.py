@@ -8,7 +8,7 @@ from corrigo.run.replay import check
 from corrigo.store.folder import Folder
 from corrigo.store.recording import Recorder, Recording
 from corrigo.tracks.catalog import BUILT_IN
-from corrigo.ui.draw.hud import recent_rate
+from corrigo.ui.draw.dash import Dash
 from corrigo.world.referee import Lap
 from scripts.player import key_event
 
@@ -23,7 +23,7 @@ def test_the_whole_loop_works_from_key_events_alone(game, home):
     game.choose("Watch")
     game.wait(135)
     assert "THE LEARNER IS DRIVING" in game.screen()
-    assert float(recent_rate(game.live.run.referee, "crash")) >= 0.5
+    assert float(Dash.of_run(game.live).recent_rate("crash")) >= 0.5
 
     game.press(pygame.K_RETURN)
     game.play_laps(4)
@@ -142,11 +142,14 @@ def test_the_rate_is_over_the_last_three_laps_and_a_dash_before_the_first(game):
     game.open()
     game.choose("Practise")
     referee = game.live.run.referee
-    assert recent_rate(referee, "crash") == "–"
+    assert Dash.of_run(game.live).recent_rate("crash") == "–"
     for crashes in (9, 2, 1, 0):
         referee.finished.append(Lap())
         referee.finished[-1].counts["crash"] = crashes
-    assert (recent_rate(referee, "crash"), recent_rate(referee, "fall")) == ("1.0", "0.0")
+    assert (
+        Dash.of_run(game.live).recent_rate("crash"),
+        Dash.of_run(game.live).recent_rate("fall"),
+    ) == ("1.0", "0.0")
 
 
 @pytest.mark.parametrize("size", [(640, 360), (1024, 600), (800, 1200), (3440, 1440)])
@@ -189,7 +192,7 @@ def test_every_track_is_drawn_through_a_failure(game, track):
     game.choose("Practise")
     flies = game.live.track.spec.vehicle == "quad"
     game.send(key_event(pygame.K_DOWN if flies else pygame.K_UP))
-    while not game.drive.stage.effects.failures:
+    while not game.drive.pacer.stage.effects.failures:
         game.wait(0.3)
     falls = flies or track == "skyway"
     assert ("Fell!" if falls else "Crash!") in game.screen()

@@ -6,9 +6,9 @@ import pytest
 
 from corrigo.learn.labels import read_labels
 from corrigo.store.recording import Recording
-from corrigo.store.settings import Settings, read_settings
+from corrigo.store.settings import Settings, settings_file
 from corrigo.ui.app import App
-from corrigo.ui.launch import scene_for
+from corrigo.ui.screens import SCREENS
 from scripts.player import Player, key_event
 
 
@@ -109,8 +109,9 @@ def test_losing_focus_during_the_countdown_records_nothing(game):
 
 
 def test_the_reaction_test_measures_and_keeps_the_reaction_time(game, home):
-    game.open()
+    game.app.to_title()
     game.choose("Settings")
+    game.choose("Teaching")
     game.choose("Reaction test")
     test = game.app.scenes[-1]
     while game.app.on_top(test):
@@ -118,16 +119,16 @@ def test_the_reaction_test_measures_and_keeps_the_reaction_time(game, home):
             game.wait(0.4)
             game.press(pygame.K_LEFT if side == "left" else pygame.K_RIGHT)
         game.send()
-    assert read_settings(home).reaction_ms == pytest.approx(415, abs=20)
+    assert settings_file(home).read().reaction_ms == pytest.approx(415, abs=20)
 
 
 def test_a_rebound_key_drives_and_is_remembered(game, home):
     j = pygame.Event(pygame.KEYDOWN, key=pygame.K_j, scancode=pygame.KSCAN_J)
-    game.open()
+    game.app.to_title()
     for label in ("Settings", "Keys", "Left"):
         game.choose(label)
     game.send(j)
-    game.app = App(home, game.app.background, scene_for)
+    game.app = App(home, game.app.background, SCREENS)
     game.open()
     game.choose("Practise")
     game.send(j)
@@ -136,8 +137,8 @@ def test_a_rebound_key_drives_and_is_remembered(game, home):
 
 def test_damaged_settings_do_not_stop_the_game_and_are_not_overwritten(game, home):
     home.root.mkdir()
-    home.settings.write_text("{ mine")
-    game.app = App(home, game.app.background, scene_for)
+    settings_file(home).path.write_text("{ mine")
+    game.app = App(home, game.app.background, SCREENS)
     game.open()
     assert (game.app.settings, "settings.json: damaged" in game.screen()) == (Settings(), True)
     game.app.change_settings(beta=0.5)

@@ -83,12 +83,13 @@ def test_a_person_records_from_the_menu_despite_a_bad_file_and_quits(desktop, ho
     (home.policies / "broken").mkdir(parents=True)
     (home.policies / "broken" / "learner.json").write_text("")
     desktop.launch()
-    desktop.xdotool("key", "Return", "keydown", "w")
+    desktop.xdotool("key", "--delay", "150", "Down", "Down", "Return", "Return", "keydown", "w")
     eventually(lambda: len(steering_in(home)) > 20)
     desktop.xdotool("key", "Left", "keyup", "w", "windowsize", desktop.window, "900", "600")
     eventually(lambda: 1 in steering_in(home))
-    desktop.xdotool("key", "--delay", "150", "Escape", "Up", "Return", "Escape", "Return")
-    assert desktop.process.communicate(timeout=60)[1] == ""
+    desktop.xdotool("key", "--delay", "150", "Escape", "Up", "Return", "Escape", "Escape", "Return")
+    complaints = desktop.process.communicate(timeout=60)[1].splitlines()
+    assert [line for line in complaints if not line.startswith("ALSA lib")] == []
     assert desktop.process.returncode == 0
     assert check(Recording(home.recording_paths()[0])).matches
 

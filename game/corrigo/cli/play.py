@@ -27,7 +27,7 @@ def play(
     seed: Annotated[int | None, typer.Option(min=0, help="Fixes the gusts and training.")] = None,
     home: options.Home = None,
 ) -> None:
-    """Open the game."""
+    """Open the game: at its title screen, or with any of these choices in free play."""
     from corrigo.cli.choices import Wishes, worlds_for
     from corrigo.learn.live import Setup
     from corrigo.run.starts import Variety
@@ -44,10 +44,12 @@ def play(
     else:
         wanted = worlds_for(track, vehicle, steering_only)[0].vehicle
         usual = usual_learner(at, wanted, sensor, taught=drives)
-        sample = SAMPLES[wanted.kind]["watch" if mode == "watch" else "correct"]
+        sample = SAMPLES[wanted.kind]["watch" if mode in ("watch", "race") else "correct"]
         folder = usual or (named(at, sample) if drives else newcomer(at, wanted.kind))
     world, *others = worlds_for(track, vehicle, steering_only, folder)
     design = Wishes(sensor, None, None).design(folder, world.vehicle)
     variety = Variety(starts, vary_grip, vary_mass, vary_wind)
     more = tuple(other.track for other in others)
-    launch(at, mode, Setup(folder, design, world.track, variety, pinned, more), seed)
+    setup = Setup(folder, design, world.track, variety, pinned, more)
+    chosen = mode or learner or track or vehicle or sensor or steering_only or variety != Variety()
+    launch(at, lambda app: app.play(setup, mode) if chosen else app.to_title(), seed)

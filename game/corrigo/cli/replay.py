@@ -13,6 +13,12 @@ def replay(
     learner: Annotated[
         str | None, typer.Option(help="Also try this learner on the labels, and from the start.")
     ] = None,
+    window: Annotated[bool, typer.Option("--window", help="Open it in the viewer.")] = False,
+    video: Annotated[Path | None, typer.Option(help="Film it: .webm, .gif or .webp.")] = None,
+    from_s: Annotated[float, options.number(0, 1e9, "The video starts at this second.")] = 0,
+    to_s: Annotated[
+        float, typer.Option(min=0, show_default=False, help="And ends at this one.")
+    ] = 1e9,
     home: options.Home = None,
     as_json: options.Json = False,
 ) -> None:
@@ -64,6 +70,28 @@ def replay(
             f"{learner} on these labels: root-mean-square error {output.figure(error)}",
             f"{learner} alone from the same start: {output.score_text(own)}",
         ]
+    if video:
+        _film(path, video, from_s, to_s)
+        facts["video"] = video
+        lines.append(f"Saved {video}")
     output.show(as_json, facts, *lines)
+    if window:
+        from corrigo.ui.launch import launch
+        from corrigo.ui.scenes.viewer import Viewer
+
+        launch(at, lambda app: app.show(Viewer(app, path.resolve(), app.to_title)))
     if found.matches is False:
         raise typer.Exit(1)
+
+
+def _film(recording: Path, video: Path, from_s: float, to_s: float) -> None:
+    from corrigo.learn.timeline import Timeline
+    from corrigo.ui.video import film
+    from corrigo.world.state import ticks
+
+    timeline = Timeline(recording)
+    end = min(ticks(min(to_s, 1e9)), len(timeline.ticks))
+    with output.stages() as stage:
+        report = stage("Filming")
+        for done in film(timeline, video, ticks(from_s), end):
+            report(done)

@@ -12,6 +12,7 @@ from typing import Literal
 
 from corrigo.errors import UserError, describe
 from corrigo.learn.drills import Drill
+from corrigo.learn.shift import Shift
 from corrigo.names import CALLS_PER_LAP
 from corrigo.run.calls import Committee
 from corrigo.store.folder import Folder
@@ -25,10 +26,12 @@ class Job:
     folder: Folder
     method: str
     seed: int
-    wants: Literal["drills", "committee"] | None = None
+    wants: Literal["drills", "committee", "shift"] | None = None
     """What to make on `tracks` between the two, because somebody is waiting for it."""
     tracks: tuple[TrackSpec, ...] = ()
     calls_per_lap: int = CALLS_PER_LAP
+    round: int = 0
+    """Whose shift is wanted. 0 is the best round, which waits for the exam."""
 
 
 @dataclass(frozen=True)
@@ -37,12 +40,21 @@ class News:
 
     job: Job
     kind: Literal[
-        "training", "trained", "drills", "committee", "examined", "done", "restarted", "error"
+        "training",
+        "trained",
+        "drills",
+        "committee",
+        "shift",
+        "examined",
+        "done",
+        "restarted",
+        "error",
     ]
     round: int = 0
     message: str = ""
     drills: tuple[Drill, ...] = ()
     committee: Committee | None = None
+    shift: Shift | None = None
 
     @property
     def folder(self) -> Folder:

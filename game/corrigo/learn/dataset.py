@@ -1,5 +1,6 @@
 """From recordings to arrays of observations and labels."""
 
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +14,14 @@ from corrigo.learn.labels import Labels
 from corrigo.store.design import Design
 from corrigo.store.lines import Tick
 from corrigo.store.recording import Recording
+from corrigo.tracks.track import Floats
 from corrigo.world.sensors import Observation, observe
 from corrigo.world.state import ticks
 
 STRETCH_S = 2.0
 CHUNK_TICKS = 4096
+JUMP_M = 1.5
+"""Further than any vehicle goes in a tick."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class Source:
         """Where on the track the last tick was."""
         self._design = design
         self._chunks: list[Observation] = []
+        self._places = array("f")
 
     def catch_up(self) -> None:
         """Take in whatever has been appended since the last call."""
@@ -56,6 +61,7 @@ class Source:
                 self.labels.add(line)
                 if isinstance(line, Tick):
                     self.progress = line.state.progress
+                    self._places.extend((line.state.x, line.state.y))
                     fresh.append(observe(self._design.sensor, track, vehicle, line.state))
                     if len(fresh) == CHUNK_TICKS:
                         self._keep(fresh)
@@ -68,6 +74,13 @@ class Source:
         if fresh:
             self._chunks.append(Observation(*map(np.stack, zip(*fresh, strict=True))))
             fresh.clear()
+
+    def labelled_paths(self) -> list[Floats]:
+        """Where the labels are: each unbroken stretch of them, of shape (n, 2)."""
+        at = np.flatnonzero(~np.isnan(self.labels.values()).all(axis=1))
+        places = np.array(self._places, float).reshape(-1, 2)[at]
+        jumps = np.linalg.norm(np.diff(places, axis=0), axis=1) > JUMP_M
+        return np.split(places, np.flatnonzero(jumps | (np.diff(at) > 1)) + 1) if len(at) else []
 
     def rows(self) -> tuple[Observation, NDArray[np.float32], NDArray[np.int64]]:
         """The observations, labels and tick numbers of the labelled ticks."""

@@ -44,10 +44,8 @@ class Drilling:
     def live(self) -> Live:
         """A try at the present drill."""
         drill = self.drills[self.at]
-        setup = replace(self._setup, track=build(drill.track))
-        return Live(
-            "drill", setup, self._person, self._background, self._seed, self._settings, drill.start
-        )
+        setup = replace(self._setup, track=build(drill.track), start=drill.start)
+        return Live("drill", setup, self._person, self._background, self._seed, self._settings)
 
     def is_over(self, live: Live) -> bool:
         return live.run.ticks >= ticks(DRIVE_S) or live.run.failures > 0

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from corrigo.drivers.expert import controller
 from corrigo.drivers.policy import Policy
-from corrigo.run.exam import practice_lap
+from corrigo.run.exam import between_respawns, practice_lap
 from corrigo.run.seeds import Stream
-from corrigo.store.lines import Failed, Line, Tick
 from corrigo.tracks.spec import TrackSpec
 from corrigo.world.obstacles import obstacles_near
 from corrigo.world.physics import Failure, World
@@ -53,7 +52,7 @@ def find_drills(
     for i in range(max(PRACTICE_LAPS, len(worlds))):
         world = worlds[i % len(worlds)]
         lines = practice_lap(policy, world, Stream.PRACTICE.seed(seed, i))
-        for states, failure in _between_respawns(lines):
+        for states, failure in between_respawns(lines):
             rooms = [rng.random() if at_random else _spare_room(world, state) for state in states]
             moments = _moments(rooms, None if at_random else failure)
             found += [(room, world, states[: at + 1], kind) for at, room, kind in moments]
@@ -69,18 +68,6 @@ def find_drills(
         if len(drills) >= count:
             break
     return sorted(drills + put_off, key=lambda drill: drill.failure is None)[:count]
-
-
-def _between_respawns(lines: list[Line]) -> Iterator[tuple[list[State], Failure | None]]:
-    states: list[State] = []
-    for line in lines:
-        if isinstance(line, Tick | Failed):
-            states.append(line.state)
-        if isinstance(line, Failed):
-            yield states, line.kind
-            states = []
-    if states:
-        yield states, None
 
 
 def _moments(

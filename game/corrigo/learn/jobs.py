@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError
 from corrigo.learn.background import Job, News
 from corrigo.learn.committee import convene
 from corrigo.learn.dataset import gather
 from corrigo.learn.drills import find_drills
 from corrigo.learn.pupil import Pupil
+from corrigo.learn.shift import survey
 from corrigo.tracks.track import build
 from corrigo.world.physics import World
 
@@ -32,3 +34,7 @@ def work(pupil: Pupil, job: Job) -> Iterator[News]:
     if rounds and rounds[-1].exam is None:
         pupil.take_exam(rounds[-1])
         yield News(job, "examined", rounds[-1].round)
+    if job.wants == "shift":
+        round_ = rounds[job.round - 1] if job.round else job.folder.read().best or rounds[-1]
+        shift = survey(load_policy(job.folder, round_), worlds[0], pupil.sources(), job.seed)
+        yield News(job, "shift", round_.round, shift=shift)

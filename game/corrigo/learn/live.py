@@ -1,6 +1,7 @@
 """A person's run in the window: what is recorded, when it is learnt, and which policy drives."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -9,9 +10,11 @@ from corrigo.drivers.policy import PolicyDriver, load_policy
 from corrigo.errors import UserError, describe
 from corrigo.learn.background import Background, Job, News
 from corrigo.learn.labels import Labels
-from corrigo.names import PlayMode
+from corrigo.names import MethodName, PlayMode
 from corrigo.run.calls import Caller
 from corrigo.run.control import Mixture, Rule, Takeover, policy_drives, teacher_drives
+from corrigo.run.foresight import Foresight
+from corrigo.run.ghosts import Ghosts
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.run.starts import USUAL, Variety
@@ -26,19 +29,27 @@ from corrigo.world.physics import World
 from corrigo.world.state import State, ticks
 
 ERASE_S = 5.0
-RECORDED_AS: dict[PlayMode, Mode] = {
-    "record": "record",
-    "drill": "drill",
-    "correct": "correct",
-    "dagger": "dagger",
-    "ask": "ask",
-}
-METHODS = {
-    "record": "bc",
-    "correct": "takeover",
-    "dagger": "dagger",
-    "ask": "ask",
-    "drill": "drill",
+GHOSTS = 3
+RACE_LAPS = 2
+
+
+class Rules(NamedTuple):
+    learner_drives: bool
+    recorded_as: Mode | None = None
+    method: MethodName = "bc"
+    rewinds: bool = False
+    needs_policy: bool = True
+
+
+MODES: dict[PlayMode, Rules] = {
+    "practise": Rules(False, rewinds=True, needs_policy=False),
+    "record": Rules(False, "record", rewinds=True, needs_policy=False),
+    "drill": Rules(False, "drill", "drill"),
+    "correct": Rules(True, "correct", "takeover", rewinds=True),
+    "dagger": Rules(True, "dagger", "dagger"),
+    "ask": Rules(True, "ask", "ask"),
+    "watch": Rules(True),
+    "race": Rules(False),
 }
 
 
@@ -55,6 +66,9 @@ class Setup:
     """A round that drives instead of the best, and is not replaced."""
     more_tracks: tuple[Track, ...] = ()
     """Drills are sought on these too."""
+    start: State | None = None
+    axes: int = 2
+    """With 1 a takeover takes the steering alone."""
 
 
 class Live:
@@ -71,12 +85,12 @@ class Live:
         background: Background,
         seed: int,
         settings: Settings,
-        start: State | None = None,
     ) -> None:
         folder, track, pinned = setup.folder, setup.track, setup.pinned
         self.mode, self.folder, self.track = mode, folder, track
-        self.teaches = mode in RECORDED_AS
-        self.learner_drives = mode in ("correct", "dagger", "ask", "watch")
+        self.rules = MODES[mode]
+        self.teaches = self.rules.recorded_as is not None
+        self.learner_drives = self.rules.learner_drives
         self.learner = folder.read() if folder.exists() else Learner(design=setup.design)
         self.driver: PolicyDriver | None = None
         self.round = 0
@@ -88,8 +102,8 @@ class Live:
         world = World(track, self.learner.design.vehicle)
         self.run = Run(
             world,
-            start or setup.variety.start(world, Stream.PRACTICE.seed(seed)),
-            _rule(mode, settings.beta, seed),
+            setup.start or setup.variety.start(world, Stream.PRACTICE.seed(seed)),
+            _rule(mode, setup.axes, settings.beta, seed),
             teacher=None if mode == "watch" else person,
             teacher_name=PERSON,
         )
@@ -99,13 +113,17 @@ class Live:
             self.run.afterwards.append(self.caller.hear)
         self.device = "keyboard"
         self._settings, self._erased = settings, list[Erased]()
-        self._header = self.run.header(RECORDED_AS.get(mode, "record"), settings.reaction_ms)
+        self._header = self.run.header(self.rules.recorded_as or "record", settings.reaction_ms)
         self.labels = Labels(self._header)
         self._labels_sent = 0
         self._recorder: Recorder | None = None
         if self.teaches:
             self.run.listeners.append(self._record)
-        if self.learner_drives and (first := pinned or self.learner.best):
+        self.foresight = Foresight(world)
+        self.ghosts = Ghosts(self.run, {})
+        self.run.listeners.append(lambda line: self.ghosts.hear(line))
+        self._haunted = mode == "watch"
+        if first := pinned or self.learner.best:
             self._swap_in(first)
         if self.learner.kept and not self.learner.shipped and mode != "drill":
             # The game may have been closed before its last labels were learnt.
@@ -115,7 +133,12 @@ class Live:
     def ready(self) -> bool:
         """Whether there is anyone to drive."""
         can_call = self.caller is None or self.caller.committee is not None
-        return self.trouble is None and (self.round > 0 or not self.learner_drives) and can_call
+        has_policy = self.round > 0 or not (self.learner_drives or self.mode == "race")
+        return self.trouble is None and has_policy and can_call
+
+    @property
+    def rival(self) -> Run | None:
+        return self.ghosts.runs.get(self.round) if self.mode == "race" else None
 
     @property
     def learning(self) -> bool:
@@ -125,6 +148,11 @@ class Live:
         """A countdown has ended."""
         self.run.wait(waited_s)
         self.run.set_speed(self._settings.dagger_speed if self.mode == "dagger" else self.run.speed)
+
+    def toggle_ghosts(self) -> None:
+        if self.driver:
+            self._haunted = not self._haunted
+            self._haunt()
 
     def erase(self) -> None:
         """Take the labels of the last five seconds out."""
@@ -149,7 +177,7 @@ class Live:
             self.caller.committee = news.committee
         if news.folder == self.folder and news.kind in ("trained", "examined"):
             self.learner = self.folder.read()
-            if news.kind == "trained" and self.learner_drives and not self._pinned:
+            if news.kind == "trained" and not self._pinned:
                 self._swap_in(self.learner.rounds[news.round - 1])
 
     def learn(self) -> None:
@@ -166,17 +194,28 @@ class Live:
         self.learn()
 
     def _submit(self) -> None:
-        job = Job(self.folder, METHODS.get(self.mode, "bc"), self._seed)
+        job = Job(self.folder, self.rules.method, self._seed)
         if self.caller:
             budget = self._settings.calls_per_lap
             job = Job(job.folder, job.method, job.seed, "committee", (self.track.spec,), budget)
         self._background.submit(job)
 
     def _swap_in(self, round_: Round) -> None:
-        self.run.policy = self.driver = load_policy(self.folder, round_).on(self.track)
-        self.round = round_.round
-        if self.run.ticks:
-            self.run.tell(Swapped(self.round))
+        if self.learner_drives:
+            self.run.policy = self.driver = load_policy(self.folder, round_).on(self.track)
+            self.round = round_.round
+            self._haunt()
+            if self.run.ticks:
+                self.run.tell(Swapped(self.round))
+        elif self.mode == "race" and not self.run.ticks:
+            self.round = round_.round
+            self.ghosts = Ghosts(self.run, {self.round: load_policy(self.folder, round_)}, True)
+
+    def _haunt(self) -> None:
+        """The first round, and those just before the one that drives."""
+        earlier = self.learner.rounds[: self.round - 1] if self._haunted else ()
+        chosen = (*earlier[:1], *earlier[1 - GHOSTS :])
+        self.ghosts = Ghosts(self.run, {r.round: load_policy(self.folder, r) for r in chosen})
 
     def _record(self, line: Line) -> None:
         if self.trouble:
@@ -202,9 +241,9 @@ class Live:
         return self._recorder
 
 
-def _rule(mode: PlayMode, beta: float, seed: int) -> Rule:
+def _rule(mode: PlayMode, axes: int, beta: float, seed: int) -> Rule:
     if mode in ("correct", "ask"):
-        return Takeover()
+        return Takeover(axes)
     if mode == "dagger":
         return Mixture(beta, seed)
     return policy_drives if mode == "watch" else teacher_drives

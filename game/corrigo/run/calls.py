@@ -1,13 +1,13 @@
 """Asking for help: where a committee of policies disagrees, the game slows and calls."""
 
-from corrigo.run.foresight import Foresight
-from corrigo.drivers.driver import Driver
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from corrigo.drivers.driver import Driver
 from corrigo.drivers.policy import Policy
+from corrigo.run.foresight import Foresight
 from corrigo.run.loop import Run
 from corrigo.store.lines import Called, Lapped, Line, Tick
 from corrigo.tracks.track import Track

@@ -32,8 +32,9 @@ class Takeover:
     Holding takes both axes. Letting go of that is deliberate, so the fade starts at once.
     """
 
-    def __init__(self) -> None:
-        self._left = [0, 0]
+    def __init__(self, axes: int = 2) -> None:
+        """With one axis, only the steering can be taken."""
+        self._left, self._axes = [0, 0], axes
 
     def grant(self) -> None:
         """Give the teacher both axes for a moment, as after a rewind."""
@@ -48,7 +49,8 @@ class Takeover:
                 self._left[axis] = max(self._left[axis] - 1, fade + ticks(KEEP_S))
             else:
                 self._left[axis] = max(self._left[axis] - 1, 0)
-        return min(self._left[0] / fade, 1.0), min(self._left[1] / fade, 1.0)
+        steering, throttle = (min(left / fade, 1.0) for left in self._left)
+        return steering, throttle if self._axes == 2 else 0.0
 
 
 class Mixture:

@@ -1,7 +1,7 @@
 """Exams: a driver alone, headless, for a number of laps on each track."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from scipy.special import gammaincinv
@@ -12,8 +12,8 @@ from corrigo.run.control import policy_drives, teacher_drives
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.run.starts import USUAL, Variety
-from corrigo.store.lines import Line
-from corrigo.world.physics import World
+from corrigo.store.lines import Failed, Line, Tick
+from corrigo.world.physics import Failure, World
 from corrigo.world.referee import Score, score
 from corrigo.world.state import TICK_S, State
 
@@ -56,6 +56,19 @@ def practice_lap(policy: Policy, world: World, seed: int) -> list[Line]:
     run.listeners.append(lines.append)
     drive_laps(run, 1)
     return lines
+
+
+def between_respawns(lines: Iterable[Line]) -> Iterator[tuple[list[State], Failure | None]]:
+    """Each unbroken stretch of a run, and what ended it."""
+    states: list[State] = []
+    for line in lines:
+        if isinstance(line, Tick | Failed):
+            states.append(line.state)
+        if isinstance(line, Failed):
+            yield states, line.kind
+            states = []
+    if states:
+        yield states, None
 
 
 def examine(

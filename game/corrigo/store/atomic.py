@@ -1,20 +1,69 @@
-"""Writing a file so that a kill or a full disk leaves the old one whole."""
+"""Writing files so that a kill, a full disk or a second copy of the game damages nothing."""
 
+import itertools
 import os
 import secrets
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import filelock
+
+from corrigo.errors import UserError
+
 REPLACE_TRIES = 20
+LOCK_WAIT_S = 10
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".{secrets.token_hex(4)}.part")
+    with _drafted(path, ".part") as draft, draft.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[Path]:
+    """Write to what this yields, and `path` appears whole at the end. It must not exist yet."""
+    refuse_existing(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _drafted(path, f".part{path.suffix}") as draft:
+        yield draft
+        refuse_existing(path)
+
+
+def refuse_existing(path: Path) -> None:
+    if path.exists():
+        raise UserError(f"{path} is there already, and nothing is overwritten. Give another name.")
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """The path itself, then with _2, _3 and so on."""
+    yield path
+    yield from (path.with_stem(f"{path.stem}_{n}") for n in itertools.count(2))
+
+
+def free_path(path: Path) -> Path:
+    return next(each for each in numbered(path) if not each.exists())
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and keep other copies of the game out of it."""
+    folder.mkdir(parents=True, exist_ok=True)
     try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        with filelock.FileLock(folder / ".lock", timeout=LOCK_WAIT_S):
+            yield
+    except filelock.Timeout:
+        raise UserError(f"{folder}: another copy of Corrigo is holding it.") from None
+
+
+@contextmanager
+def _drafted(path: Path, suffix: str) -> Iterator[Path]:
+    draft = path.with_name(f".{secrets.token_hex(4)}{suffix}")
+    try:
+        yield draft
         # Windows refuses to replace a file while another process is reading it.
         for tries_left in reversed(range(REPLACE_TRIES)):
             try:
@@ -25,7 +74,8 @@ def write_atomically(path: Path, data: bytes) -> None:
                     raise
                 time.sleep(0.01)
     except OSError as error:
-        error.filename = str(path)
+        if error.filename in (None, str(draft)):
+            error.filename = str(path)
         raise
     finally:
         draft.unlink(missing_ok=True)

@@ -2,15 +2,11 @@
 
 import filecmp
 import hashlib
-import itertools
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import filelock
-import msgspec
 import numpy as np
 import safetensors.numpy
 from msgspec.structs import replace
@@ -18,7 +14,7 @@ from numpy.typing import NDArray
 
 from corrigo.errors import UserError
 from corrigo.store import versioned
-from corrigo.store.atomic import write_atomically
+from corrigo.store.atomic import locked, numbered, write_atomically
 from corrigo.store.design import Design
 from corrigo.store.home import Home
 from corrigo.store.learner import FORMAT, Exam, Learner, Round
@@ -27,7 +23,6 @@ from corrigo.store.recording import SUFFIX, erasures_path
 Weights = dict[str, NDArray[np.float32]]
 
 MAX_FILE_BYTES = 100_000_000
-LOCK_WAIT_S = 10
 
 
 @dataclass(frozen=True)
@@ -91,7 +86,7 @@ class Folder:
 
     def create(self, design: Design) -> None:
         """Make the learner, unless it is there already."""
-        with self._locked():
+        with locked(self.path):
             if not self.exists():
                 self._write(Learner(design=design))
 
@@ -110,7 +105,7 @@ class Folder:
     def add_round(self, weights: Weights, facts: Round) -> Round:
         """Keep a policy as the next round. This fills in the number and checksum of `facts`."""
         data = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in weights.items()})
-        with self._locked():
+        with locked(self.path):
             old = self.read()
             new = replace(facts, round=len(old.rounds) + 1, sha256=hashlib.sha256(data).hexdigest())
             write_atomically(self.weights_path(new.round), data)
@@ -127,14 +122,20 @@ class Folder:
         self.change(examined)
 
     def change(self, how: Callable[[Learner], Learner]) -> None:
-        with self._locked():
+        with locked(self.path):
             self._write(how(self.read()))
 
     def copy_to(self, copy: "Folder") -> None:
         """The copy is the person's own, with its own recordings."""
         learner = self.read()
-        names = tuple(_bring_home(path, copy.home).name for path in self.recording_paths())
-        with copy._locked():
+        # A dropped recording may have been deleted since.
+        names = tuple(
+            _bring_home(path, copy.home).name
+            if path.exists() or path.name in learner.kept
+            else path.name
+            for path in self.recording_paths()
+        )
+        with locked(copy.path):
             if copy.exists():
                 raise UserError(f"There is already a learner called '{copy.name}'.")
             for number in range(1, len(learner.rounds) + 1):
@@ -147,16 +148,7 @@ class Folder:
             copy._write(replace(learner, shipped=False, recordings=names, dropped=tuple(dropped)))
 
     def _write(self, learner: Learner) -> None:
-        write_atomically(self.file, msgspec.json.format(msgspec.json.encode(learner)) + b"\n")
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            with filelock.FileLock(self.path / ".lock", timeout=LOCK_WAIT_S):
-                yield
-        except filelock.Timeout:
-            raise UserError(f"{self.path}: another copy of Corrigo is holding it.") from None
+        write_atomically(self.file, versioned.encode(learner))
 
 
 def _read(path: Path) -> bytes:
@@ -167,8 +159,7 @@ def _read(path: Path) -> bytes:
 
 def _bring_home(path: Path, home: Home) -> Path:
     stem = re.sub(r"[\\:]", "-", path.stem)
-    endings = itertools.chain([""], (f"_{n}" for n in itertools.count(2)))
-    places = (home.recordings / f"{stem}{ending}{SUFFIX}" for ending in endings)
+    places = numbered(home.recordings / f"{stem}{SUFFIX}")
     place = next(
         p
         for p in places

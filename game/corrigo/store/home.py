@@ -25,8 +25,9 @@ class Home:
         return self.root / "policies"
 
     @property
-    def settings(self) -> Path:
-        return self.root / "settings.json"
+    def exports(self) -> Path:
+        """Where the game puts videos and packed learners."""
+        return self.root / "exports"
 
     def recording_paths(self) -> list[Path]:
         return sorted(self.recordings.glob("*.jsonl"))

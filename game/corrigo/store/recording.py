@@ -1,6 +1,5 @@
 """Writing and reading recordings: append-only JSON Lines files."""
 
-import itertools
 import os
 import re
 import time
@@ -11,7 +10,7 @@ import msgspec
 
 from corrigo.errors import UserError
 from corrigo.store import versioned
-from corrigo.store.atomic import write_atomically
+from corrigo.store.atomic import numbered, write_atomically
 from corrigo.store.lines import FORMAT, Erased, Header, Line, Tick
 from corrigo.tracks.catalog import drivable
 
@@ -40,8 +39,8 @@ class Recorder:
         folder.mkdir(parents=True, exist_ok=True)
         words = [time.strftime("%Y%m%d-%H%M%S"), header.track.name[:30], header.mode]
         stem = re.sub(r"[^A-Za-z0-9]+", "-", "-".join(words))
-        for copy in itertools.count(1):
-            self.path = folder / f"{stem}{f'_{copy}' if copy > 1 else ''}{SUFFIX}"
+        for path in numbered(folder / f"{stem}{SUFFIX}"):
+            self.path = path
             try:
                 self._file = self.path.open("xb", buffering=0)
                 break

@@ -42,6 +42,14 @@ def named(home: Home, name: str) -> Folder:
     return Folder(home, name)
 
 
+def vacant(home: Home, name: str) -> Folder:
+    """The place for a new learner of this name."""
+    folder = named(home, name)
+    if folder.exists():
+        raise UserError(f"There is already a learner called '{folder.name}'.")
+    return folder
+
+
 def find_round(home: Home, typed: str) -> tuple[Folder, Round]:
     """`NAME` is its best round, and `NAME@3` round 3."""
     name, at, number = typed.partition("@")
@@ -63,19 +71,19 @@ def teachable(home: Home, folder: Folder) -> Folder:
     """The learner itself, or a new copy of a shipped one, which is never changed."""
     if not folder.is_shipped():
         return folder
-    copy = _free_name(home, f"my-{folder.name}")
+    copy = free_name(home, f"my-{folder.name}"[:MAX_NAME])
     folder.copy_to(copy)
     return copy
 
 
-def _free_name(home: Home, stem: str) -> Folder:
-    names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
+def free_name(home: Home, stem: str) -> Folder:
+    names = itertools.chain([stem], (f"{stem[: MAX_NAME - 5]}-{n}" for n in itertools.count(2)))
     return next(folder for name in names if not (folder := named(home, name)).exists())
 
 
 def newcomer(home: Home, vehicle: VehicleName) -> Folder:
     """The place for a learner that nobody has named."""
-    return _free_name(home, FIRST_NAMES[vehicle])
+    return free_name(home, FIRST_NAMES[vehicle])
 
 
 def usual_learner(

@@ -27,3 +27,7 @@ def decode(data: bytes, kind: type[T], supported: int, where: object, what: str)
         return msgspec.json.decode(text, type=kind)
     except DECODE_ERRORS as error:
         raise UserError(f"{where}: damaged, or not a Corrigo {what} ({error}).") from None
+
+
+def encode(value: msgspec.Struct) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"

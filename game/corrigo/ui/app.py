@@ -1,36 +1,48 @@
-"""The window and its frame: events in, the top scene updated, every scene drawn."""
+"""The window and its frame: events in, the top scene updated, the scenes in sight drawn."""
 
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import msgspec
 import pygame
 
 from corrigo.errors import UserError, describe
 from corrigo.learn.background import Background, News
-from corrigo.learn.live import RECORDED_AS, Setup
+from corrigo.learn.live import MODES, Setup
 from corrigo.names import PlayMode
 from corrigo.store.home import Home
+from corrigo.store.progress import Progress, progress_file
 from corrigo.store.roster import teachable
-from corrigo.store.settings import Settings, read_settings, write_settings
-from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
+from corrigo.store.settings import Settings, settings_file
 from corrigo.ui.controls import Controls
-from corrigo.ui.gamepad import NAMES, Gamepads
+from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
+from corrigo.ui.gamepad import NAMES, Gamepads
+from corrigo.ui.mouse import Mouse
+from corrigo.ui.sound import Sound
 
 MIN_SIZE = (640, 360)
 TOAST_S = 4.0
 ERROR_S = 10.0
+FADE_S = 0.22
 
 
 class Scene:
     """A screen, or a card over one. Only the top scene gets events and time."""
 
+    covers = True
+    """False for a card, which is drawn over the screen beneath it."""
+
     def handle(self, event: pygame.Event) -> None: ...
 
     def update(self, dt: float) -> None: ...
+
+    def idle(self, dt: float) -> None:
+        """Time passes while a card lies over this screen."""
 
     def draw(self, canvas: Canvas) -> None: ...
 
@@ -41,42 +53,55 @@ class Scene:
     def close(self) -> None: ...
 
 
-class App:
-    """`scene_for` makes the scene of a mode, and the menu for None."""
+@dataclass(frozen=True)
+class Screens:
+    """The ways to the screens that lead to each other, which saves them importing each other."""
 
+    title: Callable[["App"], Scene]
+    run: Callable[["App", Setup, PlayMode | None], Scene]
+    """None is the menu of free play."""
+    open_file: Callable[["App", Path], None]
+
+
+class App:
     def __init__(
-        self,
-        home: Home,
-        background: Background,
-        scene_for: Callable[["App", Setup, PlayMode | None], Scene],
-        seed: int | None = None,
+        self, home: Home, background: Background, screens: Screens, seed: int | None = None
     ) -> None:
-        self._scene_for = scene_for
-        self.home, self.background = home, background
-        self.controls = Controls()
+        self.home, self.background, self.screens = home, background, screens
+        self.controls, self.sound = Controls(), Sound()
         self.scenes: list[Scene] = []
         self.canvas = Canvas(LAYOUT)
         self._seed = secrets.randbits(31) if seed is None else seed
         self._toast, self._toast_colour, self._toast_left_s = "", INK.text, 0.0
-        self._gamepads = Gamepads(self.controls)
+        self._fade_left_s = 0.0
+        self._gamepads, self._mouse = Gamepads(self.controls), Mouse(self.controls)
         self.settings = Settings()
-        with self._reporting():
-            self.settings = read_settings(home)
+        with self.reporting():
+            self.settings = settings_file(home).read()
         self.controls.bind(self.settings.keys)
 
-    def change_settings(self, **changes: object) -> None:
+    def change_settings(self, **changes: Any) -> None:
         self.settings = msgspec.structs.replace(self.settings, **changes)
         self.controls.bind(self.settings.keys)
-        write_settings(self.home, self.settings)
+        settings_file(self.home).change(lambda old: msgspec.structs.replace(old, **changes))
+
+    def progress(self) -> Progress:
+        with self.reporting():
+            return progress_file(self.home).read()
+        return Progress()
 
     def play(self, setup: Setup, mode: PlayMode | None) -> None:
         """Leave for a run or the menu. If that cannot be made, the present scene stays."""
-        own = teachable(self.home, setup.folder) if mode in RECORDED_AS else setup.folder
+        teaches = mode is not None and MODES[mode].recorded_as
+        own = teachable(self.home, setup.folder) if teaches else setup.folder
         for scene in self.scenes:
             scene.before_leaving()
-        self.show(self._scene_for(self, replace(setup, folder=own), mode))
+        self.show(self.screens.run(self, replace(setup, folder=own), mode))
         if own != setup.folder:
             self.toast(f"The sample stays as it is. You are teaching its copy, {own.name}.")
+
+    def to_title(self) -> None:
+        self.show(self.screens.title(self))
 
     def next_seed(self) -> int:
         self._seed += 1
@@ -85,18 +110,23 @@ class App:
     def show(self, *scenes: Scene) -> None:
         """Close what is open and show these instead. With none, the game ends."""
         closing, self.scenes = self.scenes, list(scenes)
-        self._toast_left_s = 0.0 if closing else self._toast_left_s
+        if closing and self._toast_colour != INK.danger:
+            self._toast_left_s = 0.0
+        self._fade_left_s = FADE_S
         self.controls.forget_taps()
         for scene in closing:
-            with self._reporting():
+            with self.reporting():
                 scene.close()
 
     def push(self, scene: Scene) -> None:
         self.scenes.append(scene)
+        self._fade_left_s = FADE_S * scene.covers
 
     def pop(self) -> None:
-        self.scenes.pop().close()
+        scene = self.scenes.pop()
+        self._fade_left_s = FADE_S * scene.covers
         self.controls.forget_taps()
+        scene.close()
 
     def on_top(self, scene: Scene) -> bool:
         return self.scenes[-1:] == [scene]
@@ -108,23 +138,23 @@ class App:
         self.toast(text, INK.danger, ERROR_S)
 
     def update(self, events: Iterable[pygame.Event], dt: float) -> None:
-        for event in map(self._gamepads.translate, events):
-            self.controls.handle(event)
-            if event.type == pygame.QUIT:
-                self.show()
-            for scene in self.scenes[-1:]:
-                with self._reporting():
-                    scene.handle(event)
+        for raw in events:
+            for event in self._mouse.translate(self._gamepads.translate(raw), self.canvas):
+                with self.reporting():
+                    self._handle(event)
         for news in self.background.poll():
             if news.message:
                 self.complain(news.message)
             for scene in list(self.scenes):
-                with self._reporting():
+                with self.reporting():
                     scene.hear(news)
         self._toast_left_s -= dt
-        for scene in self.scenes[-1:]:
-            with self._reporting():
-                scene.update(dt)
+        self._fade_left_s -= dt
+        self.sound.volume = self.settings.volume
+        for scene in self._in_sight():
+            with self.reporting():
+                if scene in self.scenes:
+                    (scene.update if self.on_top(scene) else scene.idle)(dt)
 
     def draw(self, size: tuple[int, int]) -> Canvas:
         size = max(size[0], MIN_SIZE[0]), max(size[1], MIN_SIZE[1])
@@ -132,9 +162,12 @@ class App:
             self.canvas = Canvas(size)
         canvas = self.canvas
         canvas.key_names = self._key_names()
-        # A card hides the cards beneath it.
-        for scene in self.scenes[:1] + self.scenes[1:][-1:]:
+        canvas.shakes, canvas.flashes = self.settings.shake, self.settings.flashes
+        for scene in self._in_sight():
+            canvas.hotspots.clear()
             scene.draw(canvas)
+        if self._fade_left_s > 0:
+            canvas.dim(self._fade_left_s / FADE_S)
         if self._toast_left_s > 0:
             # Behind the vehicle, where it hides nothing that the driver needs.
             width = min(canvas.measure(self._toast, 19) + 12, 660)
@@ -144,18 +177,31 @@ class App:
             canvas.paragraph(self._toast, box, 19, self._toast_colour, "centre")
         return canvas
 
-    def _key_names(self) -> dict[str, str]:
-        if self.controls.device == "gamepad":
-            return NAMES
-        return {
-            "hold": self.controls.keys["hold"].name,
-            "rewind": self.controls.keys["rewind"].name,
-        }
-
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def reporting(self) -> Iterator[None]:
         """A bad file or a full disk is a message on screen, and the game goes on."""
         try:
             yield
         except (UserError, OSError) as error:
             self.complain(describe(error))
+
+    def _handle(self, event: pygame.Event) -> None:
+        self.controls.handle(event)
+        if event.type == pygame.QUIT:
+            self.show()
+        elif event.type == pygame.KEYDOWN and event.key == pygame.K_F11:
+            self.change_settings(full_screen=not self.settings.full_screen)
+        elif event.type == pygame.DROPFILE and self.scenes:
+            self.screens.open_file(self, Path(event.file))
+        elif self.scenes:
+            self.scenes[-1].handle(event)
+
+    def _in_sight(self) -> list[Scene]:
+        """The top screen, and the top card if one lies over it."""
+        screens = [scene for scene in self.scenes if scene.covers]
+        return screens[-1:] + [scene for scene in self.scenes[-1:] if not scene.covers]
+
+    def _key_names(self) -> dict[str, str]:
+        if self.controls.device == "gamepad":
+            return NAMES
+        return {name: self.controls.keys[name].name for name in ("hold", "rewind")}

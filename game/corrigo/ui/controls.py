@@ -1,4 +1,4 @@
-"""The person as a teacher, from the events of a keyboard or a gamepad.
+"""The person as a teacher, from the events of a keyboard, a gamepad or a mouse.
 
 Scancodes put WASD in the same place on every layout, and events catch taps shorter than a frame.
 """
@@ -26,6 +26,17 @@ DEFAULT_KEYS: dict[Button, Key] = {
     "hold": Key(pygame.KSCAN_SPACE, "Space"),
     "rewind": Key(pygame.KSCAN_BACKSPACE, "Backspace"),
 }
+NAMED_KEYS = {
+    "Enter": (pygame.K_RETURN, pygame.KSCAN_RETURN),
+    "Esc": (pygame.K_ESCAPE, pygame.KSCAN_ESCAPE),
+    "Tab": (pygame.K_TAB, pygame.KSCAN_TAB),
+    "←": (pygame.K_LEFT, pygame.KSCAN_LEFT),
+    "→": (pygame.K_RIGHT, pygame.KSCAN_RIGHT),
+    "↑": (pygame.K_UP, pygame.KSCAN_UP),
+    "↓": (pygame.K_DOWN, pygame.KSCAN_DOWN),
+}
+FULL_DRAG = (110, 60)
+"""How far the mouse is dragged for full steering and full throttle, in layout units."""
 DEAD_ZONE = 0.15
 FULL_AXIS = 32767
 
@@ -41,6 +52,8 @@ class Controls:
         self._down: list[int] = []
         self._tapped: list[int] = []
         self._axes: dict[int, float] = {}
+        self._grip: tuple[float, float] | None = None
+        self._dragged = (0.0, 0.0)
         self.bind({})
 
     def bind(self, rebound: dict[Button, Key]) -> None:
@@ -57,6 +70,13 @@ class Controls:
             else None
         )
 
+    def press(self, name: str, down: bool, device: str) -> pygame.Event:
+        """The event of the key that hints call `name`, for a device that stands in for it."""
+        bound = {str(button): (0, key.scancode) for button, key in self.keys.items()}
+        key, scancode = (NAMED_KEYS | bound).get(name) or (ord(name.lower()), 0)
+        kind = pygame.KEYDOWN if down else pygame.KEYUP
+        return pygame.Event(kind, key=key, scancode=scancode, device=device)
+
     @property
     def touched(self) -> bool:
         return bool(self._down or self._tapped) or any(self._analog())
@@ -65,6 +85,14 @@ class Controls:
         if event.type in (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED):
             self._down.clear()
             self._axes.clear()
+            self._let_go()
+        elif event.type == pygame.MOUSEBUTTONDOWN:
+            self._grip, self.device = event.pos, "mouse"
+        elif event.type == pygame.MOUSEBUTTONUP:
+            self._let_go()
+        elif event.type == pygame.MOUSEMOTION and self._grip:
+            across, along = ((self._grip[i] - event.pos[i]) / FULL_DRAG[i] for i in (0, 1))
+            self._dragged = across * (abs(across) > 0.05), along * (abs(along) > DEAD_ZONE)
         elif event.type == pygame.CONTROLLERAXISMOTION:
             share = max(abs(event.value) / FULL_AXIS - DEAD_ZONE, 0.0) / (1 - DEAD_ZONE)
             self._axes[event.axis] = math.copysign(share, event.value)
@@ -74,21 +102,22 @@ class Controls:
             if event.type == pygame.KEYDOWN:
                 self._down.append(event.scancode)
                 self._tapped.append(event.scancode)
-                self.device = getattr(event, "device", "keyboard")
+        if event.type == pygame.KEYDOWN:
+            self.device = getattr(event, "device", "keyboard")
 
     def forget_taps(self) -> None:
         """Taps made in a menu are not driving."""
         self._tapped.clear()
 
     def respond(self, state: State, last: Tick | None) -> Input:
-        pressed = [self._buttons[code] for code in self._down + self._tapped]
+        buttons = [self._buttons[code] for code in self._down + self._tapped]
         self._tapped.clear()
         steering, throttle = self._analog()
         action = (
-            _axis(pressed, "left", "right") or steering,
-            _axis(pressed, "up", "down") or throttle,
+            _axis(buttons, "left", "right") or steering,
+            _axis(buttons, "up", "down") or throttle,
         )
-        return Input(action, hold="hold" in pressed)
+        return Input(action, hold="hold" in buttons)
 
     def hear(self, line: Line) -> None:
         """A person sees the screen instead."""
@@ -101,9 +130,17 @@ class Controls:
             pygame.CONTROLLER_AXIS_TRIGGERLEFT
         )
         lift = axis(pygame.CONTROLLER_AXIS_LEFTY) * self.stick_sets_throttle
-        return clip(-axis(pygame.CONTROLLER_AXIS_LEFTX)), clip(pedals - lift)
+        across, along = self._dragged
+        return clip(across - axis(pygame.CONTROLLER_AXIS_LEFTX)), clip(along + pedals - lift)
+
+    def _let_go(self) -> None:
+        self._grip, self._dragged = None, (0.0, 0.0)
 
 
-def _axis(pressed: list[Button], plus: Button, minus: Button) -> float:
-    signs = [1.0 if button == plus else -1.0 for button in pressed if button in (plus, minus)]
+def pressed(event: pygame.Event, *keys: int) -> bool:
+    return event.type == pygame.KEYDOWN and event.key in keys
+
+
+def _axis(buttons: list[Button], plus: Button, minus: Button) -> float:
+    signs = [1.0 if button == plus else -1.0 for button in buttons if button in (plus, minus)]
     return signs[-1] if signs else 0.0

@@ -1,30 +1,37 @@
 """Gamepads, plugged in at any time. Their buttons become the keys that every screen knows."""
 
 import contextlib
+import string
 
 import pygame
 from pygame._sdl2 import controller
 
-from corrigo.store.settings import Button
 from corrigo.ui.controls import Controls
 
+_BUTTON_EVENTS = (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP)
 _KEYS = {
-    pygame.CONTROLLER_BUTTON_A: (pygame.K_RETURN, pygame.KSCAN_RETURN),
-    pygame.CONTROLLER_BUTTON_B: (pygame.K_ESCAPE, pygame.KSCAN_ESCAPE),
-    pygame.CONTROLLER_BUTTON_START: (pygame.K_ESCAPE, pygame.KSCAN_ESCAPE),
-    pygame.CONTROLLER_BUTTON_Y: (pygame.K_b, 0),
-    pygame.CONTROLLER_BUTTON_DPAD_LEFT: (pygame.K_LEFT, pygame.KSCAN_LEFT),
-    pygame.CONTROLLER_BUTTON_DPAD_RIGHT: (pygame.K_RIGHT, pygame.KSCAN_RIGHT),
-    pygame.CONTROLLER_BUTTON_DPAD_UP: (pygame.K_UP, pygame.KSCAN_UP),
-    pygame.CONTROLLER_BUTTON_DPAD_DOWN: (pygame.K_DOWN, pygame.KSCAN_DOWN),
-}
-_BUTTONS: dict[int, Button] = {
+    pygame.CONTROLLER_BUTTON_A: "Enter",
+    pygame.CONTROLLER_BUTTON_B: "Esc",
+    pygame.CONTROLLER_BUTTON_START: "Esc",
+    pygame.CONTROLLER_BUTTON_BACK: "Tab",
+    pygame.CONTROLLER_BUTTON_X: "rewind",
+    pygame.CONTROLLER_BUTTON_Y: "B",
     pygame.CONTROLLER_BUTTON_LEFTSHOULDER: "hold",
     pygame.CONTROLLER_BUTTON_RIGHTSHOULDER: "hold",
-    pygame.CONTROLLER_BUTTON_X: "rewind",
+    pygame.CONTROLLER_BUTTON_DPAD_LEFT: "←",
+    pygame.CONTROLLER_BUTTON_DPAD_RIGHT: "→",
+    pygame.CONTROLLER_BUTTON_DPAD_UP: "↑",
+    pygame.CONTROLLER_BUTTON_DPAD_DOWN: "↓",
 }
-NAMES = {"Enter": "A", "Esc": "B", "B": "Y", "hold": "LB", "rewind": "X"}
-"""What hints call each key while a gamepad is in use."""
+NAMES = dict.fromkeys(string.ascii_uppercase, "") | {
+    "Enter": "A",
+    "Esc": "B",
+    "Tab": "Back",
+    "B": "Y",
+    "hold": "LB",
+    "rewind": "X",
+}
+"""What hints call each key while a gamepad is in use. Tab's card has those without a button."""
 
 
 class Gamepads:
@@ -40,10 +47,7 @@ class Gamepads:
                 self._open.append(controller.Controller(event.device_index))
         elif event.type == pygame.CONTROLLERDEVICEREMOVED:
             self._open = [pad for pad in self._open if pad.attached()]
-        elif event.type in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP):
-            key, scancode = _KEYS.get(event.button, (0, 0))
-            if event.button in _BUTTONS:
-                scancode = self._controls.keys[_BUTTONS[event.button]].scancode
-            kind = pygame.KEYDOWN if event.type == pygame.CONTROLLERBUTTONDOWN else pygame.KEYUP
-            return pygame.Event(kind, key=key, scancode=scancode, device="gamepad")
+        elif event.type in _BUTTON_EVENTS and event.button in _KEYS:
+            down = event.type == pygame.CONTROLLERBUTTONDOWN
+            return self._controls.press(_KEYS[event.button], down, "gamepad")
         return event

@@ -2,36 +2,32 @@
 
 import os
 import time
-from contextlib import closing
-
-os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+from collections.abc import Callable
+from contextlib import closing, suppress
 
 import cv2
 import pygame
 
 from corrigo.errors import UserError
 from corrigo.learn.background import Background
-from corrigo.learn.live import Setup
-from corrigo.names import PlayMode
 from corrigo.store.home import Home
-from corrigo.ui.app import MIN_SIZE, App, Scene
+from corrigo.ui.app import MIN_SIZE, App
 from corrigo.ui.draw.canvas import LAYOUT, Canvas, forget_fonts
-from corrigo.ui.scenes.drilling import Drills
-from corrigo.ui.scenes.drive import Drive
-from corrigo.ui.scenes.menu import Menu
 from corrigo.ui.draw.theme import INK
+from corrigo.ui.screens import SCREENS
 
 FRAME_S = 1 / 60
 # After a hiccup the game slows down for a moment instead of jumping ahead of the player.
 MAX_STEP_S = 0.1
 
 
-def launch(home: Home, mode: PlayMode | None, setup: Setup, seed: int | None) -> None:
+def launch(home: Home, begin: Callable[[App], None], seed: int | None = None) -> None:
+    """`begin` shows the first scene."""
     window = open_window()
     try:
         with closing(Background()) as background:
-            app = App(home, background, scene_for, seed)
-            app.play(setup, mode)
+            app = App(home, background, SCREENS, seed)
+            begin(app)
             try:
                 _run(app, window)
             finally:
@@ -39,12 +35,6 @@ def launch(home: Home, mode: PlayMode | None, setup: Setup, seed: int | None) ->
     finally:
         forget_fonts()
         pygame.quit()
-
-
-def scene_for(app: App, setup: Setup, mode: PlayMode | None) -> Scene:
-    if mode is None:
-        return Menu(app, setup)
-    return Drills(app, setup) if mode == "drill" else Drive(app, setup, mode)
 
 
 def open_window() -> pygame.Window:
@@ -82,7 +72,12 @@ def frame(app: App, window: pygame.Window, dt: float) -> None:
 
 def _run(app: App, window: pygame.Window) -> None:
     last = due = time.perf_counter()
+    full_screen = False
     while app.scenes:
+        if app.settings.full_screen != full_screen:
+            full_screen = not full_screen
+            with suppress(pygame.error):
+                window.set_fullscreen(desktop=True) if full_screen else window.set_windowed()
         now = time.perf_counter()
         frame(app, window, min(now - last, MAX_STEP_S))
         last, due = now, max(due + FRAME_S, now)

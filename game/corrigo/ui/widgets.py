@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pygame
 
+from corrigo.ui.controls import ARROWS, DEFAULT_KEYS, pressed
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.controls import ARROWS, DEFAULT_KEYS
 from corrigo.ui.draw.theme import INK, Colour
 
 Hint = tuple[str, str]
@@ -25,19 +25,29 @@ def arrow(canvas: Canvas, at: tuple[float, float], name: str, size: float, colou
     canvas.polygon(shape * size + at, colour)
 
 
+def direction(event: pygame.Event) -> str | None:
+    """Which way a key press or the wheel moves in a menu."""
+    if event.type == pygame.MOUSEWHEEL and event.y:
+        return "up" if event.y > 0 else "down"
+    return _MOVES.get(event.scancode) if event.type == pygame.KEYDOWN else None
+
+
 def hint_bar(canvas: Canvas, hints: Sequence[Hint]) -> None:
-    """What to press, along the bottom of the window."""
+    """What to press or click, along the bottom of the window."""
+
+    def name(key: str) -> str:
+        return canvas.key_names.get(key, key)
 
     def cap_width(key: str) -> float:
-        return 24 if key in _ARROWS else max(24, canvas.measure(key, 14, True) + 14)
+        return 24 if key in _ARROWS else max(24, canvas.measure(name(key), 14, True) + 14)
 
-    hints = [(canvas.key_names.get(keys, keys), label) for keys, label in hints]
+    hints = [(keys, label) for keys, label in hints if name(keys)]
     widths = [
-        sum(cap_width(key) + 3 for key in keys.split()) + canvas.measure(label, 16) + 26
+        sum(cap_width(key) + 3 for key in keys.split()) + canvas.measure(label, 16) + 24
         for keys, label in hints
     ]
     x, y = (canvas.width - sum(widths)) / 2, canvas.height - 27
-    canvas.panel(Box(x - 8, y - 19, sum(widths) + 8, 38))
+    canvas.panel(Box(x - 8, y - 19, sum(widths) + 4, 38))
     for keys, label in hints:
         for key in keys.split():
             cap = Box(x, y - 12, cap_width(key), 24)
@@ -45,9 +55,13 @@ def hint_bar(canvas: Canvas, hints: Sequence[Hint]) -> None:
             if key in _ARROWS:
                 arrow(canvas, cap.centre, key, 4.5, INK.panel)
             else:
-                canvas.text(key, cap.centre, 14, INK.panel, "centre", bold=True)
+                canvas.text(name(key), cap.centre, 14, INK.panel, "centre", bold=True)
+            canvas.hotspots.append((Box(x, y - 19, cap.width + 3, 38), key))
             x = cap.right + 3
-        x += canvas.text(label, (x + 4, y), 16) + 26
+        width = canvas.text(label, (x + 4, y), 16)
+        if " " not in keys:
+            canvas.hotspots.append((Box(x, y - 19, width + 8, 38), keys))
+        x += width + 24
 
 
 @dataclass(frozen=True)
@@ -63,53 +77,71 @@ class Row:
 
 
 class Choices:
-    """A column of rows for the keyboard and the mouse. `rows` is asked anew at every use."""
+    """A column of rows, which scrolls past `most`. `rows` is asked anew at every use."""
 
-    def __init__(self, rows: Callable[[], Sequence[Row]], selected: int = 0) -> None:
-        self._rows, self.selected = rows, selected
-        self._boxes: list[Box] = []
-        self._scale = 1.0
+    def __init__(
+        self, rows: Callable[[], Sequence[Row]], selected: int = 0, most: int = 12
+    ) -> None:
+        self._rows, self.selected, self._most = rows, selected, most
+        self._boxes: dict[int, Box] = {}
+        self._first = 0
 
     @property
     def row(self) -> Row:
         rows = self._rows()
         return rows[min(self.selected, len(rows) - 1)]
 
+    @property
+    def height(self) -> float:
+        return ROW_HEIGHT * min(len(self._rows()), self._most)
+
+    def hints(self, enter: str = "choose", leave: str = "back") -> list[Hint]:
+        turn = [("← →", "change")] if self.row.turn else []
+        return [("↑ ↓", "move"), *turn, ("Enter", enter), ("Esc", leave)]
+
     def handle(self, event: pygame.Event) -> None:
-        if event.type == pygame.KEYDOWN:
-            button = _MOVES.get(event.scancode)
-            if button in ("up", "down"):
-                self.selected = (self.selected + (1 if button == "down" else -1)) % len(
-                    self._rows()
-                )
-            elif button in ("left", "right") and (turn := self.row.turn):
-                turn(1 if button == "right" else -1)
-            elif event.key in ENTER and (choose := self.row.choose):
-                choose()
+        way = direction(event)
+        if way in ("up", "down"):
+            self.selected = (self.selected + (1 if way == "down" else -1)) % len(self._rows())
+        elif way in ("left", "right") and (turn := self.row.turn):
+            turn(1 if way == "right" else -1)
+        elif pressed(event, *ENTER) and (choose := self.row.choose):
+            choose()
         elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
-            point = event.pos[0] / self._scale, event.pos[1] / self._scale
-            for i, box in enumerate(self._boxes):
-                if box.holds(point):
+            for i, box in self._boxes.items():
+                if box.holds(event.pos):
                     self.selected = i
-                    if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-                        self._click(box, point[0])
+                    if event.type == pygame.MOUSEBUTTONDOWN:
+                        self._click(box, event.pos[0])
 
     def draw(self, canvas: Canvas, x: float, y: float, width: float) -> None:
-        rows, self._scale = self._rows(), canvas.scale
-        self._boxes = [Box(x, y + i * ROW_HEIGHT, width, ROW_HEIGHT - 4) for i in range(len(rows))]
-        for i, (row, box) in enumerate(zip(rows, self._boxes, strict=True)):
-            usable, selected, middle = row.choose or row.turn, i == self.selected, box.centre[1]
+        rows = self._rows()
+        self.selected = min(self.selected, len(rows) - 1)
+        last_first = max(len(rows) - self._most, 0)
+        self._first = min(
+            max(self._first, self.selected + 1 - self._most), self.selected, last_first
+        )
+        self._boxes = {
+            self._first + i: Box(x, y + i * ROW_HEIGHT, width, ROW_HEIGHT - 4)
+            for i in range(min(len(rows), self._most))
+        }
+        if last_first:
+            each = (self.height - 4) / len(rows)
+            canvas.bar(Box(x + width + 6, y + each * self._first, 4, each * self._most), INK.faint)
+        for i, box in self._boxes.items():
+            row, selected, middle = rows[i], i == self.selected, box.centre[1]
+            usable = row.choose or row.turn
             lit = selected and usable
             canvas.panel(box, INK.text if lit else INK.raised, 1 if selected else 0.55, 9)
             ink = INK.panel if lit else INK.text if usable else INK.muted.mix(INK.faint, 0.5)
-            used = canvas.text(row.label, (x + 16, middle), 20, ink, bold=True)
+            used = canvas.text(row.label, (x + 16, middle), 20, ink, bold=True, fit=width - 32)
             if row.turn:
                 left, right = _value_span(box)
                 arrow(canvas, (left, middle), "←", 6, ink)
                 arrow(canvas, (right, middle), "→", 6, ink)
                 at = (left + right) / 2, middle
                 canvas.text(row.note, at, 20, ink, "centre", fit=right - left - 30)
-            elif row.note:
+            elif row.note and width - used > 80:
                 soft = INK.raised if lit else INK.muted
                 canvas.text(
                     row.note, (box.right - 14, middle), 16, soft, "right", fit=width - used - 44

@@ -38,6 +38,14 @@ def obstacles_near(track: Track, state: State, within_m: float) -> list[Placed]:
     return sorted(placed, key=lambda obstacle: obstacle.progress)
 
 
+def usual_places(track: Track) -> list[Placed]:
+    """All of them, neither shuffled nor swung."""
+    return [
+        Placed(number, o.at_m, o.offset_m, o.radius_m, *track.place(o.at_m, o.offset_m)[:2])
+        for number, o in enumerate(track.spec.obstacles)
+    ]
+
+
 @lru_cache(maxsize=1024)
 def _draw(seed: int, lap: int, number: int) -> tuple[float, float, float]:
     rng = random.Random(f"obstacle {seed} {lap} {number}")

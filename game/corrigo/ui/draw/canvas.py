@@ -21,7 +21,8 @@ SUBPIXEL_BITS = 4
 
 Align = Literal["left", "centre", "right"]
 # OpenCV's own small circles are diamonds.
-_CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 20, endpoint=False)])
+_FINE_CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.arange(60) * np.pi / 30])
+_CIRCLE = _FINE_CIRCLE[::3]
 _ANCHORS = {"left": 0.0, "centre": 0.5, "right": 1.0}
 
 
@@ -59,6 +60,9 @@ class Canvas:
         self.width, self.height = size[0] / self.scale, size[1] / self.scale
         self.key_names: dict[str, str] = {}
         """What hints call the keys that depend on the settings or the device."""
+        self.hotspots: list[tuple[Box, str]] = []
+        """Where a click presses the key of this name."""
+        self.shakes = self.flashes = True
         self.said: list[str] = []
         """Every text drawn since the last `clear`."""
 
@@ -68,7 +72,6 @@ class Canvas:
 
     def dim(self, share: float) -> None:
         cv2.convertScaleAbs(self.pixels, self.pixels, 1 - share)
-        self.pixels[..., 3] = 255
 
     def polygon(self, points: ArrayLike, colour: Colour) -> None:
         self.polygons([points], colour)
@@ -100,7 +103,7 @@ class Canvas:
 
     def circle(self, at: Iterable[float], radius: float, colour: Colour, width: float = 0) -> None:
         """Filled, unless it has a `width`."""
-        outline = _CIRCLE * radius + tuple(at)
+        outline = (_CIRCLE if radius * self.scale < 30 else _FINE_CIRCLE) * radius + tuple(at)
         if width:
             self.line(outline, colour, width, closed=True)
         else:
@@ -127,7 +130,17 @@ class Canvas:
         left, top, right, bottom = (
             round(v * self.scale) for v in (*box[:2], box.right, box.bottom)
         )
-        self.surface.fill(colour, (left, top, right - left, bottom - top))
+        self.surface.fill(colour, (left, top, max(right - left, 0), max(bottom - top, 0)))
+
+    def gauge(self, box: Box, share: float, colour: Colour = INK.text) -> None:
+        self.bar(box, INK.raised)
+        self.bar(box._replace(width=box.width * min(max(share, 0.0), 1.0)), colour)
+
+    def border(self, colour: Colour, width: float) -> None:
+        """Round the whole window."""
+        for x, y in ((0, 0), (self.width - width, self.height - width)):
+            self.bar(Box(0, y, self.width, width), colour)
+            self.bar(Box(x, 0, width, self.height), colour)
 
     def picture(self, rgb: NDArray[np.uint8], box: Box) -> None:
         """Stretched without smoothing, so that its pixels can be told apart."""

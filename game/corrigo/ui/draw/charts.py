@@ -1,16 +1,17 @@
-"""The minimap, and the chart of exam results by round."""
+"""The minimap, and the charts of exam results."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from corrigo.store.learner import Learner
-from corrigo.store.lines import Failed
 from corrigo.tracks.track import Floats, Track
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
+from corrigo.ui.draw.view import framing
 from corrigo.world.state import State
 
 MAP_POINTS = 220
@@ -18,27 +19,77 @@ ROUNDS_SHOWN = 7
 
 
 def minimap(
-    canvas: Canvas, box: Box, track: Track, state: State, colour: Colour, failures: Iterable[Failed]
+    canvas: Canvas,
+    box: Box,
+    track: Track,
+    vehicles: Iterable[tuple[State, Colour]] = (),
+    failures: Iterable[State] = (),
 ) -> None:
-    edges, middle, extent = _outline(track)
-    zoom = min(box.width / extent[0], box.height / extent[1]) * np.array([1, -1])
+    edges = _outline(track)
+    middle, zoom = framing(edges.reshape(-1, 2), box.width, box.height)
 
     def onto(points: ArrayLike) -> Floats:
-        return np.asarray(np.subtract(points, middle) * zoom + np.array(box.centre))
+        return np.asarray(np.subtract(points, middle) * (zoom, -zoom) + np.array(box.centre))
 
-    canvas.polygons(onto(edges), INK.faint.mix(INK.muted, 0.4))
+    road = INK.faint.mix(INK.muted, 0.4)
+    canvas.polygons(onto(edges), road)
+    canvas.line(onto(edges.mean(axis=0)), road, 2, closed=True)
     canvas.line(onto([track.left[0], track.right[0]]), INK.text, 2)
-    for failure in failures:
-        canvas.cross(onto((failure.state.x, failure.state.y)), 3, INK.danger)
-    canvas.circle(onto((state.x, state.y)), 6.5, INK.panel)
-    canvas.circle(onto((state.x, state.y)), 4.5, colour)
+    for state in failures:
+        canvas.cross(onto((state.x, state.y)), 3, INK.danger)
+    for state, colour in vehicles:
+        canvas.circle(onto((state.x, state.y)), 6.5, INK.panel)
+        canvas.circle(onto((state.x, state.y)), 4.5, colour)
 
 
 @lru_cache(maxsize=8)
-def _outline(track: Track) -> tuple[Floats, Floats, Floats]:
-    edges = np.stack([track.left, track.right])[:, :: max(1, track.samples // MAP_POINTS)]
-    low, high = edges.min(axis=(0, 1)), edges.max(axis=(0, 1))
-    return edges, (low + high) / 2, high - low
+def _outline(track: Track) -> Floats:
+    return np.stack([track.left, track.right])[:, :: max(1, track.samples // MAP_POINTS)]
+
+
+def curves(canvas: Canvas, box: Box, learners: Sequence[tuple[str, Learner]]) -> None:
+    """Failures per lap against teacher time, for one learner or two. Their markers differ."""
+    series = [
+        np.array(
+            [(r.teacher_seconds, r.failures_per_lap) for r in x.rounds if r.exam], float
+        ).reshape(-1, 2)
+        for _, x in learners
+    ]
+    most = np.nanmax(np.vstack([(60, 0.5), *series]), axis=0) * 1.08
+    plot = Box(box.x + 40, box.y + 34, box.width - 56, box.height - 78)
+    canvas.text("Failures per lap", (box.x, box.y + 10), 14, INK.muted)
+    canvas.text("Teacher time, s", (plot.right, box.bottom - 8), 14, INK.muted, "right")
+
+    def onto(points: ArrayLike) -> Floats:
+        scaled = np.divide(points, most) * (plot.width, -plot.height)
+        return np.asarray(scaled + np.array([plot.x, plot.bottom]))
+
+    for seconds in _round_marks(most[0]):
+        canvas.text(
+            f"{seconds:g}", (onto((seconds, 0))[0], plot.bottom + 14), 13, INK.muted, "centre"
+        )
+    for rate in _round_marks(most[1]):
+        y = onto((0, rate))[1]
+        canvas.bar(Box(plot.x, y, plot.width, 1), INK.raised if rate else INK.faint)
+        canvas.text(f"{rate:g}", (plot.x - 8, y), 13, INK.muted, "right")
+    x = plot.right
+    for i, ((name, _), points) in reversed(list(enumerate(zip(learners, series, strict=True)))):
+        colour, spots = (INK.learner, INK.person)[i], onto(points[~np.isnan(points[:, 1])])
+        x -= canvas.text(name, (x, box.y + 10), 14, colour, "right", bold=True, fit=130) + 12
+        if len(spots):
+            canvas.line(spots, colour, 2)
+        for sx, sy in (*spots.tolist(), (x, box.y + 10)):
+            if i:
+                canvas.bar(Box(sx - 4.5, sy - 4.5, 9, 9), colour)
+            else:
+                canvas.circle((sx, sy), 5, colour)
+        x -= 22
+
+
+def _round_marks(most: float) -> list[float]:
+    power = 10 ** math.floor(math.log10(most / 5))
+    step = next(each * power for each in (1, 2, 5, 10) if most / (each * power) <= 5)
+    return [round(step * i, 6) for i in range(int(most / step) + 1)]
 
 
 def exam_chart(canvas: Canvas, box: Box, learner: Learner, driving: int = 0) -> None:

@@ -1,4 +1,4 @@
-"""What a run leaves behind and stirs up: its trail, skid marks, sparks, falls and the wind."""
+"""What a run leaves behind and stirs up: its trail, skid marks, dust, sparks, falls and wind."""
 
 import itertools
 from collections import deque
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from corrigo.store.lines import Failed, Line, PutBack, Rewound, Tick
 from corrigo.tracks.track import Floats
 from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.particles import Puffs
 from corrigo.ui.draw.sprites import draw_vehicle
 from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour, look_of
 from corrigo.ui.draw.view import View, placed
@@ -21,6 +22,8 @@ TRAIL_S = 4.0
 SKID_FROM_MPS = 0.9
 SPARK_S = 0.7
 FALL_S = 1.4
+SHAKE_S = 0.35
+SHAKE = 11.0
 STREAKS = 110
 STREAK_FIELD_M = 150.0
 STREAK_S = 0.3
@@ -30,7 +33,7 @@ class Effects:
     """Listens to a run's lines. All that it keeps is bounded, so a long run stays light."""
 
     def __init__(self, world: World) -> None:
-        self._world, self._look = world, look_of(world)
+        self._world, self._look = world, look_of(world.track, world.vehicle)
         self._scale = world.vehicle.length_m / Car().length_m
         self.failures: deque[Failed] = deque(maxlen=30)
         self._trail: deque[tuple[float, float, bool]] = deque(maxlen=ticks(TRAIL_S))
@@ -40,11 +43,17 @@ class Effects:
         self._sparks, self._spark_age = np.zeros((0, 2)), FALL_S
         self._streaks = self._rng.uniform(0, STREAK_FIELD_M * self._scale, (STREAKS, 2))
         self._wind = np.zeros(2)
+        road = self._look.road
+        if isinstance(world.vehicle, Car):
+            self._puffs = Puffs(0.7, 0.42, road.mix(self._look.verge, 0.6), road)
+        else:
+            self._puffs = Puffs(0.55, 0.035, road.mix(WHITE, 0.5), road)
 
     def hear(self, line: Line) -> None:
         if isinstance(line, Tick):
             self._trail.append((line.state.x, line.state.y, any(line.control)))
             self._skid(line.state)
+            self._stir(line.state)
         elif isinstance(line, Failed | PutBack | Rewound):
             self._trail.clear()
             self._tyres = None
@@ -55,14 +64,24 @@ class Effects:
 
     def update(self, state: State, dt: float) -> None:
         self._spark_age += dt
+        self._puffs.update(dt)
         self._wind = np.array(wind_at(self._world.track, state))
         self._streaks += self._wind * dt
 
     @property
+    def jolt(self) -> Floats:
+        """How far an impact shakes the view, in layout units."""
+        left = max(1 - self._spark_age / SHAKE_S, 0) * (len(self._sparks) > 0)
+        return np.asarray(SHAKE * left**2 * np.sin(np.array([71, 53]) * self._spark_age))
+
+    @property
+    def _fell(self) -> bool:
+        return self._spark_age < FALL_S and self.failures[-1].kind == "fall"
+
+    @property
     def _falling(self) -> bool:
         """Whether a car is dropping away beneath the road."""
-        car = isinstance(self._world.vehicle, Car)
-        return car and self._spark_age < FALL_S and self.failures[-1].kind == "fall"
+        return self._fell and isinstance(self._world.vehicle, Car)
 
     def draw_fall(self, canvas: Canvas, view: View, colour: Colour) -> None:
         if self._falling:
@@ -80,13 +99,18 @@ class Effects:
             canvas.lines(
                 view(skids[view.near(skids[:, 0])]), road.mix(BLACK, 0.35), 0.2 * view.zoom
             )
+        self._puffs.draw(canvas, view)
         for person, group in itertools.groupby(self._trail, key=lambda point: point[2]):
             colour = road.mix(INK.person if person else INK.learner, 0.6)
             canvas.line(view([point[:2] for point in group]), colour, 2)
         for failure in self.failures:
             canvas.cross(view((failure.state.x, failure.state.y)), 6, INK.danger, 3)
 
-    def draw_above(self, canvas: Canvas, view: View) -> None:
+    def draw_above(self, canvas: Canvas, view: View, colour: Colour) -> None:
+        if self._fell and not self._falling:
+            self._draw_wreck(canvas, view, colour)
+        if canvas.flashes and self._spark_age < SHAKE_S:
+            canvas.border(INK.danger, 22 * (1 - self._spark_age / SHAKE_S))
         if np.hypot(*self._wind) > self._scale:
             half = STREAK_FIELD_M * self._scale / 2
             heads = (self._streaks - view.middle + half) % (2 * half) - half + view.middle
@@ -104,6 +128,34 @@ class Effects:
                 INK.danger,
                 4 * (1 - age) + 0.1,
             )
+
+    def _draw_wreck(self, canvas: Canvas, view: View, colour: Colour) -> None:
+        """A quadcopter bounces along the floor and rolls over."""
+        age, state = self._spark_age / FALL_S, self.failures[-1].state
+        settled = 1 - (1 - age) ** 2
+        wreck = replace(
+            state,
+            x=state.x + np.clip(state.vx, -2, 2) * 0.4 * settled,
+            y=state.y + abs(np.sin(3 * np.pi * age**1.3)) * 0.9 * (1 - age) ** 2,
+            angle=state.angle - np.copysign(np.pi, state.vx) * settled,
+            actuators=(0.0, 0.0),
+        )
+        draw_vehicle(canvas, view, self._world.vehicle, wreck, colour.mix(self._look.road, age**3))
+
+    def _stir(self, state: State) -> None:
+        vehicle, track, scatter = self._world.vehicle, self._world.track, self._rng.normal(0, 1, 2)
+        if not isinstance(vehicle, Car):
+            for side, thrust in zip((-1, 1), state.actuators, strict=True):
+                hub, below = placed([(side * vehicle.length_m / 3, y) for y in (-0.1, -1.1)], state)
+                wash = (below - hub) * 7 * thrust + scatter * 0.35 * side
+                self._puffs.add(hub, wash + np.array([state.vx, state.vy]))
+            return
+        _, offset = track.locate(state.x, state.y, state.progress)
+        on_verge = track.half_width_at(state.progress) - abs(offset) < vehicle.width_m
+        pulls_away = state.actuators[1] > 0.7 and state.speed < 7
+        if pulls_away or (state.speed > 5 and (on_verge or self._tyres is not None)):
+            wheel = -vehicle.length_m / 2, vehicle.width_m * (0.4 if state.clock % 2 else -0.4)
+            self._puffs.add(placed(wheel, state), scatter * 1.2)
 
     def _skid(self, state: State) -> None:
         car = self._world.vehicle

@@ -33,7 +33,7 @@ class RoadMarkings:
         flare = np.abs(np.roll(track.half_width, -2) - track.half_width)
         self._kerbed = (np.abs(track.curvature) > KERB_FROM_CURVATURE) & (flare < 0.5)
 
-    def draw(self, canvas: Canvas, view: View, state: State) -> None:
+    def draw(self, canvas: Canvas, view: View, state: State | None) -> None:
         look, track = self._look, self._track
         rows = np.flatnonzero(view.near(track.centre, track.half_width + 3))
         for side, sign in enumerate((1, -1)):
@@ -66,11 +66,11 @@ class CaveMarkings:
         self._track, self._look = track, look
         self.floor = track.facing_up() > FLOOR_FROM_NORMAL
 
-    def draw(self, canvas: Canvas, view: View, state: State) -> None:
+    def draw(self, canvas: Canvas, view: View, state: State | None) -> None:
         track, spacing = self._track, gate_spacing(self._track)
         _chequers(canvas, view, track, 0.25, 0.7, self._look.line)
         gates = np.arange(round(track.length / spacing)) * spacing
-        lit = round(next_gate(track, state.progress) / spacing) % len(gates)
+        lit = round(next_gate(track, state.progress) / spacing) % len(gates) if state else None
         centres = track.centre[[track.index(gate) for gate in gates]]
         for number in np.flatnonzero(view.near(centres, 8.0)):
             gate, colour = gates[number], INK.good if number == lit else self._look.line

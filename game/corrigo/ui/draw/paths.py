@@ -4,7 +4,6 @@ from numpy.typing import ArrayLike
 
 from corrigo.drivers.keys import imagine
 from corrigo.learn.live import Live
-from corrigo.run.foresight import Foresight
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import INK, Colour
 from corrigo.ui.draw.view import View
@@ -25,10 +24,9 @@ def draw_path(
         canvas.circle(points[-1], 4.5, colour)
 
 
-def draw_intentions(canvas: Canvas, view: View, live: Live, foresight: Foresight) -> None:
-    run = live.run
-    if live.driver:
-        foresight.update(live.driver, run.state)
+def draw_intentions(canvas: Canvas, view: View, live: Live) -> None:
+    run, foresight = live.run, live.foresight
+    if foresight.path:
         path = [(state.x, state.y) for state in foresight.path]
         draw_path(canvas, view, path, INK.learner, foresight.failure is not None)
     last = run.last

@@ -1,6 +1,7 @@
 """Drawing a track: the ground, the road or cave with its walls, and what stands beside it."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -8,14 +9,14 @@ from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from corrigo.tracks.check import road_area
-from corrigo.tracks.track import Floats
+from corrigo.tracks.track import Floats, Track
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.markings import ICE, CaveMarkings, RoadMarkings, runs_of
 from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour, look_of
 from corrigo.ui.draw.view import View
-from corrigo.world.obstacles import obstacles_near
-from corrigo.world.physics import World
+from corrigo.world.obstacles import obstacles_near, usual_places
 from corrigo.world.state import State
+from corrigo.world.vehicles import Vehicle
 
 WALL_M = 0.55
 VERGE_M = 2.2
@@ -35,9 +36,10 @@ _ROCK = np.array(
 class Scenery:
     """Only what is in sight is drawn."""
 
-    def __init__(self, world: World) -> None:
-        track, cave = world.track, world.vehicle.kind == "quad"
-        self._track, self._look, self._scale = track, look_of(world), CAVE_SCALE if cave else 1.0
+    def __init__(self, track: Track, vehicle: Vehicle) -> None:
+        cave = vehicle.kind == "quad"
+        self._track, self._look = track, look_of(track, vehicle)
+        self._scale = CAVE_SCALE if cave else 1.0
         self._markings = (CaveMarkings if cave else RoadMarkings)(track, self._look)
         road = road_area(track)
         self._props, self._prop_sizes = self._scatter(road)
@@ -59,13 +61,15 @@ class Scenery:
         shadow = self._look.ground.mix(BLACK, 0.22)
         self._lumps(canvas, view, self._props[seen], self._prop_sizes[seen], shadow)
 
-    def draw_track(self, canvas: Canvas, view: View, state: State) -> None:
+    def draw_track(self, canvas: Canvas, view: View, state: State | None = None) -> None:
+        """Without a state it is a map, and has each obstacle in its usual place."""
         sight = (*(view.middle - view.radius_m), *(view.middle + view.radius_m))
         for area, colour in self._layers:
             rings = shapely.get_rings(shapely.get_parts(shapely.clip_by_rect(area, *sight)))
             canvas.polygons([view(shapely.get_coordinates(ring)) for ring in rings], colour)
         self._markings.draw(canvas, view, state)
-        for obstacle in obstacles_near(self._track, state, min(2 * view.radius_m, 120)):
+        near = obstacles_near(self._track, state, min(2 * view.radius_m, 120)) if state else None
+        for obstacle in usual_places(self._track) if near is None else near:
             at, radius = np.array([obstacle.x, obstacle.y]), obstacle.radius * view.zoom
             canvas.circle(view(at), radius, INK.danger)
             canvas.circle(view(at), radius * 0.84, self._look.prop)
@@ -128,3 +132,8 @@ class Scenery:
             canvas.circle(
                 spot, 0.3 + 1.3 * near, self._look.prop.mix(self._look.patch, 0.3 + 0.7 * near)
             )
+
+
+@lru_cache(maxsize=8)
+def scenery_of(track: Track, vehicle: Vehicle) -> Scenery:
+    return Scenery(track, vehicle)

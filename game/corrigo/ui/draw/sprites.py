@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour
 from corrigo.ui.draw.view import View, placed
 from corrigo.world.car import Car
@@ -47,16 +47,25 @@ def draw_vehicle(
         _quad(part, vehicle, state, colour)
 
 
+def draw_ghost(canvas: Canvas, view: View, vehicle: Vehicle, state: State, name: str) -> None:
+    """An outline with its name above it."""
+    outline = view(placed(vehicle.outline(), state))
+    canvas.line(outline, INK.learner.mix(WHITE, 0.5), 2, closed=True)
+    draw_tag(canvas, view, vehicle, state, name)
+
+
+def draw_tag(canvas: Canvas, view: View, vehicle: Vehicle, state: State, name: str) -> None:
+    x, y = view((state.x, state.y)).tolist()
+    width, y = canvas.measure(name, 13) + 12, y - vehicle.length_m * view.zoom / 2 - 14
+    if Box(0, 0, canvas.width, canvas.height).holds((x, y)):
+        canvas.panel(Box(x - width / 2, y - 9, width, 18), radius=6)
+        canvas.text(name, (x, y), 13, align="centre")
+
+
 def _quad(part: Part, quad: Quad, state: State, colour: Colour) -> None:
     top, half = quad.width_m / 2, quad.length_m / 2
-    for side, thrust in zip((-1, 1), state.actuators, strict=True):
+    for side in (-1, 1):
         hub = np.array([side * (half - 0.17), top - 0.04])
-        for lane in (-0.1, 0.0, 0.1):
-            drop = (state.clock * 0.37 + lane * 3.3) % 1
-            wash = (
-                _BOX * (0.008, 0.2 * thrust) + hub + (lane * (1 + drop), -0.3 - drop * thrust * 1.3)
-            )
-            part(wash, INK.muted.mix(INK.panel, 0.3 + 0.6 * drop))
         part(_BOX * (0.035, 0.06) + hub - (0, 0.06), INK.muted)
         part(_BOX * (0.17, 0.012) + hub, INK.faint)
         part(_BOX * (0.05 + 0.12 * abs(np.sin(state.clock * 1.1 + side)), 0.014) + hub, WHITE)

@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from corrigo import shipped
-from corrigo.world.physics import World
+from corrigo.tracks.track import Track
+from corrigo.world.vehicles import Vehicle
 
 
 class Colour(NamedTuple):
@@ -56,5 +57,5 @@ INK = msgspec.convert(_with_colours(_THEME["ink"]), Ink)
 LOOKS = {name: msgspec.convert(_with_colours(t), Look) for name, t in _THEME["looks"].items()}
 
 
-def look_of(world: World) -> Look:
-    return LOOKS[world.track.spec.look or {"car": "park", "quad": "grotto"}[world.vehicle.kind]]
+def look_of(track: Track, vehicle: Vehicle) -> Look:
+    return LOOKS[track.spec.look or {"car": "park", "quad": "grotto"}[vehicle.kind]]

@@ -1,18 +1,24 @@
 """Cards that stop the scene beneath them: a list of choices, and a line to type."""
 
+import string
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import pygame
 
 from corrigo.errors import UserError, describe
 from corrigo.ui.app import App, Scene
+from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import INK
-from corrigo.ui.widgets import ENTER, ROW_HEIGHT, Choices, Row, hint_bar
+from corrigo.ui.widgets import ENTER, Choices, Row, hint_bar
 
 WIDTH = 520
 PAD = 26
+BODY_INK = INK.muted.mix(INK.text, 0.5)
 MAX_TYPED = 300
+LETTERS = string.ascii_lowercase + string.digits + "-"
 
 
 def frame(canvas: Canvas, title: str, text: str, body_height: float) -> Box:
@@ -25,12 +31,14 @@ def frame(canvas: Canvas, title: str, text: str, body_height: float) -> Box:
     canvas.panel(box, opacity=0.97, radius=16)
     canvas.text(title, (box.x + PAD, box.y + 40), 30, bold=True, fit=width)
     if text:
-        canvas.paragraph(text, Box(box.x + PAD, box.y + 70, width, text_height))
+        canvas.paragraph(text, Box(box.x + PAD, box.y + 70, width, text_height), colour=BODY_INK)
     return Box(box.x + PAD, box.y + 74 + text_height, width, body_height)
 
 
 class Card(Scene):
     """Esc calls `back`. It ignores keys for `deaf_s`, if it opens under a driver's fingers."""
+
+    covers = False
 
     def __init__(
         self,
@@ -40,27 +48,42 @@ class Card(Scene):
         back: Callable[[], None],
         deaf_s: float = 0.0,
     ) -> None:
-        self._title, self._text, self._rows, self._back = title, text, rows, back
-        self._choices, self._deaf_s = Choices(rows), deaf_s
+        self._title, self._text, self._back = title, text, back
+        self.choices, self._deaf_s = Choices(rows), deaf_s
 
     def handle(self, event: pygame.Event) -> None:
-        if event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE:
+        if pressed(event, pygame.K_ESCAPE):
             self._back()
         elif self._deaf_s <= 0:
-            self._choices.handle(event)
+            self.choices.handle(event)
 
     def update(self, dt: float) -> None:
         self._deaf_s -= dt
 
     def draw(self, canvas: Canvas) -> None:
-        body = frame(canvas, self._title, self._text, ROW_HEIGHT * len(self._rows()))
-        self._choices.draw(canvas, body.x, body.y, body.width)
-        turn = [("← →", "change")] if self._choices.row.turn else []
-        hint_bar(canvas, [("↑ ↓", "move"), *turn, ("Enter", "choose"), ("Esc", "back")])
+        body = frame(canvas, self._title, self._text, self.choices.height)
+        self.choices.draw(canvas, body.x, body.y, body.width)
+        hint_bar(canvas, self.choices.hints())
+
+
+def action_card(app: App, title: str, text: str, rows: Sequence[Row]) -> Card:
+    """A card that closes as one of its rows is chosen."""
+
+    def closing(choose: Callable[[], None]) -> None:
+        app.pop()
+        choose()
+
+    closers = [replace(row, choose=row.choose and partial(closing, row.choose)) for row in rows]
+    return Card(title, text, lambda: [*closers, Row("Back", app.pop)], app.pop)
 
 
 class Prompt(Scene):
-    """Typing replaces the suggestion. `accept` may refuse the text, or give the next card."""
+    """Typing replaces the suggestion. `accept` may refuse the text, or give the next card.
+
+    The arrows spell too, as in an arcade, for a gamepad or a mouse.
+    """
+
+    covers = False
 
     def __init__(
         self,
@@ -74,23 +97,31 @@ class Prompt(Scene):
         self._suggestion, self._typed, self._problem = suggestion, "", ""
 
     def handle(self, event: pygame.Event) -> None:
+        typed = self._typed
         if event.type == pygame.TEXTINPUT:
-            self._typed, self._problem = (self._typed + event.text)[:MAX_TYPED], ""
-        elif event.type != pygame.KEYDOWN:
-            return
-        elif event.key == pygame.K_BACKSPACE:
-            self._typed, self._problem = self._typed[:-1], ""
-        elif event.key == pygame.K_ESCAPE:
+            self._type(typed + event.text)
+        elif pressed(event, pygame.K_BACKSPACE, pygame.K_LEFT):
+            self._type(typed[:-1])
+        elif pressed(event, pygame.K_RIGHT):
+            self._type(typed + LETTERS[0] if typed else self._suggestion)
+        elif pressed(event, pygame.K_UP, pygame.K_DOWN):
+            at = LETTERS.find(typed[-1:] or "?") + (1 if event.key == pygame.K_DOWN else -1)
+            self._type(typed[:-1] + LETTERS[at % len(LETTERS)])
+        elif pressed(event, pygame.K_ESCAPE):
             self._app.pop()
-        elif event.key in ENTER:
+        elif pressed(event, *ENTER):
             try:
-                following = self._accept(self._typed.strip() or self._suggestion)
+                following = self._accept(typed.strip() or self._suggestion)
             except (UserError, OSError) as error:
                 self._problem = describe(error)
-            else:
-                self._app.pop()
-                if following:
-                    self._app.push(following)
+                return
+            if self in self._app.scenes:
+                self._app.scenes.remove(self)
+            if following:
+                self._app.push(following)
+
+    def _type(self, text: str) -> None:
+        self._typed, self._problem = text[:MAX_TYPED], ""
 
     def draw(self, canvas: Canvas) -> None:
         width = WIDTH - 2 * PAD
@@ -108,4 +139,7 @@ class Prompt(Scene):
         if self._problem:
             box = Box(body.x, field.bottom + 10, width, problem_height)
             canvas.paragraph(self._problem, box, 16, INK.danger)
-        hint_bar(canvas, [("Enter", "accept"), ("Esc", "back")])
+        hint_bar(
+            canvas,
+            [("↑ ↓", "letter"), ("← →", "delete, add"), ("Enter", "accept"), ("Esc", "back")],
+        )

@@ -3,8 +3,6 @@
 import math
 from dataclasses import replace
 
-import pygame
-
 from corrigo.learn.background import News
 from corrigo.learn.drilling import Drilling
 from corrigo.learn.drills import COUNTDOWN_S, DRIVE_S
@@ -12,11 +10,12 @@ from corrigo.learn.live import Live, Setup
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.draw.canvas import Canvas
-from corrigo.ui.scenes.cards import Card
-from corrigo.ui.scenes.drive import DEAF_S, Drive
-from corrigo.ui.draw.hud import draw_progress
+from corrigo.ui.draw.dash import Dash
+from corrigo.ui.draw.hud import Heading
 from corrigo.ui.draw.paths import draw_path
 from corrigo.ui.draw.theme import INK
+from corrigo.ui.scenes.cards import Card
+from corrigo.ui.scenes.drive import DEAF_S, Drive, Errand
 from corrigo.ui.widgets import Hint, Row
 from corrigo.world.state import TICK_S
 
@@ -33,21 +32,21 @@ TROUBLES = {
 class Drills(Drive):
     """While the next set is sought, the learner drives on its own behind a notice."""
 
-    def __init__(self, app: App, setup: Setup) -> None:
+    def __init__(self, app: App, setup: Setup, errand: Errand | None = None) -> None:
         self.drilling = Drilling(setup, app.controls, app.background, app.next_seed(), app.settings)
-        super().__init__(app, setup, "watch")
+        super().__init__(app, setup, "watch", errand)
         self.mode, self._first = "drill", True
 
-    def handle(self, event: pygame.Event) -> None:
-        if event.type == pygame.KEYDOWN and event.key == pygame.K_r and self._drilling:
+    def _restart(self) -> None:
+        if self._drilling:
             self.live.abandon()
             self._try()
-        else:
-            super().handle(event)
 
     def update(self, dt: float) -> None:
         drilling = self.drilling
-        if drilling.clean or drilling.problem:
+        if self._errand and (drilling.clean or drilling.sets_done == self._errand.go.sets):
+            self._errand.then()
+        elif drilling.clean or drilling.problem:
             self._app.push(self._end_card())
         elif drilling.drills and not self._drilling:
             self._try()
@@ -109,7 +108,7 @@ class Drills(Drive):
 
     def _end_card(self) -> Card:
         if self.drilling.problem:
-            return Card("No drills", self.drilling.problem, self._leaving_rows, self._to_menu)
+            return Card("No drills", self.drilling.problem, self._leaving_rows, self._leave)
         kind = self._setup.design.vehicle.kind
 
         def go_abroad() -> None:
@@ -120,15 +119,17 @@ class Drills(Drive):
         rows = [
             self._mode_row("watch"),
             Row("New tracks", go_abroad, "drills where it has never been"),
-            Row("Menu", self._to_menu),
+            Row("Menu", self._leave),
         ]
         text = f"{self._setup.folder.name} practised alone without a failure or a near miss."
-        return Card("A clean run!", text, lambda: rows, self._to_menu, DEAF_S)
+        return Card("A clean run!", text, lambda: rows, self._leave, DEAF_S)
 
     def _draw_over_track(self, canvas: Canvas) -> None:
         if self._drilling:
             drill = self.drilling.drills[self.drilling.at]
-            draw_path(canvas, self.stage.view, drill.path, INK.learner, drill.failure is not None)
+            draw_path(
+                canvas, self.pacer.stage.view, drill.path, INK.learner, drill.failure is not None
+            )
 
     def _notice(self) -> tuple[str, str] | None:
         if not self._drilling:
@@ -143,13 +144,12 @@ class Drills(Drive):
             ), f"{trouble} Show it the way, for {DRIVE_S:.0f} seconds."
         return None
 
-    def _draw_progress(self, canvas: Canvas) -> None:
-        if self._drilling:
-            title = f"Drill {self.drilling.at + 1} of {len(self.drilling.drills)}"
-            done = self.live.run.ticks * TICK_S / DRIVE_S
-            draw_progress(canvas, title, "", done, self.live, "Drills")
-        else:
-            super()._draw_progress(canvas)
+    def _heading(self, dash: Dash) -> Heading:
+        if not self._drilling:
+            return super()._heading(dash)
+        drilling, done = self.drilling, self.live.run.ticks * TICK_S / DRIVE_S
+        title = f"Drill {drilling.at + 1} of {len(drilling.drills)}"
+        return Heading(title, "", done, f"Set {drilling.sets_done + 1}", self.live.track.name)
 
     def _hints(self) -> list[Hint]:
         return [*self._words["drill"].hints, ("R", "try again")] if self._drilling else []

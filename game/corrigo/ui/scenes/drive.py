@@ -1,26 +1,36 @@
 """The scene in which someone drives."""
 
+import contextlib
 import math
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 
+import msgspec
 import pygame
 
-from corrigo.drivers.sway import sway
+from corrigo.errors import UserError
 from corrigo.learn.background import News
-from corrigo.learn.live import Live, Setup
+from corrigo.learn.live import MODES, Live, Setup
+from corrigo.lessons.steps import Go
 from corrigo.names import PlayMode
-from corrigo.run.foresight import Foresight
 from corrigo.run.loop import REWIND_WAIT_S
-from corrigo.store.lines import Failed, Lapped, Line, Rewound
+from corrigo.store.lines import Called, Failed, Lapped, Line, Rewound, Tick
+from corrigo.store.progress import Place, progress_file
 from corrigo.ui.app import App, Scene
-from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.scenes.cards import Card
-from corrigo.ui.draw.hud import draw_hud, draw_progress, driver_colour
-from corrigo.ui.scenes.modes import NEXT, WORDS
+from corrigo.ui.controls import pressed
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.dash import Dash
+from corrigo.ui.draw.hud import Heading, draw_hud
+from corrigo.ui.draw.notices import draw_goal, draw_notice
 from corrigo.ui.draw.paths import draw_intentions
-from corrigo.ui.draw.stage import Stage
+from corrigo.ui.draw.pupil import draw_pupil
 from corrigo.ui.draw.theme import INK
+from corrigo.ui.pacer import Pacer
+from corrigo.ui.scenes.cards import Card, action_card
+from corrigo.ui.scenes.modes import NEXT, WORDS
+from corrigo.ui.scenes.overlays import Overlays
+from corrigo.ui.scenes.settings import settings_card
 from corrigo.ui.widgets import ENTER, Hint, Row, hint_bar
 
 COUNTDOWN_S = 3.0
@@ -31,22 +41,35 @@ AFTER_FIRST_LAP: tuple[PlayMode, ...] = ("drill", "watch", "correct")
 FAILED = {"crash": "Crash!", "fall": "Fell!", "stall": "Stalled."}
 
 
+@dataclass(frozen=True)
+class Errand:
+    """A run that is a step of a lesson."""
+
+    go: Go
+    then: Callable[[], None]
+    again: Callable[[], None]
+    leave: Callable[[], None]
+
+
 class Drive(Scene):
-    def __init__(self, app: App, setup: Setup, mode: PlayMode) -> None:
-        self._app, self._setup, self.mode = app, replace(setup, pinned=None), mode
+    def __init__(
+        self, app: App, setup: Setup, mode: PlayMode, errand: Errand | None = None
+    ) -> None:
+        self._app, self._errand, self.mode = app, errand, mode
+        self._setup = replace(setup, pinned=None, start=None)
         self._words = WORDS[setup.design.vehicle.kind]
-        self._show_sway = False
+        self._overlays = Overlays(app)
         self._problem = "Press Esc and choose Record to show it a lap."
+        self._tip, self._tip_left_s = "", 0.0
         self._enter(Live(mode, setup, app.controls, app.background, app.next_seed(), app.settings))
-        self._first_lap = mode == "record" and not self.live.learner.rounds
+        self._first_lap = mode == "record" and not self.live.learner.rounds and not errand
         app.controls.stick_sets_throttle = setup.design.vehicle.kind == "quad"
 
     def _enter(self, live: Live) -> None:
-        self.live, self.stage = live, Stage(live.run)
-        self._foresight = Foresight(live.run.world)
+        self.live, self.pacer = live, Pacer(live.run)
         live.run.listeners.append(self._announce)
-        self._started = live.mode not in ("practise", "record")
-        self._countdown_s = COUNTDOWN_S if live.teaches and live.learner_drives else 0.0
+        self._started = live.rules.needs_policy
+        self._countdown_s = COUNTDOWN_S if self._started and live.mode != "watch" else 0.0
         self._waited_s = 0.0
 
     def _replace(self, live: Live) -> None:
@@ -55,50 +78,83 @@ class Drive(Scene):
 
     def handle(self, event: pygame.Event) -> None:
         live, button = self.live, self._app.controls.button(event)
-        under_way = live.run.ticks > 0
-        if event.type in LOST_INPUT and live.teaches and self._started:
+        if event.type in LOST_INPUT and live.mode != "watch" and self._started:
             # That lets go of every key, and an empty seat must not be recorded as driving.
             self._pause()
         elif event.type != pygame.KEYDOWN:
             return
         elif button:
-            if button == "rewind" and live.mode in ("practise", "record", "correct"):
+            if button == "rewind" and live.rules.rewinds:
                 live.run.rewind()
-        elif event.key in (pygame.K_ESCAPE, pygame.K_p):
+        elif pressed(event, pygame.K_ESCAPE, pygame.K_p):
             self._pause()
-        elif event.key == pygame.K_v:
-            self._show_sway = not self._show_sway
-        elif event.key == pygame.K_r:
-            self._switch(self.mode)
-        elif event.key == pygame.K_b and self.mode not in ("watch", "drill") and under_way:
-            live.run.put_back()
-        elif event.key == pygame.K_e and live.teaches and under_way:
-            live.erase()
-            self._app.toast("The last five seconds will not be learnt. Press U to undo.")
-        elif event.key == pygame.K_u and live.unerase():
-            self._app.toast("The erased labels are back.")
-        elif event.key in ENTER and self._can(NEXT[self.mode]):
+        elif pressed(event, pygame.K_TAB):
+            rows = [replace(row, note=key) for key, row in self._actions().items()]
+            self._hold(action_card(self._app, "More", "", rows))
+        elif pressed(event, *ENTER) and self._can(NEXT[self.mode]):
             self._switch(NEXT[self.mode])
+        else:
+            for key, row in self._actions().items():
+                if row.choose and pressed(event, ord(key.lower())):
+                    row.choose()
+
+    def _actions(self) -> dict[str, Row]:
+        """By key. Tab lists them, for a gamepad or a mouse."""
+        live, app = self.live, self._app
+
+        def erase() -> None:
+            live.erase()
+            app.toast("The last five seconds will not be learnt. Press U to undo.")
+
+        def unerase() -> None:
+            if live.unerase():
+                app.toast("The erased labels are back.")
+
+        actions = {"R": Row("Restart", self._restart), **self._overlays.actions(live)}
+        if live.run.ticks and self.mode not in ("watch", "drill"):
+            actions["B"] = Row("Put me back on the track", live.run.put_back)
+        if live.run.ticks and live.teaches:
+            actions["E"] = Row("Erase the last five seconds", erase)
+            actions["U"] = Row("Undo an erasure", unerase)
+        return actions
 
     def update(self, dt: float) -> None:
         live, app = self.live, self._app
         self._started = self._started or app.controls.touched
         live.device = app.controls.device
         if live.trouble:
-            app.push(Card("Cannot record", live.trouble, self._leaving_rows, self._to_menu, DEAF_S))
+            app.push(Card("Cannot record", live.trouble, self._leaving_rows, self._leave, DEAF_S))
+        elif self._errand and self._errand.go.done(live) >= 1:
+            self._errand.then()
         elif not live.ready:
             app.controls.forget_taps()
         elif self._countdown_s > 0:
-            self._countdown_s -= dt
-            self._waited_s += dt
-            app.controls.forget_taps()
-            if self._countdown_s <= 0 and not live.run.ticks:
-                live.begin(self._waited_s)
+            self._count_down(dt)
         elif self._started:
-            self.stage.owe(dt)
-            while self._may_tick() and self.stage.step():
+            self.pacer.owe(dt)
+            while self._may_tick() and self.pacer.step():
                 pass
-        self.stage.animate(dt)
+            app.sound.run_engine(live.run.world.vehicle, live.run.state)
+            self._advise(dt)
+        if live.driver:
+            live.foresight.update(live.driver, live.run.state)
+        self.pacer.animate(dt)
+
+    def _count_down(self, dt: float) -> None:
+        if math.ceil(self._countdown_s - dt) < math.ceil(self._countdown_s):
+            self._app.sound.play("count")
+        self._countdown_s -= dt
+        self._waited_s += dt
+        self._app.controls.forget_taps()
+        if self._countdown_s <= 0 and not self.live.run.ticks:
+            self.live.begin(self._waited_s)
+
+    def _advise(self, dt: float) -> None:
+        """A tip stays for long enough to be read."""
+        self._tip_left_s -= dt
+        if self._errand and self._tip_left_s <= 0:
+            self._tip = self._errand.go.tip(self.live)
+            self._tip_left_s = 2.5 * bool(self._tip)
 
     def _may_tick(self) -> bool:
         return self.live.ready and self._app.on_top(self) and self._countdown_s <= 0
@@ -109,6 +165,7 @@ class Drive(Scene):
     def hear(self, news: News) -> None:
         live = self.live
         live.hear(news)
+        self._overlays.hear(news, live)
         if news.kind == "error" and news.folder == live.folder:
             self._problem = news.message
         if news.folder != live.folder or not self._app.on_top(self) or not live.run.ticks:
@@ -118,123 +175,128 @@ class Drive(Scene):
                 f"It has learnt from you. Round {news.round} is driving now.", INK.learner
             )
         elif news.kind == "examined" and live.learner.rounds[news.round - 1].failures_per_lap == 0:
-            self._app.toast(
-                f"Round {news.round} passed its exam without a failure! Try it on a new track.",
-                INK.good,
-            )
+            self._app.toast(f"Round {news.round} passed its exam without a failure!", INK.good)
 
     def close(self) -> None:
         self.live.close()
 
     def draw(self, canvas: Canvas) -> None:
-        live = self.live
-        swayed = None
-        if self._show_sway and live.driver:
-            swayed = sway(live.driver.policy, live.driver.observe(live.run.state))
-        sensor = None if live.mode == "practise" else live.learner.design.sensor
-        self.stage.draw(canvas, driver_colour(live), sensor, swayed)
-        self._draw_over_track(canvas)
-        draw_hud(canvas, live, self.stage, swayed)
-        self._draw_progress(canvas)
-        if self._app.on_top(self):
-            if notice := self._notice():
-                self._draw_notice(canvas, *notice)
-            hint_bar(canvas, [*self._hints(), ("Esc", "pause")])
+        live, stage, dash = self.live, self.pacer.stage, Dash.of_run(self.live)
+        swayed, teaching = self._overlays.sway(live), live.teaches or live.learner_drives
+
+        def on_road() -> None:
+            self._overlays.draw(canvas, self.pacer, live)
+            self._draw_over_track(canvas)
+
+        sensor = live.learner.design.sensor if teaching else None
+        stage.draw(canvas, dash.colour, sensor, swayed, on_road)
+        draw_hud(canvas, dash, stage)
+        if teaching:
+            draw_pupil(canvas, live, swayed)
+        self._overlays.draw_legend(canvas)
+        self._heading(dash)._replace(recording=live.teaches).draw(canvas)
+        if not self._app.on_top(self):
+            return
+        if notice := self._notice():
+            # A drill's doomed path is ahead, and must stay in view.
+            draw_notice(canvas, *notice, low=live.mode == "drill")
+        elif self._errand and self.mode != "drill":
+            go = self._errand.go
+            draw_goal(canvas, go.goal, go.done(live), self._tip.format_map(canvas.key_names))
+        hint_bar(canvas, [*self._hints(), ("Tab", "more"), ("Esc", "pause")])
 
     def _draw_over_track(self, canvas: Canvas) -> None:
-        draw_intentions(canvas, self.stage.view, self.live, self._foresight)
+        draw_intentions(canvas, self.pacer.stage.view, self.live)
 
-    def _draw_progress(self, canvas: Canvas) -> None:
-        referee = self.live.run.referee
-        laps, time = len(referee.finished), f"{referee.lap.seconds:.1f} s"
-        draw_progress(
-            canvas,
-            f"Lap {laps + 1}",
-            time,
-            referee.laps - laps,
-            self.live,
-            self._words[self.mode].title,
-        )
+    def _heading(self, dash: Dash) -> Heading:
+        done = self.live.run.referee.laps % 1
+        return Heading.of_lap(dash, done, self._words[self.mode].title, self.live.track.name)
 
     def _hints(self) -> list[Hint]:
         hints, following = list(self._words[self.mode].hints), NEXT[self.mode]
-        hints += [("V", "what sways it")] if self.live.driver else []
+        if self._setup.axes == 1:
+            hints = [("← →", "take the steering"), ("rewind", "rewind")]
         return hints + ([("Enter", self._words[following].title)] if self._can(following) else [])
 
     def _notice(self) -> tuple[str, str] | None:
         """A title and a text, while the run is held."""
-        live = self.live
-        text = "" if live.run.ticks else self._words[self.mode].briefing
+        live, errand = self.live, self._errand
+        text = errand.go.briefing if errand else self._words[self.mode].briefing
         if not live.ready and live.learning:
             return "Learning from your driving…", "This takes a few seconds."
         if not live.ready:
             return "It cannot drive yet", self._problem
         if self._countdown_s > 0:
-            return str(math.ceil(self._countdown_s)), text
-        if not self._started:
-            return (
-                "Press Up to go"
-                if live.run.world.vehicle.kind == "car"
-                else "Press an arrow to go",
-                text,
-            )
-        return None
-
-    def _draw_notice(self, canvas: Canvas, title: str, text: str) -> None:
-        width = 500 if text else 100
-        height = canvas.paragraph_height(text, width - 48, 19) + 12 if text else 0
-        box = Box((canvas.width - width) / 2, 16, width, 76 + height)
-        if self.live.mode == "drill":
-            # The doomed path is ahead, and must stay in view.
-            box = box._replace(y=canvas.height - 98 - box.height)
-        canvas.panel(box, opacity=0.92, radius=16)
-        canvas.text(title, (box.centre[0], box.y + 38), 34, align="centre", bold=True)
-        if text:
-            body = Box(box.x + 24, box.y + 68, width - 48, height)
-            canvas.paragraph(text, body, 19, align="centre")
+            return str(math.ceil(self._countdown_s)), "" if live.run.ticks else text
+        if self._started:
+            return None
+        flies = live.run.world.vehicle.kind == "quad"
+        call = {"mouse": "Drag up to go", "gamepad": "Pull the right trigger to go"}.get(
+            self._app.controls.device, "Press an arrow to go" if flies else "Press Up to go"
+        )
+        return (errand.go.goal, f"{text} {call}.") if errand else (call, text)
 
     def _announce(self, line: Line) -> None:
-        live = self.live
-        if isinstance(line, Failed):
+        live, app = self.live, self._app
+        if isinstance(line, Tick) and live.run.ticks == 1:
+            self._remember()
+        elif isinstance(line, Failed):
             alone = live.learner_drives and live.run.last and not any(live.run.last.control)
-            rewind = self._app.canvas.key_names.get("rewind")
             advice = {
-                "watch": " Press Enter to correct it.",
-                "correct": f" Press {rewind} to rewind and save it.",
+                "watch": "" if self._errand else " Press Enter to correct it.",
+                "correct": f" Press {app.canvas.key_names.get('rewind')} to rewind and save it.",
             }.get(self.mode, "")
-            self._app.toast(FAILED[line.kind] + (advice if alone else ""), INK.danger, 2.5)
+            app.toast(FAILED[line.kind] + (advice if alone else ""), INK.danger, 2.5)
+            app.sound.play(line.kind)
+        elif isinstance(line, Called) and line.on:
+            app.sound.play("call")
         elif isinstance(line, Rewound):
             self._countdown_s = REWIND_WAIT_S
-            self._app.toast("Rewound. You have control.", INK.person, 2.0)
-        elif isinstance(line, Lapped) and self._first_lap:
-            self._first_lap = False
-            self._app.push(self._first_lap_card(line))
+            app.toast("Rewound. You have control.", INK.person, 2.0)
         elif isinstance(line, Lapped):
-            learning = " Learning from it…" if live.teaches and live.learning else ""
-            self._app.toast(f"Lap in {line.seconds:.1f} s.{learning}")
+            app.sound.play("lap")
+            self._lapped(line)
 
-    def _first_lap_card(self, lap: Lapped) -> Card:
+    def _lapped(self, lap: Lapped) -> None:
+        if not self._first_lap:
+            learning = " Learning from it…" if self.live.teaches and self.live.learning else ""
+            self._app.toast(f"Lap in {lap.seconds:.1f} s.{learning}")
+            return
+        self._first_lap = False
         text = (
             f"{self.live.folder.name} is learning to copy that lap. It has only seen the places "
             "where you were, so it may be lost when it drifts away from them. "
             "Drills take you straight there."
         )
-        rows = [self._mode_row(mode) for mode in AFTER_FIRST_LAP] + [
-            Row("Record more", self._resume)
-        ]
-        return Card(f"A lap in {lap.seconds:.1f} s", text, lambda: rows, self._resume, DEAF_S)
+        rows = [*map(self._mode_row, AFTER_FIRST_LAP), Row("Record more", self._app.pop)]
+        self._hold(Card(f"A lap in {lap.seconds:.1f} s", text, lambda: rows, self._app.pop, DEAF_S))
+
+    def _remember(self) -> None:
+        """For Continue, which is not worth a message if it cannot be saved."""
+        if not self._errand and self.live.folder.exists():
+            place = Place(self.live.folder.name, self.mode, self._setup.track.spec)
+            with contextlib.suppress(OSError, UserError):
+                progress_file(self._app.home).change(partial(msgspec.structs.replace, last=place))
+
+    def _hold(self, card: Card) -> None:
+        """Stop for a card. The run goes on after a short countdown."""
+        self._app.push(card)
+        if self.live.mode != "watch" and self._started:
+            self._countdown_s = max(self._countdown_s, RESUME_S)
 
     def _pause(self) -> None:
         def rows() -> list[Row]:
-            return [Row("Resume", self._resume), *self._leaving_rows()]
+            *middle, leave = self._leaving_rows()
+            settings = Row("Settings", lambda: self._app.push(settings_card(self._app)))
+            return [Row("Resume", self._app.pop), *middle, settings, leave]
 
         saved = "Your driving so far is saved." if self.live.teaches and self.live.run.ticks else ""
-        self._app.push(Card("Paused", saved, rows, self._resume))
+        self._hold(Card("Paused", saved, rows, self._app.pop))
 
     def _leaving_rows(self) -> list[Row]:
-        others = [self._mode_row(mode) for mode in self._words if mode != self.mode]
-        restart = Row("Restart", partial(self._switch, self.mode))
-        return [restart, *others, Row("Menu", self._to_menu)]
+        others = [self._mode_row(m) for m in self._words if m != self.mode and not self._errand]
+        leave = Row("Leave" if self._errand else "Menu", self._leave)
+        return [Row("Restart", self._start_over), *others, leave]
 
     def _mode_row(self, mode: PlayMode) -> Row:
         if not self._can(mode):
@@ -246,15 +308,22 @@ class Drive(Scene):
         taught = (
             live.learner.rounds or live.learning or (live.teaches and live.run.referee.finished)
         )
-        return mode in ("practise", "record") or bool(taught)
+        return not self._errand and (not MODES[mode].needs_policy or bool(taught))
 
-    def _resume(self) -> None:
-        self._app.pop()
-        if self.live.mode != "watch" and self._started:
-            self._countdown_s = max(self._countdown_s, RESUME_S)
+    def _restart(self) -> None:
+        self._start_over()
+
+    def _start_over(self) -> None:
+        if self._errand:
+            self._errand.again()
+        else:
+            self._switch(self.mode)
 
     def _switch(self, mode: PlayMode) -> None:
         self._app.play(self._setup, mode)
 
-    def _to_menu(self) -> None:
-        self._app.play(self._setup, None)
+    def _leave(self) -> None:
+        if self._errand:
+            self._errand.leave()
+        else:
+            self._app.play(self._setup, None)

@@ -1,4 +1,4 @@
-"""The first screen: pick or make a learner and a track, then a way to play."""
+"""Free play: pick or make a learner and a track, then a way to play."""
 
 import secrets
 from dataclasses import replace
@@ -6,40 +6,34 @@ from functools import partial
 
 import pygame
 
-from corrigo.drivers.policy import Policy, load_policy
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError, describe
 from corrigo.learn.background import News
-from corrigo.learn.live import Setup
+from corrigo.learn.live import MODES, Setup
 from corrigo.names import DEFAULT_TRACKS, PlayMode, SensorName, VehicleName
-from corrigo.run.exam import alone
 from corrigo.store.design import Design, design_for
 from corrigo.store.folder import Folder
 from corrigo.store.learner import Learner
-from corrigo.store.roster import named, newcomer, usual_learner, visible
+from corrigo.store.roster import newcomer, usual_learner, vacant, visible
 from corrigo.tracks.catalog import BUILT_IN, load_track
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
+from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.scenes.cards import Card, Prompt
 from corrigo.ui.draw.charts import exam_chart, minimap
+from corrigo.ui.draw.theme import INK
+from corrigo.ui.scenes.backdrop import COLUMN, Backdrop, draw_column
+from corrigo.ui.scenes.cards import Card, Prompt
 from corrigo.ui.scenes.history import History
 from corrigo.ui.scenes.modes import WORDS
-from corrigo.ui.scenes.settings import settings_card
-from corrigo.ui.draw.stage import Stage
-from corrigo.ui.draw.theme import INK
 from corrigo.ui.widgets import Choices, Row, hint_bar
-from corrigo.world.physics import World
 from corrigo.world.vehicles import VEHICLES
 
 RECORD_ROW = 3
-COLUMN = 480
 CARD = 290
 
 
-class Menu(Scene):
-    """Behind it the learner drives the track, or `expert` until the learner can."""
-
+class Menu(Backdrop):
     def __init__(self, app: App, setup: Setup) -> None:
         self._app, self._setup = app, replace(setup, pinned=None)
         self._other_track: str | Track = "random:1" if setup.track.name in BUILT_IN else setup.track
@@ -47,45 +41,28 @@ class Menu(Scene):
         self._problem = ""
         self._refresh()
         taught = self._learner and (self._learner.rounds or self._learner.recordings)
-        self._choices = Choices(self._rows, selected=RECORD_ROW + bool(taught))
+        self.choices = Choices(self._rows, selected=RECORD_ROW + bool(taught), most=14)
 
     def handle(self, event: pygame.Event) -> None:
-        if event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE:
-            rows = [Row("Quit", self._app.show), Row("Stay", self._app.pop)]
-            self._app.push(
-                Card("Quit Corrigo?", "Everything is saved.", lambda: rows, self._app.pop)
-            )
+        if pressed(event, pygame.K_ESCAPE):
+            self._app.to_title()
         else:
-            self._choices.handle(event)
-
-    def update(self, dt: float) -> None:
-        self._stage.owe(dt)
-        while self._stage.step():
-            pass
-        self._stage.animate(dt)
+            self.choices.handle(event)
 
     def hear(self, news: News) -> None:
         if news.folder == self._setup.folder and news.kind in ("trained", "examined", "done"):
             self._learner = self._setup.folder.read()
 
     def draw(self, canvas: Canvas) -> None:
-        stage = self._stage
-        stage.draw(canvas, INK.learner if stage.run.policy else INK.muted)
-        canvas.panel(Box(-20, -20, COLUMN + 20, canvas.height + 40), opacity=0.93)
-        top = (canvas.height - 720) / 2
-        used = canvas.text("Corri", (36, top + 62), 68, INK.learner, bold=True)
-        canvas.text("go", (36 + used, top + 62), 68, INK.person, bold=True)
-        about = "Drive a lap. Watch your clone crash. Correct it until it doesn't."
-        canvas.paragraph(about, Box(38, top + 108, COLUMN - 60, 30), 16)
-        self._choices.draw(canvas, 36, top + 146, COLUMN - 72)
+        super().draw(canvas)
+        top = draw_column(canvas)
+        canvas.text("Free play", (36, top + 58), 48, bold=True)
+        self.choices.draw(canvas, 36, top + 108, COLUMN - 72)
         self._draw_learner(canvas, Box(canvas.width - CARD - 20, 20, CARD, 250))
         self._draw_track(canvas, Box(canvas.width - CARD - 20, 280, CARD, 270))
         if self._app.on_top(self):
             enter = {"Learner": "make a new one", "Track": "type a seed or a file"}
-            row = self._choices.row
-            turn = [("← →", "change")] if row.turn else []
-            hints = [("↑ ↓", "move"), *turn, ("Enter", enter.get(row.label, "choose"))]
-            hint_bar(canvas, [*hints, ("Esc", "quit")])
+            hint_bar(canvas, self.choices.hints(enter.get(self.choices.row.label, "choose")))
 
     def _draw_learner(self, canvas: Canvas, box: Box) -> None:
         inner, learner = box.inset(16), self._learner
@@ -112,13 +89,14 @@ class Menu(Scene):
                 canvas.text(step, (inner.x, box.y + 110 + 42 * i), 16)
 
     def _draw_track(self, canvas: Canvas, box: Box) -> None:
-        inner, track, stage = box.inset(16), self._setup.track, self._stage
+        inner, track, stage = box.inset(16), self._setup.track, self.pacer.stage
         canvas.panel(box)
         canvas.text(track.name, (inner.x, box.y + 28), 22, bold=True, fit=inner.width - 70)
         canvas.text(f"{track.length:,.0f} m", (inner.right, box.y + 29), 16, INK.muted, "right")
         canvas.paragraph(track.spec.about, Box(inner.x, box.y + 46, inner.width, 60), 15)
         area = Box(inner.x, box.y + 112, inner.width, box.height - 128)
-        minimap(canvas, area, track, stage.shown, INK.learner, stage.effects.failures)
+        failures = [failure.state for failure in stage.effects.failures]
+        minimap(canvas, area, track, [(stage.shown, INK.learner)], failures)
 
     def _rows(self) -> list[Row]:
         return [
@@ -133,8 +111,7 @@ class Menu(Scene):
                 else None,
                 "drop a recording, go back a round",
             ),
-            Row("Settings", lambda: self._app.push(settings_card(self._app))),
-            Row("Quit", self._app.show),
+            Row("Back", self._app.to_title),
         ]
 
     def _open_history(self) -> None:
@@ -144,7 +121,7 @@ class Menu(Scene):
         learner, label = self._learner, WORDS[self._kind][mode].title
         if self._problem:
             return Row(label, None, "pick another learner")
-        if mode not in ("practise", "record") and not (learner and learner.recordings):
+        if MODES[mode].needs_policy and not (learner and learner.recordings):
             return Row(label, None, "record a lap first")
         return Row(label, partial(self._app.play, self._setup, mode), WORDS[self._kind][mode].note)
 
@@ -190,12 +167,10 @@ class Menu(Scene):
             folder.create(self._new_design(self._kind, sensor))
             app.pop()
             self._change(folder, folder.read().design, self._setup.track)
-            self._choices.selected = RECORD_ROW
+            self.choices.selected = RECORD_ROW
 
         def ask_sensor(name: str) -> Scene:
-            folder = named(app.home, name)
-            if folder.exists():
-                raise UserError(f"There is already a learner called '{folder.name}'.")
+            folder = vacant(app.home, name)
             rows = [
                 Row("Rays", partial(make, folder, "rays"), "distances; learns in a second"),
                 Row("Camera", partial(make, folder, "camera"), "a tiny picture; takes longer"),
@@ -223,14 +198,11 @@ class Menu(Scene):
         self._refresh()
 
     def _refresh(self) -> None:
-        folder = self._setup.folder
-        driver: Policy | Scripted = Scripted("expert")
-        self._learner, self._problem = None, ""
+        folder, self._learner, self._problem = self._setup.folder, None, ""
         try:
             self._learner = folder.read() if folder.exists() else None
             if self._learner and self._learner.best:
-                driver = load_policy(folder, self._learner.best)
+                load_policy(folder, self._learner.best)
         except (UserError, OSError) as error:
             self._problem = describe(error)
-        world = World(self._setup.track, self._setup.design.vehicle)
-        self._stage = Stage(alone(driver, world, world.at_rest(0.0, 0)), across=0.57)
+        self.stage(self._setup, across=0.57)

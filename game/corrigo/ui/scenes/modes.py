@@ -56,6 +56,12 @@ def _words(drive: str, drives: str, how: str, across: str, along: str) -> dict[P
             (*take, mend[1]),
         ),
         "watch": Words("Watch", f"it {drives} alone", "", ()),
+        "race": Words(
+            "Race",
+            "you against it",
+            "Two laps against your own learner. You cannot touch each other.",
+            (*own, ("B", "back on track")),
+        ),
     }
 
 
@@ -80,4 +86,5 @@ NEXT: dict[PlayMode, PlayMode] = {
     "dagger": "watch",
     "ask": "watch",
     "watch": "correct",
+    "race": "record",
 }

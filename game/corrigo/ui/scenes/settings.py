@@ -1,4 +1,4 @@
-"""The settings: how the ways of correcting behave, the reaction test, and rebinding keys."""
+"""The settings: sound and picture, the ways of correcting, the reaction test, and the keys."""
 
 import random
 import statistics
@@ -10,17 +10,17 @@ import pygame
 
 from corrigo.store.settings import Button, Key
 from corrigo.ui.app import App, Scene
-from corrigo.ui.draw.canvas import Canvas
-from corrigo.ui.scenes.cards import Card, frame
 from corrigo.ui.controls import ARROWS
+from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import INK
+from corrigo.ui.scenes.cards import Card, frame
 from corrigo.ui.widgets import ENTER, Row, arrow, hint_bar
 
 TEST_S = 10.0
 WAIT_S = (0.6, 1.3)
 PLAUSIBLE_S = (0.1, 1.0)
 MIN_ANSWERS = 3
-TAKEN = (*ENTER, pygame.K_b, pygame.K_e, pygame.K_p, pygame.K_r, pygame.K_u, pygame.K_v)
+TAKEN = (*ENTER, pygame.K_TAB, *map(ord, "begoprtuv"))
 BUTTON_NAMES: dict[Button, str] = {
     "left": "Left",
     "right": "Right",
@@ -42,24 +42,33 @@ def settings_card(app: App) -> Card:
             lambda step: app.change_settings(**{field: values[(at + step) % len(values)]}),
         )
 
-    def rows() -> list[Row]:
+    def switch(label: str, field: str) -> Row:
+        return turned(label, field, (False, True), lambda on: "yes" if on else "no")
+
+    def teaching() -> list[Row]:
         return [
             turned("Reaction time", "reaction_ms", range(100, 701, 25), "{:.0f} ms".format),
             Row("Reaction test", lambda: app.push(ReactionTest(app)), "measure it in ten seconds"),
-            turned(
-                "A failure rewinds",
-                "rewind_on_failure",
-                (False, True),
-                lambda on: "yes" if on else "no",
-            ),
+            switch("A failure rewinds", "rewind_on_failure"),
             turned("DAgger's speed", "dagger_speed", (0.5, 0.75, 1.0), "{:.0%}".format),
             turned("DAgger's beta", "beta", (0.0, 0.25, 0.5), "you drive {:.0%}".format),
             turned("Calls for help", "calls_per_lap", range(1, 11), "{} a lap".format),
+            Row("Back", app.pop),
+        ]
+
+    def rows() -> list[Row]:
+        card = Card("Teaching", "Classic DAgger allows for your reaction time.", teaching, app.pop)
+        return [
+            turned("Volume", "volume", [step / 10 for step in range(11)], "{:.0%}".format),
+            switch("Full screen", "full_screen"),
+            switch("Shake", "shake"),
+            switch("Flashes", "flashes"),
+            Row("Teaching", partial(app.push, card), "reaction time, slow motion, calls"),
             Row("Keys", lambda: app.push(_keys_card(app)), "rebind them"),
             Row("Back", app.pop),
         ]
 
-    return Card("Settings", "Classic DAgger allows for your reaction time.", rows, app.pop)
+    return Card("Settings", "", rows, app.pop)
 
 
 def _keys_card(app: App) -> Card:
@@ -75,6 +84,8 @@ def _keys_card(app: App) -> Card:
 
 class Rebind(Scene):
     """A key that another button has is swapped with it."""
+
+    covers = False
 
     def __init__(self, app: App, button: Button) -> None:
         self._app, self._button, self._text = app, button, "Press its new key."
@@ -103,6 +114,8 @@ class Rebind(Scene):
 
 class ReactionTest(Scene):
     """A choice of left or right, as steering is. The median of the right answers is kept."""
+
+    covers = False
 
     def __init__(self, app: App) -> None:
         self._app, self._rng = app, random.Random(app.next_seed())
@@ -148,12 +161,7 @@ class ReactionTest(Scene):
             )
         last = f"{self._answers[-1] * 1000:.0f} ms" if self._answers else ""
         canvas.text(last, (body.centre[0], body.bottom - 30), 18, INK.muted, "centre")
-        canvas.bar(
-            body._replace(
-                y=body.bottom - 6, width=body.width * (1 - self._clock_s / TEST_S), height=4
-            ),
-            INK.text,
-        )
+        canvas.gauge(body._replace(y=body.bottom - 6, height=4), 1 - self._clock_s / TEST_S)
         hint_bar(canvas, [("← →", "answer"), ("Esc", "back")])
 
     def _ask(self, after_s: float = 0.0) -> None:

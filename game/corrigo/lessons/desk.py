@@ -1,0 +1,113 @@
+"""A player's way through a lesson. Each step is made from the disk, so any can be resumed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from msgspec.structs import replace
+
+from corrigo.learn.live import Setup
+from corrigo.lessons.steps import Step
+from corrigo.names import SensorName
+from corrigo.store.design import design_for
+from corrigo.store.folder import Folder
+from corrigo.store.home import Home
+from corrigo.store.progress import Medal, Progress, progress_file
+from corrigo.store.roster import free_name, named
+from corrigo.tracks.catalog import load_track
+from corrigo.world.vehicles import VEHICLES
+
+
+@dataclass(frozen=True)
+class Lesson:
+    number: int
+    title: str
+    goal: str
+    track: str
+    parts: tuple[str, ...]
+    """The learners that it makes. Each is named after its part, if that name is free."""
+    steps: Sequence[Callable[["Desk"], Step]]
+    borrows: str = ""
+    """The part of an earlier lesson that it goes on from."""
+    sensor: SensorName = "rays"
+
+
+def cast_as(home: Home, progress: Progress, part: str) -> Folder | None:
+    """The learner that plays this part, if it is still there and has been shown something."""
+    if part not in progress.learners:
+        return None
+    folder = named(home, progress.learners[part])
+    learner = folder.try_read()
+    return folder if learner and learner.kept else None
+
+
+def is_open(home: Home, progress: Progress, lesson: Lesson) -> bool:
+    return not lesson.borrows or cast_as(home, progress, lesson.borrows) is not None
+
+
+class Desk:
+    """Progress is kept in memory as well, so a lesson goes on when it cannot be saved."""
+
+    def __init__(self, home: Home, progress: Progress, lesson: Lesson) -> None:
+        self.home, self.progress, self.lesson = home, progress, lesson
+        self._changes: list[Callable[[Progress], Progress]] = []
+        self.at = min(progress.steps.get(lesson.number, 0), len(lesson.steps) - 1)
+        if not self.at or not all(cast_as(home, progress, part) for part in lesson.parts):
+            self.start_over()
+        self._change(lambda old: replace(old, last=lesson.number))
+
+    def start_over(self) -> None:
+        """With new learners. The old ones stay in the garage."""
+        names = {part: free_name(self.home, part).name for part in self.lesson.parts}
+        self._change(lambda old: replace(old, learners=old.learners | names))
+        self._go_to(0)
+
+    def folder(self, part: str = "") -> Folder:
+        part = part or self.lesson.borrows or self.lesson.parts[0]
+        return named(self.home, self.progress.learners[part])
+
+    def setup(self, part: str = "") -> Setup:
+        track, folder = load_track(self.lesson.track), self.folder(part)
+        new = design_for(VEHICLES[track.spec.vehicle], self.lesson.sensor)
+        return Setup(folder, folder.read().design if folder.exists() else new, track)
+
+    def taught(self) -> list[Folder]:
+        """The lesson's learners that have anything to learn from."""
+        parts = (*self.lesson.parts, self.lesson.borrows)
+        return [folder for part in parts if (folder := cast_as(self.home, self.progress, part))]
+
+    def step(self) -> Step:
+        return self.lesson.steps[self.at](self)
+
+    def advance(self) -> None:
+        self._go_to(self.at + 1)
+
+    def award(self, medal: Medal, following: int | None) -> None:
+        """The lesson is over. A better medal from before stays."""
+        number = self.lesson.number
+
+        def finished(old: Progress) -> Progress:
+            best = max(medal, old.medals.get(number, medal), key=get_args(Medal).index)
+            steps = {lesson: done for lesson, done in old.steps.items() if lesson != number}
+            return replace(old, medals=old.medals | {number: best}, steps=steps, last=following)
+
+        self._change(finished)
+
+    def save(self) -> None:
+        """Only the changes are applied, so another copy of the game loses none of its own."""
+
+        def changed(progress: Progress) -> Progress:
+            for change in self._changes:
+                progress = change(progress)
+            return progress
+
+        progress_file(self.home).change(changed)
+        self._changes.clear()
+
+    def _go_to(self, at: int) -> None:
+        self.at = at
+        self._change(lambda old: replace(old, steps=old.steps | {self.lesson.number: at}))
+
+    def _change(self, how: Callable[[Progress], Progress]) -> None:
+        self.progress = how(self.progress)
+        self._changes.append(how)

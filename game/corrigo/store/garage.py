@@ -1,0 +1,136 @@
+"""Renaming, copying and deleting. What is deleted goes to a bin, which is a home of its own."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from corrigo.errors import UserError
+from corrigo.store.atomic import free_path, locked, write_atomically
+from corrigo.store.folder import Folder
+from corrigo.store.home import Home
+from corrigo.store.learner import Learner
+from corrigo.store.progress import Place, Progress, progress_file
+from corrigo.store.recording import SUFFIX, erasures_path
+from corrigo.store.roster import NAME, RESERVED, folders, free_name, vacant
+
+
+def bin_of(home: Home) -> Home:
+    return Home(home.root / "bin")
+
+
+def rename_learner(folder: Folder, name: str) -> Folder:
+    same = name.casefold() == folder.name.casefold()
+    renamed = Folder(folder.home, name) if same else vacant(folder.home, name)
+    _move_learner(folder, renamed)
+
+    def follow(old: Progress) -> Progress:
+        parts = {part: name if was == folder.name else was for part, was in old.learners.items()}
+        last = old.last
+        if isinstance(last, Place) and last.learner == folder.name:
+            last = replace(last, learner=name)
+        return replace(old, learners=parts, last=last)
+
+    progress_file(folder.home).change(follow)
+    return renamed
+
+
+def bin_learner(folder: Folder) -> None:
+    """Its recordings stay."""
+    _move_learner(folder, free_name(bin_of(folder.home), folder.name))
+
+
+def restore_learner(home: Home, binned: Folder) -> Folder:
+    """It brings back those of its recordings that followed it into the bin."""
+    learner, folder = binned.try_read(), free_name(home, binned.name)
+    for name in learner.kept if learner else []:
+        if (path := binned.home.recordings / name).exists():
+            restore_recording(home, path)
+    _move_learner(binned, folder)
+    return folder
+
+
+def pupils_of(home: Home, path: Path) -> list[Folder]:
+    """The learners that learn from this recording."""
+    return [folder for folder, learner in _learners(home) if path.name in learner.kept]
+
+
+def rename_recording(home: Home, path: Path, stem: str) -> Path:
+    """It has both names until every learner knows the new one, so a kill strands none."""
+    _refuse_sample(home, path)
+    renamed = _vacant_recording(home, stem)
+    for old, new in _with_erasures(path, renamed):
+        os.link(old, new)
+
+    def follow(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(renamed.name if name == path.name else name for name in names)
+
+    for folder, learner in (*_learners(home), *_learners(bin_of(home))):
+        if path.name in learner.recordings:
+            folder.change(
+                lambda x: replace(x, recordings=follow(x.recordings), dropped=follow(x.dropped))
+            )
+    path.unlink()
+    erasures_path(path).unlink(missing_ok=True)
+    return renamed
+
+
+def copy_recording(home: Home, path: Path, stem: str) -> Path:
+    copy = _vacant_recording(home, stem)
+    for old, new in _with_erasures(path, copy):
+        write_atomically(new, old.read_bytes())
+    return copy
+
+
+def bin_recording(home: Home, path: Path) -> None:
+    _refuse_sample(home, path)
+    if pupils := pupils_of(home, path):
+        raise UserError(
+            f"{pupils[0].name} learns from it. Drop it in that learner's history first."
+        )
+    _move_recording(path, bin_of(home))
+
+
+def restore_recording(home: Home, binned: Path) -> None:
+    _move_recording(binned, home)
+
+
+def is_sample(home: Home, path: Path) -> bool:
+    return any(x.shipped and path.name in x.recordings for _, x in _learners(home))
+
+
+def _refuse_sample(home: Home, path: Path) -> None:
+    if is_sample(home, path):
+        raise UserError("That recording is shipped with the game. Copy it, and change the copy.")
+
+
+def _learners(home: Home) -> Iterator[tuple[Folder, Learner]]:
+    return ((folder, learner) for folder in folders(home) if (learner := folder.try_read()))
+
+
+def _move_learner(folder: Folder, to: Folder) -> None:
+    if folder.is_shipped():
+        raise UserError(f"'{folder.name}' is shipped with the game. Copy it, and change the copy.")
+    to.home.policies.mkdir(parents=True, exist_ok=True)
+    folder.path.rename(to.path)
+
+
+def _move_recording(path: Path, to: Home) -> None:
+    with locked(to.recordings):
+        for old, new in _with_erasures(path, free_path(to.recordings / path.name)):
+            old.rename(new)
+
+
+def _with_erasures(old: Path, new: Path) -> list[tuple[Path, Path]]:
+    beside = [(erasures_path(old), erasures_path(new))] if erasures_path(old).exists() else []
+    return [*beside, (old, new)]
+
+
+def _vacant_recording(home: Home, stem: str) -> Path:
+    if not NAME.fullmatch(stem) or RESERVED.fullmatch(stem):
+        raise UserError(f"'{stem}' cannot be a name. Use letters, digits, spaces and hyphens.")
+    taken = (*home.recording_paths(), *bin_of(home).recording_paths())
+    if stem.casefold() in (path.stem.casefold() for path in taken):
+        raise UserError(f"There is already a recording called '{stem}', here or in the bin.")
+    return home.recordings / f"{stem}{SUFFIX}"

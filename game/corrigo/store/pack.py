@@ -1,0 +1,103 @@
+"""A learner with its recordings in one zip file, to hand in or share."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from corrigo.errors import UserError
+from corrigo.store import versioned
+from corrigo.store.atomic import new_file
+from corrigo.store.folder import Folder
+from corrigo.store.home import Home
+from corrigo.store.recording import Recording, erasures_path
+from corrigo.store.roster import MAX_NAME, free_name, vacant
+
+SUFFIX = ".corrigo"
+FORMAT = 1
+MAX_BYTES = 2_000_000_000
+MAX_MEMBERS = 20_000
+LABEL = "pack.json"
+
+_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+
+
+class _Label(Struct):
+    format: int
+    name: Annotated[str, Meta(max_length=MAX_NAME)]
+
+
+def pack(folder: Folder, path: Path) -> None:
+    with new_file(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(LABEL, versioned.encode(_Label(FORMAT, folder.name)))
+        archive.write(folder.file, folder.file.name)
+        for member, file in _members(folder).items():
+            if file.exists():
+                archive.write(file, member)
+
+
+def unpack(path: Path, home: Home, name: str | None = None) -> Folder:
+    """Nothing reaches the home before all of it is checked, and nothing there is replaced.
+
+    Only the members that the learner names are read, so no name in the zip is used as a path.
+    """
+    wanted = vacant(home, name) if name else None
+    with tempfile.TemporaryDirectory() as scratch:
+        opened = Folder(Home(Path(scratch)), "learner")
+        try:
+            label = _extract(path, opened)
+            _check(opened)
+        except _BAD_ZIP as error:
+            raise UserError(f"{path}: damaged, or not a packed learner ({error}).") from None
+        except (UserError, FileNotFoundError) as error:
+            inside = str(error).replace(str(opened.path), "").replace(scratch, "")
+            raise UserError(f"{path}: " + inside.lstrip("/\\")) from None
+        folder = wanted or free_name(home, label.name)
+        opened.change(lambda learner: replace(learner, shipped=False))
+        opened.copy_to(folder)
+    return folder
+
+
+def _members(folder: Folder) -> dict[str, Path]:
+    weights = [folder.weights_path(round_.round) for round_ in folder.read().rounds]
+    recordings = [each for p in folder.recording_paths() for each in (p, erasures_path(p))]
+    return {p.name: p for p in weights} | {f"recordings/{p.name}": p for p in recordings}
+
+
+def _extract(path: Path, folder: Folder) -> _Label:
+    with zipfile.ZipFile(path) as archive:
+        sizes = {info.filename: info.file_size for info in archive.infolist()}
+        if len(sizes) > MAX_MEMBERS or sum(sizes.values()) > MAX_BYTES:
+            raise UserError(f"it may hold at most {MAX_MEMBERS:,} files and {MAX_BYTES:,} bytes.")
+        if not {LABEL, folder.file.name} <= sizes.keys():
+            raise UserError("this zip file is not a packed learner.")
+
+        def extract(member: str, to: Path) -> None:
+            to.parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(member) as source, to.open("wb") as target:
+                shutil.copyfileobj(source, target)
+
+        with archive.open(LABEL) as file:
+            label = versioned.decode(file.read(10_000), _Label, FORMAT, LABEL, "pack")
+        extract(folder.file.name, folder.file)
+        for member, file_path in _members(folder).items():
+            if member in sizes:
+                extract(member, file_path)
+    return label
+
+
+def _check(folder: Folder) -> None:
+    learner = folder.read()
+    for round_ in learner.rounds:
+        folder.weights(round_)
+    for path in folder.recording_paths():
+        if path.exists() or path.name in learner.kept:
+            recording = Recording(path)
+            recording.later_erasures()
+            for _ in recording.read_on():
+                pass

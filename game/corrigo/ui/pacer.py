@@ -1,0 +1,49 @@
+"""Ticking a run at its own rate, and showing it smoothly between ticks."""
+
+from corrigo.run.loop import Run
+from corrigo.store.lines import Failed, Line, PutBack, Rewound
+from corrigo.ui.draw.stage import Stage
+from corrigo.ui.draw.view import between
+from corrigo.world.state import TICK_S, State
+
+
+class Pacer:
+    def __init__(self, run: Run, across: float = 0.5) -> None:
+        self.run, self.stage = run, Stage(run.world, run.state, across)
+        self._before, self._owed_s = run.state, 0.0
+        run.listeners += [self.stage.effects.hear, self._hear]
+
+    def owe(self, dt: float) -> None:
+        """Let game time pass. `step` then pays it off in whole ticks."""
+        self._owed_s += dt * self.run.speed
+
+    def step(self) -> bool:
+        """Advance one tick, if one is owed."""
+        if self._owed_s < TICK_S - 1e-9:
+            return False
+        self._owed_s = max(self._owed_s - TICK_S, 0.0)
+        self._before = self.run.state
+        self.run.tick()
+        return True
+
+    def animate(self, dt: float) -> None:
+        self.stage.animate(between(self._before, self.run.state, self._share), dt)
+
+    def roll(self, dt: float) -> None:
+        """All three, for a run that nothing holds up."""
+        self.owe(dt)
+        while self.step():
+            pass
+        self.animate(dt)
+
+    def pose_of(self, other: Run) -> State:
+        """Of a run that ticks with this one."""
+        return between(other.last.state if other.last else other.state, other.state, self._share)
+
+    @property
+    def _share(self) -> float:
+        return min(self._owed_s / TICK_S, 1.0)
+
+    def _hear(self, line: Line) -> None:
+        if isinstance(line, Failed | PutBack | Rewound):
+            self._before = self.run.state

@@ -1,0 +1,186 @@
+"""Showing a lesson, a step at a time."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pygame
+
+from corrigo.errors import UserError, describe
+from corrigo.learn.background import Job, News
+from corrigo.lessons.course import LESSONS
+from corrigo.lessons.desk import Desk, Lesson
+from corrigo.lessons.steps import Answer, Go, Look, Quiz, Step, Survey, Tell, Verdict
+from corrigo.ui.app import App
+from corrigo.ui.controls import pressed
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.draw.charts import curves
+from corrigo.ui.draw.medals import METALS, draw_medal
+from corrigo.ui.draw.notices import draw_notice
+from corrigo.ui.draw.theme import INK
+from corrigo.ui.scenes.backdrop import Backdrop
+from corrigo.ui.scenes.cards import BODY_INK, Card
+from corrigo.ui.scenes.drilling import Drills
+from corrigo.ui.scenes.drive import DEAF_S, Drive, Errand
+from corrigo.ui.scenes.shift import ShiftMap
+from corrigo.ui.widgets import Row, hint_bar
+
+
+def begin_lesson(app: App, lesson: Lesson) -> None:
+    Tutor(app, Desk(app.home, app.progress(), lesson)).go_on()
+
+
+class Tutor:
+    """Turns each step into a scene."""
+
+    def __init__(self, app: App, desk: Desk) -> None:
+        self.app, self.desk = app, desk
+
+    def go_on(self) -> None:
+        """The run before is closed first, so that all of it is learnt before the next step."""
+        app, interlude = self.app, Interlude(self)
+        app.show(interlude)
+        with app.reporting():
+            self.desk.save()
+        interlude.wait_for(*(Job(folder, "bc", app.next_seed()) for folder in self.desk.taught()))
+
+    def advance(self) -> None:
+        self.desk.advance()
+        self.go_on()
+
+    def start_over(self) -> None:
+        self.desk.start_over()
+        self.go_on()
+
+    def present(self, step: Step, interlude: "Interlude") -> None:
+        app = self.app
+        match step:
+            case Survey(setup):
+                # One seed for the lesson, so that its steps tell of the same practice run.
+                pinned = setup.pinned.round if setup.pinned else 0
+                tracks, seed = (setup.track.spec,), self.desk.lesson.number
+                interlude.wait_for(Job(setup.folder, "bc", seed, "shift", tracks, round=pinned))
+                interlude.survey = step
+            case Go(mode=mode, setup=setup):
+                errand = Errand(step, self.advance, self.go_on, app.to_title)
+                drills = mode == "drill"
+                app.show(Drills(app, setup, errand) if drills else Drive(app, setup, mode, errand))
+            case Look(setup, shift):
+                app.show(ShiftMap(app, setup, app.to_title, shift, self.advance))
+            case Tell(title, text):
+                self._card(title, text, [Row("Go on", self.advance)])
+            case Quiz(question, answers):
+                rows = [Row(answer.text, partial(self._answer, answer)) for answer in answers]
+                self._card("One question", question, rows)
+            case Verdict():
+                self._award(step)
+
+    def trouble(self, text: str) -> None:
+        rows = [Row("Start the lesson over", self.start_over), Row("Leave", self.app.to_title)]
+        self._card("The lesson cannot go on", text, rows)
+
+    def _card(self, title: str, text: str, rows: list[Row]) -> None:
+        self.app.push(Card(title, text, lambda: rows, self.app.to_title, DEAF_S))
+
+    def _answer(self, answer: Answer) -> None:
+        if answer.right:
+            self._card("Yes", answer.why, [Row("Go on", self.advance)])
+        else:
+            rows = [Row("Try again", self.app.pop)]
+            self.app.push(Card("Not quite", answer.why, lambda: rows, self.app.pop))
+
+    def _award(self, verdict: Verdict) -> None:
+        app, lesson = self.app, self.desk.lesson
+        following = LESSONS.get(lesson.number + 1)
+        self.desk.award(verdict.medal, following.number if following else None)
+        with app.reporting():
+            self.desk.save()
+        rows = [Row("Try again", self.start_over), Row("Title screen", app.to_title)]
+        if following:
+            onward = Tutor(app, Desk(app.home, self.desk.progress, following))
+            rows.insert(0, Row("Next lesson", onward.go_on, following.title))
+        app.sound.play("medal")
+        app.push(Result(lesson, verdict, rows, app.to_title))
+
+
+class Interlude(Backdrop):
+    """Between steps, while the trainer works."""
+
+    def __init__(self, tutor: Tutor) -> None:
+        self._tutor, self._jobs = tutor, list[Job]()
+        self._doing = "Learning from your driving…"
+        self.survey: Survey | None = None
+        self.stage(tutor.desk.setup())
+
+    def wait_for(self, *jobs: Job) -> None:
+        self._jobs += jobs
+        for job in jobs:
+            self._tutor.app.background.submit(job)
+
+    def handle(self, event: pygame.Event) -> None:
+        if pressed(event, pygame.K_ESCAPE):
+            self._tutor.app.to_title()
+
+    def hear(self, news: News) -> None:
+        if news.kind == "trained":
+            self._doing = "It is taking its exam…"
+        if news.job not in self._jobs:
+            return
+        if news.kind == "error":
+            self._jobs.clear()
+            self._tutor.trouble(news.message)
+        elif news.kind == "done":
+            self._jobs.remove(news.job)
+        elif (shift := news.shift) and (survey := self.survey):
+            self._present(lambda: survey.then(shift))
+
+    def update(self, dt: float) -> None:
+        super().update(dt)
+        if not self._jobs:
+            self._present(self._tutor.desk.step)
+
+    def draw(self, canvas: Canvas) -> None:
+        super().draw(canvas)
+        if self._tutor.app.on_top(self):
+            lesson = self._tutor.desk.lesson
+            title = "It is practising alone…" if self.survey else self._doing
+            draw_notice(canvas, title, f"Lesson {lesson.number}: {lesson.title}")
+            hint_bar(canvas, [("Esc", "leave")])
+
+    def _present(self, make: Callable[[], Step]) -> None:
+        try:
+            self._tutor.present(make(), self)
+        except (UserError, OSError) as error:
+            self._tutor.trouble(describe(error))
+
+
+class Result(Card):
+    def __init__(
+        self, lesson: Lesson, verdict: Verdict, rows: list[Row], back: Callable[[], None]
+    ) -> None:
+        super().__init__(lesson.title, verdict.text, lambda: rows, back, DEAF_S)
+        self._number, self._medal, self._shown_s = lesson.number, verdict.medal, 0.0
+        self._learners = [(folder.name, folder.read()) for folder in verdict.learners]
+
+    def update(self, dt: float) -> None:
+        super().update(dt)
+        self._shown_s += dt
+
+    def draw(self, canvas: Canvas) -> None:
+        charted = any(len(learner.rounds) > 1 for _, learner in self._learners)
+        text_height = canvas.paragraph_height(self._text, 460, 19)
+        width, height = 520 + 440 * charted, 206 + text_height + self.choices.height
+        box = Box((canvas.width - width) / 2, (canvas.height - height) / 2 - 10, width, height)
+        x, grown = box.x + 30, min(self._shown_s / 0.4, 1.0)
+        canvas.dim(0.45)
+        canvas.panel(box, opacity=0.97, radius=16)
+        draw_medal(
+            canvas, (x + 48, box.y + 72), 46 * grown * (1 + 2 * grown * (1 - grown)), self._medal
+        )
+        canvas.text(f"Lesson {self._number}: {self._title}", (x + 120, box.y + 52), 20, INK.muted)
+        medal = f"{self._medal.capitalize()} medal"
+        canvas.text(medal, (x + 118, box.y + 92), 44, METALS[self._medal], bold=True)
+        canvas.paragraph(self._text, Box(x, box.y + 162, 460, text_height), 19, BODY_INK)
+        self.choices.draw(canvas, x, box.y + 182 + text_height, 460)
+        if charted:
+            curves(canvas, Box(box.x + 530, box.y + 30, 400, height - 56), self._learners)
+        hint_bar(canvas, self.choices.hints())

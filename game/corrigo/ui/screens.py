@@ -1,0 +1,36 @@
+"""Which scene each way into the game leads to."""
+
+from pathlib import Path
+
+from corrigo.errors import UserError
+from corrigo.learn.live import Setup
+from corrigo.names import PlayMode
+from corrigo.store import pack, recording
+from corrigo.ui.app import App, Scene, Screens
+from corrigo.ui.scenes.drilling import Drills
+from corrigo.ui.scenes.drive import Drive
+from corrigo.ui.scenes.garage import Garage
+from corrigo.ui.scenes.menu import Menu
+from corrigo.ui.scenes.race import Race
+from corrigo.ui.scenes.title import Title
+from corrigo.ui.scenes.viewer import Viewer
+
+
+def scene_for(app: App, setup: Setup, mode: PlayMode | None) -> Scene:
+    if mode is None:
+        return Menu(app, setup)
+    if mode == "race":
+        return Race(app, setup)
+    return Drills(app, setup) if mode == "drill" else Drive(app, setup, mode)
+
+
+def open_file(app: App, path: Path) -> None:
+    if path.suffix.lower() == recording.SUFFIX:
+        app.show(Viewer(app, path.resolve(), app.to_title))
+    elif path.suffix.lower() == pack.SUFFIX:
+        app.show(Garage(app, pack.unpack(path, app.home)))
+    else:
+        raise UserError(f"{path.name} is neither a recording nor a packed learner.")
+
+
+SCREENS = Screens(Title, scene_for, open_file)

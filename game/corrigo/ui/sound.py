@@ -1,0 +1,92 @@
+"""Engines, rotors, impacts and chimes, all made by arithmetic. With no device there is silence."""
+
+import contextlib
+from functools import cache
+from typing import Literal
+
+import numpy as np
+import pygame
+
+from corrigo.tracks.track import Floats
+from corrigo.world.state import State
+from corrigo.world.vehicles import Vehicle
+
+RATE = 22_050
+PIECE_S = 0.05
+GEAR_MPS = 9.0
+
+Effect = Literal["crash", "fall", "stall", "lap", "medal", "count", "call"]
+_NOTES: dict[Effect, tuple[float, ...]] = {
+    "stall": (330, 247),
+    "lap": (659, 988),
+    "medal": (523, 659, 784, 1047),
+    "count": (587,),
+    "call": (880, 740, 880),
+}
+_HARMONICS = {"car": (1.0, 0.7, 0.45, 0.35, 0.15, 0.1), "quad": (0.5, 0.35, 0.3, 0.12, 0.1, 0.05)}
+
+
+@cache
+def effect(name: Effect) -> Floats:
+    """Samples from -1 to 1."""
+    t = np.arange(int(RATE * 0.9)) / RATE
+    if name == "crash":
+        rumble = np.convolve(
+            np.random.default_rng(0).uniform(-1, 1, len(t)), np.ones(6) / 5, "same"
+        )
+        wave = (rumble + 0.7 * np.sin(2 * np.pi * 90 * t * (1 - t / 2))) * np.exp(-9 * t)
+    elif name == "fall":
+        wave = 0.45 * np.sin(2 * np.pi * 900 * t * (1 - t / 2.1)) * (1 - t / t[-1])
+    else:
+        since = (t - 0.1 * np.arange(len(_NOTES[name]))[:, None]).clip(0)
+        notes = np.sin(2 * np.pi * np.array(_NOTES[name])[:, None] * since) * np.exp(-9 * since)
+        wave = 0.3 * notes.sum(axis=0)
+    return np.asarray(np.tanh(wave))
+
+
+def pitch_of(vehicle: Vehicle, state: State) -> tuple[float, float]:
+    """Hertz, and loudness from 0 to 1."""
+    if vehicle.kind == "quad":
+        thrust = sum(state.actuators) / 2
+        return 110 + 150 * thrust, 0.25 + 0.4 * thrust
+    gear, revs = divmod(state.speed / GEAR_MPS, 1)
+    return 48 + 20 * gear + 52 * revs, 0.45 + 0.3 * max(state.actuators[1], 0)
+
+
+class Hum:
+    """A tone that glides from piece to piece, so that it never clicks."""
+
+    def __init__(self) -> None:
+        self._phase, self._now = 0.0, (60.0, 0.0)
+
+    def piece(self, vehicle: Vehicle, state: State) -> Floats:
+        wanted = pitch_of(vehicle, state)
+        hertz, loudness = np.linspace(self._now, wanted, int(RATE * PIECE_S)).T
+        phase = self._phase + 2 * np.pi * np.cumsum(hertz) / RATE
+        self._phase, self._now = phase[-1] % (2 * np.pi), wanted
+        wave = sum(share * np.sin(n * phase) for n, share in enumerate(_HARMONICS[vehicle.kind], 1))
+        return np.asarray(0.16 * loudness * wave)
+
+
+class Sound:
+    def __init__(self) -> None:
+        self.volume, self._hum = 0.0, Hum()
+        with contextlib.suppress(pygame.error):
+            pygame.mixer.init(RATE, -16, 1, 512, allowedchanges=0)
+            pygame.mixer.set_reserved(1)
+
+    def play(self, name: Effect) -> None:
+        if self._audible:
+            self._sound(effect(name)).play()
+
+    def run_engine(self, vehicle: Vehicle, state: State) -> None:
+        """It is heard for as long as this is called at every frame."""
+        if self._audible and not (channel := pygame.mixer.Channel(0)).get_queue():
+            channel.queue(self._sound(self._hum.piece(vehicle, state)))
+
+    @property
+    def _audible(self) -> bool:
+        return self.volume > 0 and pygame.mixer.get_init() is not None
+
+    def _sound(self, wave: Floats) -> pygame.Sound:
+        return pygame.Sound(buffer=(wave * self.volume**2 * 32767).astype(np.int16).tobytes())

@@ -1,0 +1,38 @@
+from corrigo.drivers.policy import load_policy
+from corrigo.learn.dataset import Source
+from corrigo.learn.shift import survey
+from corrigo.learn.timeline import Timeline
+from corrigo.run.exam import alone
+from corrigo.run.replay import Playback
+from corrigo.store.home import SHIPPED
+from corrigo.store.recording import Recording
+from corrigo.store.roster import find_round
+from tests.helpers import SAMPLE, advance
+
+
+def test_a_clone_fails_outside_its_data_and_fails_again_from_the_lead_up(circuit):
+    clone = load_policy(*find_round(SHIPPED, "sample-cloned"))
+    source = Source(SAMPLE, clone.design)
+    source.catch_up()
+    shift = survey(clone, circuit, [source], seed=0)
+    assert (
+        0 < shift.outside_share < 0.5 < sum(m.outside for m in shift.mishaps) / len(shift.mishaps)
+    )
+    assert all(m.kind in advance(alone(clone, circuit, m.before), 181) for m in shift.mishaps)
+
+
+def test_a_timeline_shows_at_every_moment_what_the_referee_had_counted():
+    for path in SHIPPED.recordings.glob("sample*.jsonl"):
+        timeline = Timeline(path)
+        playback, last = Playback(Recording(path), timeline.ticks[0]), len(timeline.ticks) - 1
+        for at in range(0, last - 50, 50):
+            referee = playback.run.referee
+            for shown, judged in zip(
+                timeline.laps(at), [*referee.finished, referee.lap], strict=True
+            ):
+                assert (shown.ticks, shown.counts["crash"]) == (
+                    judged.ticks,
+                    judged.counts["crash"],
+                )
+            for line in timeline.lines(at, at + 50):
+                playback.feed(line)

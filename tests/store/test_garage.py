@@ -1,0 +1,76 @@
+import zipfile
+
+import pytest
+
+from corrigo.errors import UserError
+from corrigo.learn.labels import read_labels
+from corrigo.store import garage, pack
+from corrigo.store.home import Home
+from corrigo.store.lines import Erased
+from corrigo.store.recording import Recording
+from corrigo.store.roster import folders, named
+
+
+@pytest.fixture
+def mine(home):
+    named(home, "sample-cloned").copy_to(folder := named(home, "mine"))
+    Recording(folder.recording_paths()[0]).erase_later(Erased(100, 200))
+    return folder
+
+
+def labels_of(folder):
+    return [read_labels(Recording(path)).count for path in folder.recording_paths()]
+
+
+def test_a_renamed_recording_keeps_its_learner_and_its_erasures(home, mine):
+    before = labels_of(mine)
+    garage.rename_recording(home, mine.recording_paths()[0], "best lap")
+    assert [path.name for path in home.recording_paths()] == ["best lap.jsonl"]
+    assert labels_of(mine) == before
+
+
+def test_a_recording_in_use_stays_and_a_restored_learner_brings_its_own_back(home, mine):
+    before, path = labels_of(mine), mine.recording_paths()[0]
+    with pytest.raises(UserError, match="mine learns from it"):
+        garage.bin_recording(home, path)
+    garage.bin_learner(mine)
+    garage.bin_recording(home, path)
+    assert (folders(home), home.recording_paths()) == ([], [])
+    assert labels_of(garage.restore_learner(home, *folders(garage.bin_of(home)))) == before
+
+
+@pytest.mark.parametrize("name", ["../up", "SAMPLE-QUAD", "con", ""])
+def test_a_bad_or_taken_name_changes_nothing(home, mine, name):
+    with pytest.raises(UserError):
+        garage.rename_learner(mine, name)
+    assert folders(home) == [mine]
+
+
+def test_a_pack_opens_whole_elsewhere_and_overwrites_nothing(cli, mine, tmp_path):
+    path = tmp_path / "mine.corrigo"
+    assert [cli("pack mine --out", path).status for _ in range(2)] == [0, 2]
+    there = pack.unpack(path, Home(tmp_path / "elsewhere"))
+    assert (there.name, there.read(), labels_of(there)) == ("mine", mine.read(), labels_of(mine))
+    assert cli("unpack --json", path).json["name"] == "mine-2"
+
+
+@pytest.mark.parametrize(
+    ("member", "change", "cause"),
+    [
+        ("learner.json", lambda b: b.replace(b"sample.jsonl", b"../../x.jsonl"), "recordings"),
+        ("round-1.safetensors", lambda b: b[:-4] + b"\0\0\0\0", "damaged"),
+        ("recordings/sample.jsonl", lambda b: b.replace(b'"tick"', b'"tock"'), "line 2"),
+        ("pack.json", lambda b: b.replace(b"mine", b"../x"), "cannot be a learner's name"),
+    ],
+)
+def test_a_bad_pack_is_refused_and_leaves_nothing(mine, tmp_path, member, change, cause):
+    good, bad, there = tmp_path / "a.corrigo", tmp_path / "b.corrigo", Home(tmp_path / "there")
+    pack.pack(mine, good)
+    with zipfile.ZipFile(good) as source, zipfile.ZipFile(bad, "w") as target:
+        for name in source.namelist():
+            target.writestr(
+                name, change(source.read(name)) if name == member else source.read(name)
+            )
+    with pytest.raises(UserError, match=cause):
+        pack.unpack(bad, there)
+    assert not there.root.exists()

@@ -1,0 +1,88 @@
+import random
+
+import pygame
+import pytest
+
+from corrigo.drivers.policy import load_policy
+from corrigo.run.replay import check
+from corrigo.store.garage import bin_of
+from corrigo.store.progress import progress_file
+from corrigo.store.recording import Recording
+from corrigo.store.roster import folders, named
+from corrigo.store.settings import settings_file
+from corrigo.ui.scenes.garage import Garage
+from corrigo.ui.scenes.viewer import Viewer
+from scripts.player import key_event
+from tests.helpers import SAMPLE
+
+KEYS = [
+    *[pygame.K_UP, pygame.K_DOWN, pygame.K_DOWN, pygame.K_RETURN, pygame.K_RETURN] * 3,
+    *[pygame.K_LEFT, pygame.K_RIGHT, pygame.K_ESCAPE] * 2,
+    *[pygame.K_SPACE, pygame.K_BACKSPACE, pygame.K_TAB, pygame.K_F11, *map(ord, "begnoprtuvxz")],
+]
+SIZES = [(1024, 600), (1280, 720), (700, 900), (1, 1)]
+WAYS_IN = {
+    "title": [],
+    "lessons": ["Lessons"],
+    "lesson": ["Start"],
+    "settings": ["Settings", "Teaching"],
+    "garage": ["Garage", "mine"],
+    "shift": ["Garage", "mine", "See the shift"],
+    "history": ["Garage", "mine", "History"],
+    "menu": ["Free play"],
+    **{
+        m: ["Free play", m]
+        for m in ("Record", "Drills", "Correct", "Classic DAgger", "On call", "Race")
+    },
+    "viewer": ["Garage"],
+}
+
+
+def random_event(rng, size):
+    point = rng.uniform(0, size[0]), rng.choice([rng.uniform(0, size[1]), size[1] - 25])
+    button = rng.choice([1, 1, 1, 1, 2, 3])
+    return rng.choices(
+        [
+            key_event(rng.choice(KEYS)),
+            key_event(rng.choice(KEYS), down=False),
+            pygame.Event(pygame.MOUSEBUTTONDOWN, pos=point, button=button),
+            pygame.Event(pygame.MOUSEBUTTONUP, pos=point, button=button),
+            pygame.Event(pygame.MOUSEMOTION, pos=point),
+            pygame.Event(pygame.MOUSEWHEEL, y=rng.randint(-1, 1)),
+            pygame.Event(pygame.TEXTINPUT, text=rng.choice(["a", "é", "/", "..", "7", " ", "{"])),
+            pygame.Event(pygame.CONTROLLERBUTTONDOWN, button=rng.randrange(15)),
+            pygame.Event(pygame.CONTROLLERAXISMOTION, axis=rng.randrange(6), value=20_000),
+            pygame.Event(rng.choice([pygame.WINDOWFOCUSLOST, pygame.WINDOWFOCUSGAINED])),
+        ],
+        [40, 8, 12, 8, 8, 3, 4, 4, 2, 2],
+    )[0]
+
+
+@pytest.mark.parametrize("way", WAYS_IN)
+def test_random_input_raises_nothing_and_damages_no_file(game, home, way):
+    named(home, "sample-cloned").copy_to(named(home, "mine"))
+    app, rng, size = game.app, random.Random(way), SIZES[0]
+    app.to_title()
+    for label in WAYS_IN[way]:
+        game.choose(label)
+    if way == "viewer":
+        app.push(Viewer(app, home.recordings / SAMPLE.name, app.pop))
+    if way in ("shift", "Drills", "On call"):
+        game.settle()
+    for step in range(400):
+        app.update([random_event(rng, size)], rng.choice([0.016, 0.1]))
+        if not app.scenes:
+            app.show(Garage(app))
+        if step % 8 == 0:
+            size = rng.choice(SIZES) if step % 96 == 0 else size
+            app.draw(size)
+    app.show()
+    game.settle()
+
+    settings_file(home).read()
+    progress_file(home).read()
+    for place in (home, bin_of(home)):
+        assert all(check(Recording(path)).matches for path in place.recording_paths())
+        for folder in folders(place):
+            assert all(load_policy(folder, round_) for round_ in folder.read().rounds)
+    assert not list(home.root.rglob("*.part*"))

@@ -1,0 +1,179 @@
+import numpy as np
+import pygame
+import pytest
+
+from corrigo.learn.labels import read_labels
+from corrigo.run.replay import check
+from corrigo.store.recording import Recording
+from corrigo.store.roster import folders, named
+from corrigo.ui.scenes.title import Title
+from corrigo.ui.sound import Hum, Sound, effect
+from scripts.player import Player, key_event
+from tests.helpers import moving
+
+A, B, DOWN = (
+    pygame.CONTROLLER_BUTTON_A,
+    pygame.CONTROLLER_BUTTON_B,
+    pygame.CONTROLLER_BUTTON_DPAD_DOWN,
+)
+
+
+@pytest.fixture
+def mine(game, home):
+    named(home, "sample-cloned").copy_to(folder := named(home, "mine"))
+    game.app.to_title()
+    return folder
+
+
+def replay(game):
+    game.choose("Garage")
+    game.press(pygame.K_RIGHT)
+    game.choose("sample")
+    game.choose("Replay")
+
+
+def test_the_garage_renames_copies_deletes_and_restores(game, home, mine):
+    def names():
+        return [folder.name for folder in folders(home)]
+
+    for label in ("Garage", "mine", "Rename"):
+        game.choose(label)
+    game.type("ada")
+    game.press(pygame.K_RETURN)
+    game.choose("ada")
+    game.choose("Copy")
+    game.press(pygame.K_RETURN)
+    assert names() == ["ada", "ada-2"]
+    game.choose("ada")
+    game.choose("Compare")
+    assert game.screen().count(" in 1 recordings") == 2
+    game.choose("ada")
+    game.choose("Delete")
+    assert names() == ["ada-2"]
+    game.press(pygame.K_LEFT)
+    game.choose("ada")
+    game.choose("Restore")
+    assert names() == ["ada", "ada-2"]
+
+
+def test_a_packed_learner_dropped_on_the_window_is_opened(game, home, mine):
+    for label in ("Garage", "mine", "Pack"):
+        game.choose(label)
+    game.send(pygame.Event(pygame.DROPFILE, file=str(home.exports / "mine.corrigo")))
+    assert named(home, "mine-2").read() == mine.read()
+
+
+def test_the_viewer_steps_erases_and_brings_back(game, mine):
+    path = mine.recording_paths()[0]
+    before = read_labels(Recording(path)).count
+    replay(game)
+    game.press(pygame.K_RIGHT, pygame.K_RETURN, pygame.K_e, *[pygame.K_RIGHT] * 9, pygame.K_e)
+    assert read_labels(Recording(path)).count == before - 10
+    assert "erased from training" in game.screen()
+    game.press(pygame.K_e)
+    assert read_labels(Recording(path)).count == before
+
+
+def test_taking_over_in_the_viewer_records_on_from_that_moment(game, mine):
+    replay(game)
+    game.press(pygame.K_RETURN)
+    game.screen()
+    game.click((640, 74))
+    viewer = game.top
+    assert viewer.at == pytest.approx(len(viewer.timeline.ticks) / 2, abs=2)
+    game.press(pygame.K_t, pygame.K_UP, pygame.K_UP)
+    new = mine.recording_paths()[1]
+    assert next(Recording(new).ticks()).state == viewer.timeline.ticks[viewer.at].state
+    assert check(Recording(new)).matches
+
+
+def test_the_viewer_films_a_marked_stretch(game, home, mine):
+    replay(game)
+    game.press(pygame.K_RETURN, pygame.K_e, *[pygame.K_RIGHT] * 5, pygame.K_v)
+    game.choose("GIF")
+    game.wait(0.5)
+    assert (home.exports / "sample.gif").read_bytes().startswith(b"GIF89a")
+
+
+def test_a_race_is_won_by_whoever_is_ahead_after_two_laps(game):
+    game.open("sample-corrected", "oval")
+    game.choose("Race")
+    game.wait(120)
+    assert "sample-corrected won" in game.screen()
+    assert game.live.rival.referee.laps == pytest.approx(2, abs=0.01)
+    game.open("sample-cloned")
+    game.choose("Race")
+    player = Player(game.drive, seed=0)
+    while game.app.on_top(game.drive):
+        game.send(*player.events())
+    ahead = game.live.run.referee.laps > game.live.rival.referee.laps
+    assert ("You won!" in game.screen()) == ahead
+
+
+def test_earlier_rounds_drive_beside_the_learner_and_the_shift_can_be_shown(game):
+    game.open("sample-corrected")
+    game.choose("Watch")
+    game.wait(1)
+    assert "round 1" in game.screen().split(" | ")
+    game.press(pygame.K_g, pygame.K_o)
+    game.settle()
+    assert "round 1" not in game.screen().split(" | ")
+    assert "Where it drove, outside that" in game.screen()
+
+
+def test_a_mouse_alone_starts_a_lesson_drives_and_leaves(game):
+    game.app.to_title()
+    game.screen()
+    game.click((200, 358))
+    game.wait(0.2)
+    game.send(
+        pygame.Event(pygame.MOUSEBUTTONDOWN, pos=(640, 400), button=1),
+        pygame.Event(pygame.MOUSEMOTION, pos=(585, 300)),
+    )
+    assert game.live.run.last.action == (0.5, 1)
+    game.screen()
+    game.click(next(box.centre for box, key in game.app.canvas.hotspots if key == "Esc"))
+    assert "Paused" in game.screen()
+    game.click((0, 0), pygame.BUTTON_RIGHT)
+    assert "Paused" not in game.screen()
+
+
+def test_a_gamepad_alone_spells_a_name(game, home, mine):
+    game.pad(*[DOWN] * 3, A, A, *[DOWN] * 4, A, DOWN, DOWN, pygame.CONTROLLER_BUTTON_DPAD_RIGHT, A)
+    assert [folder.name for folder in folders(home)] == ["ba"]
+    game.pad(B)
+    assert isinstance(game.top, Title)
+
+
+@pytest.mark.parametrize("setting", ["shake", "flashes"])
+def test_shake_and_flashes_can_each_be_turned_off(game, setting):
+    game.open()
+    game.choose("Practise")
+    game.send(key_event(pygame.K_UP))
+    while not game.live.run.failures:
+        game.send()
+    pictures = []
+    for on in (True, False):
+        game.app.change_settings(**{setting: on})
+        pictures.append(game.app.draw((1280, 720)).pixels.copy())
+    assert (pictures[0] != pictures[1]).any(axis=2).sum() > 10_000
+
+
+def test_the_engine_rises_with_speed_and_never_clicks(oval):
+    hum, pitches = Hum(), []
+    for speed in (1, 8):
+        wave = np.concatenate([hum.piece(oval.vehicle, moving(oval, 0, speed)) for _ in range(20)])
+        pitches.append(np.abs(np.fft.rfft(wave)).argmax())
+        assert np.abs(np.diff(wave)).max() < 0.03
+    assert pitches[1] > 1.5 * pitches[0]
+    assert 0.5 < np.abs(effect("crash")).max() <= 1
+
+
+def test_without_a_sound_device_the_game_is_silent(monkeypatch, oval):
+    pygame.mixer.quit()
+    monkeypatch.setenv("SDL_AUDIODRIVER", "none")
+    sound = Sound()
+    sound.volume = 1
+    sound.play("crash")
+    sound.run_engine(oval.vehicle, oval.at_rest(0, 0))
+    assert pygame.mixer.get_init() is None
