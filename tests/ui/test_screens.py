@@ -46,7 +46,7 @@ def test_the_garage_renames_copies_deletes_and_restores(game, home, mine):
     assert names() == ["ada", "ada-2"]
     game.choose("ada")
     game.choose("Compare")
-    assert game.screen().count(" in 1 recordings") == 2
+    assert game.screen().count("recordings: 1") == 2
     game.choose("ada")
     game.choose("Delete")
     assert names() == ["ada-2"]
@@ -114,10 +114,10 @@ def test_earlier_rounds_drive_beside_the_learner_and_the_shift_can_be_shown(game
     game.open("sample-corrected")
     game.choose("Watch")
     game.wait(1)
-    assert "round 1" in game.screen().split(" | ")
+    assert "| round 1, 3, 4 |" in game.screen()
     game.press(pygame.K_g, pygame.K_o)
     game.settle()
-    assert "round 1" not in game.screen().split(" | ")
+    assert "| round 1" not in game.screen()
     assert "Where it drove, outside that" in game.screen()
 
 

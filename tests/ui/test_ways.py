@@ -47,7 +47,7 @@ def test_a_crashed_drill_is_not_learnt_and_can_be_tried_again(game):
     game.send(key_event(pygame.K_UP), key_event(pygame.K_RIGHT))
     start = game.live.run.state
     game.wait(7)
-    assert "Not saved" in game.screen()
+    assert "Not this time" in game.screen()
     assert game.live.labels.count == 0
     game.choose("Try again")
     assert game.live.run.state == start

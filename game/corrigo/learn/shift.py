@@ -74,17 +74,16 @@ def survey(policy: Policy, world: World, sources: Sequence[Source], seed: int) -
     )
 
 
-def in_words(shift: Shift, world: World) -> str:
+def in_words(shift: Shift) -> str:
     count, laps = len(shift.mishaps), f"{shift.score.laps:.0f} laps"
     if not shift.taught:
         return f"It has never been shown this track. In {laps} alone it failed {times(count)}."
-    strays = (
-        f"It spent {shift.outside_share:.0%} of {laps} more than "
-        f"{KNOWN_M[world.vehicle.kind]:g} m from anywhere that it was shown"
-    )
+    strays = f"In {laps} alone, it was outside its data {shift.outside_share:.0%} of the time"
     if not count:
-        return f"{strays}, and found its way back every time."
-    return f"{strays}. It failed {times(count)}: {sum(m.outside for m in shift.mishaps)} out there."
+        return f"{strays}, and always found its way back."
+    there = sum(mishap.outside for mishap in shift.mishaps)
+    where = "always" if there == count else times(there) if there else "never"
+    return f"{strays}. It failed {times(count)}, and {where} out there."
 
 
 def times(count: int) -> str:

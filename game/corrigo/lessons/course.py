@@ -138,6 +138,14 @@ def corrected(desk: Desk) -> Step:
     return _graded(folder, f"{text} Labelling the learner's own mistakes is the idea of DAgger.")
 
 
+def explain_drills(desk: Desk) -> Step:
+    return Tell(
+        "Why wait for its mistakes?",
+        "It can practise alone and find them itself. You are taken straight to each: "
+        "a frozen moment, its doomed path, and three seconds to show it the way.",
+    )
+
+
 def drill(desk: Desk) -> Step:
     setup = desk.setup()
     if desk.lesson.borrows:
@@ -230,7 +238,7 @@ LESSONS = {
         ),
         Lesson(
             4, "Drills", "Go straight to its troubles, then somewhere new.", "circuit", (),
-            (drill, watch_abroad, travelled), borrows="pupil",
+            (explain_drills, drill, watch_abroad, travelled), borrows="pupil",
         ),
         Lesson(
             5, "Show or label?", "More laps against classic DAgger, a minute each.", "circuit",

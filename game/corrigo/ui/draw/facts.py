@@ -57,7 +57,7 @@ def _of_learner(folder: Folder) -> Facts:
         "Kind": f"{design.vehicle.noun}, {design.sensor.name}, {design.model}",
         "Rounds": f"{len(learner.rounds)}, the best is {best.round}" if best else "none yet",
         "Teacher time": f"{last[0].teacher_seconds if last else 0:.0f} s",
-        "Labels": f"{last[0].labels if last else 0:,} in {len(learner.kept)} recordings",
+        "Labels": f"{last[0].labels if last else 0:,}, recordings: {len(learner.kept)}",
         "Failures per lap": f"{score.failures_per_lap or 0:.2f}" if score else "–",
         "Lap time": f"{score.mean_lap_s:.1f} s" if score and score.mean_lap_s else "–",
     }

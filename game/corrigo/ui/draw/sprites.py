@@ -47,11 +47,9 @@ def draw_vehicle(
         _quad(part, vehicle, state, colour)
 
 
-def draw_ghost(canvas: Canvas, view: View, vehicle: Vehicle, state: State, name: str) -> None:
-    """An outline with its name above it."""
+def draw_ghost(canvas: Canvas, view: View, vehicle: Vehicle, state: State) -> None:
     outline = view(placed(vehicle.outline(), state))
     canvas.line(outline, INK.learner.mix(WHITE, 0.5), 2, closed=True)
-    draw_tag(canvas, view, vehicle, state, name)
 
 
 def draw_tag(canvas: Canvas, view: View, vehicle: Vehicle, state: State, name: str) -> None:

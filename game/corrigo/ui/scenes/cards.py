@@ -21,14 +21,19 @@ MAX_TYPED = 300
 LETTERS = string.ascii_lowercase + string.digits + "-"
 
 
+def lay_card(canvas: Canvas, box: Box) -> None:
+    canvas.dim(0.45)
+    canvas.panel(box.inset(-1.5), INK.raised, 1, 17.5)
+    canvas.panel(box, opacity=1, radius=16)
+
+
 def frame(canvas: Canvas, title: str, text: str, body_height: float) -> Box:
     """Draw a card's heading and give the box left for its body."""
     width = WIDTH - 2 * PAD
     text_height = canvas.paragraph_height(text, width) + 14 if text else 0
     height = 74 + text_height + body_height + PAD - 4
     box = Box((canvas.width - WIDTH) / 2, (canvas.height - height) / 2 - 10, WIDTH, height)
-    canvas.dim(0.45)
-    canvas.panel(box, opacity=0.97, radius=16)
+    lay_card(canvas, box)
     canvas.text(title, (box.x + PAD, box.y + 40), 30, bold=True, fit=width)
     if text:
         canvas.paragraph(text, Box(box.x + PAD, box.y + 70, width, text_height), colour=BODY_INK)

@@ -53,7 +53,13 @@ class Drills(Drive):
         elif self._drilling and self.live.run.failures:
             rows = [Row("Try again", self._retry), Row("Skip it", self._skip)]
             self._app.push(
-                Card("Not saved", "That try is not learnt from.", lambda: rows, self._skip, DEAF_S)
+                Card(
+                    "Not this time",
+                    "A try that fails is not learnt from.",
+                    lambda: rows,
+                    self._skip,
+                    DEAF_S,
+                )
             )
         elif self._drilling and drilling.is_over(self.live):
             self._next()

@@ -140,6 +140,9 @@ class Drive(Scene):
             live.foresight.update(live.driver, live.run.state)
         self.pacer.animate(dt)
 
+    def idle(self, dt: float) -> None:
+        self.pacer.animate(dt)
+
     def _count_down(self, dt: float) -> None:
         if math.ceil(self._countdown_s - dt) < math.ceil(self._countdown_s):
             self._app.sound.play("count")
@@ -234,7 +237,7 @@ class Drive(Scene):
         call = {"mouse": "Drag up to go", "gamepad": "Pull the right trigger to go"}.get(
             self._app.controls.device, "Press an arrow to go" if flies else "Press Up to go"
         )
-        return (errand.go.goal, f"{text} {call}.") if errand else (call, text)
+        return call, f"{errand.go.goal}. {text}" if errand else text
 
     def _announce(self, line: Line) -> None:
         live, app = self.live, self._app

@@ -18,7 +18,7 @@ from corrigo.ui.draw.medals import METALS, draw_medal
 from corrigo.ui.draw.notices import draw_notice
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.scenes.backdrop import Backdrop
-from corrigo.ui.scenes.cards import BODY_INK, Card
+from corrigo.ui.scenes.cards import BODY_INK, Card, lay_card
 from corrigo.ui.scenes.drilling import Drills
 from corrigo.ui.scenes.drive import DEAF_S, Drive, Errand
 from corrigo.ui.scenes.shift import ShiftMap
@@ -171,8 +171,7 @@ class Result(Card):
         width, height = 520 + 440 * charted, 206 + text_height + self.choices.height
         box = Box((canvas.width - width) / 2, (canvas.height - height) / 2 - 10, width, height)
         x, grown = box.x + 30, min(self._shown_s / 0.4, 1.0)
-        canvas.dim(0.45)
-        canvas.panel(box, opacity=0.97, radius=16)
+        lay_card(canvas, box)
         draw_medal(
             canvas, (x + 48, box.y + 72), 46 * grown * (1 + 2 * grown * (1 - grown)), self._medal
         )

@@ -13,6 +13,7 @@ from corrigo.ui.draw.sprites import draw_ghost, draw_tag, draw_vehicle
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.pacer import Pacer
 from corrigo.ui.widgets import Row
+from corrigo.world.state import State
 
 
 class Overlays:
@@ -51,13 +52,20 @@ class Overlays:
         view, vehicle = pacer.stage.view, live.run.world.vehicle
         if self._shift and live.driver:
             draw_shift(canvas, view, self._shift, KNOWN_M[vehicle.kind])
+        tags: list[tuple[State, list[str]]] = []
         for number, ghost in live.ghosts.runs.items():
             pose = pacer.pose_of(ghost)
             if ghost is live.rival:
                 draw_vehicle(canvas, view, vehicle, pose, INK.learner)
                 draw_tag(canvas, view, vehicle, pose, live.folder.name)
             else:
-                draw_ghost(canvas, view, vehicle, pose, f"round {number}")
+                draw_ghost(canvas, view, vehicle, pose)
+                if tags and abs(tags[-1][0].progress - pose.progress) < vehicle.length_m:
+                    tags[-1][1].append(str(number))
+                else:
+                    tags.append((pose, [str(number)]))
+        for pose, numbers in tags:
+            draw_tag(canvas, view, vehicle, pose, f"round {', '.join(numbers)}")
 
     def draw_legend(self, canvas: Canvas) -> None:
         if self._wanted:

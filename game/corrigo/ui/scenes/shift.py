@@ -74,7 +74,7 @@ class ShiftMap(Scene):
         canvas.dim(0.35)
         if shift:
             draw_shift(canvas, view, shift, KNOWN_M[world.vehicle.kind])
-        words, inner = in_words(shift, world) if shift else self._words, PANEL - 40
+        words, inner = in_words(shift) if shift else self._words, PANEL - 40
         height = canvas.paragraph_height(words, inner, 19)
         box = Box(14, 14, PANEL, 130 + height + LEGEND_HEIGHT)
         canvas.panel(box, opacity=0.94)
