@@ -10,11 +10,10 @@ import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean, stdev
-from typing import Any
+from statistics import fmean
 
-from scipy.special import stdtrit
-
+from corrigo.lab.runner import Row
+from corrigo.lab.stats import column, mean_text
 from corrigo.tracks.catalog import BUILT_IN
 from scripts.commands import corrigo
 
@@ -49,7 +48,7 @@ def course(method: str, name: str, track: str, rounds: int = 5, options: str = "
     taught = f"teach x --method {method} --teacher {name} --track {track} --rounds {rounds}"
     title = f"{track}, {method} with {name}, {rounds} rounds {options}"
     exam = f"x@{rounds} --track {track} --laps 40"
-    return Figure(title, f"{taught} --round-seconds 40 --exam-laps 1 {options}", exam)
+    return Figure(title, f"{taught} --round-seconds 40 --exam-laps 0 {options}", exam)
 
 
 def way(method: str, track: str, options: str = "") -> Figure:
@@ -59,7 +58,7 @@ def way(method: str, track: str, options: str = "") -> Figure:
     if track in ("car", "quad"):
         where, exam = f"--vehicle {track} {randoms(1, 8)}", f"{randoms(101, 110)} --laps 2"
     taught = f"teach x --method {name} --teacher keys {where} {options}"
-    timing = f"--rounds {rounds} --round-seconds 36 --exam-laps 1"
+    timing = f"--rounds {rounds} --round-seconds 36 --exam-laps 0"
     return Figure(
         f"way: {track}, {method} {options}", f"{taught} {timing}", f"x@{rounds} {exam}", 10
     )
@@ -71,7 +70,12 @@ WAYS = [
     *(
         way(method, vehicle, options)
         for vehicle in ("car", "quad")
-        for method, options in (("bc", ""), ("drill", ""), ("drill", "--drill-at random"))
+        for method, options in (
+            ("bc", ""),
+            ("round 1", ""),
+            ("drill", ""),
+            ("drill", "--drill-at random"),
+        )
     ),
     *(
         way("dagger", track, f"--delay-ms {delay} --shift-ms {shift}")
@@ -98,7 +102,7 @@ FIGURES = [
 ]
 
 
-def measure(job: tuple[Figure, int]) -> dict[str, Any]:
+def measure(job: tuple[Figure, int]) -> Row:
     figure, seed = job
     with tempfile.TemporaryDirectory() as folder:
         home, made = Path(folder), {}
@@ -110,25 +114,21 @@ def measure(job: tuple[Figure, int]) -> dict[str, Any]:
         return {
             **corrigo(home, f"eval {figure.exam}", "--seed", seed),
             "labels": last.get("labels"),
+            "teacher_seconds": last.get("teacher_seconds"),
         }
 
 
-def interval(values: list[float]) -> str:
-    """The mean over seeds, and half the width of its 95% t interval."""
-    half = stdtrit(len(values) - 1, 0.975) * stdev(values) / len(values) ** 0.5
-    return f"{fmean(values):.3f} ± {half:.3f}"
-
-
-def row(figure: Figure, results: list[dict[str, Any]], bc: list[float] | None) -> str:
-    rates = [result["failures_per_lap"] for result in results]
-    times = [result["mean_lap_s"] for result in results if result["mean_lap_s"]]
+def row(figure: Figure, results: list[Row], bc: list[float] | None) -> str:
+    rates = column(results, "failures_per_lap")
+    paired = [ours - theirs for ours, theirs in zip(rates, bc or [], strict=False)]
     cells = [
         figure.title.strip(),
-        interval(rates),
+        mean_text(rates, 3),
         " ".join(f"{rate:.2f}" for rate in rates),
-        f"{fmean(times):.1f}" if times else "",
-        f"{fmean(result['labels'] for result in results):.0f}" if figure.taught else "",
-        interval([ours - theirs for ours, theirs in zip(rates, bc, strict=True)]) if bc else "",
+        mean_text(paired, 3),
+        mean_text(column(results, "mean_lap_s"), 1),
+        mean_text(column(results, "labels"), 0),
+        f"{fmean(column(results, 'teacher_seconds') or [0]):.0f}",
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -141,7 +141,7 @@ def main() -> None:
     figures = [f for f in FIGURES if all(word in f.title for word in asked.words)]
     jobs = [(f, asked.first_seed + seed) for f in figures for seed in range(f.seeds)]
     os.environ["OMP_NUM_THREADS"] = "1"
-    print("| Driver | Failures per lap | Each seed | Lap, s | Labels | Minus bc, paired |")
+    print("| Driver | Failures per lap | Each seed | Minus bc | Lap, s | Labels | Teacher, s |")
     bc_rates: dict[str, list[float]] = {}
     with multiprocessing.get_context("spawn").Pool() as pool:
         results = pool.imap(measure, jobs)

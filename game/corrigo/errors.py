@@ -1,6 +1,7 @@
 """The one error that is shown to people as a message, never as a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class UserError(ValueError):
@@ -25,3 +26,15 @@ def describe(error: UserError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Round the import of an optional package."""
+    try:
+        yield
+    except ImportError as error:
+        raise UserError(
+            f"This needs an optional package ({error}). "
+            f'In Corrigo\'s folder, install it with: pip install ".[{extra}]"'
+        ) from None

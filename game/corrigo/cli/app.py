@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from corrigo.cli import edit, evaluate, listing, pack, play, record, replay, teach, train
+from corrigo.cli import compare, edit, evaluate, listing, pack, play, record, replay, teach, train
 from corrigo.errors import UserError, describe
 
 app = typer.Typer(
@@ -25,6 +25,8 @@ app.command("teach")(teach.teach)
 app.command("eval")(evaluate.evaluate)
 app.command("replay")(replay.replay)
 app.command("edit")(edit.edit)
+app.command("compare")(compare.compare)
+app.command("study")(compare.study)
 app.command("pack")(pack.pack)
 app.command("unpack")(pack.unpack)
 app.command("list")(listing.listing)

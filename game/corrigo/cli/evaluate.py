@@ -6,6 +6,7 @@ import typer
 
 from corrigo import names
 from corrigo.cli import options, output
+from corrigo.drivers.actor import Actor
 
 
 def evaluate(
@@ -28,7 +29,7 @@ def evaluate(
 ) -> None:
     """Examine a learner or a scripted teacher, driving alone."""
     from corrigo.cli.choices import worlds_for
-    from corrigo.drivers.policy import Policy, load_policy
+    from corrigo.drivers.policy import load_policy
     from corrigo.drivers.teachers import Scripted
     from corrigo.run.exam import examine, poisson_interval
     from corrigo.run.seeds import Stream
@@ -36,7 +37,7 @@ def evaluate(
     from corrigo.store.home import find_home
     from corrigo.store.roster import find_round
 
-    driver: Policy | Scripted
+    driver: Actor | Scripted
     if name.lower() in ("expert", "keys"):
         driver = Scripted("keys" if name.lower() == "keys" else "expert", delay_ms)
         name, folder = driver.name, None

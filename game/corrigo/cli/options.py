@@ -28,6 +28,12 @@ Name = Annotated[str, typer.Argument(help="The learner. A new name makes one.")]
 Teacher = Annotated[
     names.TeacherName, choice("expert is analog. keys is a simulated keyboard player.")
 ]
+Rounds = Annotated[int, typer.Option(min=1, max=1000, help="Rounds to have at the end.")]
+RoundSeconds = Annotated[float, number(1, 3600, "Teacher time a round.")]
+RoundSteps = Annotated[
+    int,
+    typer.Option(min=1, max=10**9, help="Simulator ticks a round, for feature-matching and gail."),
+]
 Delay = Annotated[float, number(0, names.MAX_DELAY_MS, "How late keys is.")]
 Sensor = Annotated[names.SensorName | None, choice("What a new learner sees. Default: rays.")]
 Model = Annotated[

@@ -14,13 +14,14 @@ def teach(
     method: Annotated[names.MethodName, options.choice("How labels are collected.")] = "dagger",
     teacher: options.Teacher = "expert",
     track: options.Tracks = None,
-    rounds: Annotated[int, typer.Option(min=1, max=1000, help="Rounds to have at the end.")] = 5,
-    round_seconds: Annotated[float, options.number(1, 3600, "Teacher time a round.")] = 40,
+    rounds: options.Rounds = 5,
+    round_seconds: options.RoundSeconds = 40,
+    round_steps: options.RoundSteps = names.ROUND_STEPS,
     exam_track: Annotated[
         list[str] | None, typer.Option(help="Examine here instead. May repeat.")
     ] = None,
     exam_laps: Annotated[
-        int, typer.Option(min=1, max=10_000, help="Of each round's exam, in all.")
+        int, typer.Option(min=0, max=10_000, help="Of each round's exam, in all. 0 skips it.")
     ] = names.EXAM_LAPS,
     start: Annotated[
         Literal["clone", "random"], options.choice("The policy that DAgger starts from.")
@@ -66,16 +67,17 @@ def teach(
     from corrigo.store.roster import named
     from corrigo.world.vehicles import VEHICLES
 
-    for option, given, owner in (
-        ("--start random", start == "random", "dagger"),
-        ("--beta", beta > 0, "dagger"),
+    for option, given, *owners in (
+        ("--start random", start == "random", "dagger", "interactive-bc"),
+        ("--beta", beta > 0, "dagger", "interactive-bc"),
+        ("--round-steps", round_steps != names.ROUND_STEPS, "feature-matching", "gail"),
         ("--speed", speed < 1, "dagger"),
         ("--rewind", rewind, "takeover"),
         ("--calls-per-lap", calls_per_lap != names.CALLS_PER_LAP, "ask"),
         ("--drill-at", drill_at == "random", "drill"),
     ):
-        if given and method != owner:
-            raise UserError(f"{option} is for --method {owner} only.")
+        if given and method not in owners:
+            raise UserError(f"{option} is for --method {' or '.join(owners)} only.")
     at = find_home(home)
     old = named(at, name)
     worlds = worlds_for(track, vehicle, steering_only, old)
@@ -108,7 +110,7 @@ def teach(
         from_random=start == "random",
         beta=beta,
         beta_decay=beta_decay,
-        ways=Ways(rewind, speed, calls_per_lap, drill_at == "random"),
+        ways=Ways(rewind, speed, calls_per_lap, drill_at == "random", round_steps),
         variety=Variety(starts, vary_grip, vary_mass, vary_wind),
     )
     with output.stages() as stage:

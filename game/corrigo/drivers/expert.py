@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Protocol
 
 from corrigo.drivers.car_expert import CarExpert
-from corrigo.drivers.driver import Input
+from corrigo.drivers.driver import Driver, Input
 from corrigo.drivers.pace import SpeedPlan
 from corrigo.drivers.quad_expert import QuadExpert
 from corrigo.store.lines import Line, Tick
@@ -36,13 +36,13 @@ def controller(track: Track, vehicle: Vehicle, effort: float = 1.0) -> Controlle
 class Expert:
     """Answers at once, on both axes, at every tick."""
 
-    def __init__(self, track: Track, vehicle: Vehicle) -> None:
-        self._controller = controller(track, vehicle)
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
         self.seen: State | None = None
 
     def respond(self, state: State, last: Tick | None) -> Input:
         self.seen = state
-        return Input(self._controller.act(state), hold=True)
+        return Input(self._driver.act(state), hold=True)
 
     def hear(self, line: Line) -> None:
         """It has no memory."""

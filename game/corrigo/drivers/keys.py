@@ -36,7 +36,7 @@ class Keys:
         self._controller = controller(track, vehicle, rng.uniform(*EFFORT))
         self._real_delay_s = self._delay_s = delay_ms / 1000
         self._past: deque[Tick] = deque(maxlen=ticks(2 * self._delay_s))
-        self._jitter = _drift(rng, DELAY_JITTER)
+        self._jitter = drift(rng, DELAY_JITTER)
         self._fingers = (_Finger(rng), _Finger(rng))
         self.seen: State | None = None
 
@@ -64,7 +64,7 @@ class _Finger:
     """Turns a wish into -1, 0 or 1."""
 
     def __init__(self, rng: random.Random) -> None:
-        self._noise = _drift(rng, NOISE)
+        self._noise = drift(rng, NOISE)
         self._key, self._wait = 0.0, 0
 
     def press(self, wish: float) -> float:
@@ -75,7 +75,7 @@ class _Finger:
         return self._key
 
 
-def _drift(rng: random.Random, spread: float) -> Iterator[float]:
+def drift(rng: random.Random, spread: float) -> Iterator[float]:
     """Slowly drifting noise, a value a tick."""
     keep = math.exp(-TICK_S / DRIFT_S)
     value = rng.gauss(0, spread)

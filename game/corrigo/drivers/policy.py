@@ -2,18 +2,17 @@
 
 import itertools
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from corrigo.drivers.actor import Actor, Lottery
 from corrigo.errors import UserError
 from corrigo.store.design import Design
 from corrigo.store.folder import Folder, Weights
 from corrigo.store.learner import Round
-from corrigo.tracks.track import Track
-from corrigo.world.sensors import Observation, feel_mirror, observe
-from corrigo.world.state import Action, State, clip
+from corrigo.world.sensors import Observation, feel_mirror
+from corrigo.world.state import Action, clip
 
 Values = NDArray[np.float32]
 
@@ -55,7 +54,7 @@ def random_weights(design: Design, seed: int) -> Weights:
     return weights
 
 
-class Policy:
+class Policy(Actor):
     """Maps an observation to an action."""
 
     def __init__(self, design: Design, weights: Weights) -> None:
@@ -113,26 +112,15 @@ class Policy:
             return _steering(*_odds(*row[:3])), _mean_key(*_odds(*row[3:]))
         return clip(row[0]), clip(row[1])
 
-    def on(self, track: Track) -> "PolicyDriver":
-        return PolicyDriver(self, track)
+
+def load_policy(folder: Folder, round_: Round) -> Actor:
+    if not round_.mixture:
+        return _own_weights(folder, round_)
+    members = folder.read().rounds[: round_.round]
+    return Lottery([_own_weights(folder, member) for member in members], round_.mixture)
 
 
-@dataclass(frozen=True)
-class PolicyDriver:
-    """A policy looking at one track through its sensor."""
-
-    policy: Policy
-    track: Track
-
-    def observe(self, state: State) -> Observation:
-        design = self.policy.design
-        return observe(design.sensor, self.track, design.vehicle, state)
-
-    def act(self, state: State) -> Action:
-        return self.policy(self.observe(state))
-
-
-def load_policy(folder: Folder, round_: Round) -> Policy:
+def _own_weights(folder: Folder, round_: Round) -> Policy:
     design, weights = folder.read().design, folder.weights(round_)
     if {name: array.shape for name, array in weights.items()} != shapes(design):
         path = folder.weights_path(round_.round)

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from statistics import fmean
 
-from corrigo.drivers.driver import Input, Teacher
+from corrigo.drivers.actor import Actor
+from corrigo.drivers.driver import Driver, Input, Teacher
 from corrigo.drivers.expert import Expert, controller
-from corrigo.drivers.keys import Keys
-from corrigo.names import REACTION_MS, TeacherName
+from corrigo.drivers.keys import EFFORT, Keys
+from corrigo.names import REACTION_MS
 from corrigo.store.lines import Called, Line, Paced, Rewound, Tick
 from corrigo.tracks.track import Track
 from corrigo.world.state import TICK_S, State, ticks
@@ -28,14 +30,26 @@ PATIENCE_S = 1.5
 class Scripted:
     """A scripted teacher's settings. Only `keys` has a delay."""
 
-    name: TeacherName
+    name: str
     delay_ms: float = REACTION_MS
+    actor: Actor | None = None
+    """Somebody's own teacher, which answers as `expert` does."""
+
+    def wishes(self, track: Track, vehicle: Vehicle) -> Driver:
+        """What the teacher wants to do, before any delay and noise."""
+        if self.actor:
+            return self.actor.on(track)
+        return (
+            controller(track, vehicle, fmean(EFFORT))
+            if self.name == "keys"
+            else controller(track, vehicle)
+        )
 
     def driving(self, track: Track, vehicle: Vehicle, seed: int) -> Expert | Keys:
         """The teacher giving input at every tick."""
-        if self.name == "expert":
-            return Expert(track, vehicle)
-        return Keys(track, vehicle, seed, self.delay_ms)
+        if self.name == "keys":
+            return Keys(track, vehicle, seed, self.delay_ms)
+        return Expert(self.wishes(track, vehicle))
 
     def watching(self, track: Track, vehicle: Vehicle, seed: int) -> Teacher:
         """The teacher with its hands off the keys until it sees trouble."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corrigo.drivers.policy import Policy
+from corrigo.drivers.actor import Actor
 from corrigo.learn.dataset import Source
 from corrigo.run.exam import alone
 from corrigo.store.recording import Recording
@@ -10,7 +10,7 @@ from corrigo.world.physics import World
 from corrigo.world.referee import Score, score
 
 
-def action_error(policy: Policy, source: Source) -> float | None:
+def action_error(policy: Actor, source: Source) -> float | None:
     """The root-mean-square difference from the labels, or None if there are none."""
     if not source.labels.count:
         return None
@@ -19,7 +19,7 @@ def action_error(policy: Policy, source: Source) -> float | None:
     return float(np.sqrt(np.nanmean((actions - labels) ** 2)))
 
 
-def closed_loop(policy: Policy, recording: Recording, ticks: int) -> Score:
+def closed_loop(policy: Actor, recording: Recording, ticks: int) -> Score:
     """The policy driving alone from the recording's first state, for as long."""
     first = next(recording.ticks(), None)
     if first is None:

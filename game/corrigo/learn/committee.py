@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from corrigo.drivers.policy import Policy
+from corrigo.drivers.actor import Actor
 from corrigo.learn.dataset import Dataset
 from corrigo.learn.trainer import fit_member
 from corrigo.run.calls import Committee, threshold_for
@@ -17,7 +17,7 @@ PRACTICE_LAPS = 2
 
 
 def convene(
-    policy: Policy, data: Dataset, worlds: Sequence[World], calls_per_lap: int, seed: int
+    policy: Actor, data: Dataset, worlds: Sequence[World], calls_per_lap: int, seed: int
 ) -> Committee:
     """Train the members, and set the threshold so that a practice run would use up the budget."""
     seeds = [Stream.PRACTICE.seed(seed, member) for member in range(MEMBERS)]

@@ -37,6 +37,18 @@ class Dataset:
     corrections: NDArray[np.bool_]
     """Whether the teacher stepped in to give this label."""
 
+    @classmethod
+    def of(
+        cls,
+        views: NDArray[Any],
+        feels: NDArray[np.float32],
+        labels: NDArray[np.float32] | None = None,
+    ) -> "Dataset":
+        """The consecutive ticks of one demonstration."""
+        labels = np.full((len(views), 2), np.nan, np.float32) if labels is None else labels
+        stretches = np.arange(len(views)) // ticks(STRETCH_S)
+        return cls(views, feels, labels, stretches, np.zeros(len(views), bool))
+
     def __len__(self) -> int:
         return len(self.labels)
 

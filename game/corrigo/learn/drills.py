@@ -5,8 +5,8 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from corrigo.drivers.actor import Actor
 from corrigo.drivers.expert import controller
-from corrigo.drivers.policy import Policy
 from corrigo.run.exam import between_respawns, practice_lap
 from corrigo.run.seeds import Stream
 from corrigo.tracks.spec import TrackSpec
@@ -42,7 +42,7 @@ class Drill:
 
 
 def find_drills(
-    policy: Policy, worlds: Sequence[World], count: int, seed: int, at_random: bool = False
+    policy: Actor, worlds: Sequence[World], count: int, seed: int, at_random: bool = False
 ) -> list[Drill]:
     """Failures first, then the closest calls. Each place has a turn before any has a second.
 

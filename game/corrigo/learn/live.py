@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from corrigo.drivers.actor import ActorDriver
 from corrigo.drivers.driver import Teacher
-from corrigo.drivers.policy import PolicyDriver, load_policy
+from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError, describe
 from corrigo.learn.background import Background, Job, News
 from corrigo.learn.labels import Labels
@@ -92,7 +93,7 @@ class Live:
         self.teaches = self.rules.recorded_as is not None
         self.learner_drives = self.rules.learner_drives
         self.learner = folder.read() if folder.exists() else Learner(design=setup.design)
-        self.driver: PolicyDriver | None = None
+        self.driver: ActorDriver | None = None
         self.round = 0
         """The round whose policy drives, or 0 for none."""
         self.trouble: str | None = None

@@ -6,23 +6,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from corrigo.drivers.actor import Actor
 from corrigo.drivers.driver import Teacher
-from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Scripted
 from corrigo.errors import UserError
-from corrigo.learn import drills
+from corrigo.learn import drills, updates
 from corrigo.learn.committee import convene
 from corrigo.learn.dataset import gather
 from corrigo.learn.pupil import Pupil
-from corrigo.names import CALLS_PER_LAP, MethodName
+from corrigo.names import CALLS_PER_LAP, ROUND_STEPS, MethodName
 from corrigo.run.calls import Caller
-from corrigo.run.control import Mixture, Rule, Takeover
-from corrigo.run.exam import alone
+from corrigo.run.control import Mixture, Rule, Takeover, teacher_drives
+from corrigo.run.exam import Report, alone
+from corrigo.run.jolts import Jolts
 from corrigo.run.loop import Run
+from corrigo.store.learner import Round
 from corrigo.store.lines import Mode
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World
-from corrigo.world.state import State
+from corrigo.world.state import TICK_S, State
 from corrigo.world.vehicles import Vehicle
 
 
@@ -36,6 +38,7 @@ class Ways:
     """The game's speed in `dagger`."""
     calls_per_lap: int = CALLS_PER_LAP
     drills_at_random: bool = False
+    round_steps: int = ROUND_STEPS
 
 
 class Stint(NamedTuple):
@@ -49,7 +52,7 @@ class Plan:
     """One round. `stints` shares its teacher time between the tracks."""
 
     pupil: Pupil
-    policy: Policy
+    policy: Actor
     teacher: Scripted
     worlds: list[World]
     stints: Iterator[Stint]
@@ -80,6 +83,23 @@ def dagger(plan: Plan) -> Iterator[Sitting]:
     for stint in plan.stints:
         run = _together(plan, stint, plan.teacher.driving, Mixture(plan.beta, stint.start.seed))
         yield Sitting(run, "dagger", stint.seconds, speed=plan.ways.speed)
+
+
+def smile(plan: Plan) -> Iterator[Sitting]:
+    """After n policies the teacher keeps a share (1-a)^n of the mixture, drawn at every step."""
+    share = (1 - updates.SMILE_ALPHA) ** len(plan.pupil.folder.read().rounds)
+    for stint in plan.stints:
+        run = _together(plan, stint, plan.teacher.driving, Mixture(share, stint.start.seed, TICK_S))
+        yield Sitting(run, "dagger", stint.seconds)
+
+
+def dart(plan: Plan) -> Iterator[Sitting]:
+    """The teacher drives with noise on the executed action. The label is the intended one."""
+    jolts = Jolts(plan.seed)
+    for stint in plan.stints:
+        run = _together(plan, stint, plan.teacher.driving, teacher_drives)
+        run.disturb = jolts
+        yield Sitting(run, "record", stint.seconds)
 
 
 def takeover(plan: Plan) -> Iterator[Sitting]:
@@ -132,10 +152,20 @@ def _together(
     return Run(world, start, rule, policy=policy, teacher=teacher, teacher_name=plan.teacher.name)
 
 
-METHODS: dict[MethodName, Callable[[Plan], Iterator[Sitting]]] = {
-    "bc": bc,
-    "dagger": dagger,
-    "takeover": takeover,
-    "drill": drill,
-    "ask": ask,
+class Method(NamedTuple):
+    collect: Callable[[Plan], Iterator[Sitting]]
+    update: Callable[[Pupil, str, int, Report], Round] = updates.on_everything
+
+
+METHODS: dict[MethodName, Method] = {
+    "bc": Method(bc),
+    "dagger": Method(dagger),
+    "takeover": Method(takeover),
+    "drill": Method(drill),
+    "ask": Method(ask),
+    "interactive-bc": Method(dagger, updates.on_the_newest),
+    "smile": Method(smile, updates.into_the_mixture),
+    "dart": Method(dart),
+    "feature-matching": Method(bc, updates.to_match_moments),
+    "gail": Method(bc, updates.to_fool_an_adversary),
 }

@@ -12,7 +12,8 @@ from torch.nn import functional
 from corrigo.drivers.policy import CONVOLUTIONS, HIDDEN, KEYS, Policy, random_weights
 from corrigo.learn.dataset import Dataset
 from corrigo.store.design import Design
-from corrigo.world.sensors import feel_echoes, feel_mirror
+from corrigo.store.folder import Weights
+from corrigo.world.sensors import Observation, feel_echoes, feel_mirror
 
 Rows = NDArray[np.int64]
 
@@ -86,6 +87,15 @@ class Network:
                 count += float(known.sum())
         return errors / count
 
+    def mean_actions(self, seen: Observation) -> Tensor:
+        """With their gradient."""
+        x = self._outputs(*self._standard(*map(torch.tensor, seen)))
+        return x if self._design.loss == "mse" else x.view(len(x), 2, -1).softmax(-1) @ self._keys
+
+    def load(self, weights: Weights) -> None:
+        for name, values in weights.items():
+            self._weights[name].data = torch.tensor(values, device=self._device)
+
     def policy(self) -> Policy:
         weights = {name: w.detach().cpu().numpy().copy() for name, w in self._weights.items()}
         return Policy(self._design, weights)
@@ -125,8 +135,7 @@ class Network:
         # An analog label is shared between the two nearest keys, which keeps its mean.
         return (1 - (labels[..., None] - self._keys).abs()).clamp(min=0), known
 
-    def _error(self, views: Tensor, feels: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-        """The weighted sum of the loss on each axis of each row."""
+    def _outputs(self, views: Tensor, feels: Tensor) -> Tensor:
         w, model = self._weights, self._design.model
         for i, (kernel, _) in enumerate(CONVOLUTIONS[model]):
             views = functional.conv2d(
@@ -135,6 +144,11 @@ class Network:
         x = torch.cat([views.flatten(1), feels], 1)
         for i in range(len(HIDDEN[model]) + 1):
             x = functional.linear(_tanh(x) if i else x, w[f"dense{i}.weight"], w[f"dense{i}.bias"])
+        return x
+
+    def _error(self, views: Tensor, feels: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+        """The weighted sum of the loss on each axis of each row."""
+        x = self._outputs(views, feels)
         if self._design.loss == "mse":
             return ((x - targets) ** 2 * weights).sum()
         return (x.view(targets.shape).log_softmax(-1) * (targets * -weights[..., None])).sum()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
+from corrigo.drivers.actor import Actor
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.errors import UserError
 from corrigo.learn.dataset import Source, gather
@@ -25,10 +26,14 @@ class Pupil:
         self.folder, self.seed, self._device = folder, seed, device
         self.design = folder.read().design
         self._sources: dict[Path, Source] = {}
+        self.fresh: list[Path] = []
+        """This round's recordings. They join the learner with it: a kill leaves no half round."""
 
     def sources(self) -> list[Source]:
         """The recordings that it learns from, read up to now."""
-        paths = [self.folder.home.recordings / name for name in self.folder.read().kept]
+        paths = [
+            self.folder.home.recordings / name for name in self.folder.read().kept
+        ] + self.fresh
         try:
             self._sources = {p: self._sources.get(p) or Source(p, self.design) for p in paths}
             for source in self._sources.values():
@@ -46,36 +51,61 @@ class Pupil:
         labels = sum(source.labels.count for source in sources)
         if not learner.rounds:
             return labels > 0
-        # Swapping one recording for another may leave the count as it was.
         last = learner.rounds[-1]
+        if not last.labels:
+            # It learnt from states alone, and cloning must not replace that unasked.
+            return sum(source.labels.ticks for source in sources) > sum(last.ticks)
+        # Swapping one recording for another may leave the count as it was.
         learnt = {
             name for name, ticks in zip(learner.recordings, last.ticks, strict=False) if ticks
         }
         return labels != last.labels or not learnt <= set(learner.kept)
 
-    def latest_policy(self) -> Policy:
+    def latest_policy(self) -> Actor:
         """Or the one that the person went back to."""
         learner = self.folder.read()
         return load_policy(self.folder, learner.rounds[(learner.chosen or 0) - 1])
 
-    def retrain(self, method: str, report: Report = silent) -> Round:
-        """Train on all labels so far, and keep the policy as a new round."""
+    def next_seed(self) -> int:
+        return Stream.PRACTICE.seed(self.seed, len(self.folder.read().rounds))
+
+    def retrain(
+        self,
+        method: str,
+        report: Report = silent,
+        newest_only: bool = False,
+        mixture: tuple[float, ...] = (),
+    ) -> Round:
+        """Train on all labels so far, or this round's, and keep the policy as a new round."""
         sources = self.sources()
-        data = gather(sources)
-        seed = Stream.PRACTICE.seed(self.seed, len(self.folder.read().rounds))
-        trained = fit(self.design, data, seed, report, device=self._device)
-        read = {source.recording.path: source.labels.ticks for source in sources}
-        ticks = tuple(read.get(path, 0) for path in self.folder.recording_paths())
+        data = gather([s for s in sources if s.recording.path in self.fresh or not newest_only])
+        trained = fit(self.design, data, self.next_seed(), report, device=self._device)
+        labels = sum(source.labels.count for source in sources)
+        return self.keep(method, trained.policy, labels, trained.validation_loss, mixture)
+
+    def keep(
+        self,
+        method: str,
+        policy: Policy,
+        labels: int,
+        validation_loss: float | None = None,
+        mixture: tuple[float, ...] = (),
+    ) -> Round:
+        """As the next round, made from what `sources` last read."""
+        read = {path: source.labels for path, source in self._sources.items()}
+        paths = self.folder.recording_paths() + self.fresh
         facts = Round(
             round=0,
             method=method,
-            labels=len(data),
-            teacher_seconds=round(sum(source.labels.seconds for source in sources), 3),
-            ticks=ticks,
-            validation_loss=trained.validation_loss,
+            labels=labels,
+            teacher_seconds=round(sum(each.seconds for each in read.values()), 3),
+            ticks=tuple(read[path].ticks if path in read else 0 for path in paths),
+            validation_loss=validation_loss,
             sha256="",
+            mixture=mixture,
         )
-        return self.folder.add_round(trained.policy.weights, facts)
+        fresh, self.fresh = self.fresh, []
+        return self.folder.add_round(policy.weights, facts, fresh)
 
     def take_exam(
         self,

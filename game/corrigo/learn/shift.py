@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from corrigo.drivers.policy import Policy
+from corrigo.drivers.actor import Actor
 from corrigo.learn.dataset import Source
 from corrigo.run.exam import alone, between_respawns, drive_laps
 from corrigo.run.seeds import Stream
@@ -45,7 +45,7 @@ class Shift:
     score: Score
 
 
-def survey(policy: Policy, world: World, sources: Sequence[Source], seed: int) -> Shift:
+def survey(policy: Actor, world: World, sources: Sequence[Source], seed: int) -> Shift:
     """Let the policy drive alone on practice seeds, and hold its paths against its labels."""
     here = [source for source in sources if source.recording.track.spec == world.track.spec]
     taught = [path for source in here for path in source.labelled_paths()]

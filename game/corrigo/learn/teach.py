@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from corrigo.drivers.actor import Actor
 from corrigo.drivers.policy import Policy, random_weights
 from corrigo.drivers.teachers import Scripted
 from corrigo.learn.methods import METHODS, Plan, Stint, Ways, bc
@@ -31,6 +32,7 @@ class Course:
     round_seconds: float
     exam_tracks: tuple[Track, ...] = ()
     exam_laps: int = EXAM_LAPS
+    """0 leaves the exams out."""
     shift_ms: float = REACTION_MS
     """How late the labels of a teacher who only watches are taken to be."""
     from_random: bool = False
@@ -45,24 +47,30 @@ class Course:
 
 def teach(pupil: Pupil, course: Course, stage: Callable[[str], Report] = lambda _: silent) -> None:
     """Go on from the learner's last round until it has `course.rounds`."""
-    policy = Policy(pupil.design, random_weights(pupil.design, pupil.seed))
+    policy: Actor = Policy(pupil.design, random_weights(pupil.design, pupil.seed))
+    update, steps = METHODS[course.method].update, course.ways.round_steps
+    _examine_last(pupil, course, stage("Exam"))
     for number in range(len(pupil.folder.read().rounds) + 1, course.rounds + 1):
         if number > 1:
             policy = pupil.latest_policy()
         # Run the policy, have the teacher label the states it reaches, and add them to the rest.
         collect(pupil, course, policy, number, stage(f"Round {number}: collecting"))
-        # Train on everything.
-        round_ = pupil.retrain(course.method, stage(f"Round {number}: training"))
+        # Train. For DAgger and most others, that is on everything.
+        update(pupil, course.method, steps, stage(f"Round {number}: training"))
         # Keep every policy. The best on validation is the learner's default.
-        exam_tracks = course.exam_tracks or course.tracks
-        pupil.take_exam(
-            round_, exam_tracks, stage(f"Round {number}: exam"), course.variety, course.exam_laps
-        )
+        _examine_last(pupil, course, stage(f"Round {number}: exam"))
 
 
-def collect(pupil: Pupil, course: Course, policy: Policy, number: int, report: Report) -> None:
+def _examine_last(pupil: Pupil, course: Course, report: Report) -> None:
+    for round_ in pupil.folder.read().rounds[-1:]:
+        if course.exam_laps and not round_.exam:
+            tracks = course.exam_tracks or course.tracks
+            pupil.take_exam(round_, tracks, report, course.variety, course.exam_laps)
+
+
+def collect(pupil: Pupil, course: Course, policy: Actor, number: int, report: Report) -> None:
     """Spend one round of teacher time. Round 1 is the same demonstration for every method."""
-    method = METHODS[course.method] if number > 1 or course.from_random else bc
+    method = METHODS[course.method].collect if number > 1 or course.from_random else bc
     beta = course.beta * course.beta_decay ** max(number - (1 if course.from_random else 2), 0)
     worlds = {track: World(track, pupil.design.vehicle) for track in course.tracks}
 
@@ -93,7 +101,7 @@ def collect(pupil: Pupil, course: Course, policy: Policy, number: int, report: R
             while run.seconds < allowed_s - 1e-6 and not (mode == "drill" and run.failures):
                 run.tick()
                 report((spent_s + run.seconds) / seconds)
-        pupil.folder.add_recording(path)
+        pupil.fresh.append(path)
         spent_s += run.seconds
 
 

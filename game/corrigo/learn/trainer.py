@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from corrigo.drivers.actor import Actor
 from corrigo.drivers.policy import Policy
 from corrigo.errors import UserError
 from corrigo.learn.dataset import Dataset
@@ -68,7 +69,7 @@ def fit(
     return Fit(network.policy(), validation_loss)
 
 
-def fit_member(policy: Policy, data: Dataset, seed: int) -> Policy:
+def fit_member(policy: Actor, data: Dataset, seed: int) -> Policy:
     """A quick copy of a policy for a committee, taught only where there are labels.
 
     It learns the policy's actions, because copies taught the noisy labels disagree everywhere.

@@ -59,13 +59,13 @@ class Mixture:
     Control changes hands in stretches, because a coin toss at every tick feels like lag.
     """
 
-    def __init__(self, beta: float, seed: int) -> None:
+    def __init__(self, beta: float, seed: int, stretch_s: float = STRETCH_S) -> None:
         self._beta, self._rng = beta, random.Random(f"beta {seed}")
-        self._control, self._left = POLICY, 0
+        self._control, self._left, self._stretch = POLICY, 0, ticks(stretch_s)
 
     def __call__(self, given: Input) -> Control:
         if not self._left:
             self._control = TEACHER if self._rng.random() < self._beta else POLICY
-            self._left = ticks(STRETCH_S)
+            self._left = self._stretch
         self._left -= 1
         return self._control

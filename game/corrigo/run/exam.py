@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scipy.special import gammaincinv
 
-from corrigo.drivers.policy import Policy
+from corrigo.drivers.actor import Actor
 from corrigo.drivers.teachers import Scripted
 from corrigo.run.control import policy_drives, teacher_drives
 from corrigo.run.loop import Run
@@ -34,7 +34,7 @@ class Result:
     wall_seconds: float
 
 
-def alone(who: Policy | Scripted, world: World, start: State, seed: int | None = None) -> Run:
+def alone(who: Actor | Scripted, world: World, start: State, seed: int | None = None) -> Run:
     """A run in which one driver has control throughout. A teacher may have its own `seed`."""
     if isinstance(who, Scripted):
         teacher = who.driving(world.track, world.vehicle, start.seed if seed is None else seed)
@@ -50,7 +50,7 @@ def drive_laps(run: Run, laps: float, report: Report = silent) -> None:
             report(run.referee.laps / laps)
 
 
-def practice_lap(policy: Policy, world: World, seed: int) -> list[Line]:
+def practice_lap(policy: Actor, world: World, seed: int) -> list[Line]:
     """All that happens in a lap driven alone, from somewhere on the track."""
     run, lines = alone(policy, world, Variety("varied").start(world, seed)), list[Line]()
     run.listeners.append(lines.append)
@@ -72,7 +72,7 @@ def between_respawns(lines: Iterable[Line]) -> Iterator[tuple[list[State], Failu
 
 
 def examine(
-    who: Policy | Scripted,
+    who: Actor | Scripted,
     worlds: Sequence[World],
     laps: int,
     stream: Stream,

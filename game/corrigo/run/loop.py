@@ -61,6 +61,8 @@ class Run:
         """Real time: ticks at the game's speed, and countdowns."""
         self.speed = 1.0
         self.rewinds_failures = False
+        self.disturb: Callable[[Action, Action], Action] | None = None
+        """From the policy's action and the intended one, to the one that is executed."""
         self._rewound_at = -ticks(HISTORY_S)
         self._history: deque[tuple[int, State]] = deque(maxlen=ticks(HISTORY_S))
 
@@ -74,6 +76,8 @@ class Run:
         action = proposed or NEUTRAL
         if taught:
             action, control = _blend(action, taught, control), tidy_pair(control)
+        if self.disturb and proposed:
+            action = tidy_pair(self.disturb(proposed, action))
 
         after, impact = self.world.step(state, action)
 

@@ -3,7 +3,7 @@
 import filecmp
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -102,8 +102,11 @@ class Folder:
 
         self.change(with_it)
 
-    def add_round(self, weights: Weights, facts: Round) -> Round:
-        """Keep a policy as the next round. This fills in the number and checksum of `facts`."""
+    def add_round(self, weights: Weights, facts: Round, fresh: Sequence[Path] = ()) -> Round:
+        """Keep a policy as the next round. This fills in the number and checksum of `facts`.
+
+        `fresh` recordings, which are at home, join the learner in the same write.
+        """
         data = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in weights.items()})
         with locked(self.path):
             old = self.read()
@@ -111,7 +114,8 @@ class Folder:
             write_atomically(self.weights_path(new.round), data)
             # Only new teaching ends a going back. Dropping a recording does not.
             chosen = old.chosen if facts.method == "edit" else None
-            self._write(replace(old, rounds=(*old.rounds, new), chosen=chosen))
+            names = (*old.recordings, *(path.name for path in fresh))
+            self._write(replace(old, rounds=(*old.rounds, new), chosen=chosen, recordings=names))
         return new
 
     def add_exam(self, number: int, exam: Exam) -> None:
@@ -148,7 +152,7 @@ class Folder:
             copy._write(replace(learner, shipped=False, recordings=names, dropped=tuple(dropped)))
 
     def _write(self, learner: Learner) -> None:
-        write_atomically(self.file, versioned.encode(learner))
+        write_atomically(self.file, versioned.encode(replace(learner, format=FORMAT)))
 
 
 def _read(path: Path) -> bytes:

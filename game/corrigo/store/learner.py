@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from corrigo.store.design import Design
 from corrigo.world.referee import Score
 
-FORMAT = 1
+FORMAT = 2
 
 # A bare file name, so that someone else's learner cannot point outside the home folder.
 FileName = Annotated[str, Meta(pattern=r"^[^/\\:\x00]+\.jsonl$", max_length=255)]
@@ -30,6 +30,12 @@ class Round(Struct, frozen=True):
     validation_loss: float | None
     sha256: str
     exam: Exam | None = None
+    mixture: tuple[Annotated[float, Meta(gt=0, le=1)], ...] = ()
+    """For SMILe: its policy draws the weights of each round up to itself with these chances."""
+
+    def __post_init__(self) -> None:
+        if self.mixture and self.round and len(self.mixture) != self.round:
+            raise ValueError("a mixture needs one share for each round up to its own")
 
     @property
     def failures_per_lap(self) -> float | None:

@@ -67,6 +67,9 @@ class Track:
         self._half_widths: list[float] = self.half_width.tolist()
         self._grips: list[float] = self.grip.tolist()
 
+    def __repr__(self) -> str:
+        return f"Track({self.spec!r})"
+
     def index(self, progress: float) -> int:
         """The last sample at or before `progress`, which may be of any lap."""
         return math.floor(progress / self.spacing) % self.samples

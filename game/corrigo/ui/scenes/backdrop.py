@@ -2,7 +2,8 @@
 
 import contextlib
 
-from corrigo.drivers.policy import Policy, load_policy
+from corrigo.drivers.actor import Actor
+from corrigo.drivers.policy import load_policy
 from corrigo.drivers.teachers import Scripted
 from corrigo.errors import UserError
 from corrigo.learn.live import Setup
@@ -20,7 +21,7 @@ class Backdrop(Scene):
     """The learner drives, or `expert` in grey until the learner can."""
 
     def stage(self, setup: Setup, across: float = 0.5) -> None:
-        driver: Policy | Scripted = Scripted("expert")
+        driver: Actor | Scripted = Scripted("expert")
         with contextlib.suppress(UserError, OSError):
             if best := setup.folder.read().best:
                 driver = load_policy(setup.folder, best)

@@ -1,6 +1,6 @@
 """What can be shown over a run: what sways the learner, the shift, and ghosts."""
 
-from corrigo.drivers.policy import Values
+from corrigo.drivers.policy import Policy, Values
 from corrigo.drivers.sway import sway
 from corrigo.learn.background import Job, News
 from corrigo.learn.live import Live
@@ -44,8 +44,9 @@ class Overlays:
             self._wanted = self._survey(live)
 
     def sway(self, live: Live) -> Values | None:
-        if self._shows_sway and live.driver:
-            return sway(live.driver.policy, live.driver.observe(live.run.state))
+        driver, state = live.driver, live.run.state
+        if self._shows_sway and driver and isinstance(policy := driver.actor.at(state), Policy):
+            return sway(policy, driver.observe(state))
         return None
 
     def draw(self, canvas: Canvas, pacer: Pacer, live: Live) -> None:

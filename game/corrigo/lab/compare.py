@@ -1,0 +1,112 @@
+"""`compare`: methods x seeds x tracks, with the same model, trainer, teacher and teacher time."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from corrigo.lab import plots
+from corrigo.lab.report import Page
+from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.stats import column, grouped, last_of, mean_text
+from corrigo.lab.trial import Taught, measure, trial
+from corrigo.learn.teach import Course
+from corrigo.names import MethodName
+from corrigo.store.design import Design
+from corrigo.tracks.track import Track
+
+TEACHERS = {"expert": "the analog expert", "keys": "the simulated keyboard player"}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`course` is every method's, bar its method. Each of its tracks is taught on its own."""
+
+    methods: Sequence[MethodName]
+    seeds: range
+    design: Design
+    course: Course
+    laps: int
+    learners: Mapping[str, Taught]
+
+    def __call__(self, runner: Runner) -> Page:
+        course, rows = self.course, runner(self._tasks())
+        page = Page(
+            f"{', '.join([*self.methods, *self.learners])} compared",
+            f"The teacher is {TEACHERS[course.teacher.name]}, for {course.rounds} rounds of "
+            f"{course.round_seconds:g} s. The {self.design.vehicle.noun} sees by "
+            f"{self.design.sensor.name}, and the model is {self.design.model}. Each round drives "
+            f"{self.laps} laps alone on each of {len(self.seeds)} test seeds. Lines are means, "
+            "dots are seeds, and bands and ± are 95% intervals over seeds."
+            + " Your own learners had their own teacher and time."
+            * bool(self.learners),
+            rows,
+        )
+        by_track = grouped(rows, "track")
+        for track in course.tracks:
+            if track.name in by_track:
+                _describe(page, track, by_track[track.name])
+        return page
+
+    def _tasks(self) -> list[Task]:
+        tasks, teacher = [], self.course.teacher
+        for track in self.course.tracks:
+            for seed in self.seeds:
+                where = f"on {track.name}, seed {seed}"
+                for method in self.methods:
+                    course = replace(self.course, method=method, tracks=(track,))
+                    tasks.append(
+                        Task(f"{method} {where}", trial, (self.design, course, seed, self.laps))
+                    )
+                for name, learner in self.learners.items():
+                    args = f"your {name}", learner, track.spec, teacher, seed, self.laps
+                    tasks.append(Task(f"your {name} {where}", measure, args))
+        return tasks
+
+
+def _describe(page: Page, track: Track, rows: list[Row]) -> None:
+    ends = {method: last_of(own) for method, own in grouped(rows, "method").items()}
+    first = next(iter(ends))
+    baseline = {row["seed"]: row["failures_per_lap"] for row in ends[first]}
+
+    def cells(method: str, own: list[Row]) -> list[str]:
+        rates = column(own, "failures_per_lap")
+        paired = [r["failures_per_lap"] - baseline[r["seed"]] for r in own if r["seed"] in baseline]
+        return [
+            method,
+            mean_text(rates),
+            " ".join(f"{rate:.2f}" for rate in rates),
+            mean_text(paired) if method != first else "",
+            mean_text(column(own, "mean_lap_s"), 1),
+            mean_text(column(own, "labels"), 0),
+        ]
+
+    page.section(
+        track.name, "The last round of each. A difference counts if its interval leaves out 0."
+    )
+    headings = "Failures per lap", "Each seed", f"Minus {first}, paired", "Lap time, s", "Labels"
+    page.table(["Method", *headings], (cells(*end) for end in ends.items()))
+
+    page.say("What each label, and each second of the teacher's time, bought.")
+    axes = plots.panels(2, sharey=True)
+    for each, cost in zip(axes, ("labels", "teacher_seconds"), strict=True):
+        plots.curves(each, rows, "method", cost, "failures_per_lap")
+    page.figure(axes)
+
+    page.say(
+        "Loss is the mean squared difference from the action that the teacher wants. Where it is "
+        "higher on the learner's own states than on the teacher's, that is covariate shift."
+    )
+    axes = plots.panels(3, across=3, height=3.4)
+    keys = "loss_on_teacher_states", "loss_on_own_states"
+    for each, key in zip(axes, (*keys, "mean_lap_s"), strict=True):
+        plots.curves(each, rows, "method", "teacher_seconds", key, log="y" * (key in keys))
+    low, high = zip(*(each.get_ylim() for each in axes[:2]), strict=True)
+    for each in axes[:2]:
+        each.set_ylim(min(low), max(high))
+    page.figure(axes)
+
+    page.say("Where the last round drove in its first laps. A cross is a failure in any lap.")
+    axes = plots.panels(len(ends), across=2 if len(ends) in (1, 2, 4) else 3, height=3.2)
+    for number, (each, (method, own)) in enumerate(zip(axes, ends.items(), strict=True)):
+        plots.track_map(each, track, own, number)
+        each.set_title(method)
+    page.figure(axes)

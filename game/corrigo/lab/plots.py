@@ -1,0 +1,105 @@
+"""The charts that reports share."""
+
+import itertools
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullFormatter
+
+from corrigo.lab.runner import Row
+from corrigo.lab.stats import column, grouped, half_interval
+from corrigo.tracks.track import Track
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. The markers differ as well.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+MARKERS = "os^Dv<>PX*"
+STYLE = {
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.alpha": 0.25,
+    "axes.titlesize": 11,
+    "axes.formatter.use_mathtext": False,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+}
+
+
+def panels(count: int, across: int = 2, height: float = 3.9, **share: Any) -> list[Axes]:
+    down = -(-count // across)
+    figure = Figure((11, height * down), layout="constrained")
+    axes = list(figure.subplots(down, across, squeeze=False, **share).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return axes[:count]
+
+
+def look(number: int) -> dict[str, Any]:
+    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+
+
+def curves(
+    axes: Axes, rows: Sequence[Row], by: str, x: str, y: str, step: str = "round", log: str = ""
+) -> None:
+    """For each value of `by`: the mean over seeds, its 95% interval, and each seed as a dot."""
+    for number, (name, own) in enumerate(grouped(rows, by).items()):
+        known = [row for row in own if row[y] is not None]
+        steps, style = grouped(known, step).values(), look(number)
+        xs = [fmean(column(each, x)) for each in steps]
+        means = np.array([fmean(column(each, y)) for each in steps])
+        halves = np.array([half_interval(column(each, y)) for each in steps])
+        axes.plot(xs, means, label=name, markersize=5, **style)
+        axes.scatter(column(known, x), column(known, y), s=9, alpha=0.35, linewidths=0, **style)
+        band = axes.fill_between(xs, (means - halves).clip(0), means + halves, alpha=0.12, lw=0)
+        band.set_color(style["color"])
+    axes.set(xlabel=words(x), ylabel=words(y))
+    # An interval from a few seeds can be far wider than the data, and must not set the scale.
+    values = column(rows, y) or [1.0]
+    if "x" in log:
+        log_axis(axes, "x")
+    if "y" in log:
+        log_axis(axes, "y")
+        axes.set_ylim(max(min(values), 1e-6) / 1.5, max(*values, 1e-5) * 1.5)
+    elif y == "failures_per_lap":
+        axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.set_ylim(-0.01, max(*values, 1.0) * 1.5)
+    else:
+        margin = (max(values) - min(values)) / 10 + 1e-6
+        axes.set_ylim(min(values) - margin, max(values) + margin)
+    axes.legend()
+
+
+def log_axis(axes: Axes, which: str) -> None:
+    for name in which:
+        axes.set(**{f"{name}scale": "log"})
+        axis = axes.xaxis if name == "x" else axes.yaxis
+        axis.set_major_formatter("{x:,g}")
+        axis.set_minor_formatter(NullFormatter())
+
+
+def track_map(axes: Axes, track: Track, rows: Sequence[Row], number: int) -> None:
+    """The `paths` and `failed_at` of these rows."""
+    for edge in (track.left, track.right):
+        axes.plot(*np.vstack([edge, edge[:1]]).T, color="#555555", lw=0.7)
+    for path in itertools.chain.from_iterable(row["paths"] for row in rows):
+        axes.plot(*np.array(path).T, color=look(number)["color"], lw=0.5, alpha=0.6)
+    failures = np.array([at for row in rows for at in row["failed_at"]]).reshape(-1, 2)
+    axes.scatter(failures[:, 0], failures[:, 1], marker="x", color="black", s=30, zorder=3)
+    axes.set_aspect("equal")
+    axes.set_axis_off()
+
+
+def words(key: str) -> str:
+    return {"teacher_seconds": "Teacher time, s", "mean_lap_s": "Lap time, s"}.get(
+        key, key.replace("_", " ").capitalize()
+    )
+
+
+def whole_numbers() -> MaxNLocator:
+    return MaxNLocator(integer=True)

@@ -1,0 +1,1 @@
+"""The studies. Each module has `study(runner, quick, seed)`, which gives its report."""

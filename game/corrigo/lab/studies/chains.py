@@ -1,0 +1,64 @@
+"""Small decision problems whose costs are known exactly. Each is simulated step by step.
+
+Each function gives the cost of every episode. `e` is the error rate on the teacher's states.
+"""
+
+import numpy as np
+
+from corrigo.tracks.track import Floats
+
+TEACHERS_LANE, LANE_A, LANE_B = range(3)
+LEFT_BEHIND = 1e-9
+"""A discounted episode ends when what is left of it weighs less than this."""
+
+
+def tree(e: float, depth: int, episodes: int, rng: np.random.Generator) -> Floats:
+    """The clone errs with chance e on the teacher's path, and always off it."""
+    on_path, cost = np.ones(episodes, bool), np.zeros(episodes)
+    for _ in range(depth):
+        on_path &= rng.random(episodes) >= e
+        cost += ~on_path
+    return cost
+
+
+def tree_exact(e: float, depth: int) -> float:
+    return depth - (1 - e) * (1 - (1 - e) ** depth) / e
+
+
+def fork(
+    e: float, horizon: int, rounds: int, aggregate: bool, episodes: int, rng: np.random.Generator
+) -> Floats:
+    """The last round's costs. The learner is right only in the lanes that its data holds."""
+    data = {TEACHERS_LANE}
+    for number in range(1, rounds + 1):
+        errs = rng.random(episodes) < e * horizon
+        lanes = np.where(errs, LANE_A if number % 2 else LANE_B, TEACHERS_LANE)
+        cost, lost = errs.astype(float), ~np.isin(lanes, list(data))
+        for _ in range(horizon - 1):
+            cost += lost
+        data = set(lanes.tolist()) | (data if aggregate else set())
+    return cost
+
+
+def three_states(
+    slip: float,
+    steps: int,
+    discount: float,
+    gets_back: bool,
+    episodes: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """The reward lost against the teacher. It plays a2 in s0 with chance `slip`.
+
+    In s2 it `gets_back` to s1 if it has been taught a1 there, and if a1 still leads there.
+    """
+    state, gap = np.zeros(episodes, np.int8), np.zeros(episodes)
+    for t in range(1, steps):
+        from_start = np.where(rng.random(episodes) < slip, 2, 1) if t == 1 else state
+        state = np.where((state == 2) & gets_back, 1, from_start).astype(np.int8)
+        gap += discount**t * (state != 1)
+    return gap
+
+
+def steps_for(discount: float) -> int:
+    return int(np.log(LEFT_BEHIND) / np.log(discount)) + 1

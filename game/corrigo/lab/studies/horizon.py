@@ -1,0 +1,159 @@
+"""Why errors compound: simulated costs against exact ones, and then the simulator itself."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from corrigo.drivers.teachers import Scripted
+from corrigo.lab import plots
+from corrigo.lab.report import Page
+from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.stats import column, grouped, log_slope
+from corrigo.lab.studies import chains
+from corrigo.lab.trial import taught
+from corrigo.learn.teach import Course
+from corrigo.names import MethodName
+from corrigo.run.exam import alone
+from corrigo.run.seeds import Stream
+from corrigo.run.starts import Variety
+from corrigo.store.design import Design
+from corrigo.tracks.catalog import load_track
+from corrigo.tracks.track import Floats
+from corrigo.world.physics import World
+
+E = 0.002
+HORIZONS = (4, 8, 16, 32, 64, 128, 256)
+DISCOUNTS = (0.75, 0.875, 0.95, 0.975, 0.99)
+TICKS = (120, 240, 480, 960, 1920)
+SAYS = {
+    "Tree": "The teacher always goes left, and each disagreement costs 1. One slip, and the clone "
+    "is wrong for the rest of the episode: its cost is about eT²/2, until it nears T itself.",
+    "Fork": "A slip at the root leads into lane A in odd rounds and B in even ones. Trained on the "
+    "newest round only, the learner always knows the wrong lane and pays eT². DAgger keeps both, "
+    "and pays eT from round 3.",
+    "Three states": "A slip leads to s2, where the clone stays: its gap is eH(H−1). Once s2 is "
+    "labelled it loses one step, and the gap is eH.",
+    "Three states, discounted": "The same with a discount g, against the bounds 2e/(1−g)² for "
+    "cloning and 2e/(1−g) for DAgger. If no action leads out of s2, labels there cannot help, and "
+    "DAgger breaks its bound: that bound needs mistakes to be recoverable.",
+}
+
+
+def _cases(n: int, rng: np.random.Generator) -> Iterator[tuple[str, str, float, Floats, float]]:
+    """The problem, the learner, the horizon, the simulated costs and the exact mean."""
+    for t in HORIZONS:
+        yield "Tree", "Cloning", t, chains.tree(E, t, n, rng), chains.tree_exact(E, t)
+        yield "Fork", "Interactive BC", t, chains.fork(E, t, 3, False, n, rng), E * t * t
+        yield "Fork", "DAgger", t, chains.fork(E, t, 3, True, n, rng), E * t
+        for name, back, exact in (("Cloning", False, E * t * (t - 1)), ("DAgger", True, E * t)):
+            yield "Three states", name, t, chains.three_states(E * t, t, 1, back, n, rng), exact
+    for g in DISCOUNTS:
+        slip, steps = E / (1 - g), chains.steps_for(g)
+        for name, back in (("Cloning", False), ("DAgger", True), ("DAgger, no way back", False)):
+            costs = chains.three_states(slip, steps, g, back, n, rng)
+            yield (
+                "Three states, discounted",
+                name,
+                1 / (1 - g),
+                costs,
+                slip * g / (1 - g * (not back)),
+            )
+
+
+def small_problems(episodes: int, seed: int) -> list[Row]:
+    return [
+        {
+            "problem": problem,
+            "method": method,
+            "horizon": horizon,
+            "cost": costs.mean(),
+            "standard_error": costs.std() / math.sqrt(episodes),
+            "exact": exact,
+        }
+        for problem, method, horizon, costs, exact in _cases(episodes, np.random.default_rng(seed))
+    ]
+
+
+def simulator(method: MethodName, seed: int, runs: int) -> list[Row]:
+    """With respawn off, each tick after the first failure costs 1."""
+    world = World(load_track("circuit"), Design().vehicle)
+    course = Course(method, Scripted("expert"), (world.track,), 2, 40, exam_laps=0)
+    actor, lasted = taught(Design(), course, seed).actors[-1], []
+    for i in range(runs):
+        run = alone(actor, world, Variety("varied").start(world, Stream.TEST.seed(seed, i)))
+        while run.ticks < TICKS[-1] and not run.failures:
+            run.tick()
+        lasted.append(run.ticks)
+    row = {"problem": "Simulator", "method": {"bc": "Cloning"}.get(method, "DAgger"), "seed": seed}
+    return [row | {"horizon": t, "cost": (t - np.array(lasted)).clip(0).mean()} for t in TICKS]
+
+
+def study(runner: Runner, quick: bool, seed: int) -> Page:
+    episodes, seeds, runs = (20_000, 1, 30) if quick else (200_000, 6, 120)
+    tasks = [Task("the small problems", small_problems, (episodes, seed))] + [
+        Task(f"{method} in the simulator, seed {each}", simulator, (method, each, runs))
+        for each in range(seed, seed + seeds)
+        for method in ("bc", "dagger")
+    ]
+    rows = runner(tasks)
+    page = Page(
+        "Why errors compound",
+        f"A learner errs on a share e = {E} of the teacher's states. What does that cost over a "
+        "horizon? Look at the slopes on these log-log axes: 2 is quadratic, and 1 is linear. "
+        f"Markers are means of {episodes:,} simulated episodes, and lines are exact.",
+        rows,
+    )
+    for problem, own in grouped(rows, "problem").items():
+        axes = plots.panels(1, across=1, height=3.8)
+        if problem == "Simulator":
+            _show_simulator(page, axes[0], own, runs)
+        else:
+            _show_exact(page, axes[0], problem, own)
+    return page
+
+
+def _show_exact(page: Page, axes: Axes, problem: str, rows: list[Row]) -> None:
+    table = []
+    for number, (method, own) in enumerate(grouped(rows, "method").items()):
+        horizons, costs, look = column(own, "horizon"), column(own, "cost"), plots.look(number)
+        axes.plot(horizons, column(own, "exact"), color=look["color"], lw=1)
+        axes.plot(horizons, costs, ls="", label=method, ms=10 - 2 * number, **look)
+        off = max(abs(row["cost"] - row["exact"]) / row["standard_error"] for row in own)
+        table.append([method, f"{log_slope(horizons, costs):.2f}", f"{off:.1f} standard errors"])
+    axes.set(xlabel="Horizon", ylabel="Cost")
+    if "discounted" in problem:
+        for power, dashes, label in ((2, "--", "2e/(1−g)²"), (1, ":", "2e/(1−g)")):
+            axes.plot(
+                horizons, 2 * E * np.power(horizons, power), dashes, color="black", label=label
+            )
+        axes.set(xlabel="Effective horizon, 1/(1−g)")
+    plots.log_axis(axes, "xy")
+    axes.legend()
+    page.section(problem, SAYS[problem])
+    page.figure([axes])
+    page.table(["Learner", "Slope", "Furthest from exact"], table)
+
+
+def _show_simulator(page: Page, axes: Axes, rows: list[Row], runs: int) -> None:
+    plots.curves(axes, rows, "method", "horizon", "cost", step="horizon", log="xy")
+    axes.set(xlabel="Horizon, ticks", ylim=(0.01, TICKS[-1]))
+    page.section(
+        "The simulator",
+        f"Two rounds of 40 s from expert on circuit, then {runs} runs a seed from varied "
+        "starts, with respawn off and a cost of 1 for each tick after the first failure. Nobody "
+        "recovers from that, so expect DAgger to lower the constant and not the slope.",
+    )
+    page.figure([axes])
+    means = {
+        method: [float(np.mean(column(at, "cost"))) for at in grouped(own, "horizon").values()]
+        for method, own in grouped(rows, "method").items()
+    }
+    page.table(
+        ["Learner", "Slope", f"Cost at {TICKS[-1]:,} ticks"],
+        (
+            [name, f"{log_slope(TICKS, costs):.2f}", f"{costs[-1]:.1f}"]
+            for name, costs in means.items()
+        ),
+    )

@@ -1,0 +1,135 @@
+"""When cloning is enough, and three ways in which it is not."""
+
+import random
+
+import numpy as np
+from msgspec.structs import replace
+
+from corrigo.drivers.driver import Driver
+from corrigo.drivers.policy import load_policy
+from corrigo.lab import plots
+from corrigo.lab.report import Page
+from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.stats import column, grouped, last_of, mean_text
+from corrigo.lab.trial import driven, loss
+from corrigo.learn.dataset import Dataset
+from corrigo.learn.network import Augment
+from corrigo.learn.trainer import Settings, fit
+from corrigo.run.control import policy_drives
+from corrigo.run.loop import Run
+from corrigo.run.seeds import Stream
+from corrigo.store.design import Design
+from corrigo.store.home import SHIPPED
+from corrigo.store.roster import find_round
+from corrigo.tracks.catalog import load_track
+from corrigo.world.physics import World
+from corrigo.world.rays import Rays
+from corrigo.world.sensors import observe
+from corrigo.world.state import Action, State, clip, ticks
+
+MATCHED = Design(loss="mse")
+CASES = {
+    "A teacher that it can match": MATCHED,
+    "Too weak a model": replace(MATCHED, model="linear"),
+    "The teacher sees more": replace(MATCHED, sensor=Rays(reach_m=6.0)),
+    "An inconsistent teacher": MATCHED,
+}
+MOOD_S = 0.5
+MOOD = 0.3
+# Mirroring and noise would keep even a matching model from the teacher.
+PLAIN = Settings(steps=2000, weight_decay=0.02, augment=Augment(0.0, 0.0, 0.0))
+
+
+class Moody:
+    """Pulls to one side or the other for a while, for no reason that can be seen."""
+
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+
+    def act(self, state: State) -> Action:
+        rng = random.Random(state.seed * 1_000_003 + state.clock // ticks(MOOD_S))
+        steering, throttle = self._driver.act(state)
+        return clip(steering + rng.choice((-MOOD, MOOD))), throttle
+
+
+def _demonstration(teacher: Driver, world: World, seed: int, seconds: float) -> list[State]:
+    run, states = Run(world, world.at_rest(0, seed), policy_drives, policy=teacher), []
+    for _ in range(ticks(seconds)):
+        states.append(run.state)
+        run.tick()
+    return states
+
+
+def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[Row]:
+    design, rows = CASES[case], []
+    world = World(load_track("circuit"), design.vehicle)
+    teacher: Driver = load_policy(*find_round(SHIPPED, "sample-corrected")).on(world.track)
+    teacher = Moody(teacher) if "inconsistent" in case else teacher
+    states = _demonstration(teacher, world, Stream.PRACTICE.seed(seed), sizes_s[-1])
+    fresh = _demonstration(teacher, world, Stream.TEST.seed(seed), 100)[::5]
+    seen = [observe(design.sensor, world.track, design.vehicle, state) for state in states]
+    views, feels = map(np.stack, zip(*seen, strict=True))
+    labels = np.array([*map(teacher.act, states)], np.float32)
+    for count in map(ticks, sizes_s):
+        data = Dataset.of(views[:count], feels[:count], labels[:count])
+        policy = fit(design, data, seed, settings=PLAIN).policy
+        rows.append(
+            {
+                "case": case,
+                "seed": seed,
+                "labels": count,
+                "squared_error": loss(policy.on(world.track), teacher, fresh, world),
+                "failures_per_lap": driven(policy, world, seed, laps)[0].failures_per_lap,
+            }
+        )
+    return rows
+
+
+def study(runner: Runner, quick: bool, seed: int) -> Page:
+    seeds, sizes_s, laps = (
+        (1, (30, 120, 480), 4) if quick else (5, (15, 30, 60, 120, 480, 1920), 10)
+    )
+    rows = runner(
+        [
+            Task(f"{case}, seed {each}", run_one, (case, each, sizes_s, laps))
+            for each in range(seed, seed + seeds)
+            for case in CASES
+        ]
+    )
+    page = Page(
+        "When is cloning enough?",
+        "The teacher here is a network, the shipped sample-corrected, driving circuit. A clone "
+        "with the same layers and rays can match it, so its error should go on falling with data. "
+        "In the other three cases, look for the floor that no amount of data gets under, and see "
+        "that the floor alone does not say who crashes.",
+        rows,
+    )
+    axes = plots.panels(2)
+    plots.curves(axes[0], rows, "case", "labels", "squared_error", "labels", log="xy")
+    plots.curves(axes[1], rows, "case", "labels", "failures_per_lap", "labels", log="x")
+    axes[0].set_title("On fresh states of the teacher's")
+    axes[1].set_title(f"Driving {laps} laps alone")
+    axes[1].legend().remove()
+    page.figure(axes)
+    how = (
+        "The same layers and rays",
+        "A linear model",
+        "Its rays reach 6 m, and the teacher's 60 m",
+        f"The teacher pulls {MOOD} to a random side every {MOOD_S} s",
+    )
+    page.section("With the most data", f"Means of {seeds} seeds, with 95% intervals.")
+    ends = grouped(last_of(rows, "labels"), "case")
+    page.table(
+        ["Case", "How", "Squared error", "Failures per lap"],
+        (
+            [
+                case,
+                words,
+                mean_text(column(ends[case], "squared_error"), 4),
+                mean_text(column(ends[case], "failures_per_lap")),
+            ]
+            for case, words in zip(CASES, how, strict=True)
+            if case in ends
+        ),
+    )
+    return page

@@ -1,0 +1,90 @@
+"""One start against varied starts and varied physics."""
+
+from statistics import fmean
+
+import numpy as np
+
+from corrigo.drivers.teachers import Scripted
+from corrigo.lab import plots
+from corrigo.lab.report import Page
+from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.stats import column, grouped, half_interval, mean_text
+from corrigo.lab.trial import taught
+from corrigo.learn.teach import Course
+from corrigo.run.exam import examine
+from corrigo.run.seeds import Stream
+from corrigo.run.starts import Variety
+from corrigo.store.design import Design
+from corrigo.tracks.catalog import load_track
+from corrigo.world.physics import World
+
+TRACK = "circuit"
+SECONDS = 200
+VARIETIES = {
+    "One start": Variety("fixed"),
+    "Varied starts": Variety("varied"),
+    "Varied starts and physics": Variety("varied", grip=0.3, mass=0.3, wind=0.5),
+}
+
+
+def run_one(name: str, seed: int, laps: int) -> list[Row]:
+    world = World(load_track(TRACK), Design().vehicle)
+    course = Course(
+        "bc", Scripted("expert"), (world.track,), 1, SECONDS, exam_laps=0, variety=VARIETIES[name]
+    )
+    actor = taught(Design(), course, seed).actors[-1]
+    scores = {
+        exam: examine(actor, [world], laps, Stream.TEST, seed, variety=variety).score
+        for exam, variety in VARIETIES.items()
+    }
+    return [
+        {
+            "taught_with": name,
+            "examined_with": exam,
+            "seed": seed,
+            "failures_per_lap": score.failures_per_lap,
+            "mean_lap_s": score.mean_lap_s,
+        }
+        for exam, score in scores.items()
+    ]
+
+
+def study(runner: Runner, quick: bool, seed: int) -> Page:
+    seeds, laps = (2, 8) if quick else (10, 30)
+    rows = runner(
+        [
+            Task(f"{name}, seed {each}", run_one, (name, each, laps))
+            for each in range(seed, seed + seeds)
+            for name in VARIETIES
+        ]
+    )
+    page = Page(
+        "One start, or many?",
+        f"Three clones each get {SECONDS} s of expert on {TRACK}. One sees a single run from the "
+        "line. One sees runs of 10 s that start anywhere, askew and off the centre. For the third, "
+        "grip and mass also vary by 30% and the wind by 50%. See that a learner is only as good as "
+        "the states that it was shown, and that variety can stand in for corrections.",
+        rows,
+    )
+    (axes,), table = plots.panels(1, across=1, height=4.2), []
+    for number, (name, own) in enumerate(grouped(rows, "taught_with").items()):
+        exams, look = grouped(own, "examined_with").values(), plots.look(number)
+        rates = [column(exam, "failures_per_lap") for exam in exams]
+        xs = np.arange(len(rates)) + 0.2 * (number - 1)
+        means, halves = [*map(fmean, rates)], [*map(half_interval, rates)]
+        axes.errorbar(
+            xs, means, halves, ls="", ms=9, capsize=5, label=f"Taught with {name.lower()}", **look
+        )
+        axes.scatter(xs.repeat(len(rates[0])), np.ravel(rates), s=14, alpha=0.35, **look)
+        table.append([name, *map(mean_text, rates), mean_text(column(own, "mean_lap_s"), 1)])
+    axes.set_xticks(range(len(VARIETIES)), [f"Examined with {name.lower()}" for name in VARIETIES])
+    axes.set(
+        ylabel="Failures per lap", ylim=(-0.03, 1.3 * max(1, *column(rows, "failures_per_lap")))
+    )
+    axes.legend(ncols=3, loc="upper center")
+    page.figure([axes])
+    page.section("Failures per lap", f"Means of {seeds} seeds of {laps} laps, with 95% intervals.")
+    page.table(
+        ["Taught with", *(f"Exam: {name.lower()}" for name in VARIETIES), "Lap time, s"], table
+    )
+    return page

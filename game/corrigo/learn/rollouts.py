@@ -1,0 +1,59 @@
+"""Short runs of a policy made stochastic, for REINFORCE."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from corrigo.drivers.actor import Actor
+from corrigo.run.control import policy_drives
+from corrigo.run.loop import Run
+from corrigo.run.seeds import Stream
+from corrigo.run.starts import Variety
+from corrigo.tracks.track import Floats, Track
+from corrigo.world.physics import World
+from corrigo.world.sensors import Observation
+from corrigo.world.state import NEUTRAL, Action, State
+
+EXPLORATION = 0.4
+"""The spread of the Gaussian about the policy's action. Exams take the action itself."""
+EPISODES = 8
+DECISIONS = 40
+TICKS_A_DECISION = 6
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A row a decision, episode after episode."""
+
+    seen: Observation
+    actions: Floats
+    left: list[tuple[Track, State]]
+    reached: list[tuple[Track, State]]
+    episodes: int = EPISODES
+    ticks: int = EPISODES * DECISIONS * TICKS_A_DECISION
+
+
+class _Held:
+    action: Action = NEUTRAL
+
+    def act(self, state: State) -> Action:
+        return self.action
+
+
+def roll_out(actor: Actor, worlds: Sequence[World], rng: np.random.Generator) -> Batch:
+    seen, actions, left, reached = [], [], [], []
+    for _ in range(EPISODES):
+        world, held = worlds[int(rng.integers(len(worlds)))], _Held()
+        start = Variety("varied").start(world, Stream.PRACTICE.seed(int(rng.integers(2**31))))
+        run, driver = Run(world, start, policy_drives, policy=held), actor.on(world.track)
+        for _ in range(DECISIONS):
+            left.append((world.track, run.state))
+            seen.append(driver.observe(run.state))
+            actions.append(rng.normal(actor(seen[-1]), EXPLORATION))
+            held.action = tuple(actions[-1].tolist())
+            for _ in range(TICKS_A_DECISION):
+                run.tick()
+            reached.append((world.track, run.state))
+    batch = Observation(*map(np.stack, zip(*seen, strict=True)))
+    return Batch(batch, np.array(actions), left, reached)
