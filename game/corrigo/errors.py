@@ -38,3 +38,12 @@ def needing(extra: str) -> Iterator[None]:
             f"This needs an optional package ({error}). "
             f'In Corrigo\'s folder, install it with: pip install ".[{extra}]"'
         ) from None
+
+
+@contextmanager
+def blaming(source: object) -> Iterator[None]:
+    """Put a file's name before the cause of an error."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{source}: {error}{'' if str(error).endswith('?') else '.'}") from None

@@ -25,7 +25,7 @@ TeacherName = Literal["expert", "keys"]
 VehicleName = Literal["car", "quad"]
 
 DEFAULT_TRACKS: dict[VehicleName, str] = {"car": "circuit", "quad": "cavern"}
-CALLS_PER_LAP = 4
+CALLS_PER_LAP = 6
 EXAM_LAPS = 20
 ROUND_STEPS = 200_000
 """Ticks of the simulator in a round of feature-matching or gail."""

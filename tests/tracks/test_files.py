@@ -46,7 +46,7 @@ def test_a_file_as_people_save_it_gives_the_same_track(tmp_path, content):
         (SQUARE.replace("80", "90000"), "the lap is 360,000 m long"),
         (
             "points = [[0, 0, 8], [50, 0, 8], [100, 0, 8], [150, 0, 8]]",
-            "too tight|runs into itself",
+            "too tight|crosses itself",
         ),
         ("#" * 2_000_001, "at most"),
     ],

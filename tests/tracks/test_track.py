@@ -47,11 +47,11 @@ def test_progress_is_followed_straight_over_a_crossing():
     for truth in np.arange(0, 2 * eight.length, 0.9):
         progress, _ = eight.locate(*eight.place(truth, 2.0)[:2], progress)
         assert progress == pytest.approx(truth, abs=0.05)
-    assert "runs into itself" in flaw(eight)
+    assert (flaw(eight), len(eight.crossings)) == (None, 1)
 
 
 def test_a_bend_tighter_than_its_width_is_a_flaw():
-    assert "too tight" in flaw(ring(8, 17))
+    assert "too tight" in flaw(ring(8, 17)).why
 
 
 @given(st.integers(0, 10**9))

@@ -10,6 +10,7 @@ from corrigo.store.progress import progress_file
 from corrigo.store.recording import Recording
 from corrigo.store.roster import folders, named
 from corrigo.store.settings import settings_file
+from corrigo.tracks.spec import read_spec
 from corrigo.ui.scenes.garage import Garage
 from corrigo.ui.scenes.viewer import Viewer
 from scripts.player import key_event
@@ -18,7 +19,13 @@ from tests.helpers import SAMPLE
 KEYS = [
     *[pygame.K_UP, pygame.K_DOWN, pygame.K_DOWN, pygame.K_RETURN, pygame.K_RETURN] * 3,
     *[pygame.K_LEFT, pygame.K_RIGHT, pygame.K_ESCAPE] * 2,
-    *[pygame.K_SPACE, pygame.K_BACKSPACE, pygame.K_TAB, pygame.K_F11, *map(ord, "begnoprtuvxz")],
+    *[
+        pygame.K_SPACE,
+        pygame.K_BACKSPACE,
+        pygame.K_TAB,
+        pygame.K_F11,
+        *map(ord, "begknoprtuvyz2345"),
+    ],
 ]
 SIZES = [(1024, 600), (1280, 720), (700, 900), (1, 1)]
 WAYS_IN = {
@@ -30,6 +37,8 @@ WAYS_IN = {
     "shift": ["Garage", "mine", "See the shift"],
     "history": ["Garage", "mine", "History"],
     "menu": ["Free play"],
+    "editor": ["Tracks", "New road"],
+    "cave editor": ["Tracks", "storm"],
     **{
         m: ["Free play", m]
         for m in ("Record", "Drills", "Correct", "Classic DAgger", "On call", "Race")
@@ -81,6 +90,7 @@ def test_random_input_raises_nothing_and_damages_no_file(game, home, way):
 
     settings_file(home).read()
     progress_file(home).read()
+    assert all(map(read_spec, home.tracks.rglob("*.toml")))
     for place in (home, bin_of(home)):
         assert all(check(Recording(path)).matches for path in place.recording_paths())
         for folder in folders(place):

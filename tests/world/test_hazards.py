@@ -112,8 +112,8 @@ def test_the_teacher_goes_round_on_the_side_that_it_is_on(side):
 
 
 def test_an_obstacle_that_blocks_the_road_or_lies_past_the_lap_is_a_flaw():
-    assert "no way past" in flaw(ring(50, 8, obstacles=(Obstacle(20, 3),)))
-    assert "the lap is 314 m" in flaw(ring(50, 8, obstacles=(Obstacle(900, 1),)))
+    assert "no way past" in flaw(ring(50, 8, obstacles=(Obstacle(20, 3),))).why
+    assert "the lap is 314 m" in flaw(ring(50, 8, obstacles=(Obstacle(900, 1),))).why
 
 
 def test_starts_are_one_state_or_varied_and_physics_varies_within_its_range(oval):

@@ -8,7 +8,19 @@ import sys
 
 import typer
 
-from corrigo.cli import compare, edit, evaluate, listing, pack, play, record, replay, teach, train
+from corrigo.cli import (
+    compare,
+    edit,
+    evaluate,
+    listing,
+    pack,
+    play,
+    record,
+    replay,
+    teach,
+    track,
+    train,
+)
 from corrigo.errors import UserError, describe
 
 app = typer.Typer(
@@ -25,6 +37,10 @@ app.command("teach")(teach.teach)
 app.command("eval")(evaluate.evaluate)
 app.command("replay")(replay.replay)
 app.command("edit")(edit.edit)
+tracks = typer.Typer(help="Describe a track file, or keep it under a name.", rich_markup_mode=None)
+tracks.command("info")(track.info)
+tracks.command("import")(track.keep)
+app.add_typer(tracks, name="track")
 app.command("compare")(compare.compare)
 app.command("study")(compare.study)
 app.command("pack")(pack.pack)

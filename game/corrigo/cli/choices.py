@@ -11,13 +11,14 @@ from corrigo.store.design import Design, design_for
 from corrigo.store.folder import Folder
 from corrigo.store.home import Home
 from corrigo.store.roster import named, teachable
-from corrigo.tracks.catalog import is_random, load_track
+from corrigo.tracks.catalog import Catalog
 from corrigo.world.car import Car
 from corrigo.world.physics import World
 from corrigo.world.vehicles import VEHICLES, Vehicle
 
 
 def worlds_for(
+    catalog: Catalog,
     tracks: list[str] | None,
     vehicle: names.VehicleName | None,
     steering_only: bool = False,
@@ -25,8 +26,7 @@ def worlds_for(
 ) -> list[World]:
     """The vehicle is the one asked for, else the tracks' own, else the learner's, else the car."""
     design = learner.read().design if learner and learner.exists() else None
-    fixed = {name: load_track(name) for name in tracks or [] if not is_random(name)}
-    kinds = {track.spec.vehicle: track.name for track in fixed.values()}
+    kinds = {own: name for name in tracks or [] if (own := catalog.vehicle_of(name))}
     if len(kinds) > 1 and not vehicle:
         raise UserError(
             f"{kinds['car']} is for the car and {kinds['quad']} for the quadcopter. "
@@ -43,10 +43,11 @@ def worlds_for(
         if steering_only and not design.vehicle.steering_only:
             raise UserError(f"'{learner.name}' was made without --steering-only.")
         chosen = design.vehicle
-    return [
-        World(fixed.get(name) or load_track(name, kind), chosen)
-        for name in tracks or [names.DEFAULT_TRACKS[kind]]
-    ]
+    found = [catalog.find(name, kind) for name in tracks or [names.DEFAULT_TRACKS[kind]]]
+    for each in found:
+        if each.scale != 1 and not catalog.scale:
+            output.note(f"{each.track.name} is scaled by {each.scale:g} to suit the {chosen.noun}.")
+    return [World(each.track, chosen) for each in found]
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ def compare(
     seeds: Annotated[int, typer.Option(min=1, max=1000, help="How many, from --seed on.")] = 5,
     teacher: options.Teacher = "expert",
     track: options.Tracks = None,
+    scale: options.Scale = None,
+    reverse: options.Reverse = False,
     rounds: options.Rounds = 5,
     round_seconds: options.RoundSeconds = 40,
     round_steps: options.RoundSteps = names.ROUND_STEPS,
@@ -54,13 +56,15 @@ def compare(
     from corrigo.store.design import design_for
     from corrigo.store.home import find_home
     from corrigo.store.roster import find_round
+    from corrigo.tracks.catalog import Catalog
 
+    catalog = Catalog(find_home(home).tracks, scale, reverse)
     known: dict[str, names.MethodName] = {name: name for name in get_args(names.MethodName)}
     typed = " ".join([*(method or []), *(more_methods or [])]).lower().replace(",", " ").split()
     if strangers := [name for name in typed if name not in known]:
         raise unknown("method", strangers[0], known)
     methods = [known[name] for name in dict.fromkeys(typed or ["bc", "dagger"])]
-    worlds = worlds_for(track, vehicle, steering_only)
+    worlds = worlds_for(catalog, track, vehicle, steering_only)
     tracks = tuple(dict.fromkeys(world.track for world in worlds))
     if len({each.name for each in tracks}) < len(tracks):
         raise UserError("Two of the tracks have the same name. Rename one.")

@@ -12,6 +12,8 @@ from corrigo.drivers.actor import Actor
 def evaluate(
     name: Annotated[str, typer.Argument(help="A learner, NAME@3 for round 3, expert or keys.")],
     track: options.Tracks = None,
+    scale: options.Scale = None,
+    reverse: options.Reverse = False,
     laps: options.Laps = 20,
     max_failures_per_lap: Annotated[
         float | None, options.number(0, 1e9, "Exit with status 1 above this.")
@@ -36,7 +38,9 @@ def evaluate(
     from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
     from corrigo.store.roster import find_round
+    from corrigo.tracks.catalog import Catalog
 
+    catalog = Catalog(find_home(home).tracks, scale, reverse)
     driver: Actor | Scripted
     if name.lower() in ("expert", "keys"):
         driver = Scripted("keys" if name.lower() == "keys" else "expert", delay_ms)
@@ -44,7 +48,7 @@ def evaluate(
     else:
         folder, round_ = find_round(find_home(home), name)
         driver, name = load_policy(folder, round_), f"{folder.name}@{round_.round}"
-    worlds = worlds_for(track, vehicle, steering_only, folder)
+    worlds = worlds_for(catalog, track, vehicle, steering_only, folder)
     variety = Variety(starts, vary_grip, vary_mass, vary_wind)
     with output.stages() as stage:
         result = examine(driver, worlds, laps, Stream.TEST, seed, stage("Exam"), variety)

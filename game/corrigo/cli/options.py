@@ -16,13 +16,15 @@ def choice(text: str) -> Any:
     return typer.Option(case_sensitive=False, help=text)
 
 
-_TRACK = "A built-in name, random:SEED or a TOML file. Default: circuit, or cavern for quad."
+_TRACK = "A built-in name, your own, random:SEED or a file. Default: circuit, or cavern for quad."
 
 Home = Annotated[Path | None, typer.Option(help="The folder for recordings and learners.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Tracks = Annotated[list[str] | None, typer.Option(help=f"{_TRACK} May repeat.")]
 Vehicle = Annotated[names.VehicleName | None, choice("The track's own unless given.")]
+Scale = Annotated[float | None, number(1e-4, 1e4, "Size the track by this, not by the usual rule.")]
+Reverse = Annotated[bool, typer.Option("--reverse", help="Drive the track the other way round.")]
 Laps = Annotated[int, typer.Option(min=1, max=10_000, help="Laps on each track.")]
 Name = Annotated[str, typer.Argument(help="The learner. A new name makes one.")]
 Teacher = Annotated[

@@ -17,6 +17,8 @@ def play(
     mode: Annotated[names.PlayMode | None, options.choice("Go straight into this run.")] = None,
     learner: Annotated[str | None, typer.Option(help="NAME, or NAME@3 for round 3.")] = None,
     track: options.Tracks = None,
+    scale: options.Scale = None,
+    reverse: options.Reverse = False,
     vehicle: options.Vehicle = None,
     steering_only: options.SteeringOnly = False,
     starts: options.Starts = "onward",
@@ -33,8 +35,10 @@ def play(
     from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
     from corrigo.store.roster import find_round, named, newcomer, usual_learner
+    from corrigo.tracks.catalog import Catalog
     from corrigo.ui.launch import launch
 
+    catalog = Catalog(find_home(home).tracks, scale, reverse)
     at, drives = find_home(home), mode not in (None, "practise", "record")
     pinned = None
     if learner:
@@ -42,11 +46,11 @@ def play(
         if "@" in learner or (drives and not (folder.exists() and folder.read().recordings)):
             folder, pinned = find_round(at, learner)
     else:
-        wanted = worlds_for(track, vehicle, steering_only)[0].vehicle
+        wanted = worlds_for(catalog, track, vehicle, steering_only)[0].vehicle
         usual = usual_learner(at, wanted, sensor, taught=drives)
         sample = SAMPLES[wanted.kind]["watch" if mode in ("watch", "race") else "correct"]
         folder = usual or (named(at, sample) if drives else newcomer(at, wanted.kind))
-    world, *others = worlds_for(track, vehicle, steering_only, folder)
+    world, *others = worlds_for(catalog, track, vehicle, steering_only, folder)
     design = Wishes(sensor, None, None).design(folder, world.vehicle)
     variety = Variety(starts, vary_grip, vary_mass, vary_wind)
     more = tuple(other.track for other in others)

@@ -7,6 +7,8 @@ from corrigo.cli import options, output
 def record(
     teacher: options.Teacher = "expert",
     track: options.Tracks = None,
+    scale: options.Scale = None,
+    reverse: options.Reverse = False,
     laps: options.Laps = 1,
     vehicle: options.Vehicle = None,
     steering_only: options.SteeringOnly = False,
@@ -27,9 +29,11 @@ def record(
     from corrigo.run.seeds import Stream
     from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
+    from corrigo.tracks.catalog import Catalog
     from corrigo.world.referee import score
 
-    folder, worlds = find_home(home).recordings, worlds_for(track, vehicle, steering_only)
+    catalog = Catalog(find_home(home).tracks, scale, reverse)
+    folder, worlds = find_home(home).recordings, worlds_for(catalog, track, vehicle, steering_only)
     variety = Variety(starts, vary_grip, vary_mass, vary_wind)
     runs, paths = [], []
     with output.stages() as stage:

@@ -14,6 +14,8 @@ def teach(
     method: Annotated[names.MethodName, options.choice("How labels are collected.")] = "dagger",
     teacher: options.Teacher = "expert",
     track: options.Tracks = None,
+    scale: options.Scale = None,
+    reverse: options.Reverse = False,
     rounds: options.Rounds = 5,
     round_seconds: options.RoundSeconds = 40,
     round_steps: options.RoundSteps = names.ROUND_STEPS,
@@ -65,8 +67,10 @@ def teach(
     from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
     from corrigo.store.roster import named
+    from corrigo.tracks.catalog import Catalog
     from corrigo.world.vehicles import VEHICLES
 
+    catalog = Catalog(find_home(home).tracks, scale, reverse)
     for option, given, *owners in (
         ("--start random", start == "random", "dagger", "interactive-bc"),
         ("--beta", beta > 0, "dagger", "interactive-bc"),
@@ -80,9 +84,9 @@ def teach(
             raise UserError(f"{option} is for --method {' or '.join(owners)} only.")
     at = find_home(home)
     old = named(at, name)
-    worlds = worlds_for(track, vehicle, steering_only, old)
+    worlds = worlds_for(catalog, track, vehicle, steering_only, old)
     design = Wishes(sensor, model, loss).design(old, worlds[0].vehicle)
-    exam_worlds = worlds_for(exam_track, design.vehicle.kind) if exam_track else []
+    exam_worlds = worlds_for(catalog, exam_track, design.vehicle.kind) if exam_track else []
     for world in exam_worlds if not vehicle else []:
         design.require(VEHICLES[world.track.spec.vehicle], name, world.track.name)
     if old.exists() and (done := len(old.read().rounds)) >= rounds:

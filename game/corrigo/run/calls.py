@@ -13,13 +13,13 @@ from corrigo.store.lines import Called, Lapped, Line, Tick
 from corrigo.tracks.track import Track
 from corrigo.world.state import TICK_S, State, ticks
 
-AHEAD_S = 1.5
+AHEAD_S = 2.0
 """Doubt is taken this far along the policy's own path, so that help has time to come."""
 SMOOTHING_S = 0.12
 DOOMED = 2.0
 """The doubt of a policy whose path ends in a failure, or goes nowhere."""
 NOWHERE_M = 1.0
-CALL_S = (1.5, 3.0)
+CALL_S = (3.0, 4.0)
 """A call lasts while the doubt does, within this range of game time."""
 REST_S = 1.0
 SLOW_SPEED = 0.6

@@ -25,6 +25,15 @@ class Home:
         return self.root / "policies"
 
     @property
+    def tracks(self) -> Path:
+        return self.root / "tracks"
+
+    @property
+    def drafts(self) -> Path:
+        """Tracks that were changed in the editor and not saved."""
+        return self.tracks / "drafts"
+
+    @property
     def exports(self) -> Path:
         """Where the game puts videos and packed learners."""
         return self.root / "exports"

@@ -1,44 +1,127 @@
 """From what a person types after `--track` to a track."""
 
 import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 
+from msgspec import to_builtins
+
 from corrigo import shipped
-from corrigo.errors import UserError, unknown
+from corrigo.errors import UserError, blaming, unknown
 from corrigo.names import VehicleName
 from corrigo.tracks.check import flaw
 from corrigo.tracks.generate import generate
-from corrigo.tracks.spec import TrackSpec, read_spec
+from corrigo.tracks.reshape import reversed_spec, scaled_spec
+from corrigo.tracks.spec import TrackSpec, read_spec, validated
 from corrigo.tracks.track import Track, build
 
 BUILT_IN = ("oval", "circuit", "skyway", "glacier", "slalom", "cavern", "chimney", "storm")
+IMPORTERS = {
+    **dict.fromkeys((".csv", ".tsv", ".txt"), "table"),
+    ".npy": "deepracer",
+    **dict.fromkeys((".yaml", ".yml"), "rosmap"),
+    **dict.fromkeys((".png", ".pgm", ".jpg", ".jpeg", ".bmp"), "picture"),
+}
+"""By suffix: the module in `importers`, whose reader is `read_` and its name."""
 
 
-def is_random(name: str) -> bool:
-    return name.strip().lower().startswith("random:")
+@dataclass(frozen=True)
+class Found:
+    """A track, and its measures in the scale of its file."""
+
+    track: Track
+    scale: float
+    length: float
+    widths: tuple[float, float]
+    unit: str = "m"
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """`own` is the folder of the person's tracks. The other two change each track that is found."""
+
+    own: Path | None = None
+    scale: float | None = None
+    reverse: bool = False
+
+    def own_paths(self) -> dict[str, Path]:
+        return {p.stem.lower(): p for p in sorted(self.own.glob("*.toml"))} if self.own else {}
+
+    def vehicle_of(self, name: str) -> VehicleName | None:
+        """None for a random or imported track, which is made to suit either."""
+        source = self._source(name)
+        if isinstance(source, int) or source.suffix.lower() in IMPORTERS:
+            return None
+        return read_spec(source).vehicle
+
+    def find(self, name: str, vehicle: VehicleName = "car") -> Found:
+        source = self._source(name)
+        if isinstance(source, Path) and source.suffix.lower() in IMPORTERS:
+            found = self._import(source, vehicle)
+        else:
+            spec = generate(source, vehicle) if isinstance(source, int) else read_spec(source)
+            track = scaled = drivable(spec, source)
+            if self.scale and self.scale != 1:
+                with blaming(f"{name} at scale {self.scale:g}"):
+                    scaled = checked(scaled_spec(spec, self.scale))
+            widths = 2 * float(track.half_width.min()), 2 * float(track.half_width.max())
+            found = Found(scaled, self.scale or 1.0, track.length, widths)
+        if self.reverse:
+            turned = drivable(reversed_spec(found.track.spec, found.track.length), name)
+            return replace(found, track=turned)
+        return found
+
+    def _source(self, name: str) -> Path | int:
+        """A file, or the seed of a random track."""
+        word, path = name.strip().lower(), Path(name)
+        if word in BUILT_IN:
+            return shipped.ASSETS / "tracks" / f"{word}.toml"
+        if seed := re.fullmatch(r"random: *([0-9]{1,18})", word):
+            return int(seed[1])
+        if path.is_file():
+            return path
+        if own := self.own_paths().get(word):
+            return own
+        if path.suffix:
+            raise UserError(f"{path}: there is no such track file.")
+        known = [*BUILT_IN, *self.own_paths(), "random:SEED (such as random:7)", "a file"]
+        raise unknown("track", name, known)
+
+    def _import(self, path: Path, vehicle: VehicleName) -> Found:
+        # Only now, because the readers' libraries would slow every start.
+        from corrigo.tracks.importers.fit import fit, scale_for
+
+        kind = IMPORTERS[path.suffix.lower()]
+        with blaming(path):
+            outline = getattr(import_module(f"corrigo.tracks.importers.{kind}"), f"read_{kind}")(
+                path
+            )
+            scale = self.scale or scale_for(outline, vehicle)
+            about = f"Imported at {scale:g} times the scale of its file." * (scale != 1)
+            name = "".join(filter(str.isprintable, path.stem))[:65] or "imported"
+            name += f" x{scale:g}" * bool(self.scale)
+            points = fit(outline, vehicle, scale)
+            track = checked(TrackSpec(name=name, about=about, vehicle=vehicle, points=points))
+        widths = float(outline.widths.min()), float(outline.widths.max())
+        return Found(track, scale, outline.length, widths, outline.unit)
 
 
 def load_track(name: str, vehicle: VehicleName = "car") -> Track:
-    """A built-in name, `random:SEED` or the path of a TOML file. `vehicle` is for random ones."""
-    word = name.strip().lower()
-    if word in BUILT_IN:
-        return build(read_spec(shipped.ASSETS / "tracks" / f"{word}.toml"))
-    if seed := re.fullmatch(r"random: *([0-9]{1,18})", word):
-        return build(generate(int(seed[1]), vehicle))
-    path = Path(name)
-    if path.is_file():
-        return drivable(read_spec(path), path)
-    if path.suffix:
-        raise UserError(f"{path}: there is no such track file.")
-    raise unknown("track", name, [*BUILT_IN, "random:SEED (such as random:7)", "a TOML file"])
+    """A built-in name, `random:SEED` or a file. `vehicle` is for those that suit either."""
+    return Catalog().find(name, vehicle).track
 
 
 def drivable(spec: TrackSpec, source: object) -> Track:
     """The geometry of a spec from outside, or an error that names `source` and the flaw."""
-    try:
-        track = build(spec)
-    except UserError as error:
-        raise UserError(f"{source}: {error}.") from None
-    if reason := flaw(track):
-        raise UserError(f"{source}: {reason}.")
+    with blaming(source):
+        return checked(spec)
+
+
+@lru_cache(maxsize=16)
+def checked(spec: TrackSpec) -> Track:
+    track = build(validated(to_builtins(spec)))
+    if found := flaw(track):
+        raise UserError(found.why)
     return track

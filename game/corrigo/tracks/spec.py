@@ -5,18 +5,20 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
+import tomli_w
 from msgspec import Meta, Struct
 
-from corrigo.errors import UserError, too_new
+from corrigo.errors import UserError, blaming, too_new
 from corrigo.names import VehicleName
 
 FORMAT = 1
 MAX_FILE_BYTES = 2_000_000
 MAX_POINTS = 20_000
 MAX_FEATURES = 200
+WIDTHS_M = (3, 60)
 
 Metres = Annotated[float, Meta(ge=-100_000, le=100_000)]
-Width = Annotated[float, Meta(ge=3, le=60)]
+Width = Annotated[float, Meta(ge=WIDTHS_M[0], le=WIDTHS_M[1])]
 Point = tuple[Metres, Metres, Width]
 
 
@@ -80,10 +82,25 @@ def read_spec(path: Path) -> TrackSpec:
         raise UserError(f"{path}: the file is empty.")
     if isinstance(version := table.get("format"), int) and version > FORMAT:
         raise too_new(path, version, FORMAT)
+    with blaming(path):
+        return validated({"name": path.stem[:80], **_lower_case(table)})
+
+
+def validated(table: object) -> TrackSpec:
     try:
-        return msgspec.convert({"name": path.stem[:80], **_lower_case(table)}, TrackSpec)
+        return msgspec.convert(table, TrackSpec)
     except msgspec.ValidationError as error:
-        raise UserError(f"{path}: {error}.") from None
+        raise UserError(str(error)) from None
+
+
+def as_toml(spec: TrackSpec) -> bytes:
+    """With a point a line, for a person to edit."""
+    table = {key: value for key, value in msgspec.to_builtins(spec).items() if value}
+    points = "".join(f"  {list(point)},\n" for point in table.pop("points"))
+    hazards = {key: table.pop(key) for key in ("open_edges", "ice", "obstacles") if key in table}
+    about = "# x, y and width in metres, along the centre line in driving order"
+    parts = tomli_w.dumps(table), about, f"points = [\n{points}]\n", tomli_w.dumps(hazards)
+    return "\n".join(parts).encode()
 
 
 def _lower_case(value: Any) -> Any:
@@ -94,7 +111,7 @@ def _lower_case(value: Any) -> Any:
         return value
     table = {key.lower(): _lower_case(item) for key, item in value.items()}
     if len(table) < len(value):
-        raise msgspec.ValidationError("a key is there twice, in different letter cases")
+        raise UserError("a key is there twice, in different letter cases")
     words = {
         k: v.lower() for k in ("vehicle", "look", "side") if isinstance(v := table.get(k), str)
     }

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from corrigo.errors import UserError
+from corrigo.tracks.crossings import find_crossings
 from corrigo.tracks.spec import Stretch, TrackSpec
 
 Floats = NDArray[np.float64]
@@ -62,6 +63,8 @@ class Track:
         for ice in spec.ice:
             self.grip[self._within(ice)] = ice.grip
 
+        self.crossings = find_crossings(self.centre, self.half_width)
+
         # Plain floats: the tick reads single samples, which is slow from an array.
         self._frames: list[list[float]] = np.hstack([self.centre, self.tangent]).tolist()
         self._half_widths: list[float] = self.half_width.tolist()
@@ -73,6 +76,17 @@ class Track:
     def index(self, progress: float) -> int:
         """The last sample at or before `progress`, which may be of any lap."""
         return math.floor(progress / self.spacing) % self.samples
+
+    def sight(self, row: int, each_way: int) -> tuple[int, int]:
+        """How many samples back and ahead a sensor may look: only one level of any bridge."""
+        back = ahead = each_way
+        for under, over, reach, _ in self.crossings:
+            ways = [(there - row) % self.samples for there in (under, over)]
+            other = max(ways, key=lambda way: min(way, self.samples - way))
+            if min(min(way, self.samples - way) for way in ways) < each_way + reach:
+                ahead = min(ahead, max(other - reach, 1))
+                back = min(back, max(self.samples - other - reach, 1))
+        return back, ahead
 
     def half_width_at(self, progress: float) -> float:
         return self._half_widths[self.index(progress)]

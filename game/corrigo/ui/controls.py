@@ -110,14 +110,15 @@ class Controls:
         self._tapped.clear()
 
     def respond(self, state: State, last: Tick | None) -> Input:
+        hold = any(self._buttons[code] == "hold" for code in self._down + self._tapped)
+        return Input(self.direction(), hold)
+
+    def direction(self) -> tuple[float, float]:
+        """Left and up, each from -1 to 1. This uses the taps up."""
         buttons = [self._buttons[code] for code in self._down + self._tapped]
         self._tapped.clear()
         steering, throttle = self._analog()
-        action = (
-            _axis(buttons, "left", "right") or steering,
-            _axis(buttons, "up", "down") or throttle,
-        )
-        return Input(action, hold="hold" in buttons)
+        return _axis(buttons, "left", "right") or steering, _axis(buttons, "up", "down") or throttle
 
     def hear(self, line: Line) -> None:
         """A person sees the screen instead."""

@@ -23,7 +23,7 @@ _KEYS = {
     pygame.CONTROLLER_BUTTON_DPAD_UP: "↑",
     pygame.CONTROLLER_BUTTON_DPAD_DOWN: "↓",
 }
-NAMES = dict.fromkeys(string.ascii_uppercase, "") | {
+NAMES = dict.fromkeys([*string.ascii_uppercase, "- ="], "") | {
     "Enter": "A",
     "Esc": "B",
     "Tab": "Back",

@@ -6,6 +6,7 @@ from corrigo.errors import UserError
 from corrigo.learn.live import Setup
 from corrigo.names import PlayMode
 from corrigo.store import pack, recording
+from corrigo.tracks.catalog import IMPORTERS, load_track
 from corrigo.ui.app import App, Scene, Screens
 from corrigo.ui.scenes.drilling import Drills
 from corrigo.ui.scenes.drive import Drive
@@ -13,6 +14,7 @@ from corrigo.ui.scenes.garage import Garage
 from corrigo.ui.scenes.menu import Menu
 from corrigo.ui.scenes.race import Race
 from corrigo.ui.scenes.title import Title
+from corrigo.ui.scenes.tracks import free_play_on
 from corrigo.ui.scenes.viewer import Viewer
 
 
@@ -29,8 +31,10 @@ def open_file(app: App, path: Path) -> None:
         app.show(Viewer(app, path.resolve(), app.to_title))
     elif path.suffix.lower() == pack.SUFFIX:
         app.show(Garage(app, pack.unpack(path, app.home)))
+    elif path.suffix.lower() in (".toml", *IMPORTERS):
+        free_play_on(app, load_track(str(path)))
     else:
-        raise UserError(f"{path.name} is neither a recording nor a packed learner.")
+        raise UserError(f"{path.name} is not a track, a recording or a packed learner.")
 
 
 SCREENS = Screens(Title, scene_for, open_file)

@@ -59,6 +59,9 @@ class Camera(Struct, frozen=True, tag="camera", tag_field="name", forbid_unknown
         edges, icy, step, count = _strip(track, self.span_m * TRACK_PER_SPAN)
         # Whole steps, so that the same points are drawn from one tick to the next.
         first = track.index(state.progress) // step
+        if track.crossings:
+            back, ahead = track.sight(first * step, count // 2 * step)
+            first, count = first + count // 2 - back // step, back // step + ahead // step + 1
         left, right = (edges[:, first : first + count] @ turn + shift).astype(np.int32)
         fill(np.concatenate([left, right[::-1]]), ROAD)
         if track.spec.ice:

@@ -1,10 +1,13 @@
 """One vehicle on one track in a pymunk space: from a state and an action to the next state."""
 
+import random
 from typing import Literal
 
 import pymunk
 from msgspec.structs import replace
 
+from corrigo.tracks.check import LEAST_LOOP_M
+from corrigo.tracks.crossings import apart
 from corrigo.tracks.track import Track
 from corrigo.world.obstacles import obstacles_near
 from corrigo.world.state import TICK_S, Action, State, Surroundings, tidy
@@ -39,6 +42,8 @@ class World:
         self._body = pymunk.Body(vehicle.mass_kg, self._moment)
         self._space = pymunk.Space()
         self._space.add(self._body, pymunk.Poly(self._body, vehicle.outline()))
+        self._rows: dict[pymunk.Shape, int] = {}
+        """Where along the track each wall is."""
         self._floors = self._add_walls()
         self._obstacles = [self._add_obstacle(spec.radius_m) for spec in track.spec.obstacles]
         self._touched: list[pymunk.Shape] = []
@@ -91,6 +96,8 @@ class World:
             body.torque = turn * self._moment
             self._space.step(dt)
             angle, velocity, spin = body.angle, body.velocity, body.angular_velocity
+            if self._touched and track.crossings:
+                self._forget_other_level(track.index(state.progress))
             if self._touched:
                 break
         x, y = body.position
@@ -113,6 +120,14 @@ class World:
         over_an_edge = track.spec.open_edges and track.is_over_open_edge(progress, offset)
         return after, "fall" if over_an_edge else None
 
+    def _forget_other_level(self, row: int) -> None:
+        far = LEAST_LOOP_M / self.track.spacing
+        self._touched[:] = [
+            shape
+            for shape in self._touched
+            if apart(self._rows.get(shape, row), row, self.track.samples) < far
+        ]
+
     def _add_walls(self) -> set[pymunk.Shape]:
         """Gives those that a quadcopter can come down on."""
         track, floors = self.track, set[pymunk.Shape]()
@@ -121,9 +136,11 @@ class World:
             for i, (a, b) in enumerate(zip(edge, edge[1:] + edge[:1], strict=True)):
                 if not track.open[side, i]:
                     wall = pymunk.Segment(self._space.static_body, a, b, WALL_RADIUS_M)
-                    self._space.add(wall)
+                    self._rows[wall] = i
                     if self.vehicle.kind == "quad" and floor[side, i]:
                         floors.add(wall)
+        # Added in order, they would make the space's search tree a chain.
+        self._space.add(*random.Random(0).sample(list(self._rows), len(self._rows)))
         return floors
 
     def _add_obstacle(self, radius: float) -> pymunk.Body:
@@ -139,4 +156,4 @@ class World:
 
 def _note_contact(arbiter: pymunk.Arbiter, _: pymunk.Space, touched: list[pymunk.Shape]) -> None:
     arbiter.process_collision = False
-    touched.extend(arbiter.shapes)
+    touched.extend(s for s in arbiter.shapes if not isinstance(s, pymunk.Poly))

@@ -50,6 +50,9 @@ class Rays(Struct, frozen=True, tag="rays", tag_field="name", forbid_unknown_fie
         """Metres along each ray to the first edge or obstacle, at most `reach_m`."""
         walls, count = _walls(track, self.reach_m)
         first, rays = 2 * track.index(state.progress), self.shape[0]
+        if track.crossings:
+            back, ahead = track.sight(first // 2, each_way := count // 4)
+            first, count = first + 2 * (each_way - back), 2 * (back + ahead + 1)
         # One product gives every wall point in every ray's frame: first across it, then along.
         cos, sin, x, y = math.cos(facing), math.sin(facing), state.x, state.y
         own = np.array(((cos, sin, -x * cos - y * sin), (-sin, cos, x * sin - y * cos)))

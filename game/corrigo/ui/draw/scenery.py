@@ -8,16 +8,18 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
-from corrigo.tracks.check import road_area
+from corrigo.tracks.crossings import apart
 from corrigo.tracks.track import Floats, Track
+from corrigo.ui.draw.bridges import draw_deck, is_beneath
 from corrigo.ui.draw.canvas import Canvas
-from corrigo.ui.draw.markings import ICE, CaveMarkings, RoadMarkings, runs_of
+from corrigo.ui.draw.markings import ICE, CaveMarkings, RoadMarkings, Rows, runs_of
 from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour, look_of
 from corrigo.ui.draw.view import View
 from corrigo.world.obstacles import obstacles_near, usual_places
 from corrigo.world.state import State
 from corrigo.world.vehicles import Vehicle
 
+ROAD_PIECE = 40
 WALL_M = 0.55
 VERGE_M = 2.2
 GLOW_M = 0.22
@@ -41,11 +43,13 @@ class Scenery:
         self._track, self._look = track, look_of(track, vehicle)
         self._scale = CAVE_SCALE if cave else 1.0
         self._markings = (CaveMarkings if cave else RoadMarkings)(track, self._look)
-        road = road_area(track)
+        pieces = np.array_split(np.arange(track.samples), track.samples // ROAD_PIECE + 2)
+        road = _strips(track, [np.arange(rows[0], rows[-1] + 3) % track.samples for rows in pieces])
         self._props, self._prop_sizes = self._scatter(road)
         self._layers = [
             (area.simplify(0.03 * self._scale), ink) for area, ink in self._areas(road) if area
         ]
+        self._middle, self._reach_m, self._nearby = np.zeros(2), 0.0, self._layers
 
     def draw_ground(self, canvas: Canvas, view: View) -> None:
         canvas.clear(self._look.ground)
@@ -64,10 +68,13 @@ class Scenery:
     def draw_track(self, canvas: Canvas, view: View, state: State | None = None) -> None:
         """Without a state it is a map, and has each obstacle in its usual place."""
         sight = (*(view.middle - view.radius_m), *(view.middle + view.radius_m))
-        for area, colour in self._layers:
+        for area, colour in self._layers_near(view):
             rings = shapely.get_rings(shapely.get_parts(shapely.clip_by_rect(area, *sight)))
             canvas.polygons([view(shapely.get_coordinates(ring)) for ring in rings], colour)
         self._markings.draw(canvas, view, state)
+        for crossing in self._track.crossings:
+            if not is_beneath(self._track, crossing, state):
+                draw_deck(canvas, view, self._track, crossing, self._look)
         near = obstacles_near(self._track, state, min(2 * view.radius_m, 120)) if state else None
         for obstacle in usual_places(self._track) if near is None else near:
             at, radius = np.array([obstacle.x, obstacle.y]), obstacle.radius * view.zoom
@@ -76,34 +83,54 @@ class Scenery:
             top = view(at - LIGHT * 0.2 * obstacle.radius + _ROCK * 0.5 * obstacle.radius)
             canvas.polygon(top, self._look.prop.mix(WHITE, 0.2))
 
-    def _areas(self, road: shapely.Polygon) -> list[tuple[BaseGeometry, Colour]]:
+    def draw_overhead(self, canvas: Canvas, view: View, state: State) -> bool:
+        """The bridges that the vehicle would pass beneath. Gives whether one hides it."""
+        track, hidden = self._track, False
+        for crossing in track.crossings:
+            if is_beneath(track, crossing, state):
+                draw_deck(canvas, view, track, crossing, self._look)
+                row = track.index(state.progress)
+                hidden |= bool(apart(row, crossing.under, track.samples) <= crossing.reach)
+        return hidden
+
+    def _layers_near(self, view: View) -> list[tuple[BaseGeometry, Colour]]:
+        """Cut out anew now and then, so that a long track draws as fast as a short one."""
+        if np.abs(view.middle - self._middle).max() + view.radius_m > self._reach_m:
+            self._middle, self._reach_m = view.middle, 2 * view.radius_m
+            box = (*(self._middle - self._reach_m), *(self._middle + self._reach_m))
+            self._nearby = [(shapely.clip_by_rect(area, *box), ink) for area, ink in self._layers]
+        return self._nearby
+
+    def _areas(self, road: BaseGeometry) -> list[tuple[BaseGeometry, Colour]]:
         track, look, scale = self._track, self._look, self._scale
 
         def beside(where: NDArray[np.bool_], width_m: float) -> BaseGeometry:
             edges = zip((track.left, track.right), where, strict=True)
             lines = [edge[run] for edge, marked in edges for run in runs_of(marked)]
-            return shapely.MultiLineString(lines).buffer(width_m * scale, quad_segs=4)
+            return (
+                shapely.MultiLineString(lines)
+                .simplify(0.02 * scale)
+                .buffer(width_m * scale, quad_segs=4)
+            )
 
-        ice = [
-            np.vstack([track.left[run], track.right[run][::-1]]) for run in runs_of(track.grip < 1)
-        ]
         return [
             (beside(~track.open, VERGE_M), look.verge),
             (beside(~track.open, WALL_M), look.wall),
             (beside(self._markings.floor, 1.3 * WALL_M), look.kerb),
             (beside(track.open, GLOW_M), look.kerb),
             (road, look.road),
-            (shapely.union_all([shapely.Polygon(patch).buffer(0) for patch in ice]), ICE),
+            (_strips(track, runs_of(track.grip < 1)), ICE),
         ]
 
-    def _scatter(self, road: shapely.Polygon) -> tuple[Floats, Floats]:
+    def _scatter(self, road: BaseGeometry) -> tuple[Floats, Floats]:
         """Places and radii of props, clear of the road."""
         track, scale, rng = self._track, self._scale, np.random.default_rng(0)
         count = int(track.length * PROPS_PER_M / scale)
         places = track.centre[rng.integers(track.samples, size=count)]
         places += rng.normal(0, 26 * scale, (count, 2))
         sizes = rng.uniform(*PROP_RADIUS_M, count) * scale
-        taken = road.buffer((VERGE_M + PROP_RADIUS_M[1] + 0.5) * scale)
+        taken = road.simplify(0.3 * scale).buffer((VERGE_M + PROP_RADIUS_M[1] + 0.5) * scale)
+        shapely.prepare(taken)
         clear = ~shapely.contains_xy(taken, *places.T)
         return places[clear], sizes[clear]
 
@@ -132,6 +159,12 @@ class Scenery:
             canvas.circle(
                 spot, 0.3 + 1.3 * near, self._look.prop.mix(self._look.patch, 0.3 + 0.7 * near)
             )
+
+
+def _strips(track: Track, runs: list[Rows]) -> BaseGeometry:
+    """The road along each run of samples, as one area."""
+    outlines = (np.vstack([track.left[run], track.right[run[::-1]]]) for run in runs)
+    return shapely.union_all([shapely.make_valid(shapely.Polygon(each)) for each in outlines])
 
 
 @lru_cache(maxsize=8)

@@ -47,9 +47,9 @@ def draw_vehicle(
         _quad(part, vehicle, state, colour)
 
 
-def draw_ghost(canvas: Canvas, view: View, vehicle: Vehicle, state: State) -> None:
+def draw_ghost(canvas: Canvas, view: View, vehicle: Vehicle, state: State, colour: Colour) -> None:
     outline = view(placed(vehicle.outline(), state))
-    canvas.line(outline, INK.learner.mix(WHITE, 0.5), 2, closed=True)
+    canvas.line(outline, colour.mix(WHITE, 0.5), 2, closed=True)
 
 
 def draw_tag(canvas: Canvas, view: View, vehicle: Vehicle, state: State, name: str) -> None:

@@ -7,7 +7,7 @@ from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.effects import Effects
 from corrigo.ui.draw.scenery import scenery_of
 from corrigo.ui.draw.seeing import draw_rays
-from corrigo.ui.draw.sprites import draw_vehicle
+from corrigo.ui.draw.sprites import draw_ghost, draw_vehicle
 from corrigo.ui.draw.theme import Colour, look_of
 from corrigo.ui.draw.view import Chase
 from corrigo.world.physics import World
@@ -50,4 +50,6 @@ class Stage:
             draw_rays(canvas, view, world, sensor, shown, road, sway)
         on_road()
         draw_vehicle(canvas, view, world.vehicle, shown, colour)
+        if self._scenery.draw_overhead(canvas, view, shown):
+            draw_ghost(canvas, view, world.vehicle, shown, colour)
         self.effects.draw_above(canvas, view, colour)

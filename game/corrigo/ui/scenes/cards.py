@@ -1,9 +1,11 @@
 """Cards that stop the scene beneath them: a list of choices, and a line to type."""
 
+import os
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import pygame
 
@@ -71,15 +73,24 @@ class Card(Scene):
         hint_bar(canvas, self.choices.hints())
 
 
-def action_card(app: App, title: str, text: str, rows: Sequence[Row]) -> Card:
-    """A card that closes as one of its rows is chosen."""
+def closing_rows(app: App, rows: Iterable[Row]) -> list[Row]:
+    """Rows that close their card as they are chosen, and then one that only does that."""
 
     def closing(choose: Callable[[], None]) -> None:
         app.pop()
         choose()
 
     closers = [replace(row, choose=row.choose and partial(closing, row.choose)) for row in rows]
-    return Card(title, text, lambda: [*closers, Row("Back", app.pop)], app.pop)
+    return [*closers, Row("Back", app.pop)]
+
+
+def action_card(app: App, title: str, text: str, rows: Sequence[Row]) -> Card:
+    return Card(title, text, partial(closing_rows, app, rows), app.pop)
+
+
+def typed_path(typed: str) -> Path:
+    """File managers copy a path with quotes round it."""
+    return Path(os.path.expanduser(typed.strip("\"'")))  # noqa: PTH111 (pathlib's raises on ~nobody)
 
 
 class Prompt(Scene):

@@ -21,7 +21,7 @@ from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.facts import Thing, draw_facts, facts_of, name_of
 from corrigo.ui.draw.theme import BLACK, INK
-from corrigo.ui.scenes.cards import Prompt, action_card
+from corrigo.ui.scenes.cards import Prompt, action_card, typed_path
 from corrigo.ui.scenes.history import History
 from corrigo.ui.scenes.shift import ShiftMap
 from corrigo.ui.scenes.viewer import Viewer
@@ -200,7 +200,7 @@ class Garage(Scene):
 
     def _ask_pack(self) -> None:
         def accept(typed: str) -> None:
-            self._refresh(pack.unpack(Path(typed.strip("\"'")).expanduser(), self._app.home))
+            self._refresh(pack.unpack(typed_path(typed), self._app.home))
 
         newest = max(self._app.home.exports.glob(f"*{pack.SUFFIX}"), default="")
         text = "Type the path of the file, or drop it on the window."

@@ -15,7 +15,7 @@ from corrigo.store.design import Design, design_for
 from corrigo.store.folder import Folder
 from corrigo.store.learner import Learner
 from corrigo.store.roster import newcomer, usual_learner, vacant, visible
-from corrigo.tracks.catalog import BUILT_IN, load_track
+from corrigo.tracks.catalog import BUILT_IN, Catalog, load_track
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
@@ -23,7 +23,7 @@ from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.charts import exam_chart, minimap
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.scenes.backdrop import COLUMN, Backdrop, draw_column
-from corrigo.ui.scenes.cards import Card, Prompt
+from corrigo.ui.scenes.cards import Card, Prompt, typed_path
 from corrigo.ui.scenes.history import History
 from corrigo.ui.scenes.modes import WORDS
 from corrigo.ui.widgets import Choices, Row, hint_bar
@@ -37,6 +37,8 @@ class Menu(Backdrop):
     def __init__(self, app: App, setup: Setup) -> None:
         self._app, self._setup = app, replace(setup, pinned=None)
         self._other_track: str | Track = "random:1" if setup.track.name in BUILT_IN else setup.track
+        self._catalog = Catalog(app.home.tracks)
+        self._track_at = BUILT_IN.index(setup.track.name) if setup.track.name in BUILT_IN else -1
         self._learner: Learner | None = None
         self._problem = ""
         self._refresh()
@@ -138,14 +140,14 @@ class Menu(Backdrop):
         design = learner.design if (learner := folder.try_read()) else self._new_design(self._kind)
         same = design.vehicle.kind == self._kind
         track = self._setup.track if same else load_track(DEFAULT_TRACKS[design.vehicle.kind])
+        self._track_at = self._track_at if same else BUILT_IN.index(track.name)
         self._change(folder, design, track)
 
     def _turn_track(self, step: int) -> None:
-        other = self._other_track
-        tracks = [*map(load_track, BUILT_IN)]
-        tracks.append(load_track(other, self._kind) if isinstance(other, str) else other)
-        at = [track.name for track in tracks].index(self._setup.track.name)
-        self._go_to(tracks[(at + step) % len(tracks)])
+        names = [*BUILT_IN, *self._catalog.own_paths(), self._other_track]
+        self._track_at = (self._track_at + step) % len(names)
+        name = names[self._track_at]
+        self._go_to(self._catalog.find(name, self._kind).track if isinstance(name, str) else name)
 
     def _go_to(self, track: Track) -> None:
         """A track for the other vehicle brings a learner of that vehicle with it."""
@@ -183,9 +185,8 @@ class Menu(Backdrop):
 
     def _ask_track(self) -> None:
         def load(name: str) -> None:
-            self._other_track = load_track(
-                f"random:{name}" if name.isdecimal() else name, self._kind
-            )
+            typed = f"random:{name}" if name.isdecimal() else str(typed_path(name))
+            self._other_track, self._track_at = self._catalog.find(typed, self._kind).track, -1
             self._go_to(self._other_track)
 
         text = "Type a number for a random track, or the path of a track file."

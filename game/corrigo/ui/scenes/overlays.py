@@ -60,7 +60,7 @@ class Overlays:
                 draw_vehicle(canvas, view, vehicle, pose, INK.learner)
                 draw_tag(canvas, view, vehicle, pose, live.folder.name)
             else:
-                draw_ghost(canvas, view, vehicle, pose)
+                draw_ghost(canvas, view, vehicle, pose, INK.learner)
                 if tags and abs(tags[-1][0].progress - pose.progress) < vehicle.length_m:
                     tags[-1][1].append(str(number))
                 else:

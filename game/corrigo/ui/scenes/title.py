@@ -14,7 +14,7 @@ from corrigo.store.design import design_for
 from corrigo.store.folder import Folder
 from corrigo.store.home import SHIPPED
 from corrigo.store.progress import Place
-from corrigo.store.roster import named, newcomer, usual_learner
+from corrigo.store.roster import named, newcomer
 from corrigo.tracks.catalog import drivable, load_track
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
@@ -28,6 +28,7 @@ from corrigo.ui.scenes.garage import Garage
 from corrigo.ui.scenes.lesson import begin_lesson
 from corrigo.ui.scenes.modes import WORDS
 from corrigo.ui.scenes.settings import settings_card
+from corrigo.ui.scenes.tracks import free_play_on, tracks_card
 from corrigo.ui.widgets import ROW_HEIGHT, Choices, Row, hint_bar
 from corrigo.world.vehicles import VEHICLES
 
@@ -47,6 +48,7 @@ class Title(Backdrop):
             Row("Lessons", lambda: app.push(Lessons(app)), f"{medals} of {len(LESSONS)} medals"),
             Row("Free play", self._free_play, "any learner, any track"),
             Row("Garage", lambda: app.show(Garage(app)), "learners, recordings, replays"),
+            Row("Tracks", lambda: app.push(tracks_card(app)), "draw or import your own"),
             Row("Settings", lambda: app.push(settings_card(app))),
             Row("Quit", app.show),
         ]
@@ -105,10 +107,7 @@ class Title(Backdrop):
         return partial(self._app.play, setup, place.mode)
 
     def _free_play(self) -> None:
-        home = self._app.home
-        folder = usual_learner(home, VEHICLES["car"]) or newcomer(home, "car")
-        design = folder.read().design if folder.exists() else self._design
-        self._app.play(Setup(folder, design, load_track("circuit")), None)
+        free_play_on(self._app, load_track("circuit"))
 
 
 class Lessons(Backdrop):

@@ -1,0 +1,75 @@
+"""`track info` and `track import`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corrigo.cli import options, output
+
+if TYPE_CHECKING:
+    from corrigo.tracks.catalog import Found
+
+File = Annotated[
+    str, typer.Argument(help="A centre-line CSV, DeepRacer .npy, ROS map, picture or TOML track.")
+]
+
+
+def info(
+    file: File,
+    vehicle: options.Vehicle = None,
+    scale: options.Scale = None,
+    reverse: options.Reverse = False,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Read, check and describe a track."""
+    from corrigo.store.home import find_home
+    from corrigo.tracks.catalog import Catalog
+
+    found = Catalog(find_home(home).tracks, scale, reverse).find(file, vehicle or "car")
+    output.show(as_json, _facts(found), *_words(found))
+
+
+def keep(
+    file: File,
+    name: Annotated[str | None, typer.Option(help="Default: the file's.")] = None,
+    vehicle: options.Vehicle = None,
+    scale: options.Scale = None,
+    reverse: options.Reverse = False,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Keep a track in the home folder, so that --track NAME and the game find it."""
+    from corrigo.store.home import find_home
+    from corrigo.store.tracks import keep_track, name_for
+    from corrigo.tracks.catalog import Catalog
+
+    at = find_home(home)
+    found = Catalog(at.tracks, scale, reverse).find(file, vehicle or "car")
+    path = keep_track(at, found.track.spec, name or name_for(found.track.spec))
+    facts = _facts(found) | {"name": path.stem, "path": path}
+    output.show(as_json, facts, *_words(found), f"Kept as '{path.stem}' in {path}")
+
+
+def _facts(found: "Found") -> dict[str, object]:
+    return {
+        "name": found.track.name,
+        "vehicle": found.track.spec.vehicle,
+        "length_m": found.length,
+        "width_min_m": found.widths[0],
+        "width_max_m": found.widths[1],
+        "unit": found.unit,
+        "scale": found.scale,
+        "driven_length_m": found.track.length,
+        "bridges": len(found.track.crossings),
+    }
+
+
+def _words(found: "Found") -> list[str]:
+    track, (least, most), unit = found.track, found.widths, found.unit
+    driven = 2 * track.half_width
+    return [
+        f"{track.name}: {found.length:,.1f} {unit} a lap, {least:.3g} to {most:.3g} {unit} wide",
+        f"At scale {found.scale:g}, for the {track.spec.vehicle}: {track.length:,.0f} m a lap, "
+        f"{driven.min():.1f} to {driven.max():.1f} m wide, bridges: {len(track.crossings)}",
+    ]

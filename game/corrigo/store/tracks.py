@@ -1,0 +1,36 @@
+"""Keeping a person's own tracks in the home folder."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from corrigo.errors import UserError
+from corrigo.store.atomic import locked, write_atomically
+from corrigo.store.home import Home
+from corrigo.store.roster import MAX_NAME, NAME, RESERVED
+from corrigo.tracks.catalog import BUILT_IN, Catalog
+from corrigo.tracks.spec import TrackSpec, as_toml
+
+
+def keep_track(home: Home, spec: TrackSpec, name: str, instead_of: Path | None = None) -> Path:
+    """Under a name that is free, or that is `instead_of`'s."""
+    if not NAME.fullmatch(name) or RESERVED.fullmatch(name) or name.lower() in BUILT_IN:
+        raise UserError(
+            f"'{name}' cannot be a track's name. Use up to {MAX_NAME} letters, digits, spaces and "
+            "hyphens, and not the name of a built-in track."
+        )
+    with locked(home.tracks):
+        path = Catalog(home.tracks).own_paths().get(name.lower())
+        if path and path != instead_of:
+            raise UserError(f"There is already a track called '{path.stem}'. Give another name.")
+        path = path or home.tracks / f"{name}.toml"
+        write_atomically(path, as_toml(replace(spec, name=name)))
+    return path
+
+
+def name_for(spec: TrackSpec) -> str:
+    """Its own name, less what a name may not hold."""
+    kept = "".join(c if c.isalnum() or c in " -_" else "-" for c in spec.name)[:MAX_NAME].strip(
+        " -"
+    )
+    return f"my {kept}" if kept.lower() in BUILT_IN else kept or "my track"

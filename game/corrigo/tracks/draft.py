@@ -1,0 +1,189 @@
+"""A track being edited. It may be undrivable on the way, and every change can be undone."""
+
+from collections import deque
+from typing import Literal
+
+import numpy as np
+from msgspec import to_builtins
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from corrigo.errors import UserError
+from corrigo.names import VehicleName
+from corrigo.tracks.check import flaw
+from corrigo.tracks.spec import WIDTHS_M, Ice, Obstacle, OpenEdge, TrackSpec, validated
+from corrigo.tracks.track import Floats, Track
+
+Paint = Literal["left", "right", "ice"]
+
+UNDO_STEPS = 200
+SIZES = {"car": 1.0, "quad": 0.35}
+"""Of brushes, obstacles and the first loop."""
+BRUSH_M = 5.0
+PULL_M = 25.0
+"""Points within this much track of a dragged one follow it, so a dense line bends smoothly."""
+
+
+def first_loop(vehicle: VehicleName) -> TrackSpec:
+    turns, size = np.linspace(-0.25, 0.75, 8, endpoint=False) * 2 * np.pi, SIZES[vehicle]
+    x, y = (np.round(r * size * f(turns), 1).tolist() for r, f in ((90, np.cos), (55, np.sin)))
+    width = 10.0 if vehicle == "car" else 5.0
+    points = tuple(zip(x, y, [width] * len(x), strict=True))
+    return TrackSpec(name="my track", vehicle=vehicle, points=points)
+
+
+class Draft:
+    def __init__(self, spec: TrackSpec) -> None:
+        self._past: deque[TrackSpec] = deque(maxlen=UNDO_STEPS)
+        self._future: list[TrackSpec] = []
+        self._before = spec
+        self._show(spec)
+
+    @property
+    def points(self) -> Floats:
+        return np.array(self.spec.points)
+
+    def commit(self) -> None:
+        """What was changed since the last call is one step to undo."""
+        if self.spec != self._before:
+            self._past.append(self._before)
+            self._future.clear()
+            self._before = self.spec
+
+    def undo(self) -> None:
+        self.commit()
+        if self._past:
+            self._future.append(self.spec)
+            self._before = self._past.pop()
+            self._show(self._before)
+
+    def redo(self) -> None:
+        if self._future:
+            self._past.append(self.spec)
+            self._before = self._future.pop()
+            self._show(self._before)
+
+    def change(self, **changes: object) -> None:
+        """One that breaks a limit of the format raises, and changes nothing."""
+        self._show(validated(to_builtins(replace(self.spec, **changes))))
+
+    def nearest_point(self, at: Floats) -> tuple[int, float]:
+        return _nearest(self.points[:, :2], at)
+
+    def nearest_obstacle(self, at: Floats) -> tuple[int, float]:
+        places = [self.track.place(o.at_m, o.offset_m)[:2] for o in self.spec.obstacles]
+        return _nearest(np.array(places), at) if places else (0, np.inf)
+
+    def lane(self, at: Floats) -> tuple[float, float]:
+        track = self.track
+        row, _ = _nearest(track.centre, at)
+        return row * track.spacing, float((at - track.centre[row]) @ track.normal[row])
+
+    def add_point(self, at: Floats) -> int:
+        """Between the two points for which it is the least detour."""
+        progress, _ = self.lane(at)
+        number = int(
+            np.searchsorted(_knots(self.points)[:-1], progress / self.track.length, "right")
+        )
+        new = (*at, 2 * self.track.half_width_at(progress))
+        self._reshape(np.insert(self.points, number, new, axis=0), added=number)
+        return number
+
+    def remove_point(self, number: int) -> None:
+        if len(self.spec.points) <= 4:
+            raise UserError("A track needs at least 4 points.")
+        self._reshape(np.delete(self.points, number, axis=0), removed=number)
+
+    def move_point(self, number: int, to: Floats) -> None:
+        points = self.points
+        points[:, :2] += (to - points[number, :2]) * self._pull(number)[:, None]
+        self._reshape(points)
+
+    def set_width(self, number: int, width: float) -> None:
+        points = self.points
+        points[:, 2] += (np.clip(width, *WIDTHS_M) - points[number, 2]) * self._pull(number)
+        points[:, 2] = points[:, 2].clip(*WIDTHS_M)
+        self._reshape(points)
+
+    def painted(self, paint: Paint) -> NDArray[np.bool_]:
+        track = self.track
+        return np.array(track.grip < 1 if paint == "ice" else track.open[int(paint == "right")])
+
+    def paint(self, paint: Paint, progress: float, on: bool) -> None:
+        track, reach = self.track, round(BRUSH_M * SIZES[self.spec.vehicle])
+        rows = (track.index(progress) + np.arange(-reach, reach + 1)) % track.samples
+        if paint == "ice":
+            grip = track.grip.copy()
+            grip[rows] = np.where(grip[rows] < 1, grip[rows], Ice(0, 0).grip) if on else 1
+            grips = sorted(set(grip.tolist()) - {1})
+            self.change(ice=[Ice(*s, g) for g in grips for s in self._stretches(grip == g)])
+            return
+        open_ = track.open.copy()
+        open_[int(paint == "right"), rows] = on
+        left, right = map(self._stretches, open_)
+        self.change(
+            open_edges=[
+                *(OpenEdge(*s, "left") for s in left),
+                *(OpenEdge(*s, "right") for s in right),
+            ]
+        )
+
+    def put_obstacle(self, number: int, at: Floats) -> None:
+        """One past the last is a new one."""
+        obstacles, (progress, offset) = list(self.spec.obstacles), self.lane(at)
+        obstacles += [Obstacle(0, 1.2 * SIZES[self.spec.vehicle])] * (number == len(obstacles))
+        half = self.track.half_width_at(progress)
+        offset = round(min(max(offset, -half), half), 2)
+        obstacles[number] = replace(obstacles[number], at_m=round(progress, 2), offset_m=offset)
+        self.change(obstacles=obstacles)
+
+    def remove_obstacle(self, number: int) -> None:
+        self.change(obstacles=[o for i, o in enumerate(self.spec.obstacles) if i != number])
+
+    def _show(self, spec: TrackSpec) -> None:
+        track = Track(spec)
+        self.flaw = flaw(track)
+        self.spec, self.track = spec, track
+
+    def _pull(self, number: int) -> Floats:
+        laps = (_knots(self.points)[:-1] - _knots(self.points)[number] + 0.5) % 1 - 0.5
+        share = (np.abs(laps) * self.track.length / (PULL_M * SIZES[self.spec.vehicle])).clip(max=1)
+        return np.asarray((1 + np.cos(np.pi * share)) / 2)
+
+    def _stretches(self, marked: NDArray[np.bool_]) -> list[tuple[float, float]]:
+        ends = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
+        return [(a, b) for a, b in ((ends - 0.5).clip(0) * self.track.spacing).round(2).tolist()]
+
+    def _reshape(
+        self, points: Floats, added: int | None = None, removed: int | None = None
+    ) -> None:
+        """Ice, open edges and obstacles stay between the same points."""
+        spec = replace(self.spec, points=tuple(map(tuple, points.round(2).tolist())))
+        length, old, new = Track(spec).length, _knots(self.points), _knots(points)
+        old = np.delete(old, [removed] if removed is not None else [])
+        new = np.delete(new, [added] if added is not None else [])
+
+        def moved(metres: float) -> float:
+            return min(
+                round(float(np.interp(metres / self.track.length, old, new)) * length, 2), length
+            )
+
+        self.change(
+            points=spec.points,
+            ice=[replace(s, from_m=moved(s.from_m), to_m=moved(s.to_m)) for s in spec.ice],
+            open_edges=[
+                replace(s, from_m=moved(s.from_m), to_m=moved(s.to_m)) for s in spec.open_edges
+            ],
+            obstacles=[replace(o, at_m=moved(o.at_m)) for o in spec.obstacles],
+        )
+
+
+def _nearest(places: Floats, at: Floats) -> tuple[int, float]:
+    distances = np.linalg.norm(places - at, axis=1)
+    return int(distances.argmin()), float(distances.min())
+
+
+def _knots(points: Floats) -> Floats:
+    """How far round each point is, from 0, and then 1."""
+    steps = np.linalg.norm(np.roll(points[:, :2], -1, axis=0) - points[:, :2], axis=1)
+    return np.concatenate([[0], np.cumsum(steps) / steps.sum()])

@@ -1,0 +1,1 @@
+"""Track files from other tools. Each reader gives an `Outline`, which `fit` makes drivable."""

@@ -1,0 +1,144 @@
+"""Making an outline drivable: scaling it, easing its tightest bends, and parting its legs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d, minimum_filter1d
+from scipy.spatial import KDTree
+
+from corrigo.errors import UserError
+from corrigo.names import VehicleName
+from corrigo.tracks.crossings import find_crossings
+from corrigo.tracks.importers.outline import Outline, evenly, steps_of
+from corrigo.tracks.spec import WIDTHS_M, Point
+from corrigo.tracks.track import MAX_LENGTH_M, MIN_LENGTH_M, Floats
+
+
+@dataclass(frozen=True)
+class Needs:
+    """A vehicle's, in metres."""
+
+    full_size: float
+    """A track whose median width is this or more is left as it is."""
+    usual_width: float
+    least_width: float
+    least_radius: float
+    wall: float
+    step: float
+
+
+NEEDS = {"car": Needs(6.0, 10.0, 5.5, 7.5, 1.6, 1.0), "quad": Needs(3.5, 5.0, 3.2, 4.0, 1.0, 0.5)}
+LEAST_WIDTHS_A_LAP = 25
+"""A stubby track is enlarged further, or its bends would be too tight for the vehicle."""
+STEPS_A_POINT = 3
+MOST_ROUNDS = 400
+MOST_MOVED_WIDTHS = 1.2
+PAIRS_A_POINT = 400
+
+
+def scale_for(outline: Outline, vehicle: VehicleName) -> float:
+    needs, width = NEEDS[vehicle], float(np.median(outline.widths))
+    as_it_is = outline.unit == "m" and width >= needs.full_size
+    scale = needs.usual_width / min(width, outline.length / LEAST_WIDTHS_A_LAP)
+    return 1.0 if as_it_is else float(f"{scale:.3g}")
+
+
+def fit(outline: Outline, vehicle: VehicleName, scale: float) -> tuple[Point, ...]:
+    needs, length = NEEDS[vehicle], outline.length * scale
+    width = float(np.median(outline.widths)) * scale
+    if not (MIN_LENGTH_M <= length <= MAX_LENGTH_M and WIDTHS_M[0] <= width <= WIDTHS_M[1]):
+        raise UserError(
+            f"at scale {scale:g} it is {length:,.0f} m long and {width:,.1f} m wide. A lap is "
+            f"{MIN_LENGTH_M:.0f} to {MAX_LENGTH_M:,.0f} m, and a road {WIDTHS_M[0]} to "
+            f"{WIDTHS_M[1]} m wide. Check its units, or give another --scale"
+        )
+    line = outline.line * scale
+    if np.abs(line).max() > MAX_LENGTH_M:
+        line = line - line[0]
+    line, left, right = evenly(line, needs.step, outline.left * scale, outline.right * scale)
+    corners = float(np.clip(0.6 * np.median(steps_of(outline.line)) * scale / needs.step, 2, 4))
+    line = _smooth(line, corners)
+    line = _smooth(line + _normals(line) * _smooth((left - right) / 2, 4)[:, None], 1.5)
+    line, widths = evenly(line, needs.step, left + right)
+    line, widths = _eased(line, widths, needs, width, scale)
+    widths = _narrowed(line, widths, needs)
+    line, widths = evenly(line, STEPS_A_POINT * needs.step, widths)
+    return tuple(map(tuple, np.column_stack([line, widths]).round(2).tolist()))
+
+
+def _eased(
+    line: Floats, widths: Floats, needs: Needs, width: float, scale: float
+) -> tuple[Floats, Floats]:
+    """Move the line, only where it must, until the narrowest road fits along it."""
+    before, apart = KDTree(line), needs.least_width + needs.wall + 0.5
+    for _ in range(MOST_ROUNDS):
+        bends = _curvature(line)
+        excess = np.sign(bends) * (np.abs(bends) - 0.95 / needs.least_radius).clip(0, 0.3)
+        a, b = _other_legs(line, widths, apart, needs)
+        if np.abs(bends).max() < 1 / needs.least_radius and not len(a):
+            break
+        # A tight bend's middle goes in and its flanks go out, which rounds it without shrinking it.
+        moves = (
+            _normals(line)
+            * (6 * needs.step**2 * (_smooth(excess, 2) - 1.3 * _smooth(excess, 7)))[:, None]
+        )
+        away, pushes = line[a] - line[b], np.zeros_like(line)
+        pushes[a] = away / (np.linalg.norm(away, axis=1, keepdims=True) + 1e-9)
+        line, widths = evenly(line + moves + 0.1 * _smooth(pushes, 6), needs.step, widths)
+    moved = np.asarray(before.query(line)[0])
+    stayed = np.asarray(KDTree(line).query(before.data)[0])
+    if max(moved.max(), stayed.max()) > MOST_MOVED_WIDTHS * width:
+        x, y = (
+            line[moved.argmax()] if moved.max() > stayed.max() else before.data[stayed.argmax()]
+        ) / scale
+        raise UserError(
+            f"the line doubles back near ({x:,.1f}, {y:,.1f}). Is a point out of place?"
+        )
+    return line, widths
+
+
+def _narrowed(line: Floats, widths: Floats, needs: Needs) -> Floats:
+    """So that no wall folds in a bend, and a wall stays between any two legs."""
+    widths = widths.clip(needs.least_width, WIDTHS_M[1])
+    room = np.minimum(widths, 2 * (0.8 / np.abs(_curvature(line)).clip(1e-6) - 0.5))
+    a, b = _other_legs(line, widths, float(room.max()) + needs.wall, needs)
+    between = np.linalg.norm(line[a] - line[b], axis=1) - needs.wall
+    np.minimum.at(room, a, 2 * between * room[a] / (room[a] + room[b]))
+    eased = _smooth(minimum_filter1d(room.clip(needs.least_width), 9, mode="wrap"), 2.5)
+    return np.asarray(eased)
+
+
+def _other_legs(
+    line: Floats, widths: Floats, within: float, needs: Needs
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Pairs of points, both ways round, that are near on the ground but not along the line."""
+    tree, count = KDTree(line), len(line)
+    if tree.count_neighbors(tree, within) > PAIRS_A_POINT * count * max(within / 12, 1):
+        raise UserError(
+            "the line runs over itself again and again. Are its points in driving order?"
+        )
+    a, b = tree.query_pairs(within, output_type="ndarray").T
+    along = np.minimum(b - a, count - (b - a)) * needs.step
+    legs = along > 1.5 * np.linalg.norm(line[a] - line[b], axis=1) + needs.step
+    a, b = a[legs], b[legs]
+    for crossing in find_crossings(line, widths / 2) if len(a) else ():
+        kept = ~(crossing.holds(a, count, 6) & crossing.holds(b, count, 6))
+        a, b = a[kept], b[kept]
+    return np.concatenate([a, b]), np.concatenate([b, a])
+
+
+def _smooth(values: Floats, samples: float) -> Floats:
+    return gaussian_filter1d(values, samples, axis=0, mode="wrap")
+
+
+def _normals(line: Floats) -> Floats:
+    along = np.roll(line, -1, axis=0) - np.roll(line, 1, axis=0)
+    return np.asarray(
+        along[:, ::-1] * (-1, 1) / np.linalg.norm(along, axis=1, keepdims=True).clip(1e-9)
+    )
+
+
+def _curvature(line: Floats) -> Floats:
+    steps = (np.roll(line, -1, axis=0) - line) @ np.array([1, 1j])
+    return np.asarray(np.angle(steps * np.roll(steps, 1).conj()) / np.abs(steps).mean())

@@ -1,0 +1,34 @@
+"""A loop drawn in a paint program: one stroke for the road, or two lines for its edges."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import shapely
+
+from corrigo.errors import UserError
+from corrigo.tracks.importers.outline import Outline, steps_of
+from corrigo.tracks.importers.raster import find_loop, read_image
+
+MOST_WIDTHS_A_LAP = 120
+"""A thinner stroke is a pencil line, which says where the road runs but not how wide it is."""
+
+
+def read_picture(path: Path) -> Outline:
+    """It runs anticlockwise from its lowest point. The paper is whatever is round the rim."""
+    image = np.nan_to_num(read_image(path), copy=False, nan=-255)
+    paper = np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0)
+    contrast = np.abs(image - paper).max(axis=2).clip(max=255).astype(np.uint8)
+    ink = np.asarray(cv2.threshold(contrast, 0, 1, cv2.THRESH_OTSU)[1], np.uint8)
+    # A pencil line's pixels may touch only at their corners.
+    ink = np.asarray(cv2.dilate(ink, np.ones((2, 2), np.uint8)), np.uint8)
+    try:
+        pixels, halves = find_loop(ink == 0)
+    except UserError:
+        pixels, halves = find_loop(ink == 1)
+    line = pixels * (1, -1)
+    order = np.roll(np.arange(len(line)), -line[:, 1].argmin())
+    if not shapely.LinearRing(line).is_ccw:
+        order = np.roll(order[::-1], 1)
+    widths = halves[order].clip(steps_of(line).sum() / MOST_WIDTHS_A_LAP / 2)
+    return Outline.of(line[order], widths, widths, "pixels")

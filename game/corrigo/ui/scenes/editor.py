@@ -1,0 +1,239 @@
+"""The track editor. The mouse, the arrows and a gamepad all move one cursor."""
+
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import pygame
+
+from corrigo.errors import UserError
+from corrigo.learn.live import Setup
+from corrigo.lessons.steps import Go
+from corrigo.store.atomic import free_path, locked, write_atomically
+from corrigo.store.design import design_for
+from corrigo.store.roster import newcomer
+from corrigo.store.tracks import keep_track, name_for
+from corrigo.tracks.draft import Draft
+from corrigo.tracks.spec import LookName, TrackSpec, as_toml
+from corrigo.ui.app import App, Scene
+from corrigo.ui.controls import pressed
+from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
+from corrigo.ui.draw.plan import draw_plan, grid_step
+from corrigo.ui.draw.theme import INK
+from corrigo.ui.draw.view import View, framing
+from corrigo.ui.scenes.cards import Card, Prompt, closing_rows
+from corrigo.ui.scenes.drive import Drive, Errand
+from corrigo.ui.scenes.tools import TOOLS, Stroke, remove
+from corrigo.ui.widgets import ENTER, Row, hint_bar
+from corrigo.world.vehicles import VEHICLES
+
+REACH = 14
+CURSOR_SPEED = (90, 520)
+"""Layout units a second: at first, and after a key has been held for a second."""
+ZOOMS = (0.03, 60.0)
+MOST_GUST_MPS = {"car": 20, "quad": 5}
+
+
+class Editor(Scene):
+    """Each change goes to a file among the drafts until it is saved, so quitting loses nothing."""
+
+    def __init__(self, app: App, spec: TrackSpec, path: Path | None = None) -> None:
+        self._app, self.draft, self._written = app, Draft(spec), spec
+        is_draft = path is not None and path.parent == app.home.drafts
+        self._draft_path = path if is_draft else None
+        self._path = None if is_draft else path
+        middle, zoom = framing(self.draft.track.centre, LAYOUT[0] - 420, LAYOUT[1] - 300)
+        self.view = View(middle, zoom, (0.5, 0.52))
+        self.view.aim(app.canvas)
+        self._cursor, self._held_s = self.view(self.draft.track.centre[0]), 0.0
+        self._tool, self._tabs = 0, list[Box]()
+        self._stroke: Stroke = None
+        self._stroked = np.zeros(2)
+
+    def handle(self, event: pygame.Event) -> None:
+        tab = next(
+            (i for i, box in enumerate(self._tabs) if box.holds(event.dict.get("pos", (0, 0)))),
+            None,
+        )
+        if event.type == pygame.MOUSEBUTTONDOWN and tab is not None:
+            self._choose_tool(tab)
+        elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
+            self._cursor = np.array(event.pos, float)
+            if event.type == pygame.MOUSEBUTTONDOWN:
+                self._press()
+        elif event.type == pygame.MOUSEBUTTONUP or (
+            self._stroke and pressed(event, *ENTER, pygame.K_ESCAPE)
+        ):
+            self._let_go()
+        elif event.type == pygame.MOUSEWHEEL:
+            self._zoom(event.y)
+        elif pressed(event, *ENTER):
+            self._press()
+        elif pressed(event, pygame.K_ESCAPE):
+            self._leave()
+        elif pressed(event, pygame.K_TAB):
+            self._let_go()
+            self._app.push(Card("More", "", self._more_rows, self._app.pop))
+        elif event.type == pygame.KEYDOWN:
+            self._key(event)
+
+    def update(self, dt: float) -> None:
+        canvas, controls = self._app.canvas, self._app.controls
+        across, up = controls.direction() if controls.device != "mouse" else (0.0, 0.0)
+        controls.stick_sets_throttle = True
+        self._held_s = self._held_s + dt if across or up else 0.0
+        wanted = (
+            self._cursor
+            - np.array([across, up]) * np.interp(self._held_s, (0, 1), CURSOR_SPEED) * dt
+        )
+        self._cursor = (
+            wanted.clip(10, (canvas.width - 10, canvas.height - 10)) if self._held_s else wanted
+        )
+        self.view.target = self.view.target + (wanted - self._cursor) * (1, -1) / self.view.zoom
+        self.view.aim(canvas)
+        if self._stroke and not np.array_equal(
+            self._stroked, at := self.view.unproject(self._cursor)
+        ):
+            self._stroked = at
+            self._stroke(at)
+
+    def close(self) -> None:
+        self._let_go()
+
+    def draw(self, canvas: Canvas) -> None:
+        draft, view = self.draft, self.view
+        view.aim(canvas)
+        draw_plan(canvas, view, draft)
+        canvas.circle(self._cursor, 10, INK.person, 3 if self._stroke else 1.5)
+        left = canvas.width / 2 - 62 * len(TOOLS)
+        canvas.panel(Box(left - 8, 12, 124 * len(TOOLS) + 12, 78))
+        self._tabs = [Box(left + 124 * i, 20, 120, 34) for i in range(len(TOOLS))]
+        for i, (tool, box) in enumerate(zip(TOOLS, self._tabs, strict=True)):
+            lit = i == self._tool
+            canvas.panel(box, INK.text if lit else INK.raised, 1, 8)
+            canvas.text(
+                f"{i + 1}  {tool.name}",
+                box.centre,
+                17,
+                INK.panel if lit else INK.text,
+                "centre",
+                True,
+            )
+        canvas.text(TOOLS[self._tool].how, (canvas.width / 2, 72), 17, align="centre")
+        facts = f"{draft.track.length:,.0f} m a lap, wind {draft.spec.gust_mps:g} m/s"
+        facts += f", squares of {grid_step(view)} m"
+        words = f"Not drivable: {draft.flaw.why}" if draft.flaw else f"Drivable: {facts}"
+        width = canvas.measure(words, 17) + 32
+        box = Box((canvas.width - width) / 2, canvas.height - 88, width, 34)
+        canvas.panel(box)
+        canvas.text(words, box.centre, 17, INK.danger if draft.flaw else INK.good, "centre")
+        if self._app.on_top(self):
+            hints = [("Enter", "let go" if self._stroke else "press"), ("hold", "next tool")]
+            hints += [
+                ("Z", "undo"),
+                ("Y", "redo"),
+                ("- =", "zoom"),
+                ("T", "test drive"),
+                ("K", "save"),
+            ]
+            hint_bar(canvas, [*hints, ("Tab", "wind, more"), ("Esc", "back")])
+
+    def _key(self, event: pygame.Event) -> None:
+        button = self._app.controls.button(event)
+        if button == "hold":
+            self._choose_tool((self._tool + 1) % len(TOOLS))
+        elif button == "rewind" or pressed(event, pygame.K_DELETE):
+            self._let_go()
+            remove(self.draft, self.view.unproject(self._cursor), REACH / self.view.zoom)
+            self._let_go()
+        elif 0 <= event.key - pygame.K_1 < len(TOOLS):
+            self._choose_tool(event.key - pygame.K_1)
+        elif not button and (row := self._actions().get(event.key)) and row.choose:
+            self._let_go()
+            row.choose()
+            self._let_go()
+
+    def _actions(self) -> dict[int, Row]:
+        return {
+            pygame.K_t: Row("Test drive", self._test_drive),
+            pygame.K_k: Row("Save", self._ask_name),
+            pygame.K_z: Row("Undo", self.draft.undo),
+            pygame.K_y: Row("Redo", self.draft.redo),
+            pygame.K_EQUALS: Row("Zoom in", partial(self._zoom, 2)),
+            pygame.K_MINUS: Row("Zoom out", partial(self._zoom, -2)),
+        }
+
+    def _more_rows(self) -> list[Row]:
+        spec, looks = self.draft.spec, (None, *get_args(LookName))
+
+        def change(**changes: object) -> None:
+            self.draft.change(**changes)
+            self._let_go()
+
+        def blow(step: int) -> None:
+            most = MOST_GUST_MPS[spec.vehicle]
+            change(gust_mps=min(max(spec.gust_mps + step * most / 20, 0), most))
+
+        def dress(step: int) -> None:
+            change(look=looks[(looks.index(spec.look) + step) % len(looks)])
+
+        wind = Row("Wind", None, f"{spec.gust_mps:g} m/s", blow)
+        look = Row("Look", None, spec.look or "the usual", dress)
+        return [wind, look, *closing_rows(self._app, self._actions().values())]
+
+    def _choose_tool(self, number: int) -> None:
+        self._let_go()
+        self._tool = number
+
+    def _zoom(self, steps: float) -> None:
+        """About the cursor."""
+        view, at = self.view, self.view.unproject(self._cursor)
+        zoom = float(np.clip(view.zoom * 1.2**steps, *ZOOMS))
+        view.target, view.zoom = at + (view.target - at) * view.zoom / zoom, zoom
+        view.aim(self._app.canvas)
+
+    def _press(self) -> None:
+        self._stroked = self.view.unproject(self._cursor)
+        self._stroke = TOOLS[self._tool].press(self.draft, self._stroked, REACH / self.view.zoom)
+        if not self._stroke:
+            self._let_go()
+
+    def _let_go(self) -> None:
+        self._stroke, spec, drafts = None, self.draft.spec, self._app.home.drafts
+        self.draft.commit()
+        if spec != self._written:
+            with self._app.reporting(), locked(drafts):
+                self._draft_path = self._draft_path or free_path(drafts / f"{name_for(spec)}.toml")
+                write_atomically(self._draft_path, as_toml(spec))
+                self._written = spec
+
+    def _refuse_flaw(self) -> None:
+        if self.draft.flaw:
+            raise UserError(f"Mend it first: {self.draft.flaw.why}.")
+
+    def _test_drive(self) -> None:
+        self._refuse_flaw()
+        app, kind = self._app, self.draft.spec.vehicle
+        setup = Setup(newcomer(app.home, kind), design_for(VEHICLES[kind]), self.draft.track)
+        go = Go("Test drive", "Nothing is recorded.", "practise", setup, laps=1)
+        back = partial(app.show, self)
+        app.show(Drive(app, setup, "practise", Errand(go, back, self._test_drive, back)))
+
+    def _ask_name(self) -> None:
+        def save(name: str) -> None:
+            self._path = keep_track(self._app.home, self.draft.spec, name, self._path)
+            if self._draft_path:
+                self._draft_path.unlink(missing_ok=True)
+            self._draft_path, self._written = None, self.draft.spec
+            self._app.toast(f"Saved. Free play has it now, as {name}.", INK.good)
+
+        self._refuse_flaw()
+        name = self._path.stem if self._path else name_for(self.draft.spec)
+        text = "The same name replaces it." if self._path else "Type its name."
+        self._app.push(Prompt(self._app, "Save the track", text, name, save))
+
+    def _leave(self) -> None:
+        self._app.to_title()
+        if self._draft_path:
+            self._app.toast("Your changes are kept as a draft, under Tracks.")

@@ -1,0 +1,56 @@
+"""The card that leads to the editor, and brings track files in."""
+
+from functools import partial
+from pathlib import Path
+
+from corrigo.learn.live import Setup
+from corrigo.names import VehicleName
+from corrigo.store.design import design_for
+from corrigo.store.roster import newcomer, usual_learner
+from corrigo.store.tracks import keep_track, name_for
+from corrigo.tracks.catalog import BUILT_IN, Catalog, load_track
+from corrigo.tracks.draft import first_loop
+from corrigo.tracks.spec import read_spec
+from corrigo.tracks.track import Track
+from corrigo.ui.app import App
+from corrigo.ui.scenes.cards import Card, Prompt, typed_path
+from corrigo.ui.scenes.editor import Editor
+from corrigo.ui.widgets import Row
+from corrigo.world.vehicles import VEHICLES
+
+
+def tracks_card(app: App) -> Card:
+    def start(vehicle: VehicleName) -> None:
+        app.show(Editor(app, first_loop(vehicle)))
+
+    def edit(path: Path) -> None:
+        app.show(Editor(app, read_spec(path), path))
+
+    def copy(name: str) -> None:
+        app.show(Editor(app, load_track(name).spec))
+
+    def bring_in(typed: str) -> None:
+        spec = load_track(str(typed_path(typed))).spec
+        edit(keep_track(app.home, spec, name_for(spec)))
+
+    text = "The path of a centre-line CSV, a DeepRacer .npy, a ROS map or a picture of a loop."
+    rows = [
+        Row("New road", partial(start, "car"), "for the car"),
+        Row("New cave", partial(start, "quad"), "for the quadcopter"),
+        Row("Import a file…", lambda: app.push(Prompt(app, "Import", text, "", bring_in))),
+        *(Row(p.stem, partial(edit, p), "draft") for p in sorted(app.home.drafts.glob("*.toml"))),
+        *(
+            Row(p.stem, partial(edit, p), "yours")
+            for p in Catalog(app.home.tracks).own_paths().values()
+        ),
+        *(Row(name, partial(copy, name), "edit a copy") for name in BUILT_IN),
+    ]
+    return Card("Tracks", "You can also drop a track file on the window.", lambda: rows, app.pop)
+
+
+def free_play_on(app: App, track: Track) -> None:
+    """With the learner that was taught last, if there is one for its vehicle."""
+    vehicle = VEHICLES[track.spec.vehicle]
+    folder = usual_learner(app.home, vehicle) or newcomer(app.home, vehicle.kind)
+    design = folder.read().design if folder.exists() else design_for(vehicle)
+    app.play(Setup(folder, design, track), None)
