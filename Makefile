@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: play test lint samples figures bench
+.PHONY: play test lint samples figures endurance bench
 
 play: .venv/.play
 	$(BIN)/python main.py
@@ -15,8 +15,12 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	PYTHONPATH=game $(BIN)/lint-imports
 
-samples figures bench: .venv/.play
+samples figures endurance: .venv/.play
 	PYTHONPATH=game $(BIN)/python -m scripts.$@
+
+bench: .venv/.play
+	$(BIN)/python -m pip install -q Box2D==2.3.10
+	$(BIN)/python main.py bench
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,1 +1,28 @@
-"""Corrigo: teach a vehicle to drive by showing it and by correcting it."""
+"""Corrigo: teach a vehicle to drive by showing it and by correcting it. See docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import gymnasium
+
+from corrigo.errors import UserError
+
+if TYPE_CHECKING:
+    from corrigo.api import examine, load_policy, load_recording, replay, teach, watch
+
+__all__ = ["UserError", "examine", "load_policy", "load_recording", "replay", "teach", "watch"]
+
+for _name, _vehicle in (("Car", "car"), ("Quad", "quad")):
+    gymnasium.register(
+        f"corrigo/{_name}-v0",
+        "corrigo.interop.env:DrivingEnv",
+        max_episode_steps=1800,
+        kwargs={"vehicle": _vehicle},
+    )
+
+
+def __getattr__(name: str) -> object:
+    """The API is loaded on first use, so that the game and `--help` do not wait for it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'corrigo' has no attribute '{name}'")
+    return getattr(import_module("corrigo.api"), name)

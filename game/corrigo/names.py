@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+BenchName = Literal["exams", "training", "retraining", "frames", "launch", "long-track"]
 Device = Literal["cpu", "auto", "cuda", "mps"]
 Loss = Literal["mse", "nll"]
 MethodName = Literal[

@@ -10,10 +10,10 @@ from corrigo.store.design import design_for
 from corrigo.store.roster import named
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
-from corrigo.ui.launch import open_window
 from corrigo.ui.scenes.drive import Drive
 from corrigo.ui.scenes.menu import Menu
 from corrigo.ui.screens import SCREENS
+from corrigo.ui.window import open_window
 from corrigo.world.vehicles import VEHICLES
 from scripts.player import Player, key_event
 

@@ -9,9 +9,11 @@ import sys
 import typer
 
 from corrigo.cli import (
+    bench,
     compare,
     edit,
     evaluate,
+    export,
     listing,
     pack,
     play,
@@ -45,6 +47,11 @@ app.command("compare")(compare.compare)
 app.command("study")(compare.study)
 app.command("pack")(pack.pack)
 app.command("unpack")(pack.unpack)
+exports = typer.Typer(help="Data and policies for other tools.", rich_markup_mode=None)
+for command in (export.csv, export.minari, export.onnx):
+    exports.command()(command)
+app.add_typer(exports, name="export")
+app.command("bench")(bench.bench)
 app.command("list")(listing.listing)
 
 

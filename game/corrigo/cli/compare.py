@@ -30,7 +30,7 @@ def compare(
         list[str] | None, typer.Option(help="Put your own learner on the charts. May repeat.")
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, max=1000, help="How many, from --seed on.")] = 5,
-    teacher: options.Teacher = "expert",
+    teacher: options.ScriptedTeacher = "expert",
     track: options.Tracks = None,
     scale: options.Scale = None,
     reverse: options.Reverse = False,

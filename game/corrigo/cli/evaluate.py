@@ -10,7 +10,9 @@ from corrigo.drivers.actor import Actor
 
 
 def evaluate(
-    name: Annotated[str, typer.Argument(help="A learner, NAME@3 for round 3, expert or keys.")],
+    name: Annotated[
+        str, typer.Argument(help="A learner, NAME@3, expert, keys or module:function.")
+    ],
     track: options.Tracks = None,
     scale: options.Scale = None,
     reverse: options.Reverse = False,
@@ -24,6 +26,7 @@ def evaluate(
     vary_grip: options.VaryGrip = 0,
     vary_mass: options.VaryMass = 0,
     vary_wind: options.VaryWind = 0,
+    sensor: options.Sensor = None,
     delay_ms: options.Delay = names.REACTION_MS,
     seed: options.Seed = 0,
     home: options.Home = None,
@@ -32,23 +35,25 @@ def evaluate(
     """Examine a learner or a scripted teacher, driving alone."""
     from corrigo.cli.choices import worlds_for
     from corrigo.drivers.policy import load_policy
-    from corrigo.drivers.teachers import Scripted
+    from corrigo.drivers.teachers import Scripted, teacher_for
     from corrigo.run.exam import examine, poisson_interval
     from corrigo.run.seeds import Stream
     from corrigo.run.starts import Variety
+    from corrigo.store.design import design_for
     from corrigo.store.home import find_home
     from corrigo.store.roster import find_round
     from corrigo.tracks.catalog import Catalog
 
     catalog = Catalog(find_home(home).tracks, scale, reverse)
+    is_learner = ":" not in name and name.lower() not in ("expert", "keys")
+    found = find_round(find_home(home), name) if is_learner else None
+    worlds = worlds_for(catalog, track, vehicle, steering_only, found[0] if found else None)
     driver: Actor | Scripted
-    if name.lower() in ("expert", "keys"):
-        driver = Scripted("keys" if name.lower() == "keys" else "expert", delay_ms)
-        name, folder = driver.name, None
+    if found:
+        driver, name = load_policy(*found), f"{found[0].name}@{found[1].round}"
     else:
-        folder, round_ = find_round(find_home(home), name)
-        driver, name = load_policy(folder, round_), f"{folder.name}@{round_.round}"
-    worlds = worlds_for(catalog, track, vehicle, steering_only, folder)
+        driver = teacher_for(name, design_for(worlds[0].vehicle, sensor), delay_ms)
+        name = driver.name
     variety = Variety(starts, vary_grip, vary_mass, vary_wind)
     with output.stages() as stage:
         result = examine(driver, worlds, laps, Stream.TEST, seed, stage("Exam"), variety)

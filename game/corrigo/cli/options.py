@@ -27,8 +27,11 @@ Scale = Annotated[float | None, number(1e-4, 1e4, "Size the track by this, not b
 Reverse = Annotated[bool, typer.Option("--reverse", help="Drive the track the other way round.")]
 Laps = Annotated[int, typer.Option(min=1, max=10_000, help="Laps on each track.")]
 Name = Annotated[str, typer.Argument(help="The learner. A new name makes one.")]
-Teacher = Annotated[
+ScriptedTeacher = Annotated[
     names.TeacherName, choice("expert is analog. keys is a simulated keyboard player.")
+]
+Teacher = Annotated[
+    str, typer.Option(help="expert, keys (a simulated keyboard player) or your module:function.")
 ]
 Rounds = Annotated[int, typer.Option(min=1, max=1000, help="Rounds to have at the end.")]
 RoundSeconds = Annotated[float, number(1, 3600, "Teacher time a round.")]
@@ -37,7 +40,9 @@ RoundSteps = Annotated[
     typer.Option(min=1, max=10**9, help="Simulator ticks a round, for feature-matching and gail."),
 ]
 Delay = Annotated[float, number(0, names.MAX_DELAY_MS, "How late keys is.")]
-Sensor = Annotated[names.SensorName | None, choice("What a new learner sees. Default: rays.")]
+Sensor = Annotated[
+    names.SensorName | None, choice("What a new learner or a function sees. Default: rays.")
+]
 Model = Annotated[
     names.Model | None, choice("A new learner's model. Default: mlp, or cnn for camera.")
 ]

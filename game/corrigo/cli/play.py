@@ -6,6 +6,7 @@ import typer
 
 from corrigo import names
 from corrigo.cli import options
+from corrigo.errors import UserError
 
 SAMPLES = {
     "car": {"correct": "sample-cloned", "watch": "sample-corrected"},
@@ -15,7 +16,7 @@ SAMPLES = {
 
 def play(
     mode: Annotated[names.PlayMode | None, options.choice("Go straight into this run.")] = None,
-    learner: Annotated[str | None, typer.Option(help="NAME, or NAME@3 for round 3.")] = None,
+    learner: Annotated[str | None, typer.Option(help="NAME, NAME@3 or module:function.")] = None,
     track: options.Tracks = None,
     scale: options.Scale = None,
     reverse: options.Reverse = False,
@@ -31,14 +32,28 @@ def play(
 ) -> None:
     """Open the game: at its title screen, or with any of these choices in free play."""
     from corrigo.cli.choices import Wishes, worlds_for
+    from corrigo.drivers.actor import import_function
     from corrigo.learn.live import Setup
+    from corrigo.run.exam import alone
+    from corrigo.run.seeds import Stream
     from corrigo.run.starts import Variety
+    from corrigo.store.design import design_for
     from corrigo.store.home import find_home
     from corrigo.store.roster import find_round, named, newcomer, usual_learner
     from corrigo.tracks.catalog import Catalog
     from corrigo.ui.launch import launch
+    from corrigo.ui.monitor import watch_run
 
     catalog = Catalog(find_home(home).tracks, scale, reverse)
+    if learner and ":" in learner:
+        if mode not in (None, "watch"):
+            raise UserError(f"A function can be watched, and --mode {mode} needs a learner.")
+        world = worlds_for(catalog, track, vehicle, steering_only)[0]
+        start = Variety(starts, vary_grip, vary_mass, vary_wind).start(
+            world, Stream.PRACTICE.seed(seed or 0)
+        )
+        watch_run(alone(import_function(learner, design_for(world.vehicle, sensor)), world, start))
+        return
     at, drives = find_home(home), mode not in (None, "practise", "record")
     pinned = None
     if learner:

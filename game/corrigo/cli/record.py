@@ -5,7 +5,7 @@ from corrigo.cli import options, output
 
 
 def record(
-    teacher: options.Teacher = "expert",
+    teacher: options.ScriptedTeacher = "expert",
     track: options.Tracks = None,
     scale: options.Scale = None,
     reverse: options.Reverse = False,

@@ -63,7 +63,7 @@ def teach(
 ) -> None:
     """Teach a learner in rounds: collect labels, retrain on all of them, take the exam."""
     from corrigo.cli.choices import Wishes, learner_to_teach, worlds_for
-    from corrigo.drivers.teachers import Scripted
+    from corrigo.drivers.teachers import teacher_for
     from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
     from corrigo.store.roster import named
@@ -86,6 +86,7 @@ def teach(
     old = named(at, name)
     worlds = worlds_for(catalog, track, vehicle, steering_only, old)
     design = Wishes(sensor, model, loss).design(old, worlds[0].vehicle)
+    scripted = teacher_for(teacher, design, delay_ms)
     exam_worlds = worlds_for(catalog, exam_track, design.vehicle.kind) if exam_track else []
     for world in exam_worlds if not vehicle else []:
         design.require(VEHICLES[world.track.spec.vehicle], name, world.track.name)
@@ -104,13 +105,13 @@ def teach(
     folder = learner_to_teach(at, name, design)
     course = teaching.Course(
         method,
-        Scripted(teacher, delay_ms),
+        scripted,
         tuple(world.track for world in worlds),
         rounds,
         round_seconds,
         tuple(world.track for world in exam_worlds),
         exam_laps,
-        shift_ms=names.REACTION_MS * (teacher == "keys") if shift_ms is None else shift_ms,
+        shift_ms=names.REACTION_MS * (scripted.name == "keys") if shift_ms is None else shift_ms,
         from_random=start == "random",
         beta=beta,
         beta_decay=beta_decay,
@@ -136,7 +137,7 @@ def teach(
     output.show(
         as_json,
         {"name": folder.name, "best_round": best, "rounds": rows},
-        f"{folder.name}: {method} with {output.who(teacher)}",
+        f"{folder.name}: {method} with {output.who(scripted.name)}",
         output.table(headings, (row.values() for row in rows)),
         f"Round {best} is the best. These exams picked it, so quote `eval` instead.",
     )

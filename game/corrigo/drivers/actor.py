@@ -1,9 +1,13 @@
 """Whatever maps an observation to an action: a policy, a mixture of them, or a user's function."""
 
+import math
+import pkgutil
 import random
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +15,7 @@ from numpy.typing import ArrayLike
 from corrigo.errors import UserError
 from corrigo.store.design import Design
 from corrigo.tracks.track import Track
-from corrigo.world.sensors import Observation, observe
+from corrigo.world.sensors import Observation, Packed, observe, packed
 from corrigo.world.state import Action, State, clip
 
 
@@ -66,17 +70,33 @@ class Lottery(Actor):
 
 
 class Function(Actor):
-    def __init__(self, design: Design, function: Callable[[Observation], ArrayLike]) -> None:
+    """Somebody's own."""
+
+    def __init__(self, design: Design, function: Callable[[Packed], ArrayLike]) -> None:
         self.design, self._function = design, function
 
     def __call__(self, observation: Observation) -> Action:
-        given = self._function(observation)
-        try:
-            steering, throttle = np.asarray(given, float).reshape(2).tolist()
-        except (TypeError, ValueError):
-            steering = throttle = np.nan
-        if not np.isfinite(steering + throttle):
-            raise UserError(
-                f"A driver must give two numbers, steering and throttle, not {given!r}."
-            )
-        return clip(steering), clip(throttle)
+        return as_action(self._function(packed(observation)))
+
+
+def as_action(given: ArrayLike) -> Action:
+    try:
+        steering, throttle = np.asarray(given, float).reshape(2).tolist()
+    except (TypeError, ValueError):
+        steering = throttle = math.nan
+    if not math.isfinite(steering + throttle):
+        raise UserError(f"An action is two numbers, steering and throttle, and not {given!r}.")
+    return clip(steering), clip(throttle)
+
+
+def import_function(typed: str, design: Design) -> Function:
+    """`module:function`. The module is sought in the current folder first."""
+    module, _, name = typed.rpartition(":")
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        function = pkgutil.resolve_name(f"{module.removesuffix('.py')}:{name}")
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise UserError(f"'{typed}' cannot be loaded as module:function ({error}).") from None
+    if not callable(function):
+        raise UserError(f"'{typed}' is not a function.")
+    return Function(design, function)

@@ -1,4 +1,4 @@
-"""The two seams that the tick calls."""
+"""The two seams that the tick calls, and the simplest driver."""
 
 from typing import NamedTuple, Protocol
 
@@ -26,3 +26,12 @@ class Teacher(Protocol):
 
     def hear(self, line: Line) -> None:
         """Each fact of the run, such as a rewind or a call for help."""
+
+
+class Held:
+    """A driver that does what it was last told."""
+
+    action: Action = NEUTRAL
+
+    def act(self, state: State) -> Action:
+        return self.action

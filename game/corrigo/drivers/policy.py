@@ -2,12 +2,13 @@
 
 import itertools
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.drivers.actor import Actor, Lottery
-from corrigo.errors import UserError
+from corrigo.errors import UserError, blaming
 from corrigo.store.design import Design
 from corrigo.store.folder import Folder, Weights
 from corrigo.store.learner import Round
@@ -16,8 +17,8 @@ from corrigo.world.state import Action, clip
 
 Values = NDArray[np.float32]
 
-HIDDEN = {"linear": (), "mlp": (64, 64, 64), "cnn": (64, 64)}
-CONVOLUTIONS = {"linear": (), "mlp": (), "cnn": ((4, 24), (2, 32))}
+HIDDEN = {"own": (), "linear": (), "mlp": (64, 64, 64), "cnn": (64, 64)}
+CONVOLUTIONS = {"own": (), "linear": (), "mlp": (), "cnn": ((4, 24), (2, 32))}
 """(kernel, channels). The stride is the kernel, which makes each one matrix product."""
 ROWS_AT_ONCE = 1024
 KEYS = (-1.0, 0.0, 1.0)
@@ -113,19 +114,23 @@ class Policy(Actor):
         return clip(row[0]), clip(row[1])
 
 
-def load_policy(folder: Folder, round_: Round) -> Actor:
-    if not round_.mixture:
-        return _own_weights(folder, round_)
-    members = folder.read().rounds[: round_.round]
-    return Lottery([_own_weights(folder, member) for member in members], round_.mixture)
-
-
-def _own_weights(folder: Folder, round_: Round) -> Policy:
-    design, weights = folder.read().design, folder.weights(round_)
+def stored_policy(design: Design, weights: Weights) -> Actor:
+    if design.model == "own":
+        raise UserError("it was taught with your own torch module, so use it through the API")
     if {name: array.shape for name, array in weights.items()} != shapes(design):
-        path = folder.weights_path(round_.round)
-        raise UserError(f"{path}: the weights do not fit the model and sensor of their learner.")
+        raise UserError("the weights do not fit the model and sensor of their learner")
     return Policy(design, weights)
+
+
+def load_policy(
+    folder: Folder, round_: Round, make: Callable[[Design, Weights], Actor] = stored_policy
+) -> Actor:
+    learner, members = folder.read(), []
+    for member in learner.rounds[: round_.round] if round_.mixture else [round_]:
+        weights = folder.weights(member)
+        with blaming(folder.weights_path(member.round)):
+            members.append(make(learner.design, weights))
+    return Lottery(members, round_.mixture) if round_.mixture else members[0]
 
 
 def _convolve(x: Values, weight: Values, bias: Values) -> Values:

@@ -3,12 +3,15 @@
 import math
 from dataclasses import dataclass
 from statistics import fmean
+from typing import get_args
 
-from corrigo.drivers.actor import Actor
+from corrigo.drivers.actor import Actor, import_function
 from corrigo.drivers.driver import Driver, Input, Teacher
 from corrigo.drivers.expert import Expert, controller
 from corrigo.drivers.keys import EFFORT, Keys
-from corrigo.names import REACTION_MS
+from corrigo.errors import unknown
+from corrigo.names import REACTION_MS, TeacherName
+from corrigo.store.design import Design
 from corrigo.store.lines import Called, Line, Paced, Rewound, Tick
 from corrigo.tracks.track import Track
 from corrigo.world.state import TICK_S, State, ticks
@@ -60,6 +63,15 @@ class Scripted:
         return OnCall(
             self.driving(track, vehicle, seed), self.delay_ms / 1000 * (self.name == "keys")
         )
+
+
+def teacher_for(typed: str, design: Design, delay_ms: float = REACTION_MS) -> Scripted:
+    """`expert`, `keys` or `module:function`, which sees what a learner of this design sees."""
+    if ":" in typed:
+        return Scripted(typed[:80], actor=import_function(typed, design))
+    if typed.lower() not in get_args(TeacherName):
+        raise unknown("teacher", typed, [*get_args(TeacherName), "module:function"])
+    return Scripted(typed.lower(), delay_ms)
 
 
 class OnCall:

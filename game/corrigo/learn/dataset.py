@@ -15,7 +15,7 @@ from corrigo.store.design import Design
 from corrigo.store.lines import Tick
 from corrigo.store.recording import Recording
 from corrigo.tracks.track import Floats
-from corrigo.world.sensors import Observation, observe
+from corrigo.world.sensors import Observation, observe, stacked
 from corrigo.world.state import ticks
 
 STRETCH_S = 2.0
@@ -84,7 +84,7 @@ class Source:
 
     def _keep(self, fresh: list[Observation]) -> None:
         if fresh:
-            self._chunks.append(Observation(*map(np.stack, zip(*fresh, strict=True))))
+            self._chunks.append(stacked(fresh))
             fresh.clear()
 
     def labelled_paths(self) -> list[Floats]:

@@ -12,12 +12,13 @@ from corrigo.drivers.actor import Actor
 from corrigo.drivers.policy import Policy
 from corrigo.learn.dataset import Dataset
 from corrigo.learn.network import Network
+from corrigo.learn.own import OwnPolicy
 from corrigo.learn.rollouts import EXPLORATION, Batch, roll_out
 from corrigo.run.exam import Report
 from corrigo.store.design import Design
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.physics import World
-from corrigo.world.sensors import observe
+from corrigo.world.sensors import observe, stacked
 from corrigo.world.state import State
 
 LEAST_SPREADS = (4.0, 1.0, 0.2)
@@ -90,7 +91,7 @@ def match(
     steps: int,
     seed: int,
     report: Report,
-) -> Policy:
+) -> Policy | OwnPolicy:
     """Minimise the L1 distance between mean features, in `steps` ticks of the simulator."""
     torch.set_num_threads(1)
     shown = np.array([lane_state(*visit) for visit in visits])
@@ -140,8 +141,7 @@ def _advantages(batch: Batch, rewards: Tensor, standard: Callable[[Floats], Tens
 
 def _network(design: Design, start: Actor | None, visits: Sequence[Visit], seed: int) -> Network:
     """The teacher's observations only set the scale of the inputs. There are no labels."""
-    seen = [observe(design.sensor, track, design.vehicle, state) for track, state in visits]
-    views, feels = map(np.stack, zip(*seen, strict=True))
+    views, feels = stacked(observe(design.sensor, t, design.vehicle, state) for t, state in visits)
     network = Network(design, Dataset.of(views, feels), seed, torch.device("cpu"))
     if isinstance(start, Policy):
         network.load(start.weights)

@@ -1,15 +1,18 @@
 """The torch twin of `Policy`, and its losses."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from corrigo.drivers.policy import CONVOLUTIONS, HIDDEN, KEYS, Policy, random_weights
+from corrigo.errors import UserError
+from corrigo.learn import own
 from corrigo.learn.dataset import Dataset
 from corrigo.store.design import Design
 from corrigo.store.folder import Weights
@@ -45,7 +48,13 @@ class Network:
     """A model with its data. Pictures stay bytes until their batch is drawn, to save memory."""
 
     def __init__(
-        self, design: Design, data: Dataset, seed: int, device: torch.device, gain: float = 1.0
+        self,
+        design: Design,
+        data: Dataset,
+        seed: int,
+        device: torch.device,
+        gain: float = 1.0,
+        module: nn.Module | None = None,
     ) -> None:
         def tensor(values: object) -> Tensor:
             return torch.as_tensor(values, device=device)
@@ -59,6 +68,13 @@ class Network:
         self._weights = {name: tensor(w * gain) for name, w in random_weights(design, seed).items()}
         self._weights |= self._scaling()
         self.trained = [w.requires_grad_() for name, w in self._weights.items() if "." in name]
+        self._module = copy.deepcopy(module).to(device) if module is not None else None
+        if self._module is not None:
+            self.trained = [w for w in self._module.parameters() if w.requires_grad]
+        elif design.model == "own":
+            raise UserError(
+                "A learner with your own torch module learns from labels, through the API."
+            )
 
     def augmented_losses(self, batches: Rows, augment: Augment) -> Iterator[Tensor]:
         """The loss on each batch in turn, with some of it mirrored and noise on the inputs."""
@@ -96,9 +112,12 @@ class Network:
         for name, values in weights.items():
             self._weights[name].data = torch.tensor(values, device=self._device)
 
-    def policy(self) -> Policy:
+    def policy(self) -> Policy | own.OwnPolicy:
         weights = {name: w.detach().cpu().numpy().copy() for name, w in self._weights.items()}
-        return Policy(self._design, weights)
+        if self._module is None:
+            return Policy(self._design, weights)
+        scaling = {name: values for name, values in weights.items() if "." not in name}
+        return own.OwnPolicy(self._module, self._design, scaling | own.weights_of(self._module))
 
     def _scaling(self) -> dict[str, Tensor]:
         """Means and spreads of the mirrored data. A picture's pixels all share one spread."""
@@ -136,6 +155,8 @@ class Network:
         return (1 - (labels[..., None] - self._keys).abs()).clamp(min=0), known
 
     def _outputs(self, views: Tensor, feels: Tensor) -> Tensor:
+        if self._module is not None:
+            return own.forward(self._module.train(torch.is_grad_enabled()), views, feels)
         w, model = self._weights, self._design.model
         for i, (kernel, _) in enumerate(CONVOLUTIONS[model]):
             views = functional.conv2d(

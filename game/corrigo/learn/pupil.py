@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+from torch import nn
+
 from corrigo.drivers.actor import Actor
-from corrigo.drivers.policy import Policy, load_policy
+from corrigo.drivers.policy import Policy, load_policy, stored_policy
 from corrigo.errors import UserError
 from corrigo.learn.dataset import Source, gather
+from corrigo.learn.own import OwnPolicy
 from corrigo.learn.trainer import fit
 from corrigo.names import EXAM_LAPS, Device
 from corrigo.run.exam import Report, examine, silent
@@ -22,8 +26,12 @@ from corrigo.world.physics import World
 class Pupil:
     """Keeps the learner's observations in memory, so that a round only reads what is new."""
 
-    def __init__(self, folder: Folder, seed: int, device: Device = "cpu") -> None:
+    def __init__(
+        self, folder: Folder, seed: int, device: Device = "cpu", module: nn.Module | None = None
+    ) -> None:
         self.folder, self.seed, self._device = folder, seed, device
+        self._module = module
+        self._make = stored_policy if module is None else partial(OwnPolicy, module)
         self.design = folder.read().design
         self._sources: dict[Path, Source] = {}
         self.fresh: list[Path] = []
@@ -64,7 +72,7 @@ class Pupil:
     def latest_policy(self) -> Actor:
         """Or the one that the person went back to."""
         learner = self.folder.read()
-        return load_policy(self.folder, learner.rounds[(learner.chosen or 0) - 1])
+        return load_policy(self.folder, learner.rounds[(learner.chosen or 0) - 1], self._make)
 
     def next_seed(self) -> int:
         return Stream.PRACTICE.seed(self.seed, len(self.folder.read().rounds))
@@ -79,14 +87,16 @@ class Pupil:
         """Train on all labels so far, or this round's, and keep the policy as a new round."""
         sources = self.sources()
         data = gather([s for s in sources if s.recording.path in self.fresh or not newest_only])
-        trained = fit(self.design, data, self.next_seed(), report, device=self._device)
+        trained = fit(
+            self.design, data, self.next_seed(), report, device=self._device, module=self._module
+        )
         labels = sum(source.labels.count for source in sources)
         return self.keep(method, trained.policy, labels, trained.validation_loss, mixture)
 
     def keep(
         self,
         method: str,
-        policy: Policy,
+        policy: Policy | OwnPolicy,
         labels: int,
         validation_loss: float | None = None,
         mixture: tuple[float, ...] = (),
@@ -120,7 +130,7 @@ class Pupil:
         distinct = sorted({t.spec: t for t in tracks}.values(), key=lambda track: track.name)
         worlds = [World(track, self.design.vehicle) for track in distinct]
         each = math.ceil(laps / len(worlds))
-        policy = load_policy(self.folder, round_)
+        policy = load_policy(self.folder, round_, self._make)
         result = examine(policy, worlds, each, Stream.VALIDATION, self.seed, report, variety)
         exam = Exam(tuple(track.name for track in distinct), result.score)
         self.folder.add_exam(round_.round, exam)

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from corrigo.drivers.actor import Actor
+from corrigo.drivers.driver import Held
 from corrigo.run.control import policy_drives
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.run.starts import Variety
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.physics import World
-from corrigo.world.sensors import Observation
-from corrigo.world.state import NEUTRAL, Action, State
+from corrigo.world.sensors import Observation, stacked
+from corrigo.world.state import State
 
 EXPLORATION = 0.4
 """The spread of the Gaussian about the policy's action. Exams take the action itself."""
@@ -34,17 +35,10 @@ class Batch:
     ticks: int = EPISODES * DECISIONS * TICKS_A_DECISION
 
 
-class _Held:
-    action: Action = NEUTRAL
-
-    def act(self, state: State) -> Action:
-        return self.action
-
-
 def roll_out(actor: Actor, worlds: Sequence[World], rng: np.random.Generator) -> Batch:
     seen, actions, left, reached = [], [], [], []
     for _ in range(EPISODES):
-        world, held = worlds[int(rng.integers(len(worlds)))], _Held()
+        world, held = worlds[int(rng.integers(len(worlds)))], Held()
         start = Variety("varied").start(world, Stream.PRACTICE.seed(int(rng.integers(2**31))))
         run, driver = Run(world, start, policy_drives, policy=held), actor.on(world.track)
         for _ in range(DECISIONS):
@@ -55,5 +49,4 @@ def roll_out(actor: Actor, worlds: Sequence[World], rng: np.random.Generator) ->
             for _ in range(TICKS_A_DECISION):
                 run.tick()
             reached.append((world.track, run.state))
-    batch = Observation(*map(np.stack, zip(*seen, strict=True)))
-    return Batch(batch, np.array(actions), left, reached)
+    return Batch(stacked(seen), np.array(actions), left, reached)

@@ -13,9 +13,10 @@ from corrigo.drivers.policy import Policy
 from corrigo.errors import UserError
 from corrigo.learn.dataset import Dataset
 from corrigo.learn.network import Augment, Network
+from corrigo.learn.own import OwnPolicy
 from corrigo.names import Device
 from corrigo.run.exam import Report, part_of, silent
-from corrigo.store.design import Design
+from corrigo.store.design import Design, design_for
 from corrigo.world.sensors import Observation
 
 HELD_OUT_SHARE = 0.15
@@ -40,7 +41,7 @@ SETTINGS = {"rays": Settings(), "camera": Settings(batch=128, learning_rate=0.00
 
 @dataclass(frozen=True)
 class Fit:
-    policy: Policy
+    policy: Policy | OwnPolicy
     validation_loss: float | None
     """None when there is too little data to hold any out."""
 
@@ -52,6 +53,7 @@ def fit(
     report: Report = silent,
     settings: Settings | None = None,
     device: Device = "cpu",
+    module: torch.nn.Module | None = None,
 ) -> Fit:
     """Train from scratch. The same seed and data give the same weights.
 
@@ -60,7 +62,11 @@ def fit(
     """
     torch.set_num_threads(1)
     settings = settings or SETTINGS[design.sensor.name]
-    network, rng = Network(design, data, seed, pick_device(device)), np.random.default_rng(seed)
+    if module is not None:
+        # Its dropout draws from torch's shared generator.
+        torch.manual_seed(seed)
+    network = Network(design, data, seed, pick_device(device), module=module)
+    rng = np.random.default_rng(seed)
     held, chances = held_out(data.stretches, seed), draw_chances(data.corrections)
 
     _descend(network, chances * ~held, settings, rng, part_of(report, 0, 2))
@@ -69,7 +75,7 @@ def fit(
     return Fit(network.policy(), validation_loss)
 
 
-def fit_member(policy: Actor, data: Dataset, seed: int) -> Policy:
+def fit_member(policy: Actor, data: Dataset, seed: int) -> Actor:
     """A quick copy of a policy for a committee, taught only where there are labels.
 
     It learns the policy's actions, because copies taught the noisy labels disagree everywhere.
@@ -79,6 +85,8 @@ def fit_member(policy: Actor, data: Dataset, seed: int) -> Policy:
         msgspec.structs.replace(policy.design, loss="mse"),
         SETTINGS[policy.design.sensor.name],
     )
+    if design.model == "own":
+        design = design_for(design.vehicle, design.sensor.name, loss="mse")
     actions = np.array(policy.actions(Observation(data.views, data.feels)), np.float32)
     network = Network(design, replace(data, labels=actions), seed, pick_device("cpu"), MEMBER_GAIN)
     quick = replace(

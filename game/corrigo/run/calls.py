@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from corrigo.drivers.actor import Actor
 from corrigo.drivers.driver import Driver
-from corrigo.drivers.policy import Policy
 from corrigo.run.foresight import Foresight
 from corrigo.run.loop import Run
 from corrigo.store.lines import Called, Lapped, Line, Tick
@@ -30,7 +30,7 @@ STEERING_WEIGHT = 0.8
 class Committee:
     """Copies of a policy, each taught only where there are labels. Elsewhere they disagree."""
 
-    members: tuple[Policy, ...]
+    members: tuple[Actor, ...]
     threshold: float = 1.0
     """The disagreement at which it calls."""
 

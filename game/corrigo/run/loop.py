@@ -49,7 +49,7 @@ class Run:
         pace_mps: float | None = None,
     ) -> None:
         self.world, self.state, self.policy = world, start, policy
-        self._rule, self._teacher, self._teacher_name = rule, teacher, teacher_name
+        self._rule, self._teacher, self.teacher_name = rule, teacher, teacher_name
         self._pace_mps = pace_mps or controller(world.track, world.vehicle).plan.mean_pace_mps
         self.referee = Referee(world, start, self._pace_mps)
         self.listeners: list[Callable[[Line], None]] = [teacher.hear] if teacher else []
@@ -84,7 +84,7 @@ class Run:
         if proposed and any(control) and not (self.last and any(self.last.control)):
             referee.lap.counts["takeover"] += 1
         laps = len(referee.finished)
-        person_drives = self._teacher_name == PERSON and any(control)
+        person_drives = self.teacher_name == PERSON and any(control)
         self.state, failure = referee.judge(after, impact, may_stall=not person_drives)
 
         self.last = Tick(state, action, control, proposed, taught, given.hold)
@@ -154,7 +154,7 @@ class Run:
             format=FORMAT,
             physics=PHYSICS_VERSION,
             mode=mode,
-            teacher=self._teacher_name,
+            teacher=self.teacher_name,
             device="script",
             reaction_ms=reaction_ms,
             seed=self.state.seed,

@@ -1,5 +1,7 @@
 """What kind of pupil a learner is. It is fixed when the learner is made."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from corrigo.errors import UserError
@@ -11,7 +13,8 @@ from corrigo.world.vehicles import VEHICLES, Vehicle
 class Design(Struct, frozen=True, forbid_unknown_fields=True):
     vehicle: Vehicle = VEHICLES["car"]
     sensor: Sensor = SENSORS["rays"]["car"]
-    model: Model = "mlp"
+    model: Model | Literal["own"] = "mlp"
+    """`own` is a user's torch module, which only the Python API can run."""
     loss: Loss = "nll"
 
     def __post_init__(self) -> None:

@@ -82,9 +82,9 @@ class Draft:
     def add_point(self, at: Floats) -> int:
         """Between the two points for which it is the least detour."""
         progress, _ = self.lane(at)
-        number = int(
-            np.searchsorted(_knots(self.points)[:-1], progress / self.track.length, "right")
-        )
+        points = self.points[:, :2]
+        reach, steps = np.linalg.norm(points - at, axis=1), np.roll(points, -1, axis=0) - points
+        number = int((reach + np.roll(reach, -1) - np.linalg.norm(steps, axis=1)).argmin()) + 1
         new = (*at, 2 * self.track.half_width_at(progress))
         self._reshape(np.insert(self.points, number, new, axis=0), added=number)
         return number

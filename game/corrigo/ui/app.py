@@ -19,13 +19,12 @@ from corrigo.store.progress import Progress, progress_file
 from corrigo.store.roster import teachable
 from corrigo.store.settings import Settings, settings_file
 from corrigo.ui.controls import Controls
-from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
+from corrigo.ui.draw.canvas import LAYOUT, MIN_SIZE, Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
 from corrigo.ui.gamepad import NAMES, Gamepads
 from corrigo.ui.mouse import Mouse
 from corrigo.ui.sound import Sound
 
-MIN_SIZE = (640, 360)
 TOAST_S = 4.0
 ERROR_S = 10.0
 FADE_S = 0.22

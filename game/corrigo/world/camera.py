@@ -13,6 +13,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
+from corrigo.names import SensorName
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.obstacles import obstacles_near
 from corrigo.world.state import State
@@ -30,7 +31,7 @@ POINTS_PER_EDGE = 60
 class Camera(Struct, frozen=True, tag="camera", tag_field="name", forbid_unknown_fields=True):
     """`span_m` is the picture's side. The vehicle is `behind` that share of it from the bottom."""
 
-    name: ClassVar[str] = "camera"
+    name: ClassVar[SensorName] = "camera"
     VERSION: ClassVar[int] = 1
     ice_ahead_m: ClassVar[tuple[float, ...]] = ()
 

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
+from corrigo.names import SensorName
 from corrigo.tracks.spec import Along
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.obstacles import obstacles_near
@@ -23,7 +24,7 @@ NEAREST_M = 0.1
 class Rays(Struct, frozen=True, tag="rays", tag_field="name", forbid_unknown_fields=True):
     """A fan that is symmetric about straight ahead. `angles_deg` lists its left half."""
 
-    name: ClassVar[str] = "rays"
+    name: ClassVar[SensorName] = "rays"
     VERSION: ClassVar[int] = 1
 
     version: int = VERSION

@@ -24,7 +24,7 @@ from corrigo.store.roster import find_round
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
 from corrigo.world.rays import Rays
-from corrigo.world.sensors import observe
+from corrigo.world.sensors import observe_all
 from corrigo.world.state import Action, State, clip, ticks
 
 MATCHED = Design(loss="mse")
@@ -67,8 +67,7 @@ def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[R
     teacher = Moody(teacher) if "inconsistent" in case else teacher
     states = _demonstration(teacher, world, Stream.PRACTICE.seed(seed), sizes_s[-1])
     fresh = _demonstration(teacher, world, Stream.TEST.seed(seed), 100)[::5]
-    seen = [observe(design.sensor, world.track, design.vehicle, state) for state in states]
-    views, feels = map(np.stack, zip(*seen, strict=True))
+    views, feels = observe_all(design.sensor, world.track, design.vehicle, states)
     labels = np.array([*map(teacher.act, states)], np.float32)
     for count in map(ticks, sizes_s):
         data = Dataset.of(views[:count], feels[:count], labels[:count])

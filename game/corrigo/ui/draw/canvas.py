@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from corrigo.ui.draw.theme import INK, Colour
 
 LAYOUT = (1280, 720)
+MIN_SIZE = (640, 360)
 SUBPIXEL_BITS = 4
 
 Align = Literal["left", "centre", "right"]

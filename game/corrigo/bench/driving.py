@@ -1,0 +1,82 @@
+"""Exams against Gymnasium's CarRacing, and a long track against a short one."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+import gymnasium
+import numpy as np
+
+from corrigo.bench.figure import Figure, seconds_of
+from corrigo.bench.learning import sample_data
+from corrigo.drivers.actor import Actor
+from corrigo.drivers.policy import load_policy
+from corrigo.errors import needing
+from corrigo.learn.trainer import fit
+from corrigo.run.exam import alone, examine
+from corrigo.run.seeds import Stream
+from corrigo.store.design import design_for
+from corrigo.store.home import SHIPPED, Home
+from corrigo.store.roster import find_round
+from corrigo.tracks.catalog import load_track
+from corrigo.world.car import Car
+from corrigo.world.physics import World
+
+TURNS = 5
+"""The two sides take turns, so that a machine whose speed drifts favours neither."""
+CAR_RACING_STEPS = 200
+
+
+def exams(home: Home) -> Iterator[Figure]:
+    with needing("bench"):
+        import Box2D  # noqa: F401
+    env, world = gymnasium.make("CarRacing-v3"), World(load_track("circuit"), Car())
+    camera = design_for(Car(), "camera")
+    actors = _sample(), fit(camera, sample_data(camera), 0).policy
+
+    def car_racing() -> float:
+        env.reset(seed=0)
+        seconds = seconds_of(
+            lambda: [env.step(np.array([0, 0.1, 0], "f")) for _ in range(CAR_RACING_STEPS)]
+        )
+        return float(CAR_RACING_STEPS / env.metadata["render_fps"] / seconds)
+
+    def exam(actor: Actor) -> float:
+        result = examine(actor, [world], 10, Stream.TEST, 0)
+        return result.sim_seconds / result.wall_seconds
+
+    baseline, rays, pictures = map(
+        median, zip(*((car_racing(), *map(exam, actors)) for _ in range(TURNS)), strict=True)
+    )
+    yield Figure("Exam with rays, simulated s a second", rays, "CarRacing-v3", baseline, least=150)
+    yield Figure("Exam with the camera and CNN", pictures, "CarRacing-v3", baseline, least=40)
+
+
+def long_track(home: Home) -> Iterator[Figure]:
+    path, worlds = write_long_track(home), list[World]()
+    loading = seconds_of(lambda: worlds.append(World(load_track(str(path)), Car())))
+    yield Figure("Importing a 7 km circuit, s", loading, "The limit", 2, most=1)
+    worlds.append(World(load_track("circuit"), Car()))
+
+    def tick_us(world: World) -> float:
+        run = alone(_sample(), world, world.at_rest(0, 0))
+        return seconds_of(lambda: [run.tick() for _ in range(10_000)]) * 100
+
+    long, short = map(median, zip(*([*map(tick_us, worlds)] for _ in range(TURNS)), strict=True))
+    yield Figure("A tick on it, µs", long, "circuit", short, most=1.3)
+
+
+def write_long_track(home: Home) -> Path:
+    """A point every 5 m, as TUM's files have."""
+    turns = np.linspace(0, 2 * np.pi, 1400, endpoint=False)
+    line = (5 + np.sin(5 * turns) + 0.35 * np.sin(17 * turns)) * np.exp(1j * turns)
+    line *= 7000 / np.abs(np.diff(line)).sum()
+    path = home.root / "long.csv"
+    np.savetxt(
+        path, np.column_stack([line.real, line.imag, np.full((len(line), 2), 6)]), delimiter=","
+    )
+    return path
+
+
+def _sample() -> Actor:
+    return load_policy(*find_round(SHIPPED, "sample-corrected"))

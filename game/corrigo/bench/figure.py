@@ -1,0 +1,42 @@
+"""A measurement beside its baseline."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import median
+
+
+@dataclass(frozen=True)
+class Figure:
+    """The ratio of the two values must be from `least` to `most`."""
+
+    work: str
+    value: float
+    baseline: str
+    baseline_value: float
+    least: float | None = None
+    most: float | None = None
+
+    @property
+    def ratio(self) -> float:
+        return self.value / self.baseline_value
+
+    @property
+    def met(self) -> bool:
+        return (self.least or 0) <= self.ratio <= (self.most or math.inf)
+
+    @property
+    def verdict(self) -> str:
+        goal = f"{self.least:g} or more" if self.least else f"{self.most:g} or less"
+        return f"{goal}: {'met' if self.met else 'MISSED'}"
+
+
+def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:
+    """The median."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return median(times)

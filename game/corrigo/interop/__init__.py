@@ -1,0 +1,1 @@
+"""Gymnasium, Minari, ONNX, and recordings as arrays and tables."""

@@ -1,0 +1,119 @@
+"""A recording as arrays, and as a CSV file."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corrigo.learn.labels import read_labels
+from corrigo.learn.timeline import Timeline
+from corrigo.names import SensorName
+from corrigo.store.atomic import new_file
+from corrigo.store.lines import Failed, Lapped, PutBack, Rewound, Tick
+from corrigo.store.recording import Recording
+from corrigo.store.sheets import as_cell
+from corrigo.tracks.track import Floats
+from corrigo.world.sensors import SENSORS, Packed, observe_all, packed
+from corrigo.world.state import TICK_S
+
+STATE_COLUMNS = ("x", "y", "angle", "vx", "vy", "spin", "progress")
+PAIRS = ("action", "policy", "teacher", "control", "label")
+JUMPS = (Failed, PutBack, Rewound)
+_NONE = (np.nan, np.nan)
+
+
+@dataclass(frozen=True)
+class Arrays:
+    """A row a tick. Each of shape (n, 2) is (steering, throttle), with NaN where there is none."""
+
+    observations: Packed
+    states: Floats
+    """x, y, angle, vx, vy, spin and progress, before acting."""
+    actions: Floats
+    labels: NDArray[np.float32]
+    control: Floats
+    """The teacher's share of each axis."""
+    teacher: Floats
+    """Raw input."""
+    policy: Floats
+    episodes: NDArray[np.int64]
+    """Counts up wherever the state jumps: at a respawn or a rewind."""
+
+
+def read_arrays(path: Path, sensor: SensorName) -> Arrays:
+    return arrays_of(Timeline(path), sensor)
+
+
+def arrays_of(timeline: Timeline, sensor: SensorName) -> Arrays:
+    ticks, world = timeline.ticks, timeline.world
+    states, jumps = [tick.state for tick in ticks], np.zeros(len(ticks) + 1, np.int64)
+    for at, lines in timeline.events.items():
+        jumps[at + 1] = at >= 0 and any(isinstance(line, JUMPS) for line in lines)
+    return Arrays(
+        packed(
+            observe_all(SENSORS[sensor][world.vehicle.kind], world.track, world.vehicle, states)
+        ),
+        np.array([[getattr(state, name) for name in STATE_COLUMNS] for state in states]),
+        np.array([tick.action for tick in ticks]),
+        timeline.labels.values(),
+        np.array([tick.control for tick in ticks]),
+        np.array([tick.teacher or _NONE for tick in ticks]),
+        np.array([tick.policy or _NONE for tick in ticks]),
+        jumps[:-1].cumsum(),
+    )
+
+
+def write_csv(recordings: Sequence[Path], path: Path) -> int:
+    """Gives the number of rows. An empty cell is an axis without a label, or a missing driver."""
+    pairs = [f"{name}_{axis}" for name in PAIRS for axis in ("steering", "throttle")]
+    headings = [
+        "recording",
+        "tick",
+        "time_s",
+        "episode",
+        "lap",
+        *STATE_COLUMNS,
+        *pairs,
+        "hold",
+        "failure",
+    ]
+    count = 0
+    with new_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(headings)
+        for recording in recordings:
+            for row in _rows(recording):
+                writer.writerow(row)
+                count += 1
+    return count
+
+
+def _rows(path: Path) -> Iterator[list[object]]:
+    labels, name = read_labels(Recording(path)).values(), as_cell(path.stem)
+    row, number, episode, lap, jumped = list[object](), 0, 0, 1, False
+    for line in Recording(path).read_on():
+        if isinstance(line, Tick) and number < len(labels):
+            if row:
+                yield row
+            episode, jumped = episode + jumped, False
+            label = [
+                None if np.isnan(value) else round(value, 5) for value in labels[number].tolist()
+            ]
+            pairs = line.action, line.policy, line.teacher, line.control, label
+            row = [name, number, round(number * TICK_S, 4), episode, lap]
+            row += [getattr(line.state, column) for column in STATE_COLUMNS]
+            row += [
+                *(value for pair in pairs for value in pair or (None, None)),
+                int(line.hold),
+                None,
+            ]
+            number += 1
+        elif row and isinstance(line, Failed):
+            row[-1] = line.kind
+        lap += isinstance(line, Lapped)
+        jumped |= bool(row) and isinstance(line, JUMPS)
+    if row:
+        yield row

@@ -1,0 +1,43 @@
+"""Opening the window."""
+
+import os
+
+import cv2
+import pygame
+
+from corrigo.errors import UserError
+from corrigo.ui.draw.canvas import LAYOUT, MIN_SIZE, Canvas
+from corrigo.ui.draw.theme import INK
+
+
+def open_window(must_be_seen: bool = True) -> pygame.Window:
+    """SDL falls back to an invisible window when there is no display, so look at its driver."""
+    try:
+        pygame.display.init()
+        invisible = pygame.display.get_driver() in ("offscreen", "dummy")
+    except pygame.error as error:
+        raise UserError(f"There is no display to open the game on ({error}).") from None
+    if must_be_seen and invisible and not os.environ.get("SDL_VIDEODRIVER"):
+        raise UserError(
+            "There is no display to open the game on. The other commands need none: see --help."
+        )
+    if pygame.display.get_driver() == "x11":
+        # Else SDL copies each frame through OpenGL, which takes 10 ms where that is software.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
+    pygame.font.init()
+    cv2.setNumThreads(1)
+    width, height = pygame.display.get_desktop_sizes()[0]
+    window = pygame.Window(
+        "Corrigo", (min(LAYOUT[0], width), min(LAYOUT[1], height)), resizable=True
+    )
+    window.minimum_size = MIN_SIZE
+    window.set_icon(_icon())
+    return window
+
+
+def _icon() -> pygame.Surface:
+    canvas = Canvas((64, 64))
+    canvas.clear(INK.panel)
+    canvas.circle((640, 640), 400, INK.learner, 170)
+    canvas.circle((930, 380), 210, INK.person)
+    return canvas.surface.copy()

@@ -1,0 +1,82 @@
+"""Whether memory stays flat through an hour in the window, and costs grow only as the data does.
+
+It needs Linux, and takes about ten minutes.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from corrigo.learn.background import Background
+from corrigo.learn.live import Setup
+from corrigo.shipped import ROOT
+from corrigo.store.home import Home
+from corrigo.store.roster import named
+from corrigo.tracks.catalog import load_track
+from corrigo.ui.app import App
+from corrigo.ui.scenes.drive import Drive
+from corrigo.ui.screens import SCREENS
+from corrigo.ui.window import open_window
+from corrigo.world.state import TICK_S, ticks
+from scripts.commands import corrigo
+from scripts.player import Player
+
+LAPS_AN_HOUR = 91
+DRAWN_EVERY = 10
+
+
+def resident_mb() -> float:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def an_hour_of_corrections(home: Home) -> None:
+    """As fast as it will go, so only every tenth tick is drawn."""
+    open_window(must_be_seen=False)
+    named(home, "sample-cloned").copy_to(folder := named(home, "x"))
+    with closing(Background()) as background:
+        app = App(home, background, SCREENS, seed=0)
+        app.show(
+            drive := Drive(
+                app, Setup(folder, folder.read().design, load_track("circuit")), "correct"
+            )
+        )
+        player = Player(drive, seed=0)
+        for minutes in range(10, 61, 10):
+            for tick in range(ticks(600)):
+                app.update(player.events(), TICK_S)
+                if tick % DRAWN_EVERY == 0:
+                    app.draw((1280, 720))
+            print(
+                f"After {minutes} minutes and {drive.live.round} rounds: {resident_mb():.0f} MB",
+                flush=True,
+            )
+        app.show()
+
+
+def cost_of(home: Home, *words: str) -> str:
+    began = time.perf_counter()
+    command = [sys.executable, str(ROOT / "main.py"), *words, "--home", str(home.root)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(words)} failed")
+    return f"{words[0]} {time.perf_counter() - began:.1f} s, {usage.ru_maxrss / 1000:.0f} MB"
+
+
+def main() -> None:
+    for hours in (1, 10):
+        with tempfile.TemporaryDirectory() as folder:
+            home = Home(Path(folder))
+            path = corrigo(home.root, "record --laps", hours * LAPS_AN_HOUR)["path"]
+            commands = ["list"], ["train", "x", path], ["replay", path]
+            print(f"{hours} h:", "; ".join(cost_of(home, *words) for words in commands), flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        an_hour_of_corrections(Home(Path(folder)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+import csv
+import os
+
+import pytest
+from distributed import LocalCluster
+
+from corrigo.lab.report import Page, publish
+from corrigo.lab.runner import Runner, Task
+
+SMALL = "compare --method bc dagger --seeds 1 --rounds 2 --round-seconds 8 --laps 2 --json"
+
+
+def rows_in(out):
+    with (out / "results.csv").open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_cluster_gives_the_numbers_of_a_serial_run_and_of_eval(cli, tmp_path):
+    report = cli(f"{SMALL} --jobs 1 --learner sample-cloned --out", tmp_path / "serial").json[
+        "report"
+    ]
+    with LocalCluster(n_workers=1, threads_per_worker=1, dashboard_address=None) as cluster:
+        cli(
+            f"{SMALL} --learner sample-cloned --scheduler {cluster.scheduler_address} --out",
+            tmp_path,
+        )
+    serial = rows_in(tmp_path / "serial")
+    assert serial == rows_in(tmp_path)
+    assert [row["method"] for row in serial] == [
+        "bc",
+        "bc",
+        "dagger",
+        "dagger",
+        "your sample-cloned",
+    ]
+    assert serial[0] | {"method": "dagger"} == serial[2]
+    assert (
+        float(serial[4]["mean_lap_s"])
+        == cli("eval sample-cloned --laps 2 --json").json["mean_lap_s"]
+    )
+    page = (tmp_path / "serial" / report).read_text(encoding="utf-8")
+    assert (page.count('src="data:image/png'), "http" in page.split("base64")[0]) == (3, False)
+
+
+def test_a_failed_run_is_reported_and_a_rerun_does_only_what_is_missing(tmp_path):
+    ran = []
+
+    def work(number):
+        ran.append(number)
+        return [{"name": "=1+1", "value": 1 / (number - 1 + len(ran) // 4)}]
+
+    def make(runner):
+        return Page("<b>", "", runner([Task(f"run {n}", work, (n,)) for n in range(3)]))
+
+    page = publish(make, Runner(tmp_path, jobs=1)).read_text()
+    assert ("run 1: ZeroDivisionError" in page, "<b>" in page) == (True, False)
+    assert [row["name"] for row in rows_in(tmp_path)] == ["'=1+1"] * 2
+    assert "ZeroDivisionError" not in publish(make, Runner(tmp_path, jobs=1)).read_text()
+    assert (ran, len(rows_in(tmp_path))) == ([0, 1, 2, 1], 3)
+
+
+def test_a_killed_worker_loses_no_finished_run(tmp_path):
+    finished = Task("fine", sorted, ([{"value": 1}],))
+    Runner(tmp_path, jobs=1)([finished])
+    runner = Runner(tmp_path, jobs=2)
+    assert (runner([finished, Task("doomed", os._exit, (1,))]), len(runner.failed)) == (
+        [{"value": 1}],
+        1,
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [("--method daggr", "dagger"), ("", "not from Corrigo")]
+)
+def test_a_wrong_method_or_somebody_elses_results_are_refused(cli, tmp_path, options, cause):
+    (tmp_path / "results.csv").write_text("mine")
+    assert cause in cli(f"compare {options} --out", tmp_path).err
+    assert (tmp_path / "results.csv").read_text() == "mine"

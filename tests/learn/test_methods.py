@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from corrigo.drivers.policy import load_policy, stored_policy
+from corrigo.learn import pupil
+from corrigo.learn.labels import read_labels
+from corrigo.learn.pupil import Pupil
+from corrigo.run.jolts import Jolts
+from corrigo.run.replay import check
+from corrigo.store.folder import Folder
+from corrigo.store.recording import Recording
+from tests.helpers import moving
+
+SHORT = "--round-seconds 10 --exam-laps 0 --json"
+
+
+@pytest.fixture
+def trained_on(monkeypatch):
+    """How many labels each round was fitted to."""
+    sizes, fit = [], pupil.fit
+    monkeypatch.setattr(pupil, "fit", lambda *a, **k: sizes.append(len(a[1])) or fit(*a, **k))
+    return sizes
+
+
+def test_interactive_bc_trains_on_the_newest_round_only(cli, trained_on):
+    rounds = cli(f"teach x --method interactive-bc --rounds 2 {SHORT}").json["rounds"]
+    assert (trained_on, [r["labels"] for r in rounds]) == ([300, 300], [300, 600])
+
+
+def test_smile_draws_one_member_a_step_and_keeps_the_teacher_only_to_collect(
+    cli, home, trained_on, circuit
+):
+    cli(f"teach x --method smile --rounds 3 {SHORT}")
+    folder = Folder(home, "x")
+    learner, weights = folder.read(), np.array([1, 0.9, 0.81])
+    shares = [
+        np.mean([t.control[0] for t in Recording(p).ticks()]) for p in folder.recording_paths()
+    ]
+    assert (trained_on, shares) == ([300] * 3, pytest.approx(weights, abs=0.06))
+
+    members = [stored_policy(learner.design, folder.weights(r)) for r in learner.rounds]
+    mixture, drawn = load_policy(folder, learner.rounds[-1]).on(circuit.track), []
+    for seed in range(900):
+        state = replace(moving(circuit, 200, 9), seed=seed)
+        drawn.append([m.on(circuit.track).act(state) for m in members].index(mixture.act(state)))
+    assert np.bincount(drawn) / 900 == pytest.approx(weights / weights.sum(), abs=0.05)
+
+
+@pytest.mark.parametrize("track", ["circuit", "cavern"])
+def test_dart_executes_noise_and_labels_what_was_intended(cli, home, track):
+    cli(f"teach x --method dart --track {track} --rounds 2 {SHORT}")
+    path = Folder(home, "x").recording_paths()[1]
+    ticks = list(Recording(path).ticks())
+    intended = np.array([tick.teacher for tick in ticks])
+    assert 0.03 < np.std([tick.action for tick in ticks] - intended) < 0.4
+    assert read_labels(Recording(path)).values()[-30:] == pytest.approx(intended[-30:], abs=1e-6)
+    assert check(Recording(path)).matches
+
+
+def test_darts_noise_follows_the_learners_error():
+    def spread(error):
+        jolts = Jolts(seed=0)
+        return np.std([jolts((error, 0), (0, 0))[0] for _ in range(9000)][2000:])
+
+    assert (spread(0.03), spread(0.2)) == pytest.approx((0.03, 0.2), rel=0.2)
+
+
+@pytest.mark.parametrize("method", ["feature-matching", "gail"])
+def test_the_teachers_states_alone_teach_the_oval(cli, home, method):
+    taught = cli(f"teach x --method {method} --track oval --rounds 1 --round-steps 120000 --json")
+    (round_,) = taught.json["rounds"]
+    assert (round_["labels"], round_["failures_per_lap"] < 1) == (0, True)
+    assert not Pupil(Folder(home, "x"), 0).has_new_labels()
+
+
+def test_ctrl_c_keeps_the_finished_rounds_and_going_on_gives_the_same_learner(
+    cli, home, monkeypatch
+):
+    def interrupted(*args, **more):
+        raise KeyboardInterrupt
+
+    cli(f"teach whole --rounds 2 {SHORT}")
+    cli(f"teach split --rounds 1 {SHORT}")
+    with monkeypatch.context() as patch:
+        patch.setattr(pupil, "fit", interrupted)
+        stopped = cli(f"teach split --rounds 2 {SHORT}")
+    assert (stopped.status, "Traceback" in stopped.err) == (130, False)
+    cli(f"teach split --rounds 2 {SHORT}")
+    assert Folder(home, "split").read().rounds == Folder(home, "whole").read().rounds
