@@ -29,7 +29,9 @@ def test_the_manuals_examples_run_and_their_own_checks_hold(tmp_path):
 
 
 def test_a_function_is_examined_and_teaches_from_the_command_line(cli, tmp_path):
-    (tmp_path / "wall_hugger.py").write_text("def drive(seen):\n    return seen[4] - seen[14], 8 - seen[19]")
+    (tmp_path / "wall_hugger.py").write_text(
+        "def drive(seen):\n    return seen[4] - seen[14], 8 - seen[19]"
+    )
     from wall_hugger import drive
 
     score = corrigo.examine(drive, "oval", laps=1)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from corrigo import names
-from corrigo.cli.choices import Wishes, learner_to_teach, worlds_for
+from corrigo.cli.choices import Wishes, learner_to_teach, refuse_if_done, worlds_for
 from corrigo.drivers import policy
 from corrigo.drivers.actor import Actor, Function
 from corrigo.drivers.teachers import Scripted, teacher_for
@@ -129,6 +129,7 @@ def teach(
         raise UserError("rounds must be 1 or more, round_seconds 1 to 3600, and seed 0 or more.")
     at = _home(home)
     old = named(at, name)
+    refuse_if_done(old, rounds)
     worlds = _worlds(at, track, vehicle, old)
     wishes = Wishes(sensor and _one_of("sensor", sensor, names.SensorName), None, None)
     design = wishes.design(old, worlds[0].vehicle)
@@ -138,10 +139,15 @@ def teach(
         raise UserError(
             f"'{name}' was made {'without' if module else 'with'} a module of your own."
         )
+    if module is not None:
+        from corrigo.learn.own import try_out
+
+        try_out(module, design, method)
     if isinstance(teacher, str):
         scripted = teacher_for(teacher, design)
     else:
         actor = teacher.actor if isinstance(teacher, Policy) else Function(design, teacher)
+        design.require(actor.design.vehicle, name, "The teacher")
         scripted = Scripted(getattr(teacher, "__name__", "function")[:80], actor=actor)
     tracks, shift_ms = tuple(w.track for w in worlds), names.REACTION_MS * (teacher == "keys")
     course = teaching.Course(method, scripted, tracks, rounds, round_seconds, shift_ms=shift_ms)
@@ -160,12 +166,15 @@ def _one_of(what: str, value: T, choices: object) -> T:
     return value
 
 
+def _names(track: Tracks) -> list[str]:
+    return [*map(str, [track] if isinstance(track, str | PathLike) else track or [])]
+
+
 def _worlds(
     home: Home, track: Tracks, vehicle: names.VehicleName | None, learner: Folder | None = None
 ) -> list[World]:
-    tracks = [track] if isinstance(track, str | PathLike) else track or []
     vehicle = vehicle and _one_of("vehicle", vehicle, names.VehicleName)
-    return worlds_for(Catalog(home.tracks), [*map(str, tracks)], vehicle, learner=learner)
+    return worlds_for(Catalog(home.tracks), _names(track), vehicle, learner=learner)
 
 
 def _seat(
@@ -179,7 +188,10 @@ def _seat(
         driver = load_policy(driver, home=home)
     if isinstance(driver, Policy):
         design = driver.actor.design
-        worlds = _worlds(_home(home), track, vehicle or (None if track else design.vehicle.kind))
+        suits_either = not any(map(Catalog(_home(home).tracks).vehicle_of, _names(track)))
+        worlds = _worlds(
+            _home(home), track, vehicle or (design.vehicle.kind if suits_either else None)
+        )
         for world in worlds:
             design.require(world.vehicle, "this policy", world.track.name)
         return driver.actor, [World(world.track, design.vehicle) for world in worlds]

@@ -54,6 +54,12 @@ def test_a_pack_opens_whole_elsewhere_and_overwrites_nothing(cli, mine, tmp_path
     assert cli("unpack --json", path).json["name"] == "mine-2"
 
 
+def test_a_pack_keeps_its_erasures_beside_the_same_driving_without_them(mine, tmp_path):
+    pack.pack(mine, tmp_path / "a.corrigo")
+    named(there := Home(tmp_path / "there"), "sample-cloned").copy_to(named(there, "other"))
+    assert labels_of(pack.unpack(tmp_path / "a.corrigo", there)) == labels_of(mine)
+
+
 @pytest.mark.parametrize(
     ("member", "change", "cause"),
     [

@@ -65,6 +65,14 @@ SAVED = {
     "other names": "\n".join(["Left (m),Y,X,Right", *(f"5.5,{y},{x},3.5" for x, y in EGG)]),
     "an index": "\n".join([",x,y,right,left", *(f"{i},{row}" for i, row in enumerate(ROWS))]),
     "centimetres": "\n".join(["x,y,right_cm,left_cm", *(f"{x},{y},350,550" for x, y in EGG)]),
+    "numpy's header": "\n".join(["# y,x,left,right", *(f"{y} {x} 5.5 3.5" for x, y in EGG)]),
+    "a row of units": "\n".join(
+        ["x;y;right;left", "m;m;mm;mm", *(f"{x};{y};3500;5500" for x, y in EGG)]
+    ),
+    "notes": "\n".join(
+        ["#,x,y,right,left,note", f"0,{ROWS[0]},start", *(f"1,{r}," for r in ROWS[1:])]
+    ),
+    "pandas' numbered columns": "\n".join(["0,1,2,3", *ROWS]),
     "repeated points": "\n".join([HEADER, *ROWS[:9], *ROWS[8:], ROWS[0]]),
 }
 
@@ -84,6 +92,8 @@ def test_a_full_size_track_keeps_its_scale_and_its_edges(tmp_path):
 
 REFUSED = {
     "open, not a loop": "\n".join(ROWS[:50]),
+    "rows missing": "\n".join(ROWS[:30] + ROWS[50:]),
+    "north, east": "\n".join(["# north east left right", "# surveyed", *ROWS]),
     "racing line": "\n".join(f"{x},{y}" for x, y in EGG),
     "widths are missing": "# s_m; x_m; y_m; psi_rad; kappa_radpm; vx_mps; ax_mps2\n0;1;2;3;4;5;6",
     "point 3 has a value that is NaN": CLEAN.replace(ROWS[2], "nan,1,2,3"),
@@ -166,10 +176,11 @@ def test_a_bad_map_is_refused_with_the_cause(tmp_path, text, cause):
     [
         ellipse(255, 0, (0, 24)),
         ellipse(255, 0, (0, 1)),
+        cv2.circle(ellipse(255, 0, (0, 24)), (200, 150), 40, 0, -1),
         ellipse(30, 200, (-14, 1), (14, 1)),
         np.dstack([ellipse(0, 0)] * 3 + [ellipse(0, 255, (0, 12))]),
     ],
-    ids=["brush", "pencil", "two edges on dark paper", "black on transparent"],
+    ids=["brush", "pencil", "a pond", "two edges on dark paper", "black on transparent"],
 )
 def test_a_painted_loop_is_a_track(tmp_path, image):
     found = find(tmp_path, image, "loop.png")

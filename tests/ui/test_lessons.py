@@ -4,7 +4,9 @@ from corrigo.store.garage import bin_learner
 from corrigo.store.progress import progress_file
 from corrigo.store.roster import named
 from corrigo.ui.app import App
+from corrigo.ui.scenes.drive import Drive
 from corrigo.ui.screens import SCREENS
+from scripts.player import key_event
 from tests.ui.student import Student
 
 
@@ -25,7 +27,9 @@ def test_a_clumsy_player_wins_the_first_four_medals_in_ten_minutes(game, home):
 
 def test_the_twins_get_the_same_time_and_the_quadcopter_earns_a_medal(game, home):
     named(home, "sample-cloned").copy_to(named(home, "pupil"))
-    (home.root / "progress.json").write_text('{"format":1,"learners":{"pupil":"pupil"},"last":5}')
+    (home.root / "progress.json").write_text(
+        '{"format":1,"learners":{"graduate":"pupil"},"last":5}'
+    )
     student = Student(game, seed=0, clumsy=False)
     game.app.to_title()
     game.choose("Continue")
@@ -73,3 +77,25 @@ def test_continue_returns_to_the_last_run_of_free_play(game):
     game.choose("Continue")
     live = game.live
     assert (live.mode, live.folder.name, live.track.name) == ("watch", "sample-corrected", "oval")
+
+
+def test_a_lesson_stays_open_while_the_one_before_it_is_tried_again(game, home):
+    named(home, "sample-cloned").copy_to(named(home, "pupil"))
+    (home.root / "progress.json").write_text('{"format":1,"learners":{"graduate":"pupil"}}')
+    game.app.to_title()
+    for label in ("Lessons", "2  The clone drifts"):
+        game.choose(label)
+    game.app.to_title()
+    game.choose("Lessons")
+    assert "needs lesson 2" not in game.screen()
+
+
+def test_a_key_held_over_the_finish_line_does_not_start_the_recording(game):
+    game.app.to_title()
+    game.choose("Start")
+    game.send()
+    game.send(key_event(pygame.K_UP))
+    while not isinstance(game.top, Drive) or game.live.mode == "practise":
+        game.send()
+    game.wait(1)
+    assert (game.live.run.ticks, "will copy this lap" in game.screen()) == (0, True)

@@ -91,7 +91,8 @@ def test_the_viewer_films_a_marked_stretch(game, home, mine):
     replay(game)
     game.press(pygame.K_RETURN, pygame.K_e, *[pygame.K_RIGHT] * 5, pygame.K_v)
     game.choose("GIF")
-    game.wait(0.5)
+    while not game.top.covers:
+        game.send()
     assert (home.exports / "sample.gif").read_bytes().startswith(b"GIF89a")
 
 

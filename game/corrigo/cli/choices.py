@@ -76,6 +76,14 @@ class Wishes:
         return design
 
 
+def refuse_if_done(folder: Folder, rounds: int) -> None:
+    if folder.exists() and (done := len(folder.read().rounds)) >= rounds:
+        raise UserError(
+            f"'{folder.name}' has reached round {done} already. "
+            f"Ask for {done + 1} rounds or more to go on, or choose a new name."
+        )
+
+
 def learner_to_teach(home: Home, name: str, design: Design) -> Folder:
     """An existing learner, a copy of a shipped one, or a new one."""
     folder = named(home, name)

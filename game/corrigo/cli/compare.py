@@ -68,9 +68,13 @@ def compare(
     tracks = tuple(dict.fromkeys(world.track for world in worlds))
     if len({each.name for each in tracks}) < len(tracks):
         raise UserError("Two of the tracks have the same name. Rename one.")
-    folders = [find_round(find_home(home), name)[0] for name in learner or []]
-    for folder in folders:
-        folder.read().design.require(worlds[0].vehicle, folder.name, tracks[0].name)
+    found = {name: find_round(find_home(home), name) for name in learner or []}
+    for name, (folder, _) in found.items():
+        theirs = folder.read().design
+        theirs.require(worlds[0].vehicle, name, tracks[0].name)
+        if theirs.vehicle.steering_only != steering_only:
+            made = "without" if steering_only else "with"
+            raise UserError(f"'{name}' was made {made} --steering-only. Compare it the same way.")
 
     from corrigo.lab.compare import Comparison
     from corrigo.lab.trial import Taught
@@ -88,7 +92,10 @@ def compare(
         ways=Ways(round_steps=round_steps),
     )
     design = design_for(worlds[0].vehicle, sensor, model, loss)
-    own = {folder.name: Taught.of(folder) for folder in folders}
+    own = {
+        name: Taught.of(folder, round_.round if "@" in name else None)
+        for name, (folder, round_) in found.items()
+    }
     comparison = Comparison(methods, range(seed, seed + seeds), design, course, laps, own)
     _publish(comparison, out, jobs, scheduler, as_json)
 

@@ -62,7 +62,7 @@ def teach(
     as_json: options.Json = False,
 ) -> None:
     """Teach a learner in rounds: collect labels, retrain on all of them, take the exam."""
-    from corrigo.cli.choices import Wishes, learner_to_teach, worlds_for
+    from corrigo.cli.choices import Wishes, learner_to_teach, refuse_if_done, worlds_for
     from corrigo.drivers.teachers import teacher_for
     from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
@@ -90,11 +90,7 @@ def teach(
     exam_worlds = worlds_for(catalog, exam_track, design.vehicle.kind) if exam_track else []
     for world in exam_worlds if not vehicle else []:
         design.require(VEHICLES[world.track.spec.vehicle], name, world.track.name)
-    if old.exists() and (done := len(old.read().rounds)) >= rounds:
-        raise UserError(
-            f"'{old.name}' has reached round {done} already. "
-            f"Give --rounds {done + 1} or more to go on, or choose a new name."
-        )
+    refuse_if_done(old, rounds)
 
     from corrigo.learn import teach as teaching
     from corrigo.learn.methods import Ways
@@ -139,5 +135,6 @@ def teach(
         {"name": folder.name, "best_round": best, "rounds": rows},
         f"{folder.name}: {method} with {output.who(scripted.name)}",
         output.table(headings, (row.values() for row in rows)),
-        f"Round {best} is the best. These exams picked it, so quote `eval` instead.",
+        *[f"Round {best} is the best. These exams picked it, so quote `eval` instead."]
+        * bool(exam_laps),
     )

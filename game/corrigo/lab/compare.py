@@ -36,8 +36,8 @@ class Comparison:
             f"{self.design.sensor.name}, and the model is {self.design.model}. Each round drives "
             f"{self.laps} laps alone on each of {len(self.seeds)} test seeds. Lines are means, "
             "dots are seeds, and bands and ± are 95% intervals over seeds."
-            + " Your own learners had their own teacher and time."
-            * bool(self.learners),
+            + " Your own learners had their own teacher and time, and were taught once: their "
+            "intervals cover only the exams." * bool(self.learners),
             rows,
         )
         by_track = grouped(rows, "track")

@@ -19,6 +19,7 @@ Row = dict[str, Any]
 
 RESULTS_VERSION = 1
 """Raise it with any change to what a task gives, so that kept results are not mixed with new."""
+RUNS = "corrigo-runs"
 CONNECT_S = 10
 
 
@@ -32,7 +33,7 @@ class Task(NamedTuple):
 
 @dataclass
 class Runner:
-    """Each finished task is kept in `out`/runs at once, which is how a rerun resumes."""
+    """Each finished task is kept in `out` at once, which is how a rerun resumes."""
 
     out: Path
     jobs: int = -1
@@ -43,11 +44,11 @@ class Runner:
 
     def __post_init__(self) -> None:
         for name in ("report.html", "results.csv"):
-            if (self.out / name).exists() and not (self.out / "runs").is_dir():
+            if (self.out / name).exists() and not (self.out / RUNS).is_dir():
                 raise UserError(f"{self.out / name} is not from Corrigo. Choose another --out.")
 
     def __call__(self, tasks: Sequence[Task]) -> list[Row]:
-        (self.out / "runs").mkdir(parents=True, exist_ok=True)
+        (self.out / RUNS).mkdir(parents=True, exist_ok=True)
         done = {i: rows for i, task in enumerate(tasks) if (rows := self._kept(task)) is not None}
         waiting = {i: task for i, task in enumerate(tasks) if i not in done}
         with self._parallel() as parallel:
@@ -64,7 +65,7 @@ class Runner:
 
     def _path(self, task: Task) -> Path:
         key = joblib.hash((RESULTS_VERSION, PHYSICS_VERSION, task.label, repr(task.args)))
-        return self.out / "runs" / f"{key}.json"
+        return self.out / RUNS / f"{key}.json"
 
     def _kept(self, task: Task) -> list[Row] | None:
         try:

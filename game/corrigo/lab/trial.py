@@ -40,8 +40,8 @@ class Taught:
     actors: tuple[Actor, ...] = field(repr=False)
 
     @classmethod
-    def of(cls, folder: Folder) -> "Taught":
-        rounds = folder.read().rounds
+    def of(cls, folder: Folder, up_to: int | None = None) -> "Taught":
+        rounds = folder.read().rounds[:up_to]
         return cls(rounds, tuple(load_policy(folder, round_) for round_ in rounds))
 
 

@@ -140,7 +140,9 @@ def _serve(pipe: Connection) -> None:
         while True:
             job: Job = pipe.recv()
             try:
-                if pupil is None or pupil.folder != job.folder:
+                # A deleted learner's name may have gone to another kind of learner.
+                wanted = job.folder, job.folder.read().design
+                if pupil is None or (pupil.folder, pupil.design) != wanted:
                     pupil = Pupil(job.folder, job.seed)
                 for news in work(pupil, job):
                     pipe.send(news)

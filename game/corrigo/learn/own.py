@@ -9,7 +9,7 @@ from corrigo.drivers.actor import Actor
 from corrigo.errors import UserError
 from corrigo.store.design import Design
 from corrigo.store.folder import Weights
-from corrigo.world.sensors import Observation
+from corrigo.world.sensors import Observation, feel_mirror
 from corrigo.world.state import Action, clip
 
 PREFIX = "module/"
@@ -23,6 +23,19 @@ def forward(module: nn.Module, views: Tensor, feels: Tensor) -> Tensor:
     if actions.shape != (len(views), 2):
         raise UserError(f"The module must give shape (n, 2), and gave {tuple(actions.shape)}.")
     return actions
+
+
+def try_out(module: nn.Module, design: Design, method: str) -> None:
+    """So that a mistake is found before any teaching."""
+    if method in ("feature-matching", "gail"):
+        raise UserError(f"{method} cannot train your own module. Choose a method that uses labels.")
+    view, feel = design.sensor.shape, len(feel_mirror(design.sensor, design.vehicle))
+    try:
+        forward(copy.deepcopy(module).cpu().eval(), torch.zeros(2, *view), torch.zeros(2, feel))
+    except (RuntimeError, TypeError) as error:
+        raise UserError(
+            f"The module must take a view {view} and {feel} more values: {error}"
+        ) from None
 
 
 def weights_of(module: nn.Module) -> Weights:

@@ -1,16 +1,22 @@
 """The seven lessons. Every figure in them comes from the player's own learners."""
 
 from dataclasses import replace
+from typing import get_args
 
+from corrigo.errors import UserError
+from corrigo.learn.live import Setup
 from corrigo.learn.shift import Shift, times
+from corrigo.learn.timeline import Timeline
+from corrigo.learn.undo import dropping
 from corrigo.lessons import tips
 from corrigo.lessons.desk import Desk, Lesson
 from corrigo.lessons.steps import Answer, Go, Look, Quiz, Step, Survey, Tell, Verdict
 from corrigo.store.folder import Folder
-from corrigo.store.lines import Failed
+from corrigo.store.learner import Round
 from corrigo.store.progress import Medal
 from corrigo.store.recording import Recording
 from corrigo.tracks.catalog import load_track
+from corrigo.world.physics import Failure
 
 GOLD, SILVER = 0.1, 0.5
 """Failures per lap, at most."""
@@ -37,9 +43,30 @@ def _graded(folder: Folder, text: str, rate: float | None = None) -> Verdict:
     return Verdict(medal, text + NEXT_TIME * (medal != "gold"), (folder,))
 
 
-def _demonstrations(folder: Folder) -> list[Recording]:
-    recordings = (Recording(folder.home.recordings / name) for name in folder.read().kept)
-    return [recording for recording in recordings if recording.header.mode == "record"]
+def _lap(folder: Folder) -> Timeline:
+    """The player's first whole demonstration. Tries that were restarted do not count."""
+    for name in folder.read().kept:
+        path = folder.home.recordings / name
+        if Recording(path).header.mode == "record" and any(Recording(path).ticks()):
+            timeline = Timeline(path)
+            if timeline.marks["lap"]:
+                return timeline
+    raise UserError(f"{folder.name} no longer has the lap that you showed it.")
+
+
+def _clone(folder: Folder) -> Round:
+    """The first round that had learnt that lap."""
+    learner, lap = folder.read(), _lap(folder)
+    at = learner.recordings.index(lap.recording.path.name)
+    whole = (r for r in learner.rounds if sum(r.ticks[at : at + 1]) >= lap.marks["lap"][0])
+    return next(whole, learner.rounds[-1])
+
+
+def _a_minute(desk: Desk, part: str) -> Setup:
+    """A twin drops any earlier try, so that both have the same time."""
+    folder = desk.folder(part)
+    folder.change(lambda learner: dropping(learner, learner.recordings[1:]))
+    return desk.setup(part)
 
 
 def practise(desk: Desk) -> Step:
@@ -107,7 +134,7 @@ def ask_why(desk: Desk) -> Step:
 def drifted(desk: Desk) -> Step:
     """The medal is for the player's lap, because a clone that crashes is the point here."""
     folder = desk.folder()
-    own = sum(isinstance(line, Failed) for line in _demonstrations(folder)[-1].read_on())
+    own = sum(len(_lap(folder).marks[kind]) for kind in get_args(Failure))
     rate = _rate(folder)
     lap = f"You failed {times(own)} in your lap." if own else "Your lap was clean."
     clone = "That is a lucky clone: most drift and crash." if rate <= GOLD else "Next, you mend it."
@@ -123,8 +150,9 @@ def correct(desk: Desk) -> Step:
 
 def corrected(desk: Desk) -> Step:
     folder = desk.folder()
-    rounds, first, now = folder.read().rounds, _rate(folder, 1), _rate(folder)
-    added = f"{rounds[-1].labels - rounds[0].labels:,} more labels"
+    clone, now = _clone(folder), _rate(folder)
+    first = _rate(folder, clone.round)
+    added = f"{folder.read().rounds[-1].labels - clone.labels:,} more labels"
     if now < first:
         text = (
             f"{added} in the right places took it from {first:.2f} to {now:.2f} failures per lap."
@@ -176,8 +204,7 @@ def make_twins(desk: Desk) -> Step:
     original = desk.folder()
     for part in desk.lesson.parts:
         desk.folder(part).create(original.read().design)
-        for recording in _demonstrations(original)[:1]:
-            desk.folder(part).add_recording(recording.path)
+        desk.folder(part).add_recording(_lap(original).recording.path)
     return Tell(
         "Two twins, a minute each",
         "Both start from your lap of lesson 2. One gets more of your driving. The other drives "
@@ -187,13 +214,13 @@ def make_twins(desk: Desk) -> Step:
 
 def show_twin(desk: Desk) -> Step:
     text = "Drive as well as you can."
-    setup = desk.setup("shown-twin")
+    setup = _a_minute(desk, "shown-twin")
     return Go("Drive for a minute", text, "record", setup, seconds=RIVALS_S, tip=tips.driving)
 
 
 def label_twin(desk: Desk) -> Step:
     text = "It keeps control. Press what you would press if you were driving."
-    setup = desk.setup("labelled-twin")
+    setup = _a_minute(desk, "labelled-twin")
     return Go("Label for a minute", text, "dagger", setup, seconds=RIVALS_S, tip=tips.labelling)
 
 
@@ -217,7 +244,7 @@ def correct_fully(desk: Desk) -> Step:
 
 def examined(desk: Desk) -> Step:
     folder = desk.folder()
-    first, now = _rate(folder, 1), _rate(folder)
+    first, now = _rate(folder, _clone(folder).round), _rate(folder)
     return _graded(folder, f"Failures per lap: {first:.2f} as a clone, and {now:.2f} at its best.")
 
 
@@ -226,32 +253,33 @@ LESSONS = {
     for lesson in (
         Lesson(
             1, "Clone yourself", "Drive a lap, and a network copies you.", "oval", ("copycat",),
-            (practise, demonstrate, watch_clone, cloned),
+            (practise, demonstrate, watch_clone, cloned), shown_at=1,
         ),
         Lesson(
             2, "The clone drifts", "See why copying is not enough.", "circuit", ("pupil",),
-            (demonstrate, watch_trouble, see_shift, ask_why, drifted),
+            (demonstrate, watch_trouble, see_shift, ask_why, drifted), lends="graduate", shown_at=0,
         ),
         Lesson(
             3, "Correct it", "It drives, and you mend its steering.", "circuit", (),
-            (correct, corrected), borrows="pupil",
+            (correct, corrected), borrows="graduate",
         ),
         Lesson(
             4, "Drills", "Go straight to its troubles, then somewhere new.", "circuit", (),
-            (explain_drills, drill, watch_abroad, travelled), borrows="pupil",
+            (explain_drills, drill, watch_abroad, travelled), borrows="graduate",
         ),
         Lesson(
             5, "Show or label?", "More laps against classic DAgger, a minute each.", "circuit",
             ("shown-twin", "labelled-twin"), (make_twins, show_twin, label_twin, compared),
-            borrows="pupil",
+            borrows="graduate",
         ),
         Lesson(
             6, "Through the camera", "No rays and no walls: it sees 32 by 32 pixels.", "skyway",
-            ("stargazer",), (demonstrate, watch_trouble, correct_fully, examined), sensor="camera",
+            ("stargazer",), (demonstrate, watch_trouble, correct_fully, examined), shown_at=0,
+            sensor="camera",
         ),
         Lesson(
             7, "The quadcopter", "Teach it to fly through a cave.", "cavern", ("fledgling",),
-            (practise, demonstrate, watch_trouble, drill, examined),
+            (practise, demonstrate, watch_trouble, drill, examined), shown_at=1,
         ),
     )
 }  # fmt: skip

@@ -28,7 +28,11 @@ class Lesson:
     """The learners that it makes. Each is named after its part, if that name is free."""
     steps: Sequence[Callable[["Desk"], Step]]
     borrows: str = ""
-    """The part of an earlier lesson that it goes on from."""
+    """The learner of an earlier lesson that it goes on from."""
+    lends: str = ""
+    """What later lessons call its learner, once it is finished."""
+    shown_at: int | None = None
+    """The step at which its new learner is shown a lap."""
     sensor: SensorName = "rays"
 
 
@@ -52,9 +56,10 @@ class Desk:
         self.home, self.progress, self.lesson = home, progress, lesson
         self._changes: list[Callable[[Progress], Progress]] = []
         self.at = min(progress.steps.get(lesson.number, 0), len(lesson.steps) - 1)
-        if not self.at or not all(cast_as(home, progress, part) for part in lesson.parts):
+        if self.at and all(part in progress.learners for part in lesson.parts):
+            self._go_to(self.at)
+        else:
             self.start_over()
-        self._change(lambda old: replace(old, last=lesson.number))
 
     def start_over(self) -> None:
         """With new learners. The old ones stay in the garage."""
@@ -77,19 +82,29 @@ class Desk:
         return [folder for part in parts if (folder := cast_as(self.home, self.progress, part))]
 
     def step(self) -> Step:
+        """If the learner has lost its driving, or was never shown any, that is asked for again."""
+        shown_at = self.lesson.shown_at
+        if shown_at is not None and self.at > shown_at and not self._has_round():
+            self._go_to(shown_at)
         return self.lesson.steps[self.at](self)
+
+    def _has_round(self) -> bool:
+        learner = self.folder().try_read()
+        return bool(learner and learner.rounds)
 
     def advance(self) -> None:
         self._go_to(self.at + 1)
 
-    def award(self, medal: Medal, following: int | None) -> None:
-        """The lesson is over. A better medal from before stays."""
-        number = self.lesson.number
+    def award(self, medal: Medal, following: int | None, borrowers: Sequence[int]) -> None:
+        """The lesson is over. A better medal stays. Lessons that borrow its learner begin anew."""
+        number, lends = self.lesson.number, self.lesson.lends
+        lent = {lends: self.folder().name} if lends else {}
 
         def finished(old: Progress) -> Progress:
             best = max(medal, old.medals.get(number, medal), key=get_args(Medal).index)
-            steps = {lesson: done for lesson, done in old.steps.items() if lesson != number}
-            return replace(old, medals=old.medals | {number: best}, steps=steps, last=following)
+            steps = {n: done for n, done in old.steps.items() if n not in (number, *borrowers)}
+            learners, medals = old.learners | lent, old.medals | {number: best}
+            return replace(old, medals=medals, steps=steps, learners=learners, last=following)
 
         self._change(finished)
 
@@ -105,8 +120,8 @@ class Desk:
         self._changes.clear()
 
     def _go_to(self, at: int) -> None:
-        self.at = at
-        self._change(lambda old: replace(old, steps=old.steps | {self.lesson.number: at}))
+        self.at, number = at, self.lesson.number
+        self._change(lambda old: replace(old, steps=old.steps | {number: at}, last=number))
 
     def _change(self, how: Callable[[Progress], Progress]) -> None:
         self.progress = how(self.progress)

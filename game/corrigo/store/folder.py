@@ -164,14 +164,16 @@ def _read(path: Path) -> bytes:
 def _bring_home(path: Path, home: Home) -> Path:
     stem = re.sub(r"[\\:]", "-", path.stem)
     places = numbered(home.recordings / f"{stem}{SUFFIX}")
-    place = next(
-        p
-        for p in places
-        if not p.exists() or p.samefile(path) or filecmp.cmp(p, path, shallow=False)
-    )
+    place = next(p for p in places if not p.exists() or _alike(p, path))
     if not place.exists():
         home.recordings.mkdir(parents=True, exist_ok=True)
         if erasures_path(path).exists():
             write_atomically(erasures_path(place), erasures_path(path).read_bytes())
         write_atomically(place, path.read_bytes())
     return place
+
+
+def _alike(one: Path, other: Path) -> bool:
+    """The same driving, with the same erasures."""
+    erasures = {p.read_bytes() if p.exists() else b"" for p in map(erasures_path, (one, other))}
+    return one.samefile(other) or (len(erasures) == 1 and filecmp.cmp(one, other, shallow=False))

@@ -72,7 +72,7 @@ class App:
         self.canvas = Canvas(LAYOUT)
         self._seed = secrets.randbits(31) if seed is None else seed
         self._toast, self._toast_colour, self._toast_left_s = "", INK.text, 0.0
-        self._fade_left_s = 0.0
+        self._fade_left_s, self.focused = 0.0, True
         self._gamepads, self._mouse = Gamepads(self.controls), Mouse(self.controls)
         self.settings = Settings()
         with self.reporting():
@@ -186,6 +186,9 @@ class App:
 
     def _handle(self, event: pygame.Event) -> None:
         self.controls.handle(event)
+        if event.type in (pygame.WINDOWFOCUSLOST, pygame.WINDOWFOCUSGAINED):
+            self.focused = event.type == pygame.WINDOWFOCUSGAINED
+        self.focused |= event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN)
         if event.type == pygame.QUIT:
             self.show()
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_F11:

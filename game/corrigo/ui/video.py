@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import cv2
@@ -89,7 +90,13 @@ def _animation(frames: Iterator[MatLike], step: int, path: Path) -> Generator[in
     animation.durations = [b - a for a, b in itertools.pairwise(ends)]
     gif = [cv2.IMWRITE_GIF_QUALITY, 8, cv2.IMWRITE_GIF_DITHER, 3]
     options = gif if path.suffix.lower() == ".gif" else [cv2.IMWRITE_WEBP_QUALITY, 60]
-    encoded, data = cv2.imencodeanimation(path.suffix, animation, options)
+    # That is one long call, and the window must go on meanwhile.
+    pool = ThreadPoolExecutor(1)
+    encoding = pool.submit(cv2.imencodeanimation, path.suffix, animation, options)
+    pool.shutdown(wait=False)
+    while wait([encoding], 0.01).not_done:
+        yield len(small)
+    encoded, data = encoding.result()
     if not encoded:
         raise UserError(f"This build of OpenCV cannot write {path.suffix}. Use .webm.")
     path.write_bytes(data.tobytes())

@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corrigo.errors import UserError
 from corrigo.tracks.track import Floats
 
 MAX_ROWS = 200_000
 MAX_UNITS = 1e8
-OPEN_STEPS = 2.5
-OPEN_WIDTHS = 2.0
-"""A line is open if its ends are further apart than both of these: its longest step, its width."""
+JUMP_STEPS = 2.5
+JUMP_WIDTHS = 2.0
+"""A step is a jump if it is this many usual steps and widths long, and not along a straight."""
+STRAIGHT_RAD = 0.2
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,7 @@ class Outline:
         kept = steps_of(line) > 1e-3 * (left + right)
         if kept.sum() < 4:
             raise UserError("a track needs at least 4 different points")
-        *steps, gap = steps_of(line)
-        if gap > max(OPEN_STEPS * max(steps), OPEN_WIDTHS * float(np.median(left + right))):
-            raise UserError(f"this line is open, not a loop: its ends are {gap:,.1f} {unit} apart")
+        _refuse_jumps(line[kept], np.flatnonzero(kept) + 1, float(np.median(left + right)), unit)
         return cls(line[kept], left[kept], right[kept], unit)
 
     @property
@@ -51,6 +51,23 @@ class Outline:
     @property
     def widths(self) -> Floats:
         return self.left + self.right
+
+
+def _refuse_jumps(line: Floats, numbers: NDArray[np.intp], width: float, unit: str) -> None:
+    steps = (np.roll(line, -1, axis=0) - line) @ np.array([1, 1j])
+    turns, lengths = np.abs(np.angle(steps / np.roll(steps, 1))), np.abs(steps)
+    usual = np.percentile(lengths[:-1], 90, method="higher")
+    jumps = lengths > max(JUMP_STEPS * usual, JUMP_WIDTHS * width)
+    jumps &= np.maximum(turns, np.roll(turns, -1)) > STRAIGHT_RAD
+    if jumps[-1]:
+        raise UserError(
+            f"this line is open, not a loop: its ends are {lengths[-1]:,.1f} {unit} apart"
+        )
+    if jumps.any():
+        raise UserError(
+            f"it jumps {lengths[jumps][0]:,.1f} {unit} after point {numbers[jumps][0]}. "
+            "Are rows missing, or is a point out of place?"
+        )
 
 
 def steps_of(line: Floats) -> Floats:

@@ -1,15 +1,20 @@
 """A loop drawn in a paint program: one stroke for the road, or two lines for its edges."""
 
+import contextlib
 from pathlib import Path
 
 import cv2
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from corrigo.errors import UserError
 from corrigo.tracks.importers.outline import Outline, steps_of
-from corrigo.tracks.importers.raster import find_loop, read_image
+from corrigo.tracks.importers.raster import Loop, find_loops, read_image
+from corrigo.tracks.track import Floats
 
+MOST_UNEVEN = 2.5
+MOST_WIDTHS_OF_A_BRUSH = 70
 MOST_WIDTHS_A_LAP = 120
 """A thinner stroke is a pencil line, which says where the road runs but not how wide it is."""
 
@@ -22,13 +27,25 @@ def read_picture(path: Path) -> Outline:
     ink = np.asarray(cv2.threshold(contrast, 0, 1, cv2.THRESH_OTSU)[1], np.uint8)
     # A pencil line's pixels may touch only at their corners.
     ink = np.asarray(cv2.dilate(ink, np.ones((2, 2), np.uint8)), np.uint8)
-    try:
-        pixels, halves = find_loop(ink == 0)
-    except UserError:
-        pixels, halves = find_loop(ink == 1)
+    pixels, halves = _road(ink)
     line = pixels * (1, -1)
     order = np.roll(np.arange(len(line)), -line[:, 1].argmin())
     if not shapely.LinearRing(line).is_ccw:
         order = np.roll(order[::-1], 1)
     widths = halves[order].clip(steps_of(line).sum() / MOST_WIDTHS_A_LAP / 2)
     return Outline.of(line[order], widths, widths, "pixels")
+
+
+def _road(ink: NDArray[np.uint8]) -> Loop:
+    """A brush stroke, else the even strip of paper between two lines, else a pencil line."""
+    with contextlib.suppress(UserError):
+        if (stroke := find_loops(ink == 1)[0]).widths_a_lap < MOST_WIDTHS_OF_A_BRUSH:
+            return stroke
+    with contextlib.suppress(UserError):
+        if _unevenness((strip := find_loops(ink == 0)[0]).halves) < MOST_UNEVEN:
+            return strip
+    return find_loops(ink == 1)[0]
+
+
+def _unevenness(halves: Floats) -> float:
+    return float(np.percentile(halves, 90) / np.percentile(halves, 10))

@@ -1,6 +1,7 @@
 """From a mask of free pixels to the loop that runs round its one island."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,8 +14,6 @@ from corrigo.tracks.importers.outline import evenly, read_within, steps_of
 from corrigo.tracks.track import Floats
 
 Mask = NDArray[np.bool_]
-Loop = tuple[Floats, Floats]
-"""The centre line as (column, row), and the half-width along it, both in pixels."""
 
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 50_000_000
@@ -23,8 +22,20 @@ GAP_SHARE = 0.25
 """A way through that is narrower than this share of the road is a gap in a wall, and is closed."""
 SPECK_WIDTHS = 2.0
 """What is smaller than this many road widths across is a speck on the road, not an island."""
-LEAST_WIDTHS_A_LAP = 6.0
+LEAST_WIDTHS_A_LAP = 8.0
+PINHOLE_PIXELS = 3
 LEAST_SHARE_USED = 0.4
+
+
+class Loop(NamedTuple):
+    """The centre line as (column, row), and the half-width along it, both in pixels."""
+
+    line: Floats
+    halves: Floats
+
+    @property
+    def widths_a_lap(self) -> float:
+        return float(steps_of(self.line).sum() / (2 * np.median(self.halves)))
 
 
 def read_image(path: Path) -> NDArray[np.float32]:
@@ -49,20 +60,28 @@ def read_image(path: Path) -> NDArray[np.float32]:
     return np.asarray(channels[..., :3], np.float32)
 
 
-def find_loop(free: Mask, on_road: tuple[int, int] | None = None) -> Loop:
-    """In the largest region that is a loop. That of the (column, row) `on_road` goes first."""
+def find_loops(free: Mask) -> list[Loop]:
+    """One or more, largest region first. Failing that, it tries again with thicker walls."""
+    if loops := _loops(free):
+        return loops
+    if loops := _loops(_distance_into(free) > PINHOLE_PIXELS):
+        return [Loop(line, halves + PINHOLE_PIXELS) for line, halves in loops]
+    raise UserError(
+        "it shows no closed road round an island, so it is not a track. "
+        "Has a wall a gap, or does a line cross the road?"
+    )
+
+
+def _loops(free: Mask) -> list[Loop]:
     _, regions, stats, _ = cv2.connectedComponentsWithStats(free.view(np.uint8), connectivity=4)
-    order = (np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:REGIONS_TRIED] + 1).tolist()
-    if on_road and 0 <= on_road[0] < free.shape[1] and 0 <= on_road[1] < free.shape[0]:
-        order.sort(key=lambda region: region != regions[on_road[::-1]])
-    rim = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
-    for region in order:
+    rim, loops = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]]), []
+    for region in (np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:REGIONS_TRIED] + 1).tolist():
         x, y, width, height, _ = stats[region]
         surrounds_everything = np.mean(rim == region) > 0.5
         mask = np.pad(regions[y : y + height, x : x + width] == region, 1)
         if not surrounds_everything and (loop := _loop_in(mask)):
-            return loop[0] + (x - 1, y - 1), loop[1]
-    raise UserError("it shows no closed road round an island, so it is not a track")
+            loops.append(loop._replace(line=loop.line + np.array([x - 1, y - 1])))
+    return loops
 
 
 def _loop_in(region: Mask) -> Loop | None:
@@ -79,7 +98,7 @@ def _loop_in(region: Mask) -> Loop | None:
     if sum(across[n] > SPECK_WIDTHS * 2 * half for n in holes) > 1:
         raise UserError(
             "its road runs round more than one island, so the lap is unclear. "
-            "Close the gaps in the inner wall, or the other ways round"
+            "Close the inner wall's gaps, and remove other ways round and lines across the road"
         )
     to_island, to_outside = (_distance_into(walls != wall) for wall in (holes[0], outside))
     inner = (to_island < to_outside).view(np.uint8)
@@ -91,7 +110,7 @@ def _loop_in(region: Mask) -> Loop | None:
     is_track = (
         length > LEAST_WIDTHS_A_LAP * width and length * width > LEAST_SHARE_USED * road.sum()
     )
-    return (line, halves.astype(float)) if is_track else None
+    return Loop(line, halves.astype(float)) if is_track else None
 
 
 def _distance_into(mask: Mask) -> NDArray[np.float32]:

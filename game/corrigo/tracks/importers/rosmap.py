@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from corrigo.errors import UserError
 from corrigo.tracks.importers.outline import Outline, read_within
-from corrigo.tracks.importers.raster import find_loop, read_image
+from corrigo.tracks.importers.raster import find_loops, read_image
 
 MAX_BYTES = 100_000
 UNKNOWN_GREY = 205
@@ -44,8 +44,8 @@ def read_rosmap(path: Path) -> Outline:
 
     (x, y, yaw), top = facts.origin, len(grey) - 0.5
     turn = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
-    column, up = -np.array([x, y]) @ turn.T / facts.resolution
-    pixels, halves = find_loop(free, (int(column), int(top - up)))
+    # An infield with a table in it is a loop too, but a stubby one.
+    pixels, halves = max(find_loops(free), key=lambda loop: loop.widths_a_lap)
     line = (pixels * (1, -1) + (0.5, top)) * facts.resolution @ turn + (x, y)
     order = np.roll(np.arange(len(line)), -np.linalg.norm(line, axis=1).argmin())
     if line[order[3], 0] < line[order[-3], 0]:

@@ -7,14 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from corrigo.errors import UserError
+from corrigo.tracks.importers.columns import (
+    WANTED,
+    Column,
+    are_units,
+    is_header,
+    named_columns,
+    role_of,
+    usual_columns,
+)
 from corrigo.tracks.importers.outline import MAX_ROWS, Outline, read_within
 
 MAX_BYTES = 20_000_000
 SEPARATORS = (";", "\t", ",", "|", " ")
 SNIFFED_ROWS = 60
-METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "km": 1000.0, "ft": 0.3048}
-USUAL = ("x", "y", "right", "left")
-WANTED = "It needs x, y, and the widths to the right and the left, or one column called width"
+PANDAS_HEADER = ["0", "1", "2", "3"]
 
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.I | re.A)
 
@@ -28,24 +35,21 @@ def read_table(path: Path) -> Outline:
     if len(lines) > MAX_ROWS:
         raise UserError(f"a track may have at most {MAX_ROWS:,} points")
     separator = max(SEPARATORS, key=lambda each: _numbers_with(each, lines[:SNIFFED_ROWS]))
-    rows = [(n, _cells(line, separator)) for n, line in lines]
-    first = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells)), None)
-    if first is None:
-        raise UserError(f"it has no rows of numbers. {WANTED}")
-    data = [(n, cells) for n, cells in rows[first:] if not cells[0].startswith("#")]
-    above = [cells for _, cells in rows[:first]]
-    indent = min(len(cells) - len(_from_first(cells)) for _, cells in data)
-    columns = _columns(above, indent, len(data[0][1]))
-    marks = {mark for _, cells in data for cell in cells for mark in ".," if mark in cell}
+    columns, count, first = _layout([line for _, line in lines[:SNIFFED_ROWS]], separator)
+    data = [(n, _cells(line, separator)) for n, line in lines[first:] if not line.startswith("#")]
     for n, cells in data:
-        if len(cells) != len(data[0][1]):
+        if len(cells) > count:
             raise UserError(
-                f"line {n} has {len(cells)} values, and line {data[0][0]} has {len(data[0][1])}"
+                f"line {n} has {len(cells)} values, for {count} columns. "
+                "With decimal commas, the separator must be a semicolon or a tab"
             )
         for at, _ in columns.values():
+            if at >= len(cells):
+                raise UserError(f"line {n} has {len(cells)} values, for {count} columns")
             if not _NUMBER.fullmatch(cells[at]):
                 raise UserError(f"line {n}: '{cells[at][:30]}' is not a number")
-    if len(marks) > 1:
+    numbers = "".join(cells[at] for _, cells in data for at, _ in columns.values())
+    if "." in numbers and "," in numbers:
         raise UserError("its numbers have both points and commas, so their decimals are unclear")
     values = {
         role: np.array([float(cells[at].replace(",", ".")) for _, cells in data]) * metres
@@ -70,10 +74,6 @@ def _cells(line: str, separator: str) -> list[str]:
     return cells
 
 
-def _from_first(cells: list[str]) -> list[str]:
-    return cells[next((i for i, cell in enumerate(cells) if cell), 0) :]
-
-
 def _is_data(cells: list[str]) -> bool:
     """A row with one mistyped number is still data, and so is reported instead of skipped."""
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
@@ -86,35 +86,29 @@ def _numbers_with(separator: str, lines: list[tuple[int, str]]) -> int:
     return len(rows) + sum(all(_NUMBER.fullmatch(c) for c in cells if c) for cells in rows)
 
 
-def _columns(above: list[list[str]], indent: int, count: int) -> dict[str, tuple[int, float]]:
-    """For each of x, y and the widths: its column, and its unit in metres."""
-    for cells in reversed(above):
-        names = cells[1:] if cells[0] == "#" else cells
-        roles = [_role(name) for name in names]
-        if not {"x", "y"} <= {role for role, _ in roles}:
-            continue
-        if len(names) != count:
-            raise UserError(
-                f"the header names {len(names)} columns, and the rows have {count}. "
-                "With decimal commas, the separator must be a semicolon or a tab"
+def _layout(lines: list[str], separator: str) -> tuple[dict[str, Column], int, int]:
+    """The columns that matter, how many there are in all, and where the data begin."""
+    rows = [_cells(line, separator) for line in lines]
+    for at, line in enumerate(lines):
+        if names := next(filter(is_header, _readings(line, separator)), None):
+            units = next(
+                (row for row in rows[at + 1 : at + 2] if are_units(row) and not _is_data(row)), []
             )
-        found = {role: (at, metres) for at, (role, metres) in enumerate(roles) if role}
-        if len(found) < sum(bool(role) for role, _ in roles):
-            raise UserError(f"two of its columns seem to mean the same. {WANTED}")
-        if not ({"left", "right"} <= found.keys() or found.keys() == {"x", "y", "width"}):
-            raise UserError(f"its widths are missing, as in a racing line. {WANTED}")
-        return found
-    if above and sum(map(bool, above[-1])) == count - indent > 2:
-        raise UserError(f"its columns are called {', '.join(above[-1])[:80]}. {WANTED}")
-    if count - indent == 2:
-        raise UserError(f"it has two columns and no widths, as a racing line has. {WANTED}")
-    if count - indent != len(USUAL):
-        raise UserError(f"it has {count - indent} columns, and no header to say which. {WANTED}")
-    return {role: (indent + at, 1.0) for at, role in enumerate(USUAL)}
+            return named_columns(names, units), len(names), at + 1 + bool(units)
+    first = next(
+        (at for at, row in enumerate(rows) if _is_data(row) and row != PANDAS_HEADER), None
+    )
+    if first is None:
+        raise UserError(f"it has no rows of numbers. {WANTED}")
+    count = sum(map(bool, rows[first]))
+    for line in lines[:first]:
+        for names in _readings(line, separator):
+            is_prose = names == line.lstrip("# ").split() and not any(map(role_of, names))
+            if sum(map(bool, names)) == count > 2 and names != PANDAS_HEADER and not is_prose:
+                raise UserError(f"its columns are called {', '.join(names)[:80]}. {WANTED}")
+    return usual_columns(len(rows[first]) - count, count), len(rows[first]), first
 
 
-def _role(name: str) -> tuple[str, float]:
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    metres = next((METRES[word] for word in words if word in METRES), 1.0)
-    role = next((role for role in (*USUAL, "width") if role in words), "")
-    return ("width" if words[:1] == ["w"] and set(words[1:]) <= {*METRES} else role), metres
+def _readings(line: str, separator: str) -> list[list[str]]:
+    """A header may have another separator than its rows, as numpy's often has."""
+    return [_cells(re.sub(r"^#\s+", "", line), each) for each in (separator, *SEPARATORS)]

@@ -69,6 +69,7 @@ class Drills(Drive):
     def hear(self, news: News) -> None:
         self.live.hear(news)
         self.drilling.hear(news)
+        self._overlays.hear(news, self.live)
 
     def close(self) -> None:
         super().close()

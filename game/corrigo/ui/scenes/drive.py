@@ -70,7 +70,10 @@ class Drive(Scene):
         live.run.listeners.append(self._announce)
         self._started = live.rules.needs_policy
         self._countdown_s = COUNTDOWN_S if self._started and live.mode != "watch" else 0.0
-        self._waited_s = 0.0
+        self._waited_s, self._hands_were_off = (
+            0.0,
+            not (self._errand and self._app.controls.touched),
+        )
 
     def _replace(self, live: Live) -> None:
         self.live.close()
@@ -120,7 +123,11 @@ class Drive(Scene):
 
     def update(self, dt: float) -> None:
         live, app = self.live, self._app
-        self._started = self._started or app.controls.touched
+        # A key that is still held from a lesson's last run must not start the next.
+        self._started |= app.controls.touched and self._hands_were_off
+        self._hands_were_off |= not app.controls.touched
+        if not self._started:
+            app.controls.forget_taps()
         live.device = app.controls.device
         if live.trouble:
             app.push(Card("Cannot record", live.trouble, self._leaving_rows, self._leave, DEAF_S))
@@ -128,6 +135,8 @@ class Drive(Scene):
             self._errand.then()
         elif not live.ready:
             app.controls.forget_taps()
+        elif self._countdown_s > 0 and not app.focused:
+            self._pause()
         elif self._countdown_s > 0:
             self._count_down(dt)
         elif self._started:
@@ -196,7 +205,7 @@ class Drive(Scene):
         draw_hud(canvas, dash, stage)
         if teaching:
             draw_pupil(canvas, live, swayed)
-        self._overlays.draw_legend(canvas)
+        self._overlays.draw_legend(canvas, live)
         self._heading(dash)._replace(recording=live.teaches).draw(canvas)
         if not self._app.on_top(self):
             return

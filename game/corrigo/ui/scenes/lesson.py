@@ -76,6 +76,10 @@ class Tutor:
 
     def trouble(self, text: str) -> None:
         rows = [Row("Start the lesson over", self.start_over), Row("Leave", self.app.to_title)]
+        for lender in LESSONS.values():
+            if lender.lends and lender.lends == self.desk.lesson.borrows:
+                redo = partial(begin_lesson, self.app, lender)
+                rows.insert(1, Row(f"Do lesson {lender.number} again", redo))
         self._card("The lesson cannot go on", text, rows)
 
     def _card(self, title: str, text: str, rows: list[Row]) -> None:
@@ -91,7 +95,10 @@ class Tutor:
     def _award(self, verdict: Verdict) -> None:
         app, lesson = self.app, self.desk.lesson
         following = LESSONS.get(lesson.number + 1)
-        self.desk.award(verdict.medal, following.number if following else None)
+        borrowers = [
+            n for n, other in LESSONS.items() if lesson.lends and other.borrows == lesson.lends
+        ]
+        self.desk.award(verdict.medal, following.number if following else None, borrowers)
         with app.reporting():
             self.desk.save()
         rows = [Row("Try again", self.start_over), Row("Title screen", app.to_title)]

@@ -38,7 +38,9 @@ class Overlays:
         return rows if live.driver else {}
 
     def hear(self, news: News, live: Live) -> None:
-        if news.shift and news.job == self._wanted:
+        if not live.driver:
+            self._wanted = self._shift = None
+        elif news.shift and news.job == self._wanted:
             self._shift = news.shift
         elif self._wanted and self._wanted.round != live.round:
             self._wanted = self._survey(live)
@@ -68,8 +70,8 @@ class Overlays:
         for pose, numbers in tags:
             draw_tag(canvas, view, vehicle, pose, f"round {', '.join(numbers)}")
 
-    def draw_legend(self, canvas: Canvas) -> None:
-        if self._wanted:
+    def draw_legend(self, canvas: Canvas, live: Live) -> None:
+        if self._wanted and live.driver:
             box = Box(MARGIN, 332, SIDE, LEGEND_HEIGHT)
             canvas.panel(box)
             if self._shift:

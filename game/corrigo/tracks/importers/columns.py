@@ -1,0 +1,71 @@
+"""Which column of a centre-line table is which."""
+
+import re
+from typing import NamedTuple
+
+from corrigo.errors import UserError
+
+USUAL = ("x", "y", "right", "left")
+WANTED = "It needs x, y, and the widths to the right and the left, or one column called width"
+METRES = {
+    name: metres
+    for metres, names in {
+        1.0: "m metre metres meter meters",
+        0.01: "cm centimetres centimeters",
+        0.001: "mm millimetres millimeters",
+        1000.0: "km kilometres kilometers",
+        0.3048: "ft feet foot",
+        0.0254: "inch inches",
+        0.9144: "yd yards",
+    }.items()
+    for name in names.split()
+}
+
+
+class Column(NamedTuple):
+    at: int
+    metres: float
+    """What one of its units is."""
+
+
+def role_of(name: str) -> str:
+    words = _words(name)
+    if words[:1] == ["w"] and set(words[1:]) <= METRES.keys():
+        return "width"
+    return next((role for role in (*USUAL, "width") if role in words), "")
+
+
+def is_header(names: list[str]) -> bool:
+    return {"x", "y"} <= set(map(role_of, names))
+
+
+def are_units(cells: list[str]) -> bool:
+    return sum(bool(METRES.keys() & _words(cell)) for cell in cells) >= 2
+
+
+def named_columns(names: list[str], units: list[str]) -> dict[str, Column]:
+    """`units` is the row beneath the header, if it has one of them."""
+    found = {}
+    for at, name in enumerate(names):
+        role, words = role_of(name), _words(" ".join([name, *units[at : at + 1]]))
+        if role in found:
+            raise UserError(f"two of its columns seem to be {role}. {WANTED}")
+        if role:
+            metres = next((METRES[word] for word in words if word in METRES), 1.0)
+            found[role] = Column(at, metres * (2 if role == "width" and "half" in words else 1))
+    if not ({"left", "right"} <= found.keys() or found.keys() == {"x", "y", "width"}):
+        raise UserError(f"its widths are missing, as in a racing line. {WANTED}")
+    return found
+
+
+def usual_columns(first: int, count: int) -> dict[str, Column]:
+    """Of a table without a header."""
+    if count == 2:
+        raise UserError(f"it has two columns and no widths, as a racing line has. {WANTED}")
+    if count != len(USUAL):
+        raise UserError(f"it has {count} columns, and no header to say which. {WANTED}")
+    return {role: Column(first + at, 1.0) for at, role in enumerate(USUAL)}
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
