@@ -22,6 +22,7 @@ from corrigo.world.sensors import Observation
 HELD_OUT_SHARE = 0.15
 CORRECTION_SHARE = 0.3
 MAX_CORRECTION_BOOST = 10.0
+FEW_LABELS = 1600
 WARM_UP_STEPS = 20
 MEMBER_GAIN = 3.0
 
@@ -32,11 +33,15 @@ class Settings:
     """Of each of the two passes. It does not grow with the data, so nor does the wait."""
     batch: int = 256
     learning_rate: float = 0.007
-    weight_decay: float = 0.02
+    weight_decay: tuple[float, float] = (0.02, 0.6)
+    """With plenty of labels, and with few."""
     augment: Augment = field(default_factory=Augment)
 
 
-SETTINGS = {"rays": Settings(), "camera": Settings(batch=128, learning_rate=0.002)}
+SETTINGS = {
+    "rays": Settings(),
+    "camera": Settings(batch=128, learning_rate=0.002, weight_decay=(0.02, 0.02)),
+}
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,7 @@ def fit_member(policy: Actor, data: Dataset, seed: int) -> Actor:
     actions = np.array(policy.actions(Observation(data.views, data.feels)), np.float32)
     network = Network(design, replace(data, labels=actions), seed, pick_device("cpu"), MEMBER_GAIN)
     quick = replace(
-        settings, steps=settings.steps // 2, weight_decay=0.0, augment=Augment(mirrored=0.0)
+        settings, steps=settings.steps // 2, weight_decay=(0.0, 0.0), augment=Augment(mirrored=0.0)
     )
     _descend(network, np.ones(len(data)), quick, np.random.default_rng(seed), silent)
     return network.policy()
@@ -108,6 +113,11 @@ def draw_chances(corrections: NDArray[np.bool_]) -> NDArray[np.float64]:
     few = max(int(corrections.sum()), 1)
     boost = CORRECTION_SHARE / (1 - CORRECTION_SHARE) * (len(corrections) - few) / few
     return np.where(corrections, np.clip(boost, 1.0, MAX_CORRECTION_BOOST), 1.0)
+
+
+def decay_for(labels: int, least: float, most: float) -> float:
+    """A few labels are learnt by heart unless the weights are held down. Many would underfit."""
+    return max(least, most * min(FEW_LABELS / labels, 1.0) ** 3)
 
 
 def pick_device(name: Device) -> torch.device:
@@ -132,7 +142,8 @@ def _descend(
     rng: np.random.Generator,
     report: Report,
 ) -> None:
-    optimiser = torch.optim.AdamW(network.trained, weight_decay=settings.weight_decay, fused=True)
+    decay = decay_for(len(chances), *settings.weight_decay)
+    optimiser = torch.optim.AdamW(network.trained, weight_decay=decay, fused=True)
     batches = rng.choice(len(chances), (settings.steps, settings.batch), p=chances / chances.sum())
     for step, loss in enumerate(network.augmented_losses(batches, settings.augment)):
         ramp = min((step + 1) / WARM_UP_STEPS, 1 - step / settings.steps)

@@ -37,7 +37,7 @@ CASES = {
 MOOD_S = 0.5
 MOOD = 0.3
 # Mirroring and noise would keep even a matching model from the teacher.
-PLAIN = Settings(steps=2000, weight_decay=0.02, augment=Augment(0.0, 0.0, 0.0))
+PLAIN = Settings(steps=2000, weight_decay=(0.02, 0.02), augment=Augment(0.0, 0.0, 0.0))
 
 
 class Moody:
