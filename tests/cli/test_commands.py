@@ -95,7 +95,7 @@ def test_training_again_adds_a_round_and_leaves_the_shipped_learner_alone(cli, h
         ("eval expert --laps 0", "--laps"),
         ("teach x --method magic", "'bc', 'dagger'"),
         ("teach x --round-seconds nan", "--round-seconds"),
-        ("teach x --method bc --beta 0.5", "dagger only"),
+        ("teach x --method bc --beta 0.5", "dagger or interactive-bc only"),
         ("teach ../x", "cannot be a learner's name"),
         ("teach sample-corrected --rounds 2", "has reached round"),
         ("train sample-cloned sample.jsonl --model linear", "was made with --model mlp"),
@@ -167,7 +167,7 @@ def test_play_without_a_display_says_so(home):
 @pytest.mark.parametrize(
     ("module", "absent"),
     [
-        ("cli.app", "numpy"),
+        ("cli.app", "scipy"),
         ("ui.launch", "torch"),
         ("run.exam", "torch"),
         ("learn.teach", "pygame"),

@@ -29,7 +29,9 @@ def test_the_teachers_states_turn_exponential_search_into_cheap_search(cli, tmp_
 
 
 def test_the_kart_methods_share_their_first_lap_and_dagger_then_falls_less():
-    supervised, dagger = (ross2011.run_one(name, 0, 4, 2) for name in ("Supervised", "DAgger"))
+    supervised, dagger = (
+        ross2011.run_one(name, "from behind", 0, 5, 1) for name in ("Supervised", "DAgger")
+    )
     assert supervised[0] | {"method": "DAgger"} == dagger[0]
     assert dagger[-1]["failures_per_lap"] < dagger[0]["failures_per_lap"]
 

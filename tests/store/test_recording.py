@@ -106,8 +106,8 @@ import sys, time, pathlib
 from corrigo.drivers.teachers import Scripted
 from corrigo.run.exam import alone
 from corrigo.run.loop import recorded
-from corrigo.cli.choices import worlds_for
-world = worlds_for(["oval"], None)[0]
+from corrigo.cli.choices import Catalog, worlds_for
+world = worlds_for(Catalog(), ["oval"], None)[0]
 run = alone(Scripted("keys"), world, world.at_rest(0, 0))
 with recorded(run, pathlib.Path(sys.argv[1]), run.header("record")):
     while True:

@@ -1,11 +1,17 @@
 """What a released Corrigo stored must open whole in every later one."""
 
-import pytest
+import shutil
 
+import pytest
+from msgspec.structs import replace
+
+from corrigo.drivers.actor import Lottery
 from corrigo.drivers.policy import load_policy
 from corrigo.learn.labels import read_labels
 from corrigo.run.replay import check
 from corrigo.store.home import Home
+from corrigo.store.pack import unpack
+from corrigo.store.progress import progress_file
 from corrigo.store.recording import Recording
 from corrigo.store.roster import find_round
 from corrigo.store.settings import Key, settings_file
@@ -40,3 +46,23 @@ def test_a_format_1_track_keeps_every_feature():
 def test_format_1_settings_are_kept():
     settings = settings_file(FIRST).read()
     assert (settings.reaction_ms, settings.keys) == (320, {"left": Key(13, "J")})
+
+
+def test_format_2_settings_progress_and_a_packed_mixture_are_kept(home):
+    second = Home(FIXTURES / "format-2")
+    settings, progress = settings_file(second).read(), progress_file(second).read()
+    assert (settings.volume, settings.shake, settings.full_screen) == (0.2, False, True)
+    assert (progress.medals, progress.steps) == ({1: "gold", 2: "bronze"}, {3: 1})
+    assert (progress.last.track.name, progress.learners) == ("kite", {"graduate": "mix"})
+    folder = unpack(second.root / "mix.corrigo", home)
+    last = folder.read().rounds[-1]
+    assert last.mixture == pytest.approx([1 / 1.9, 0.9 / 1.9])
+    assert isinstance(load_policy(folder, last), Lottery)
+
+
+def test_a_format_1_learner_and_settings_survive_being_changed(home):
+    shutil.copytree(FIRST.root, home.root)
+    settings_file(home).change(lambda old: replace(old, volume=0))
+    (folder := find_round(home, "car")[0]).change(lambda old: old)
+    assert settings_file(home).read() == replace(settings_file(FIRST).read(), volume=0)
+    assert folder.read() == replace(find_round(FIRST, "car")[0].read(), format=2)

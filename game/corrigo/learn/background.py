@@ -103,7 +103,7 @@ class Background:
         if sys.platform != "win32" and self._process.pid:
             # Where they share a core, the window goes first.
             with contextlib.suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, self._process.pid, 19)
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, 8)
         self._retried = retried
         theirs.close()
 

@@ -107,7 +107,7 @@ def run_one(
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
     seeds, most, lengths = (
-        (3, 100_000, (2, 4, 6, 8, 12)) if quick else (9, 2_000_000, (2, 4, 6, 8, 10, 12, 16, 20))
+        (3, 100_000, (2, 4, 6, 8, 12)) if quick else (7, 1_000_000, (2, 4, 6, 8, 10, 12, 16, 20))
     )
     rows = runner(
         [

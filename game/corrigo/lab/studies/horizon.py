@@ -91,7 +91,7 @@ def simulator(method: MethodName, seed: int, runs: int) -> list[Row]:
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
-    episodes, seeds, runs = (20_000, 1, 30) if quick else (200_000, 6, 120)
+    episodes, seeds, runs = (20_000, 1, 30) if quick else (100_000, 4, 80)
     tasks = [Task("the small problems", small_problems, (episodes, seed))] + [
         Task(f"{method} in the simulator, seed {each}", simulator, (method, each, runs))
         for each in range(seed, seed + seeds)

@@ -85,9 +85,7 @@ def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[R
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
-    seeds, sizes_s, laps = (
-        (1, (30, 120, 480), 4) if quick else (5, (15, 30, 60, 120, 480, 1920), 10)
-    )
+    seeds, sizes_s, laps = (1, (30, 120, 480), 4) if quick else (3, (15, 60, 240, 960), 10)
     rows = runner(
         [
             Task(f"{case}, seed {each}", run_one, (case, each, sizes_s, laps))

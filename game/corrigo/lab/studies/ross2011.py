@@ -4,7 +4,6 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 import scipy.linalg
 
@@ -12,7 +11,8 @@ from corrigo.drivers.expert import controller
 from corrigo.lab import plots
 from corrigo.lab.report import Page
 from corrigo.lab.runner import Row, Runner, Task
-from corrigo.lab.stats import column, grouped, mean_text
+from corrigo.lab.stats import column, grouped, last_of, mean_text
+from corrigo.lab.studies import kart_view
 from corrigo.learn.updates import SMILE_ALPHA
 from corrigo.run.control import policy_drives
 from corrigo.run.exam import drive_laps
@@ -20,16 +20,16 @@ from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Floats
-from corrigo.world.camera import Camera
 from corrigo.world.car import Car
 from corrigo.world.physics import World
 from corrigo.world.state import Action, State
 
-CAR = Car(steering_only=True, cruise_mps=12.0)
-CAMERA = Camera(pixels=48, span_m=40.0)
-PICTURE = (25, 19)
+CAR = Car(steering_only=True, cruise_mps=14.0)
+"""As fast as `expert` laps without a fall at five decisions a second."""
+VIEWS = {"from behind": kart_view.from_behind, "from above": kart_view.from_above}
 TICKS_A_DECISION = 6
 RIDGE = 1e-3
+CONTROL_ROUNDS = 2
 
 Steer = Callable[[Floats, float], float]
 """From the picture, and what the teacher would do, to the steering."""
@@ -44,6 +44,7 @@ class Kart:
     """Decides five times a second, and notes each picture with the teacher's label."""
 
     world: World
+    view: str
     steer: Steer
     data: list[tuple[Floats, float]] = field(default_factory=list)
     _steering: float = 0.0
@@ -51,9 +52,7 @@ class Kart:
     def act(self, state: State) -> Action:
         if state.clock % TICKS_A_DECISION == 0:
             track = self.world.track
-            rgb = CAMERA.view(track, state, state.angle).transpose(1, 2, 0)
-            small = cv2.resize(rgb, PICTURE, interpolation=cv2.INTER_AREA)
-            picture = cv2.cvtColor(small, cv2.COLOR_RGB2LAB).ravel() / 255
+            picture = VIEWS[self.view](track, state)
             self.data.append((picture, controller(track, CAR).act(state)[0]))
             self._steering = self.steer(*self.data[-1])
         return self._steering, 0.0
@@ -107,38 +106,40 @@ def smile(lap: Lap, rng: random.Random) -> Iterator[Steer]:
 METHODS = {"Supervised": supervised, "SMILe": smile, "DAgger": dagger}
 
 
-def run_one(method: str, seed: int, rounds: int, laps: int) -> list[Row]:
+def run_one(method: str, view: str, seed: int, rounds: int, laps: int) -> list[Row]:
     world, rows, labels = World(load_track("skyway"), CAR), list[Row](), []
 
     def lap(steer: Steer) -> list[tuple[Floats, float]]:
-        kart = Kart(world, steer)
+        kart = Kart(world, view, steer)
         kart.drive(Stream.PRACTICE.seed(seed, len(rows)), 1)
         labels.append(len(kart.data))
         return kart.data
 
     policies = METHODS[method](lap, random.Random(seed))
     for number, policy in zip(range(1, rounds + 1), policies, strict=False):
-        run = Kart(world, policy).drive(Stream.TEST.seed(seed), laps)
-        row = {"method": method, "seed": seed, "round": number, "labels": sum(labels)}
+        run = Kart(world, view, policy).drive(Stream.TEST.seed(seed), laps)
+        row = {"view": view, "method": method, "seed": seed, "round": number, "labels": sum(labels)}
         rows.append(row | {"failures_per_lap": run.failures / run.referee.laps})
     return rows
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
-    seeds, rounds, laps = (2, 6, 2) if quick else (5, 20, 10)
-    rows = runner(
+    seeds, rounds, laps = (2, 6, 2) if quick else (5, 20, 6)
+    everything = runner(
         [
-            Task(f"{method}, seed {each}", run_one, (method, each, rounds, laps))
+            Task(f"{method} {view}, seed {each}", run_one, (method, view, each, count, laps))
+            for view, count in zip(VIEWS, (rounds, CONTROL_ROUNDS), strict=True)
             for each in range(seed, seed + seeds)
             for method in METHODS
         ]
     )
+    rows, control = (grouped(everything, "view").get(view, []) for view in VIEWS)
     page = Page(
         "Ross, Gordon and Bagnell (2011), on skyway",
         "The experiment that introduced DAgger: steer a kart round a road in space, from pixels, "
         "with a linear model. See whether more laps help when the teacher drives them all, and how "
         "soon they help when the learner does.",
-        rows,
+        everything,
     )
     axes = plots.panels(1, across=1, height=4.6)
     plots.curves(axes[0], rows, "method", "round", "failures_per_lap")
@@ -167,6 +168,19 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
         ),
     )
     page.section(
+        "It depends on the picture",
+        "Above, the road floats before a bright, patchy sky, which a linear model cannot learn to "
+        "ignore. We brightened that sky until a one-lap clone fell. Seen from above on black, the "
+        f"model can match the teacher, and round {CONTROL_ROUNDS} leaves DAgger nothing to mend:",
+    )
+    page.table(
+        ["Method", "Falls per lap, seen from above"],
+        (
+            [name, mean_text(column(last_of(own), "failures_per_lap"))]
+            for name, own in grouped(control, "method").items()
+        ),
+    )
+    page.section(
         "How the set-up differs",
         "Both steer only, at a fixed speed, five times a second, by ridge regression (1e-3) on a "
         "25 by 19 LAB picture, with a lap a round.",
@@ -183,7 +197,7 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
             [
                 "Picture",
                 "The game's own view",
-                "From above, nose up, in flat colours, scaled 0 to 1",
+                "From behind: a plain road before a sky, scaled 0 to 1",
             ],
             ["What varies a lap", "The person, and the game", "Gusts of wind"],
             ["A failure", "A fall", "A fall, or a crash on the walled start straight"],

@@ -50,7 +50,7 @@ def run_one(name: str, seed: int, laps: int) -> list[Row]:
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
-    seeds, laps = (2, 8) if quick else (10, 30)
+    seeds, laps = (2, 8) if quick else (8, 20)
     rows = runner(
         [
             Task(f"{name}, seed {each}", run_one, (name, each, laps))
