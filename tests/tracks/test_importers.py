@@ -94,6 +94,7 @@ REFUSED = {
     "open, not a loop": "\n".join(ROWS[:50]),
     "rows missing": "\n".join(ROWS[:30] + ROWS[50:]),
     "north, east": "\n".join(["# north east left right", "# surveyed", *ROWS]),
+    "'#N/A' is not a number": CLEAN.replace(ROWS[2], "#N/A,1,2,3"),
     "racing line": "\n".join(f"{x},{y}" for x, y in EGG),
     "widths are missing": "# s_m; x_m; y_m; psi_rad; kappa_radpm; vx_mps; ax_mps2\n0;1;2;3;4;5;6",
     "point 3 has a value that is NaN": CLEAN.replace(ROWS[2], "nan,1,2,3"),

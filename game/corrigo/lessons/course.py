@@ -74,7 +74,7 @@ def practise(desk: Desk) -> Step:
     if setup.design.vehicle.kind == "quad":
         text = "It hovers by itself. Left and right tilt it, up and down climb and sink."
         return Go("Practise flying", text, "practise", setup, seconds=20, tip=tips.flying)
-    text = "Get the feel of the car. Nothing is recorded yet."
+    text = "Nothing is recorded yet."
     return Go("Practise one lap", text, "practise", setup, laps=1, tip=tips.driving)
 
 

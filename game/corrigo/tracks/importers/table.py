@@ -23,6 +23,8 @@ SEPARATORS = (";", "\t", ",", "|", " ")
 SNIFFED_ROWS = 60
 PANDAS_HEADER = ["0", "1", "2", "3"]
 
+# Not a spreadsheet's error, such as #N/A or #DIV/0!.
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.I | re.A)
 
 
@@ -36,7 +38,7 @@ def read_table(path: Path) -> Outline:
         raise UserError(f"a track may have at most {MAX_ROWS:,} points")
     separator = max(SEPARATORS, key=lambda each: _numbers_with(each, lines[:SNIFFED_ROWS]))
     columns, count, first = _layout([line for _, line in lines[:SNIFFED_ROWS]], separator)
-    data = [(n, _cells(line, separator)) for n, line in lines[first:] if not line.startswith("#")]
+    data = [(n, _cells(line, separator)) for n, line in lines[first:] if not _COMMENT.match(line)]
     for n, cells in data:
         if len(cells) > count:
             raise UserError(
@@ -77,7 +79,7 @@ def _cells(line: str, separator: str) -> list[str]:
 def _is_data(cells: list[str]) -> bool:
     """A row with one mistyped number is still data, and so is reported instead of skipped."""
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
-    return numbers >= 2 and 2 * numbers > sum(map(bool, cells)) and not cells[0].startswith("#")
+    return numbers >= 2 and 2 * numbers > sum(map(bool, cells)) and not _COMMENT.match(cells[0])
 
 
 def _numbers_with(separator: str, lines: list[tuple[int, str]]) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
+import pygame
 from numpy.typing import ArrayLike
 
 from corrigo.store.learner import Learner
@@ -14,7 +15,6 @@ from corrigo.ui.draw.theme import INK, Colour
 from corrigo.ui.draw.view import framing
 from corrigo.world.state import State
 
-MAP_POINTS = 220
 ROUNDS_SHOWN = 7
 
 
@@ -25,16 +25,12 @@ def minimap(
     vehicles: Iterable[tuple[State, Colour]] = (),
     failures: Iterable[State] = (),
 ) -> None:
-    edges = _outline(track)
-    middle, zoom = framing(edges.reshape(-1, 2), box.width, box.height)
+    picture, middle, zoom = _map(track, box.width, box.height, canvas.scale)
 
     def onto(points: ArrayLike) -> Floats:
         return np.asarray(np.subtract(points, middle) * (zoom, -zoom) + np.array(box.centre))
 
-    road = INK.faint.mix(INK.muted, 0.4)
-    canvas.polygons(onto(edges), road)
-    canvas.line(onto(edges.mean(axis=0)), road, 2, closed=True)
-    canvas.line(onto([track.left[0], track.right[0]]), INK.text, 2)
+    canvas.surface.blit(picture, picture.get_rect(center=[at * canvas.scale for at in box.centre]))
     for state in failures:
         canvas.cross(onto((state.x, state.y)), 3, INK.danger)
     for state, colour in vehicles:
@@ -43,8 +39,22 @@ def minimap(
 
 
 @lru_cache(maxsize=8)
-def _outline(track: Track) -> Floats:
-    return np.stack([track.left, track.right])[:, :: max(1, track.samples // MAP_POINTS)]
+def _map(
+    track: Track, width: float, height: float, scale: float
+) -> tuple[pygame.Surface, Floats, float]:
+    """The road on a clear ground, with the middle and the zoom that it was drawn at."""
+    edges, road = np.stack([track.left, track.right]), INK.faint.mix(INK.muted, 0.4)
+    middle, zoom = framing(edges.reshape(-1, 2), width, height)
+    size = round(width * scale) + 8, round(height * scale) + 8
+    canvas, edges = (
+        Canvas(size),
+        (edges - middle) * (zoom * scale, -zoom * scale) + np.divide(size, 2),
+    )
+    canvas.scale, canvas.pixels[:] = 1.0, (*road[::-1], 0)
+    canvas.polygons(edges, road)
+    canvas.line(edges.mean(axis=0), road, 2 * scale, closed=True)
+    canvas.line(edges[:, 0], INK.text, 2 * scale)
+    return pygame.image.frombytes(canvas.pixels.tobytes(), size, "BGRA"), middle, zoom
 
 
 def curves(canvas: Canvas, box: Box, learners: Sequence[tuple[str, Learner]]) -> None:

@@ -37,7 +37,7 @@ COUNTDOWN_S = 3.0
 RESUME_S = 1.0
 DEAF_S = 0.7
 LOST_INPUT = (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED)
-AFTER_FIRST_LAP: tuple[PlayMode, ...] = ("drill", "watch", "correct")
+AFTER_FIRST_LAP: tuple[PlayMode, ...] = ("drill", "dagger", "correct", "watch")
 FAILED = {"crash": "Crash!", "fall": "Fell!", "stall": "Stalled."}
 
 
@@ -243,7 +243,7 @@ class Drive(Scene):
         if self._started:
             return None
         flies = live.run.world.vehicle.kind == "quad"
-        call = {"mouse": "Drag up to go", "gamepad": "Pull the right trigger to go"}.get(
+        call = {"mouse": "Press Up, or drag up, to go", "gamepad": "Pull the right trigger to go"}.get(
             self._app.controls.device, "Press an arrow to go" if flies else "Press Up to go"
         )
         return call, f"{errand.go.goal}. {text}" if errand else text
