@@ -100,10 +100,9 @@ class Background:
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
-        if sys.platform != "win32" and self._process.pid:
-            # Where they share a core, the window goes first.
-            with contextlib.suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, self._process.pid, 8)
+        if sys.platform == "linux" and self._process.pid and len(os.sched_getaffinity(0)) == 1:
+            # They share one core, so the trainer gets only what the window leaves.
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, 19)
         self._retried = retried
         theirs.close()
 

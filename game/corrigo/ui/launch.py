@@ -38,7 +38,7 @@ def frame(app: App, window: pygame.Window, dt: float) -> None:
     """All the work of one frame."""
     app.update(pygame.event.get(), dt)
     screen = window.get_surface()
-    screen.blit(app.draw(screen.get_size()).surface)
+    app.draw(screen.get_size()).show_on(screen)
     window.flip()
 
 

@@ -46,7 +46,7 @@ class Monitor:
         screen = self._window.get_surface()
         if screen.get_size() != self._canvas.surface.get_size():
             self._canvas = Canvas(screen.get_size())
-        screen.blit(self._draw().surface)
+        self._draw().show_on(screen)
         self._window.flip()
         self._due = max(self._due + TICK_S, time.perf_counter())
         time.sleep(max(self._due - time.perf_counter(), 0))

@@ -68,7 +68,7 @@ class Canvas:
         """Every text drawn since the last `clear`."""
 
     def clear(self, colour: Colour) -> None:
-        self.surface.fill(colour)
+        cv2.rectangle(self.pixels, (0, 0), self.surface.get_size(), _bgra(colour), cv2.FILLED)
         self.said.clear()
 
     def dim(self, share: float) -> None:
@@ -87,6 +87,25 @@ class Canvas:
                 cv2.LINE_AA if smooth else cv2.LINE_8,
                 SUBPIXEL_BITS,
             )
+
+    def blobs(self, shapes: ArrayLike, colour: Colour) -> None:
+        """Many convex shapes, which may overlap."""
+        pixels, ink = self.pixels, _bgra(colour)
+        for shape in self._each_fixed(np.asarray(shapes)):
+            cv2.fillConvexPoly(pixels, shape, ink, cv2.LINE_AA, SUBPIXEL_BITS)
+
+    def discs(self, places: ArrayLike, radii: ArrayLike, colour: Colour) -> None:
+        rings = _CIRCLE * np.reshape(radii, (-1, 1, 1))
+        self.blobs(np.reshape(places, (-1, 1, 2)) + rings, colour)
+
+    def show_on(self, screen: pygame.Surface) -> None:
+        """A plain copy, where the screen's layout allows it, takes a third of a blit's time."""
+        ours = self.surface
+        layouts = [(s.get_size(), s.get_pitch(), s.get_masks()[:3]) for s in (screen, ours)]
+        if layouts[0] == layouts[1]:
+            np.asarray(screen.get_buffer())[:] = self.pixels.ravel()
+        else:
+            screen.blit(ours)
 
     def line(
         self, points: ArrayLike, colour: Colour, width: float = 1, closed: bool = False

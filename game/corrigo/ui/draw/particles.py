@@ -32,5 +32,5 @@ class Puffs:
         for shade in reversed(range(SHADES)):
             age = (shade + 0.5) / SHADES
             radius = self._radius_m * (0.6 + age) * view.zoom
-            for spot in view(self._places[shades == shade]).tolist():
-                canvas.circle(spot, radius, self._fresh.mix(self._faded, age))
+            spots = view(self._places[shades == shade])
+            canvas.discs(spots, radius, self._fresh.mix(self._faded, age))

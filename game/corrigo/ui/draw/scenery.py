@@ -145,20 +145,20 @@ class Scenery:
         ):
             spots = places - LIGHT * towards_light * sizes[:, None]
             if look.props == "rocks":
-                for rock in view(spots[:, None] + _ROCK * (0.7 * share * sizes)[:, None, None]):
-                    canvas.polygon(rock, colour)
+                rocks = spots[:, None] + _ROCK * (0.7 * share * sizes)[:, None, None]
+                canvas.blobs(view(rocks), colour)
             else:
-                for spot, size in zip(view(spots).tolist(), sizes.tolist(), strict=True):
-                    canvas.circle(spot, size * share * view.zoom, colour)
+                canvas.discs(view(spots), sizes * share * view.zoom, colour)
 
     def _stars(self, canvas: Canvas, view: View) -> None:
         """The deeper a star lies, the more slowly it passes."""
         field, depth = 190.0, 0.15 + 0.4 * STARS[:, 2:]
         places = (STARS[:, :2] * field - view.middle * depth) % field - field / 2 + view.middle
-        for spot, near in zip(view(places).tolist(), STARS[:, 2].tolist(), strict=True):
-            canvas.circle(
-                spot, 0.3 + 1.3 * near, self._look.prop.mix(self._look.patch, 0.3 + 0.7 * near)
-            )
+        spots, seen = view(places), view.near(places, 1.0)
+        for third in range(3):
+            rows, near = seen & ((STARS[:, 2] * 3).astype(int) == third), (third + 0.5) / 3
+            colour = self._look.prop.mix(self._look.patch, 0.3 + 0.7 * near)
+            canvas.dots(spots[rows], 0.3 + 1.3 * near, colour)
 
 
 def _strips(track: Track, runs: list[Rows]) -> BaseGeometry:

@@ -17,7 +17,12 @@ class Colour(NamedTuple):
     blue: int
 
     def mix(self, other: "Colour", share: float) -> "Colour":
-        return Colour(*(round(a + (b - a) * share) for a, b in zip(self, other, strict=True)))
+        (r, g, b), (red, green, blue) = self, other
+        return Colour(
+            round(r + (red - r) * share),
+            round(g + (green - g) * share),
+            round(b + (blue - b) * share),
+        )
 
 
 BLACK = Colour(0, 0, 0)

@@ -243,9 +243,10 @@ class Drive(Scene):
         if self._started:
             return None
         flies = live.run.world.vehicle.kind == "quad"
-        call = {"mouse": "Press Up, or drag up, to go", "gamepad": "Pull the right trigger to go"}.get(
-            self._app.controls.device, "Press an arrow to go" if flies else "Press Up to go"
-        )
+        call = {
+            "mouse": "Press Up, or drag up, to go",
+            "gamepad": "Pull the right trigger to go",
+        }.get(self._app.controls.device, "Press an arrow to go" if flies else "Press Up to go")
         return call, f"{errand.go.goal}. {text}" if errand else text
 
     def _announce(self, line: Line) -> None:
