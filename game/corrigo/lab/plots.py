@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from corrigo.lab.runner import Row
 from corrigo.lab.stats import column, grouped, half_interval
@@ -79,7 +79,8 @@ def log_axis(axes: Axes, which: str) -> None:
     for name in which:
         axes.set(**{f"{name}scale": "log"})
         axis = axes.xaxis if name == "x" else axes.yaxis
-        axis.set_major_formatter("{x:,g}")
+        axis.set_major_locator(LogLocator(subs=(1, 3)))
+        axis.set_major_formatter("{x:,.7g}")
         axis.set_minor_formatter(NullFormatter())
 
 

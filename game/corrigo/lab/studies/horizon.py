@@ -143,7 +143,8 @@ def _show_simulator(page: Page, axes: Axes, rows: list[Row], runs: int) -> None:
         "The simulator",
         f"Two rounds of 40 s from expert on circuit, then {runs} runs a seed from varied "
         "starts, with respawn off and a cost of 1 for each tick after the first failure. Nobody "
-        "recovers from that, so expect DAgger to lower the constant and not the slope.",
+        "recovers from that, so expect DAgger to lower the constant and not the slope. The "
+        "shortest horizons mostly measure the odd starts.",
     )
     page.figure([axes])
     means = {
@@ -151,9 +152,9 @@ def _show_simulator(page: Page, axes: Axes, rows: list[Row], runs: int) -> None:
         for method, own in grouped(rows, "method").items()
     }
     page.table(
-        ["Learner", "Slope", f"Cost at {TICKS[-1]:,} ticks"],
+        ["Learner", f"Slope from {TICKS[2]} ticks on", f"Cost at {TICKS[-1]:,} ticks"],
         (
-            [name, f"{log_slope(TICKS, costs):.2f}", f"{costs[-1]:.1f}"]
+            [name, f"{log_slope(TICKS[2:], costs[2:]):.2f}", f"{costs[-1]:.1f}"]
             for name, costs in means.items()
         ),
     )
