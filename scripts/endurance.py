@@ -7,7 +7,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -58,13 +57,12 @@ def an_hour_of_corrections(home: Home) -> None:
 
 
 def cost_of(home: Home, *words: str) -> str:
-    began = time.perf_counter()
     command = [sys.executable, str(ROOT / "main.py"), *words, "--home", str(home.root)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{' '.join(words)} failed")
-    return f"{words[0]} {time.perf_counter() - began:.1f} s, {usage.ru_maxrss / 1000:.0f} MB"
+    return f"{words[0]} {usage.ru_utime + usage.ru_stime:.1f} CPU s, {usage.ru_maxrss / 1000:.0f} MB"
 
 
 def main() -> None:

@@ -18,12 +18,13 @@ from corrigo.store.design import Design
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
 
-TRACK = "circuit"
-SECONDS = 200
+TRACK = "oval"
+"""It has no wind, so from one start the teacher drives one line."""
+SECONDS = 100
 VARIETIES = {
     "One start": Variety("fixed"),
     "Varied starts": Variety("varied"),
-    "Varied starts and physics": Variety("varied", grip=0.3, mass=0.3, wind=0.5),
+    "Varied starts and physics": Variety("varied", grip=0.3, mass=0.3),
 }
 
 
@@ -50,7 +51,7 @@ def run_one(name: str, seed: int, laps: int) -> list[Row]:
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
-    seeds, laps = (2, 8) if quick else (8, 20)
+    seeds, laps = (2, 8) if quick else (6, 20)
     rows = runner(
         [
             Task(f"{name}, seed {each}", run_one, (name, each, laps))
@@ -62,8 +63,8 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
         "One start, or many?",
         f"Three clones each get {SECONDS} s of expert on {TRACK}. One sees a single run from the "
         "line. One sees runs of 10 s that start anywhere, askew and off the centre. For the third, "
-        "grip and mass also vary by 30% and the wind by 50%. See that a learner is only as good as "
-        "the states that it was shown, and that variety can stand in for corrections.",
+        "grip and mass also vary by 30%. See how the clone of one line fares off that line, and "
+        "whether each kind of variety helps in the exam that has it.",
         rows,
     )
     (axes,), table = plots.panels(1, across=1, height=4.2), []
