@@ -62,7 +62,8 @@ def cost_of(home: Home, *words: str) -> str:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{' '.join(words)} failed")
-    return f"{words[0]} {usage.ru_utime + usage.ru_stime:.1f} CPU s, {usage.ru_maxrss / 1000:.0f} MB"
+    seconds = usage.ru_utime + usage.ru_stime
+    return f"{words[0]} {seconds:.1f} CPU s, {usage.ru_maxrss / 1000:.0f} MB"
 
 
 def main() -> None:
