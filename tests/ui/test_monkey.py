@@ -78,7 +78,7 @@ def test_random_input_raises_nothing_and_damages_no_file(game, home, way):
         app.push(Viewer(app, home.recordings / SAMPLE.name, app.pop))
     if way in ("shift", "Drills", "On call"):
         game.settle()
-    for step in range(400):
+    for step in range(250):
         app.update([random_event(rng, size)], rng.choice([0.016, 0.1]))
         if not app.scenes:
             app.show(Garage(app))

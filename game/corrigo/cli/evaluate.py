@@ -6,7 +6,6 @@ import typer
 
 from corrigo import names
 from corrigo.cli import options, output
-from corrigo.drivers.actor import Actor
 
 
 def evaluate(
@@ -34,6 +33,7 @@ def evaluate(
 ) -> None:
     """Examine a learner or a scripted teacher, driving alone."""
     from corrigo.cli.choices import worlds_for
+    from corrigo.drivers.actor import Actor
     from corrigo.drivers.policy import load_policy
     from corrigo.drivers.teachers import Scripted, teacher_for
     from corrigo.run.exam import examine, poisson_interval

@@ -102,7 +102,7 @@ class Background:
         self._process.start()
         if sys.platform == "linux" and self._process.pid and len(os.sched_getaffinity(0)) == 1:
             # They share one core, so the trainer gets only what the window leaves.
-            os.setpriority(os.PRIO_PROCESS, self._process.pid, 19)
+            os.sched_setscheduler(self._process.pid, os.SCHED_IDLE, os.sched_param(0))
         self._retried = retried
         theirs.close()
 

@@ -116,7 +116,8 @@ class Canvas:
         self, lines: Iterable[ArrayLike], colour: Colour, width: float = 1, closed: bool = False
     ) -> None:
         if fixed := self._each_fixed(lines):
-            thickness = max(1, round(width * self.scale))
+            # Rounded mostly down: a line of one pixel draws several times as fast as one of two.
+            thickness = max(1, int(width * self.scale + 0.3))
             cv2.polylines(
                 self.pixels, fixed, closed, _bgra(colour), thickness, cv2.LINE_AA, SUBPIXEL_BITS
             )
