@@ -1,6 +1,6 @@
 """The pieces that screens share: key hints and a list of choices."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,6 +74,13 @@ class Row:
     note: str = ""
     """The value, or a few words about the choice."""
     turn: Callable[[int], None] | None = None
+
+
+def choose_by_key(event: pygame.Event, rows: Mapping[str, Row]) -> None:
+    """`rows` are by the letter that chooses each."""
+    for key, row in rows.items():
+        if row.choose and pressed(event, ord(key.lower())):
+            row.choose()
 
 
 class Choices:

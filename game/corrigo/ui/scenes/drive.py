@@ -31,7 +31,7 @@ from corrigo.ui.scenes.cards import Card, action_card
 from corrigo.ui.scenes.modes import NEXT, WORDS
 from corrigo.ui.scenes.overlays import Overlays
 from corrigo.ui.scenes.settings import settings_card
-from corrigo.ui.widgets import ENTER, Hint, Row, hint_bar
+from corrigo.ui.widgets import ENTER, Hint, Row, choose_by_key, hint_bar
 
 COUNTDOWN_S = 3.0
 RESUME_S = 1.0
@@ -97,9 +97,7 @@ class Drive(Scene):
         elif pressed(event, *ENTER) and self._can(NEXT[self.mode]):
             self._switch(NEXT[self.mode])
         else:
-            for key, row in self._actions().items():
-                if row.choose and pressed(event, ord(key.lower())):
-                    row.choose()
+            choose_by_key(event, self._actions())
 
     def _actions(self) -> dict[str, Row]:
         """By key. Tab lists them, for a gamepad or a mouse."""

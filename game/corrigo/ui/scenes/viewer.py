@@ -21,7 +21,7 @@ from corrigo.ui.draw.replay import Screening
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.scenes.cards import action_card, frame
 from corrigo.ui.video import SUFFIXES, film
-from corrigo.ui.widgets import ENTER, Row, direction, hint_bar
+from corrigo.ui.widgets import ENTER, Row, choose_by_key, direction, hint_bar
 from corrigo.world.state import TICK_S, ticks
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
@@ -63,9 +63,7 @@ class Viewer(Scene):
             rows = [Row(row.label, row.choose, key) for key, row in self._actions().items()]
             app.push(action_card(app, "More", "", rows))
         elif event.type == pygame.KEYDOWN:
-            for key, row in self._actions().items():
-                if row.choose and pressed(event, ord(key.lower())):
-                    row.choose()
+            choose_by_key(event, self._actions())
         else:
             self._scrub(event)
 
