@@ -91,11 +91,9 @@ class Garage(Scene):
             self._things = [*visible(home)]
         elif self._shelf == 1:
             own = [path for path in home.recording_paths() if not path.name.startswith("sample")]
-            samples = [
-                *home.recordings.glob("sample*.jsonl"),
-                *SHIPPED.recordings.glob("sample*.jsonl"),
-            ]
-            self._things = [*reversed(own), *{p.name: p for p in sorted(samples)[::-1]}.values()]
+            found = (path for at in (SHIPPED, home) for path in at.recordings.glob("sample*.jsonl"))
+            samples = {path.name: path for path in found}
+            self._things = [*reversed(own), *(samples[name] for name in sorted(samples)[::-1])]
         else:
             self._things = [*folders(binned), *reversed(binned.recording_paths())]
         self._rows = [Row(name_of(x), partial(self._offer, x), self._note(x)) for x in self._things]
