@@ -10,7 +10,8 @@ from corrigo.store.folder import Folder
 from corrigo.store.home import SHIPPED, Home
 from scripts.commands import corrigo
 
-SEED = 0
+SEED = 1
+"""The first whose one-lap clone crashes, as about two in three do."""
 
 
 def make(home: Path) -> None:

@@ -149,7 +149,7 @@ def teach(
         actor = teacher.actor if isinstance(teacher, Policy) else Function(design, teacher)
         design.require(actor.design.vehicle, name, "The teacher")
         scripted = Scripted(getattr(teacher, "__name__", "function")[:80], actor=actor)
-    tracks, shift_ms = tuple(w.track for w in worlds), names.REACTION_MS * (teacher == "keys")
+    tracks, shift_ms = tuple(w.track for w in worlds), names.REACTION_MS * scripted.is_keys
     course = teaching.Course(method, scripted, tracks, rounds, round_seconds, shift_ms=shift_ms)
     folder = learner_to_teach(at, name, design)
     teaching.teach(Pupil(folder, seed, module=module), course)
@@ -184,7 +184,7 @@ def _seat(
     sensor: names.SensorName,
     home: Place | None,
 ) -> tuple[Actor | Scripted, list[World]]:
-    if isinstance(driver, str) and driver not in get_args(names.TeacherName):
+    if isinstance(driver, str) and driver.lower() not in get_args(names.TeacherName):
         driver = load_policy(driver, home=home)
     if isinstance(driver, Policy):
         design = driver.actor.design
@@ -197,4 +197,4 @@ def _seat(
         return driver.actor, [World(world.track, design.vehicle) for world in worlds]
     worlds = _worlds(_home(home), track, vehicle)
     design = design_for(worlds[0].vehicle, _one_of("sensor", sensor, names.SensorName))
-    return Scripted(driver) if isinstance(driver, str) else Function(design, driver), worlds
+    return Scripted(driver.lower()) if isinstance(driver, str) else Function(design, driver), worlds

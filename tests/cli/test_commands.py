@@ -179,3 +179,24 @@ def test_nothing_heavy_is_loaded_before_it_is_needed(module, absent):
         subprocess.run([sys.executable, "-c", script], cwd=Path(MAIN).parent / "game").returncode
         == 0
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("eval expert --max-failures-per-lap nan", "Invalid value"),
+        ("eval sample-cloned --sensor camera", "was made with --sensor rays"),
+        ("pack sample-corrected@3", "cannot be a learner's name"),
+    ],
+)
+def test_an_option_that_would_be_ignored_is_refused(cli, line, cause):
+    outcome = cli(line)
+    assert (outcome.status, cause in outcome.err) == (2, True)
+
+
+def test_a_round_is_only_compared_with_those_that_took_the_same_exam(cli):
+    teach = "teach a --method bc --track oval --round-seconds 20 --exam-laps 1 --json"
+    easy = cli(f"{teach} --teacher keys --rounds 1").json
+    hard = cli(f"{teach} --teacher keys --rounds 2 --vary-grip 0.5 --starts varied --exam-laps 8")
+    assert easy["rounds"][0]["failures_per_lap"] < hard.json["rounds"][1]["failures_per_lap"]
+    assert hard.json["best_round"] == 2

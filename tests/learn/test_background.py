@@ -24,7 +24,7 @@ def test_the_trainer_survives_being_killed_and_a_bad_file_and_skips_old_labels(h
         background._process.kill()
         news = finish(background)
         assert "restarted" in news[0].message
-        assert [n.kind for n in news[1:]] == ["training", "trained", "examined", "done"]
+        assert [n.kind for n in news[1:]] == ["trained", "examined", "done"]
 
         background.submit(Job(Folder(home, "missing"), "bc", 0))
         background.submit(Job(folder, "bc", 0))

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from corrigo.drivers.driver import Input
 from corrigo.learn.labels import Labels
 from corrigo.run.control import Takeover, policy_drives, teacher_drives
-from corrigo.store.lines import Failed, Paced, Tick
+from corrigo.store.lines import Erased, Failed, Paced, Tick
 from corrigo.store.recording import Recording
+from corrigo.tracks.polyline import spans_of
 from tests.helpers import SAMPLE
 
 HEADER, STATE = Recording(SAMPLE).header, next(Recording(SAMPLE).ticks()).state
@@ -86,3 +87,16 @@ def test_a_drill_that_the_teacher_crashes_teaches_nothing():
 def test_the_count_is_the_ticks_with_a_label(mode, typed):
     labels = label(mode, typed, 100)
     assert labels.count == (~np.isnan(labels.values())).any(axis=1).sum()
+
+
+def test_the_learners_driving_is_approved_only_well_away_from_trouble():
+    labels = label("correct", "." * 200 + "L" + "." * 299 + "X" + "." * 300)
+    labels.add(Erased(650, 660))
+    approved = spans_of(labels.approved()).tolist()
+    assert approved == [[0, 110], [230, 410], [515, 560], [675, 710]]
+    assert not (labels.approved() & labels.labelled()).any()
+
+
+@pytest.mark.parametrize("mode", ["record", "dagger", "drill", "ask"])
+def test_only_correct_approves(mode):
+    assert not label(mode, "." * 200).approved().any()

@@ -6,7 +6,7 @@ from corrigo.run.exam import alone
 from corrigo.run.replay import Playback
 from corrigo.store.home import SHIPPED
 from corrigo.store.recording import Recording
-from corrigo.store.roster import find_round
+from corrigo.store.roster import find_round, folders
 from tests.helpers import SAMPLE, advance
 
 
@@ -22,7 +22,7 @@ def test_a_clone_fails_outside_its_data_and_fails_again_from_the_lead_up(circuit
 
 
 def test_a_timeline_shows_at_every_moment_what_the_referee_had_counted():
-    for path in SHIPPED.recordings.glob("sample*.jsonl"):
+    for path in {p for f in folders(SHIPPED) if f.is_shipped() for p in f.recording_paths()}:
         timeline = Timeline(path)
         playback, last = Playback(Recording(path), timeline.ticks[0]), len(timeline.ticks) - 1
         for at in range(0, last - 50, 50):

@@ -17,11 +17,11 @@ def teachers_share(home, name):
 
 
 def test_dagger_mends_a_random_policy(cli):
-    rounds = cli("teach x --start random --track glacier --rounds 4 --json").json["rounds"]
-    assert [r["teacher_seconds"] for r in rounds] == [40, 80, 120, 160]
-    assert [r["labels"] for r in rounds] == [1200, 2400, 3600, 4800]
+    rounds = cli("teach x --start random --track glacier --exam-laps 0 --json").json["rounds"]
+    assert [r["teacher_seconds"] for r in rounds] == [40, 80, 120, 160, 200]
+    assert [r["labels"] for r in rounds] == [1200, 2400, 3600, 4800, 6000]
     first, last = (
-        cli(f"eval x@{n} --track glacier --laps 5 --json").json["failures_per_lap"] for n in (1, 4)
+        cli(f"eval x@{n} --track glacier --laps 5 --json").json["failures_per_lap"] for n in (1, 5)
     )
     assert last <= 0.2 < 1 <= first
 

@@ -7,13 +7,15 @@ import torch
 from corrigo.drivers.policy import Policy, random_weights
 from corrigo.drivers.sway import sway
 from corrigo.learn.audit import action_error
-from corrigo.learn.dataset import Source, gather
+from corrigo.learn.dataset import Source, gather, rehearsal
 from corrigo.learn.network import Network
+from corrigo.learn.pupil import Pupil
 from corrigo.learn.trainer import Settings, draw_chances, fit, held_out
 from corrigo.store.design import Design, design_for
+from corrigo.store.roster import named
 from corrigo.world.car import Car
 from corrigo.world.sensors import Observation, feel_mirror
-from tests.helpers import SAMPLE
+from tests.helpers import ROOT, SAMPLE
 
 QUICK = Settings(steps=120)
 
@@ -85,12 +87,16 @@ def test_the_rays_that_sway_a_policy_are_the_ones_that_it_uses(data):
     assert np.flatnonzero(swayed).tolist() == [3]
 
 
-def test_left_bends_alone_teach_right_bends(data):
+@pytest.mark.parametrize("elsewhere", [0.0, 0.5])
+def test_left_bends_teach_right_bends_only_once_there_are_several_tracks(data, elsewhere):
+    only_left = np.where(data.labels[:, :1] >= 0, data.labels, np.nan)
+    only_left[:, 1] = data.labels[:, 1]
+    data = replace(data, labels=only_left, elsewhere=elsewhere)
     policy = fit(Design(), data, 0, settings=QUICK).policy
     left = np.flatnonzero(data.labels[:, 0] == 1)
     flip = np.float32(feel_mirror(Design().sensor, Car()))
     mirrored = [policy(Observation(data.views[i, ::-1], data.feels[i] * flip))[0] for i in left]
-    assert np.mean(mirrored) < -0.4
+    assert (np.mean(mirrored) < -0.3) == bool(elsewhere)
 
 
 @pytest.mark.parametrize("axis", [0, 1])
@@ -120,3 +126,22 @@ def test_a_long_demonstration_does_not_drown_the_corrections():
     corrections = np.arange(6000) < 300
     chances = draw_chances(corrections)
     assert chances[corrections].sum() / chances.sum() == pytest.approx(0.3)
+
+
+def test_what_the_teacher_let_be_is_rehearsed_but_cannot_drown_the_labels(home):
+    sources = Pupil(named(home, "sample-corrected"), 0).sources()
+    approved = sum(source.labels.approved().sum() for source in sources)
+    assert len(rehearsal(sources, 10**6)) == pytest.approx(approved / 2, abs=len(sources))
+    assert len(rehearsal(sources, 100)) == 150
+    assert rehearsal(sources[:1], 100) is None
+
+
+def test_the_share_of_labels_from_other_tracks_is_counted(home, source):
+    corrections = named(home, "sample-corrected").recording_paths()[1]
+    (same := Source(corrections, Design())).catch_up()
+    (
+        other := Source(next(ROOT.glob("tests/fixtures/format-1/*/*kite-record.jsonl")), Design())
+    ).catch_up()
+    assert gather([source, same]).elsewhere == 0
+    counts = sorted((source.labels.count, other.labels.count))
+    assert gather([source, other]).elsewhere == pytest.approx(counts[0] / sum(counts))

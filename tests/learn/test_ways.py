@@ -24,7 +24,7 @@ def test_drills_start_where_the_policy_is_doomed_and_the_teacher_is_not(circuit)
     drills = find_drills(CLONE, [circuit], 6, seed=0)
     doomed = [drill for drill in drills if drill.failure]
     assert doomed == drills[: len(doomed)] != []
-    assert all(advance(alone(CLONE, circuit, drill.start), 90) for drill in doomed)
+    assert all(advance(alone(CLONE, circuit, drill.start), len(drill.path)) for drill in doomed)
     assert not any(advance(alone(Scripted("expert"), circuit, d.start), 90) for d in drills)
     assert len({drill.start.progress % circuit.track.length // 25 for drill in drills}) >= 3
 

@@ -1,12 +1,16 @@
 import zipfile
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from corrigo.errors import UserError
 from corrigo.learn.labels import read_labels
 from corrigo.store import garage, pack
 from corrigo.store.home import Home
 from corrigo.store.lines import Erased
+from corrigo.store.naming import as_name, require_name
 from corrigo.store.recording import Recording
 from corrigo.store.roster import folders, named
 
@@ -66,7 +70,7 @@ def test_a_pack_keeps_its_erasures_beside_the_same_driving_without_them(mine, tm
         ("learner.json", lambda b: b.replace(b"sample.jsonl", b"../../x.jsonl"), "recordings"),
         ("round-1.safetensors", lambda b: b[:-4] + b"\0\0\0\0", "damaged"),
         ("recordings/sample.jsonl", lambda b: b.replace(b'"tick"', b'"tock"'), "line 2"),
-        ("pack.json", lambda b: b.replace(b"mine", b"../x"), "cannot be a learner's name"),
+        ("pack.json", lambda b: b.replace(b"mine", b"x" * 99), "name"),
     ],
 )
 def test_a_bad_pack_is_refused_and_leaves_nothing(mine, tmp_path, member, change, cause):
@@ -80,3 +84,32 @@ def test_a_bad_pack_is_refused_and_leaves_nothing(mine, tmp_path, member, change
     with pytest.raises(UserError, match=cause):
         pack.unpack(bad, there)
     assert not there.root.exists()
+
+
+def test_a_restored_learner_keeps_its_driving_when_another_took_the_recordings_name(home, mine):
+    before, path = labels_of(mine), mine.recording_paths()[0]
+    garage.bin_learner(mine)
+    garage.bin_recording(home, path)
+    path.write_bytes(named(home, "sample-quad").recording_paths()[0].read_bytes())
+    assert labels_of(garage.restore_learner(home, *folders(garage.bin_of(home)))) == before
+
+
+def test_a_learner_that_could_not_be_unpacked_is_not_packed(home, mine, tmp_path):
+    mine.recording_paths()[0].unlink()
+    with pytest.raises(UserError, match=r"sample\.jsonl"):
+        pack.pack(mine, tmp_path / "mine.corrigo")
+    assert not (tmp_path / "mine.corrigo").exists()
+
+
+def test_a_folder_copied_by_a_file_manager_can_be_packed_and_deleted(home, mine, tmp_path):
+    mine.path.rename(home.policies / "mine (1)")
+    (copied,) = folders(home)
+    pack.pack(copied, tmp_path / "mine.corrigo")
+    garage.bin_learner(copied)
+    assert pack.unpack(tmp_path / "mine.corrigo", home).name == "mine -1"
+
+
+@given(st.text())
+def test_any_text_becomes_a_name_that_stays_in_its_folder(text):
+    require_name("learner", name := as_name(text, "learner"))
+    assert Path("policies", name).parent == Path("policies")

@@ -81,6 +81,7 @@ class Game:
         while self.app.background.jobs and time.monotonic() < deadline:
             self.app.update([], 0)
             time.sleep(0.01)
+        assert not self.app.background.jobs, "the trainer did not finish"
 
     def play_laps(self, laps, seed=0):
         """As the simulated keyboard player."""

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corrigo.store.tracks import keep_track
 from corrigo.tracks.catalog import Catalog, load_track
 from corrigo.tracks.draft import Draft
 from corrigo.tracks.spec import as_toml, read_spec
@@ -55,7 +56,7 @@ def test_a_flaw_is_shown_stops_saving_and_is_undone(game, editor):
     assert "Not drivable" in game.screen()
     game.press(pygame.K_k)
     assert "Mend it first" in game.screen()
-    game.press(pygame.K_z)
+    game.press(pygame.K_u)
     assert (editor.draft.spec, "Drivable" in game.screen()) == (first, True)
 
 
@@ -86,3 +87,19 @@ def test_adding_a_point_on_the_line_moves_no_hazard_and_the_file_keeps_it_all(
         assert new.at_m == pytest.approx(old.at_m, abs=1.5)
     (path := tmp_path_factory.mktemp("draft") / "a.toml").write_bytes(as_toml(draft.spec))
     assert read_spec(path) == draft.spec
+
+
+def test_the_letter_that_saves_is_not_typed_into_the_name(game, home, editor):
+    game.send(key_event(pygame.K_k), pygame.Event(pygame.TEXTINPUT, text="k"))
+    game.type("ring")
+    game.press(pygame.K_RETURN)
+    assert list(Catalog(home.tracks).own_paths()) == ["ring"]
+
+
+def test_a_name_that_is_taken_is_replaced_only_when_asked(game, home, editor):
+    path = keep_track(home, load_track("oval").spec, "my track")
+    before = path.read_bytes()
+    game.press(pygame.K_k, pygame.K_RETURN)
+    assert path.read_bytes() == before
+    game.choose("Replace it")
+    assert read_spec(path) == editor.draft.spec

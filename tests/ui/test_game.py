@@ -17,7 +17,8 @@ def test_the_whole_loop_works_from_key_events_alone(game, home):
     game.open()
     game.press(pygame.K_RETURN)
     assert "Press Up to go" in game.screen()
-    game.play_laps(1)
+    # A lap whose clone crashes, as about two in three do.
+    game.play_laps(1, seed=3)
     assert "is learning to copy that lap" in game.screen()
 
     game.choose("Watch")

@@ -178,3 +178,39 @@ def test_without_a_sound_device_the_game_is_silent(monkeypatch, oval):
     sound.play("crash")
     sound.run_engine(oval.vehicle, oval.at_rest(0, 0))
     assert pygame.mixer.get_init() is None
+
+
+def test_a_reaction_time_set_during_a_run_applies_from_there_on(game, mine):
+    game.open("mine")
+    game.choose("Classic DAgger")
+    game.wait(4)
+    reached = game.live.run.state
+    game.app.change_settings(reaction_ms=400)
+    game.wait(4)
+    *_, old, new = map(Recording, mine.recording_paths())
+    assert (old.header.reaction_ms, new.header.reaction_ms) == (250, 400)
+    assert next(new.ticks()).state == reached
+
+
+def test_full_screen_lets_go_of_no_key(game):
+    game.open()
+    game.choose("Practise")
+    game.send(key_event(pygame.K_UP))
+    game.press(pygame.K_F11, pygame.K_F11)
+    assert game.live.run.last.teacher == (0, 1)
+
+
+def test_the_volume_stops_at_silence(game):
+    game.app.to_title()
+    game.choose("Settings")
+    game.press(*[pygame.K_LEFT] * 12)
+    assert game.app.settings.volume == 0
+
+
+def test_a_prompt_takes_what_is_pasted(game, home, monkeypatch):
+    monkeypatch.setattr(pygame.scrap, "get_text", lambda: "ada\n")
+    game.open()
+    game.choose("New learner")
+    game.send(pygame.Event(pygame.KEYDOWN, key=pygame.K_v, scancode=0, mod=pygame.KMOD_LCTRL))
+    game.press(pygame.K_RETURN, pygame.K_RETURN)
+    assert [folder.name for folder in folders(home)] == ["ada"]

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import median
 
 
 @dataclass(frozen=True)
@@ -32,11 +31,7 @@ class Figure:
         return f"{goal}: {'met' if self.met else 'MISSED'}"
 
 
-def seconds_of(work: Callable[[], object], repeats: int = 1) -> float:
-    """The median."""
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return median(times)
+def seconds_of(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began

@@ -57,9 +57,10 @@ app.command("list")(listing.listing)
 
 def main(args: list[str] | None = None) -> None:
     """Run a command. A user's mistake gives one message and exit status 2."""
-    args = sys.argv[1:] if args is None else args
-    if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help")):
-        args = ["play", *args]
+    # `args` stays None where it can, because only then does typer expand wildcards on Windows.
+    typed = sys.argv[1:] if args is None else args
+    if not typed or (typed[0].startswith("-") and typed[0] not in ("-h", "--help")):
+        args = ["play", *typed]
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows cannot hold every letter of a name.
         sys.stdout.reconfigure(errors="backslashreplace")

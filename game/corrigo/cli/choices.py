@@ -84,6 +84,11 @@ def refuse_if_done(folder: Folder, rounds: int) -> None:
         )
 
 
+def refuse_own_module(name: str, design: Design) -> None:
+    if design.model == "own":
+        raise UserError(f"'{name}' has your own torch module, so use it through the API.")
+
+
 def learner_to_teach(home: Home, name: str, design: Design) -> Folder:
     """An existing learner, a copy of a shipped one, or a new one."""
     folder = named(home, name)

@@ -30,10 +30,11 @@ def edit(
     from corrigo.cli.choices import learner_to_teach
     from corrigo.learn import undo
     from corrigo.store.home import find_home
-    from corrigo.store.roster import find_round
+    from corrigo.store.roster import existing, find_round
 
     at = find_home(home)
-    folder, chosen = find_round(at, name if round_ in (None, "best") else f"{name}@{round_}")
+    folder = existing(at, name)
+    chosen = None if round_ in (None, "best") else find_round(at, f"{name}@{round_}")[1].round
     out, back, toggled = (
         [path.name for path in paths or []] for paths in (drop, restore, toggle_erasures)
     )
@@ -56,8 +57,10 @@ def edit(
         if pupil.has_new_labels():
             with output.stages() as stage:
                 pupil.take_exam(pupil.retrain("edit", stage("Training")), report=stage("Exam"))
+        else:
+            output.note("It was not retrained: it has no labels that it has not learnt.")
     if round_:
-        undo.go_back(folder, None if round_ == "best" else chosen.round)
+        undo.go_back(folder, chosen)
 
     learner = folder.read()
     best = learner.best and learner.best.round
@@ -69,7 +72,7 @@ def edit(
             "recordings": learner.kept,
             "dropped": learner.dropped,
         },
-        f"{folder.name} means round {best} of {len(learner.rounds)}.",
+        f"{folder.name} means round {best or 0} of {len(learner.rounds)}.",
         *(
             f"{'dropped' if each in learner.dropped else 'kept':8}{each}"
             for each in learner.recordings

@@ -32,7 +32,7 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Examine a learner or a scripted teacher, driving alone."""
-    from corrigo.cli.choices import worlds_for
+    from corrigo.cli.choices import Wishes, worlds_for
     from corrigo.drivers.actor import Actor
     from corrigo.drivers.policy import load_policy
     from corrigo.drivers.teachers import Scripted, teacher_for
@@ -50,6 +50,7 @@ def evaluate(
     worlds = worlds_for(catalog, track, vehicle, steering_only, found[0] if found else None)
     driver: Actor | Scripted
     if found:
+        Wishes(sensor, None, None).design(found[0], worlds[0].vehicle)
         driver, name = load_policy(*found), f"{found[0].name}@{found[1].round}"
     else:
         driver = teacher_for(name, design_for(worlds[0].vehicle, sensor), delay_ms)

@@ -1,5 +1,7 @@
 """`list`: what the home folder holds."""
 
+from pathlib import Path
+
 from corrigo.cli import options, output
 from corrigo.errors import UserError, describe
 
@@ -60,10 +62,7 @@ def listing(home: options.Home = None, as_json: options.Json = False) -> None:
         f"Home: {at.root}\n",
         output.table(
             ["Recording", "Track", "Mode", "Teacher", "Ticks", "Labels"],
-            (
-                [str(row["path"]).removeprefix(str(at.recordings))[1:], *list(row.values())[1:]]
-                for row in recordings
-            ),
+            ([Path(str(row["path"])).name, *list(row.values())[1:]] for row in recordings),
         )
         if recordings
         else "No recordings yet.",

@@ -17,9 +17,9 @@ def pack(
     """Put a learner and its recordings into one file, to hand in or share."""
     from corrigo.store import pack as packing
     from corrigo.store.home import find_home
-    from corrigo.store.roster import find_round
+    from corrigo.store.roster import existing
 
-    folder, _ = find_round(find_home(home), name)
+    folder = existing(find_home(home), name)
     path = out or Path(f"{folder.name}{packing.SUFFIX}")
     packing.pack(folder, path)
     output.show(as_json, {"path": path}, f"Saved {path}")

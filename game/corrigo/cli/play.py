@@ -31,7 +31,7 @@ def play(
     home: options.Home = None,
 ) -> None:
     """Open the game: at its title screen, or with any of these choices in free play."""
-    from corrigo.cli.choices import Wishes, worlds_for
+    from corrigo.cli.choices import Wishes, refuse_own_module, worlds_for
     from corrigo.drivers.actor import import_function
     from corrigo.learn.live import Setup
     from corrigo.run.exam import alone
@@ -67,8 +67,11 @@ def play(
         folder = usual or (named(at, sample) if drives else newcomer(at, wanted.kind))
     world, *others = worlds_for(catalog, track, vehicle, steering_only, folder)
     design = Wishes(sensor, None, None).design(folder, world.vehicle)
+    refuse_own_module(folder.name, design)
     variety = Variety(starts, vary_grip, vary_mass, vary_wind)
     more = tuple(other.track for other in others)
     setup = Setup(folder, design, world.track, variety, pinned, more)
-    chosen = mode or learner or track or vehicle or sensor or steering_only or variety != Variety()
+    mode = mode or ("watch" if pinned else None)
+    options_given = (learner, track, scale, reverse, vehicle, sensor, steering_only)
+    chosen = mode or any(options_given) or variety != Variety()
     launch(at, lambda app: app.play(setup, mode) if chosen else app.to_title(), seed)

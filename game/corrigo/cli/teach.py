@@ -62,7 +62,13 @@ def teach(
     as_json: options.Json = False,
 ) -> None:
     """Teach a learner in rounds: collect labels, retrain on all of them, take the exam."""
-    from corrigo.cli.choices import Wishes, learner_to_teach, refuse_if_done, worlds_for
+    from corrigo.cli.choices import (
+        Wishes,
+        learner_to_teach,
+        refuse_if_done,
+        refuse_own_module,
+        worlds_for,
+    )
     from corrigo.drivers.teachers import teacher_for
     from corrigo.run.starts import Variety
     from corrigo.store.home import find_home
@@ -86,6 +92,7 @@ def teach(
     old = named(at, name)
     worlds = worlds_for(catalog, track, vehicle, steering_only, old)
     design = Wishes(sensor, model, loss).design(old, worlds[0].vehicle)
+    refuse_own_module(name, design)
     scripted = teacher_for(teacher, design, delay_ms)
     exam_worlds = worlds_for(catalog, exam_track, design.vehicle.kind) if exam_track else []
     for world in exam_worlds if not vehicle else []:
@@ -107,7 +114,7 @@ def teach(
         round_seconds,
         tuple(world.track for world in exam_worlds),
         exam_laps,
-        shift_ms=names.REACTION_MS * (scripted.name == "keys") if shift_ms is None else shift_ms,
+        shift_ms=names.REACTION_MS * scripted.is_keys if shift_ms is None else shift_ms,
         from_random=start == "random",
         beta=beta,
         beta_decay=beta_decay,
@@ -129,12 +136,12 @@ def teach(
         for r in learner.rounds
     ]
     best = learner.best.round if learner.best else None
+    advice = f"Round {best} is the best. These exams picked it, so quote `eval` instead."
     headings = ["Round", "Labels", "Teacher time, s", "Failures per lap", "Lap time, s"]
     output.show(
         as_json,
         {"name": folder.name, "best_round": best, "rounds": rows},
         f"{folder.name}: {method} with {output.who(scripted.name)}",
         output.table(headings, (row.values() for row in rows)),
-        *[f"Round {best} is the best. These exams picked it, so quote `eval` instead."]
-        * bool(exam_laps),
+        *([advice] if exam_laps else []),
     )

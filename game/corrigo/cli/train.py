@@ -21,7 +21,7 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Clone recordings. A learner that exists keeps what it has and gains a round."""
-    from corrigo.cli.choices import Wishes, learner_to_teach
+    from corrigo.cli.choices import Wishes, learner_to_teach, refuse_own_module
     from corrigo.learn.labels import read_labels
     from corrigo.store.home import find_home
     from corrigo.store.recording import Recording
@@ -33,6 +33,7 @@ def train(
     # One recording with a throttle is enough to learn the throttle from.
     vehicle = min((r.header.vehicle for r in opened), key=lambda v: v.steering_only)
     design = Wishes(sensor, model, loss).design(named(at, name), vehicle)
+    refuse_own_module(name, design)
     for recording in opened:
         design.require(recording.header.vehicle, name, recording.path)
         if not read_labels(recording).count:

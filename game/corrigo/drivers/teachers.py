@@ -38,6 +38,10 @@ class Scripted:
     actor: Actor | None = None
     """Somebody's own teacher, which answers as `expert` does."""
 
+    @property
+    def is_keys(self) -> bool:
+        return self.name == "keys" and self.actor is None
+
     def wishes(self, track: Track, vehicle: Vehicle) -> Driver:
         """What the teacher wants to do, before any delay and noise."""
         if self.actor:
@@ -50,7 +54,7 @@ class Scripted:
 
     def driving(self, track: Track, vehicle: Vehicle, seed: int) -> Expert | Keys:
         """The teacher giving input at every tick."""
-        if self.name == "keys":
+        if self.is_keys:
             return Keys(track, vehicle, seed, self.delay_ms)
         return Expert(self.wishes(track, vehicle))
 
@@ -60,9 +64,7 @@ class Scripted:
 
     def on_call(self, track: Track, vehicle: Vehicle, seed: int) -> Teacher:
         """The teacher with its hands off the keys until the learner calls."""
-        return OnCall(
-            self.driving(track, vehicle, seed), self.delay_ms / 1000 * (self.name == "keys")
-        )
+        return OnCall(self.driving(track, vehicle, seed), self.delay_ms / 1000 * self.is_keys)
 
 
 def teacher_for(typed: str, design: Design, delay_ms: float = REACTION_MS) -> Scripted:

@@ -41,15 +41,7 @@ class News:
 
     job: Job
     kind: Literal[
-        "training",
-        "trained",
-        "drills",
-        "committee",
-        "shift",
-        "examined",
-        "done",
-        "restarted",
-        "error",
+        "trained", "drills", "committee", "shift", "examined", "done", "restarted", "error"
     ]
     round: int = 0
     message: str = ""

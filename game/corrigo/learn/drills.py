@@ -18,7 +18,7 @@ COUNTDOWN_S = 1.0
 DRIVE_S = 3.0
 TRIES = 2
 PRACTICE_LAPS = 8
-LEADS_S = (1.2, 1.6, 2.0, 2.5)
+LEADS_S = (1.2, 1.6, 2.0, 2.5, 3.0, 4.0)
 """How long before the trouble a drill starts: the first of these from which it can be saved."""
 HESITATION_S = 0.25
 RESCUER_EFFORT = 0.8

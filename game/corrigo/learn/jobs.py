@@ -18,7 +18,6 @@ DRILLS_A_SET = 6
 
 def work(pupil: Pupil, job: Job) -> Iterator[News]:
     if pupil.has_new_labels():
-        yield News(job, "training")
         yield News(job, "trained", pupil.retrain(job.method).round)
     rounds = job.folder.read().rounds
     worlds = [World(build(spec), pupil.design.vehicle) for spec in job.tracks]

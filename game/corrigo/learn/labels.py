@@ -17,6 +17,8 @@ BLAME_S = 1.0
 OWN_AFTER_S = 1.5
 """A failure sooner than this after a takeover is the learner's: the rescue came too late."""
 WATCHING_GAP_S = 1.0
+SUSPECT_S = (3.0, 0.5)
+"""Before and after the teacher steps in, or should have, the learner's driving is not approved."""
 
 
 class Labels:
@@ -34,6 +36,7 @@ class Labels:
         self._axis_count = 1 if header.vehicle.steering_only else 2
         self._axes = (array("f"), array("f"))
         self._labelled, self._speed = 0, 1.0
+        self._troubles: list[tuple[int, int]] = []
         self._begin_afresh()
         for line in lines:
             self.add(line)
@@ -51,16 +54,29 @@ class Labels:
             values[first:end] = np.nan
         return values
 
+    def labelled(self) -> NDArray[np.bool_]:
+        """For each tick, whether it has a label on at least one axis."""
+        return np.asarray(~np.isnan(self.values()).all(axis=1))
+
+    def approved(self) -> NDArray[np.bool_]:
+        """For each tick, whether the learner drove it in Correct and the teacher let it be."""
+        approved, (before, after) = np.full(self.ticks, self._mode == "correct"), SUSPECT_S
+        for first, end in (*self._troubles, *self.erased, (self.ticks, self.ticks)):
+            approved[max(first - ticks(before), 0) : end + ticks(after)] = False
+        return approved
+
     def add(self, line: Line) -> None:
         if isinstance(line, Tick):
             self._add_tick(line)
         elif isinstance(line, Failed | PutBack):
+            self._note_trouble(self.ticks)
             if self._mode == "drill":
                 self._drop_from(0)
             elif self._steered >= min(ticks(OWN_AFTER_S), self.ticks - self._placed_at):
                 self._drop_from(self.ticks - min(self._steered, ticks(BLAME_S)))
             self._begin_afresh()
         elif isinstance(line, Rewound):
+            self._note_trouble(line.tick)
             self._drop_from(line.tick)
             self._begin_afresh()
         elif isinstance(line, Erased):
@@ -72,9 +88,12 @@ class Labels:
 
     def _begin_afresh(self) -> None:
         """The vehicle has been placed, so nothing after this reaches back past it."""
-        self._placed_at, self._steered = self.ticks, 0
+        self._placed_at = self.ticks
+        self._steered = 0
+        """For how many ticks in a row the teacher has had the steering."""
         self._last_press: list[int | None] = [None, None]
         self._waiting = self._axis_count == 2
+        """At rest, with no key pressed yet."""
 
     def _add_tick(self, tick: Tick) -> None:
         now = self.ticks
@@ -83,6 +102,8 @@ class Labels:
         for labels in self._axes:
             labels.append(math.nan)
         self._steered = self._steered + 1 if tick.control[0] == 1 else 0
+        if any(tick.control):
+            self._note_trouble(now)
         if tick.teacher is None:
             return
         self._waiting = self._waiting and not any(tick.teacher) and not any(tick.action)
@@ -90,22 +111,36 @@ class Labels:
             return
         for axis, value in enumerate(tick.teacher[: self._axis_count]):
             pressed = bool(value) or tick.hold
-            if tick.control[axis] < 1 and self._mode == "dagger":
-                if pressed:
-                    shift = ticks(self._reaction_s * self._speed)
-                    self._press(now, axis, value, ticks(WATCHING_GAP_S * self._speed), shift)
-            elif tick.control[axis] < 1:
+            if tick.control[axis] == 1:
+                self._driven(now, axis, value, pressed)
+            elif self._mode != "dagger":
                 self._last_press[axis] = None
-            elif pressed or self._mode not in ("correct", "ask"):
-                self._press(now, axis, value, longest_gap=now, shift=0)
+            elif pressed:
+                self._watched(now, axis, value)
 
-    def _press(self, now: int, axis: int, value: float, longest_gap: int, shift: int) -> None:
+    def _driven(self, now: int, axis: int, value: float, pressed: bool) -> None:
+        """In a correction, no key only becomes a label once another press follows it."""
+        if pressed or self._mode not in ("correct", "ask"):
+            self._press(now, axis, value, longest_gap=math.inf, shift=0)
+
+    def _watched(self, now: int, axis: int, value: float) -> None:
+        """The key answers what was on the screen a reaction time ago."""
+        gap, shift = (ticks(real_s * self._speed) for real_s in (WATCHING_GAP_S, self._reaction_s))
+        self._press(now, axis, value, gap, shift)
+
+    def _press(self, now: int, axis: int, value: float, longest_gap: float, shift: int) -> None:
         """Label this input, and with zeros the gap since the last one."""
         last = self._last_press[axis]
         first = last + 1 if last is not None and now - last <= longest_gap else now
         for tick in range(max(first - shift, self._placed_at), now - shift + 1):
             self._set(tick, axis, value if tick == now - shift else 0.0)
         self._last_press[axis] = now
+
+    def _note_trouble(self, first: int) -> None:
+        """From `first` until now. One that follows on from the last joins it."""
+        if self._troubles and first <= self._troubles[-1][1]:
+            first = min(first, self._troubles.pop()[0])
+        self._troubles.append((first, self.ticks))
 
     def _drop_from(self, first: int) -> None:
         for tick in range(first, self.ticks):

@@ -40,15 +40,17 @@ class Rules(NamedTuple):
     method: MethodName = "bc"
     rewinds: bool = False
     needs_policy: bool = True
+    settings: tuple[str, ...] = ()
+    """Those that a run takes once, at its start."""
 
 
 MODES: dict[PlayMode, Rules] = {
     "practise": Rules(False, rewinds=True, needs_policy=False),
     "record": Rules(False, "record", rewinds=True, needs_policy=False),
     "drill": Rules(False, "drill", "drill"),
-    "correct": Rules(True, "correct", "takeover", rewinds=True),
-    "dagger": Rules(True, "dagger", "dagger"),
-    "ask": Rules(True, "ask", "ask"),
+    "correct": Rules(True, "correct", "takeover", rewinds=True, settings=("rewind_on_failure",)),
+    "dagger": Rules(True, "dagger", "dagger", settings=("reaction_ms", "beta", "dagger_speed")),
+    "ask": Rules(True, "ask", "ask", settings=("calls_per_lap",)),
     "watch": Rules(True),
     "race": Rules(False),
 }
@@ -142,8 +144,21 @@ class Live:
         return self.ghosts.runs.get(self.round) if self.mode == "race" else None
 
     @property
+    def lead_m(self) -> float:
+        """Over the rival."""
+        return (self.run.referee.laps - (self.rival or self.run).referee.laps) * self.track.length
+
+    @property
+    def race_is_over(self) -> bool:
+        return any(run.referee.laps >= RACE_LAPS for run in (self.run, self.rival) if run)
+
+    @property
     def learning(self) -> bool:
         return self._background.busy_with(self.folder)
+
+    def outdated_by(self, settings: Settings) -> bool:
+        """Whether it takes a new run, and so a new recording, to follow these settings."""
+        return any(getattr(settings, s) != getattr(self._settings, s) for s in self.rules.settings)
 
     def begin(self, waited_s: float) -> None:
         """A countdown has ended."""

@@ -13,7 +13,7 @@ from corrigo.drivers.policy import Policy
 from corrigo.learn.dataset import Dataset
 from corrigo.learn.network import Network
 from corrigo.learn.own import OwnPolicy
-from corrigo.learn.rollouts import EXPLORATION, Batch, roll_out
+from corrigo.learn.rollouts import BATCH_TICKS, EPISODES, EXPLORATION, Batch, roll_out
 from corrigo.run.exam import Report
 from corrigo.store.design import Design
 from corrigo.tracks.track import Floats, Track
@@ -120,19 +120,19 @@ def match(
         torch.autograd.backward(-(log_chances * _advantages(batch, rewards, standard)).mean())
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - used / steps)
         optimiser.step()
-        used += batch.ticks
+        used += BATCH_TICKS
         report(min(used / steps, 1.0))
     return network.policy()
 
 
 def _advantages(batch: Batch, rewards: Tensor, standard: Callable[[Floats], Tensor]) -> Tensor:
     """Discounted returns less the baseline: their regression on the state before acting."""
-    returns = rewards.numpy().reshape(batch.episodes, -1).copy()
+    returns = rewards.numpy().reshape(EPISODES, -1).copy()
     length = returns.shape[1]
     for t in reversed(range(length - 1)):
         returns[:, t] += DISCOUNT * returns[:, t + 1]
     states = standard(np.array([lane_state(*visit) for visit in batch.left])).numpy()
-    weight_left = np.tile(1 - DISCOUNT ** np.arange(length, 0, -1), batch.episodes)[:, None]
+    weight_left = np.tile(1 - DISCOUNT ** np.arange(length, 0, -1), EPISODES)[:, None]
     products = (states[:, :, None] * states[:, None]).reshape(len(states), -1)
     basis = np.hstack([np.ones_like(weight_left), states, products]) * weight_left
     better = returns.ravel() - basis @ np.linalg.lstsq(basis, returns.ravel())[0]

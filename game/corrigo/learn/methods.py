@@ -20,6 +20,7 @@ from corrigo.run.control import Mixture, Rule, Takeover, teacher_drives
 from corrigo.run.exam import Report, alone
 from corrigo.run.jolts import Jolts
 from corrigo.run.loop import Run
+from corrigo.run.seeds import Stream
 from corrigo.store.learner import Round
 from corrigo.store.lines import Mode
 from corrigo.tracks.track import Track
@@ -130,7 +131,7 @@ def drill(plan: Plan) -> Iterator[Sitting]:
         raise UserError("No drill was found that could be saved. Is this track drivable?")
     worlds, seeds = (
         {world.track.spec: world for world in plan.worlds},
-        itertools.count(plan.seed, 3),
+        itertools.count(plan.seed, len(Stream)),
     )
     for chosen in itertools.cycle(found):
         for _ in range(drills.TRIES):

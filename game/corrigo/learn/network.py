@@ -33,8 +33,12 @@ IGNORED_SPREAD = 1000.0
 class Augment:
     """What is done to each batch. Noise is in standard deviations of each input."""
 
-    mirrored: float = 0.125
-    """Well under a half, so that where a place looks like another's mirror, the real one wins."""
+    mirrored: float = 0.5
+    """Times the share of the labels that are not from the commonest track.
+
+    Mirror images prepare it for tracks that it has not seen. On its one track they only mislead,
+    because a place that looks like the mirror of another is steered the wrong way.
+    """
     noise: float = 0.03
     echo_noise: float = 3.0
     """On the inputs that echo the last action, such as the yaw rate.
@@ -59,7 +63,7 @@ class Network:
         def tensor(values: object) -> Tensor:
             return torch.as_tensor(values, device=device)
 
-        self._design, self._device = design, device
+        self._design, self._device, self._elsewhere = design, device, data.elsewhere
         self._noise = torch.Generator(device).manual_seed(seed)
         self._views, self._feels, self._labels = map(tensor, (data.views, data.feels, data.labels))
         self._mirror = tensor(feel_mirror(design.sensor, design.vehicle)).float()
@@ -78,7 +82,7 @@ class Network:
 
     def augmented_losses(self, batches: Rows, augment: Augment) -> Iterator[Tensor]:
         """The loss on each batch in turn, with some of it mirrored and noise on the inputs."""
-        some = int(batches.shape[1] * augment.mirrored)
+        some = int(batches.shape[1] * augment.mirrored * self._elsewhere)
         at_once = max(VALUES_AT_ONCE // (batches.shape[1] * self._views[0].numel()), 1)
         for first in range(0, len(batches), at_once):
             views, feels, labels = self._rows(batches[first : first + at_once])

@@ -1,16 +1,18 @@
 """A learner being taught: the step that ends every round, in the window and headless."""
 
+import hashlib
 import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec import json
 from torch import nn
 
 from corrigo.drivers.actor import Actor
 from corrigo.drivers.policy import Policy, load_policy, stored_policy
 from corrigo.errors import UserError
-from corrigo.learn.dataset import Source, gather
+from corrigo.learn.dataset import Source, gather, rehearsal
 from corrigo.learn.own import OwnPolicy
 from corrigo.learn.trainer import fit
 from corrigo.names import EXAM_LAPS, Device
@@ -72,7 +74,8 @@ class Pupil:
     def latest_policy(self) -> Actor:
         """Or the one that the person went back to."""
         learner = self.folder.read()
-        return load_policy(self.folder, learner.rounds[(learner.chosen or 0) - 1], self._make)
+        number = learner.chosen or len(learner.rounds)
+        return load_policy(self.folder, learner.rounds[number - 1], self._make)
 
     def next_seed(self) -> int:
         return Stream.PRACTICE.seed(self.seed, len(self.folder.read().rounds))
@@ -86,9 +89,16 @@ class Pupil:
     ) -> Round:
         """Train on all labels so far, or this round's, and keep the policy as a new round."""
         sources = self.sources()
-        data = gather([s for s in sources if s.recording.path in self.fresh or not newest_only])
+        used = [s for s in sources if s.recording.path in self.fresh or not newest_only]
+        data = gather(used)
         trained = fit(
-            self.design, data, self.next_seed(), report, device=self._device, module=self._module
+            self.design,
+            data,
+            self.next_seed(),
+            report,
+            device=self._device,
+            module=self._module,
+            rehearsed=rehearsal(used, len(data)),
         )
         labels = sum(source.labels.count for source in sources)
         return self.keep(method, trained.policy, labels, trained.validation_loss, mixture)
@@ -131,7 +141,8 @@ class Pupil:
         worlds = [World(track, self.design.vehicle) for track in distinct]
         each = math.ceil(laps / len(worlds))
         policy = load_policy(self.folder, round_, self._make)
-        result = examine(policy, worlds, each, Stream.VALIDATION, self.seed, report, variety)
-        exam = Exam(tuple(track.name for track in distinct), result.score)
+        result = examine(policy, worlds, each, Stream.VALIDATION, 0, report, variety)
+        terms = hashlib.sha256(json.encode(([t.spec for t in distinct], each, variety)))
+        exam = Exam(tuple(track.name for track in distinct), result.score, terms.hexdigest()[:12])
         self.folder.add_exam(round_.round, exam)
         return exam

@@ -21,6 +21,7 @@ EXPLORATION = 0.4
 EPISODES = 8
 DECISIONS = 40
 TICKS_A_DECISION = 6
+BATCH_TICKS = EPISODES * DECISIONS * TICKS_A_DECISION
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,6 @@ class Batch:
     actions: Floats
     left: list[tuple[Track, State]]
     reached: list[tuple[Track, State]]
-    episodes: int = EPISODES
-    ticks: int = EPISODES * DECISIONS * TICKS_A_DECISION
 
 
 def roll_out(actor: Actor, worlds: Sequence[World], rng: np.random.Generator) -> Batch:

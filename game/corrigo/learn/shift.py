@@ -12,6 +12,7 @@ from corrigo.learn.dataset import Source
 from corrigo.run.exam import alone, between_respawns, drive_laps
 from corrigo.run.seeds import Stream
 from corrigo.store.lines import Line
+from corrigo.tracks.polyline import spans_of
 from corrigo.tracks.track import Floats
 from corrigo.world.physics import Failure, World
 from corrigo.world.referee import Score, score
@@ -91,8 +92,7 @@ def times(count: int) -> str:
 
 
 def _pieces(path: Floats, marked: NDArray[np.bool_]) -> list[Floats]:
-    ends = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
-    return [_thinned(path[begin : end + 1]) for begin, end in ends]
+    return [_thinned(path[begin : end + 1]) for begin, end in spans_of(marked)]
 
 
 def _thinned(path: Floats) -> Floats:

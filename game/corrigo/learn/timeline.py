@@ -8,7 +8,7 @@ import numpy as np
 
 from corrigo.errors import UserError
 from corrigo.learn.labels import Labels
-from corrigo.store.lines import Erased, Failed, Lapped, Line, Tick
+from corrigo.store.lines import Erased, Failed, Lapped, Line, Rewound, Tick
 from corrigo.store.recording import Recording
 from corrigo.world.physics import World
 from corrigo.world.referee import Lap
@@ -63,7 +63,8 @@ class Timeline:
     def _add(self, line: Line) -> None:
         at = len(self.ticks) - 1
         if isinstance(line, Tick):
-            if line.policy and any(line.control) and not (at >= 0 and any(self.ticks[at].control)):
+            rewound = any(isinstance(event, Rewound) for event in self.events.get(at, ()))
+            if line.takes_over(None if at < 0 or rewound else self.ticks[at]):
                 self.marks["takeover"].append(at + 1)
             self.ticks.append(line)
             return

@@ -59,20 +59,24 @@ def fit(
     settings: Settings | None = None,
     device: Device = "cpu",
     module: torch.nn.Module | None = None,
+    rehearsed: Dataset | None = None,
 ) -> Fit:
     """Train from scratch. The same seed and data give the same weights.
 
     The first pass leaves some stretches out and measures the loss on them. The second takes them
-    in, because in a single lap a stretch may be the only sight of a bend.
+    in, because in a single lap a stretch may be the only sight of a bend. `rehearsed` is learnt
+    beside the labels, and is never validated on.
     """
     torch.set_num_threads(1)
     settings = settings or SETTINGS[design.sensor.name]
     if module is not None:
         # Its dropout draws from torch's shared generator.
         torch.manual_seed(seed)
+    held = held_out(data.stretches, seed)
+    if rehearsed:
+        data, held = data.followed_by(rehearsed), np.pad(held, (0, len(rehearsed)))
     network = Network(design, data, seed, pick_device(device), module=module)
-    rng = np.random.default_rng(seed)
-    held, chances = held_out(data.stretches, seed), draw_chances(data.corrections)
+    rng, chances = np.random.default_rng(seed), draw_chances(data.corrections)
 
     _descend(network, chances * ~held, settings, rng, part_of(report, 0, 2))
     validation_loss = network.mean_loss(np.flatnonzero(held)) if held.any() else None
@@ -117,7 +121,7 @@ def draw_chances(corrections: NDArray[np.bool_]) -> NDArray[np.float64]:
 
 def decay_for(labels: int, least: float, most: float) -> float:
     """A few labels are learnt by heart unless the weights are held down. Many would underfit."""
-    return max(least, most * min(FEW_LABELS / labels, 1.0) ** 3)
+    return max(least, most * min(FEW_LABELS / labels, 1.0))
 
 
 def pick_device(name: Device) -> torch.device:

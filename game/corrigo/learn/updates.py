@@ -37,9 +37,15 @@ def to_fool_an_adversary(pupil: Pupil, method: str, steps: int, report: Report) 
 def _from_states(
     pupil: Pupil, method: str, features: Features, steps: int, report: Report
 ) -> Round:
-    """Where the teacher had control, and nothing of what the teacher did."""
-    recordings = [Recording(source.recording.path) for source in pupil.sources()]
-    visits = [(r.track, tick.state) for r in recordings for tick in r.ticks() if all(tick.control)]
+    """Where the teacher drove and took nothing back, and nothing of what the teacher did."""
+    visits = []
+    for source in pupil.sources():
+        kept, recording = source.labels.labelled(), Recording(source.recording.path)
+        visits += [
+            (recording.track, tick.state)
+            for tick, is_kept in zip(recording.ticks(), kept, strict=False)
+            if is_kept and min(tick.control) == 1
+        ]
     start = pupil.latest_policy() if pupil.folder.read().rounds else None
     thinned, seed = visits[::EVERY_STATE], pupil.next_seed()
     return pupil.keep(method, match(pupil.design, start, thinned, features, steps, seed, report), 0)

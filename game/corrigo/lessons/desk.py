@@ -74,7 +74,7 @@ class Desk:
     def setup(self, part: str = "") -> Setup:
         track, folder = load_track(self.lesson.track), self.folder(part)
         new = design_for(VEHICLES[track.spec.vehicle], self.lesson.sensor)
-        return Setup(folder, folder.read().design if folder.exists() else new, track)
+        return Setup(folder, folder.design_or(new), track)
 
     def taught(self) -> list[Folder]:
         """The lesson's learners that have anything to learn from."""

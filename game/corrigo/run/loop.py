@@ -81,18 +81,19 @@ class Run:
 
         after, impact = self.world.step(state, action)
 
-        if proposed and any(control) and not (self.last and any(self.last.control)):
+        tick = Tick(state, action, control, proposed, taught, given.hold)
+        if tick.takes_over(self.last):
             referee.lap.counts["takeover"] += 1
         laps = len(referee.finished)
         person_drives = self.teacher_name == PERSON and any(control)
         self.state, failure = referee.judge(after, impact, may_stall=not person_drives)
 
-        self.last = Tick(state, action, control, proposed, taught, given.hold)
+        self.last = tick
         self._history.append((self.ticks, state))
         self.ticks += 1
         self.failures += failure is not None
         self.seconds += TICK_S / self.speed
-        lines: list[Line] = [self.last]
+        lines: list[Line] = [tick]
         if failure:
             lines.append(Failed(failure, after))
         if len(referee.finished) > laps:

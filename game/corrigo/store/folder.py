@@ -53,6 +53,10 @@ class Folder:
             )
         return learner
 
+    def design_or(self, new: Design) -> Design:
+        """Its own if it exists, and else the one to make it with."""
+        return self.read().design if self.exists() else new
+
     def try_read(self) -> Learner | None:
         """For listing: a damaged learner must not hide the others."""
         try:
@@ -130,7 +134,7 @@ class Folder:
             self._write(how(self.read()))
 
     def copy_to(self, copy: "Folder") -> None:
-        """The copy is the person's own, with its own recordings."""
+        """The copy is the person's own. Within one home the two share their recordings."""
         learner = self.read()
         # A dropped recording may have been deleted since.
         names = tuple(
@@ -165,11 +169,14 @@ def _bring_home(path: Path, home: Home) -> Path:
     stem = re.sub(r"[\\:]", "-", path.stem)
     places = numbered(home.recordings / f"{stem}{SUFFIX}")
     place = next(p for p in places if not p.exists() or _alike(p, path))
-    if not place.exists():
-        home.recordings.mkdir(parents=True, exist_ok=True)
-        if erasures_path(path).exists():
-            write_atomically(erasures_path(place), erasures_path(path).read_bytes())
-        write_atomically(place, path.read_bytes())
+    if place.exists():
+        # As the disk spells it, where the disk ignores letter case.
+        spelt = (p for p in home.recordings.iterdir() if p.name.casefold() == place.name.casefold())
+        return next((p for p in spelt if p.samefile(place)), place)
+    home.recordings.mkdir(parents=True, exist_ok=True)
+    if erasures_path(path).exists():
+        write_atomically(erasures_path(place), erasures_path(path).read_bytes())
+    write_atomically(place, path.read_bytes())
     return place
 
 

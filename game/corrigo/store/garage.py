@@ -11,9 +11,10 @@ from corrigo.store.atomic import free_path, locked, write_atomically
 from corrigo.store.folder import Folder
 from corrigo.store.home import Home
 from corrigo.store.learner import Learner
+from corrigo.store.naming import require_name
 from corrigo.store.progress import Place, Progress, progress_file
 from corrigo.store.recording import SUFFIX, erasures_path
-from corrigo.store.roster import NAME, RESERVED, folders, free_name, vacant
+from corrigo.store.roster import folders, free_name, vacant
 
 
 def bin_of(home: Home) -> Home:
@@ -63,14 +64,8 @@ def rename_recording(home: Home, path: Path, stem: str) -> Path:
     for old, new in _with_erasures(path, renamed):
         os.link(old, new)
 
-    def follow(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(renamed.name if name == path.name else name for name in names)
-
-    for folder, learner in (*_learners(home), *_learners(bin_of(home))):
-        if path.name in learner.recordings:
-            folder.change(
-                lambda x: replace(x, recordings=follow(x.recordings), dropped=follow(x.dropped))
-            )
+    for place in (home, bin_of(home)):
+        _follow(place, path.name, renamed.name)
     path.unlink()
     erasures_path(path).unlink(missing_ok=True)
     return renamed
@@ -93,7 +88,8 @@ def bin_recording(home: Home, path: Path) -> None:
 
 
 def restore_recording(home: Home, binned: Path) -> None:
-    _move_recording(binned, home)
+    """If another has taken its name, the learners in the bin follow it to its new one."""
+    _follow(bin_of(home), binned.name, _move_recording(binned, home).name)
 
 
 def is_sample(home: Home, path: Path) -> bool:
@@ -116,10 +112,25 @@ def _move_learner(folder: Folder, to: Folder) -> None:
     folder.path.rename(to.path)
 
 
-def _move_recording(path: Path, to: Home) -> None:
+def _move_recording(path: Path, to: Home) -> Path:
     with locked(to.recordings):
-        for old, new in _with_erasures(path, free_path(to.recordings / path.name)):
+        moved = free_path(to.recordings / path.name)
+        for old, new in _with_erasures(path, moved):
             old.rename(new)
+    return moved
+
+
+def _follow(home: Home, old: str, new: str) -> None:
+    """Tell this home's learners a recording's new name."""
+
+    def renamed(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(new if name == old else name for name in names)
+
+    for folder, learner in _learners(home):
+        if old != new and old in learner.recordings:
+            folder.change(
+                lambda x: replace(x, recordings=renamed(x.recordings), dropped=renamed(x.dropped))
+            )
 
 
 def _with_erasures(old: Path, new: Path) -> list[tuple[Path, Path]]:
@@ -128,8 +139,7 @@ def _with_erasures(old: Path, new: Path) -> list[tuple[Path, Path]]:
 
 
 def _vacant_recording(home: Home, stem: str) -> Path:
-    if not NAME.fullmatch(stem) or RESERVED.fullmatch(stem):
-        raise UserError(f"'{stem}' cannot be a name. Use letters, digits, spaces and hyphens.")
+    require_name("recording", stem)
     taken = (*home.recording_paths(), *bin_of(home).recording_paths())
     if stem.casefold() in (path.stem.casefold() for path in taken):
         raise UserError(f"There is already a recording called '{stem}', here or in the bin.")

@@ -16,6 +16,11 @@ FileName = Annotated[str, Meta(pattern=r"^[^/\\:\x00]+\.jsonl$", max_length=255)
 class Exam(Struct, frozen=True):
     tracks: tuple[str, ...]
     score: Score
+    terms: str = ""
+    """A digest of the tracks' shapes, the laps, the starts and the physics. Format 1 has none."""
+
+    def is_like(self, other: "Exam") -> bool:
+        return self.tracks == other.tracks and len({self.terms, other.terms} - {""}) < 2
 
 
 class Round(Struct, frozen=True):
@@ -67,14 +72,14 @@ class Learner(Struct, frozen=True, kw_only=True):
     def best(self) -> Round | None:
         """The fewest failures among the rounds that took the latest exam. Ties go to the later.
 
-        Exams on other tracks are not comparable. With no exam at all it is the last round.
+        Exams on other terms are not comparable. With no exam at all it is the last round.
         """
         if self.chosen:
             return self.rounds[self.chosen - 1]
         examined = [(r, r.exam) for r in reversed(self.rounds) if r.exam]
         if not examined:
             return self.rounds[-1] if self.rounds else None
-        alike = [r for r, exam in examined if exam.tracks == examined[0][1].tracks]
+        alike = [r for r, exam in examined if exam.is_like(examined[0][1])]
         return min(alike, key=lambda r: _or_worst(r.failures_per_lap))
 
 

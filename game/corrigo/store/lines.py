@@ -46,6 +46,10 @@ class Tick(Struct, frozen=True, tag="tick", omit_defaults=True, gc=False):
     hold: bool = False
     """The teacher claimed both axes, as a person does with Space."""
 
+    def takes_over(self, before: "Tick | None") -> bool:
+        """`before` is None at the start and after a rewind."""
+        return bool(self.policy) and any(self.control) and not (before and any(before.control))
+
 
 class Failed(Struct, frozen=True, tag="failure"):
     """The tick before this line ended in a failure, in `state`. The next starts at the respawn."""

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 from corrigo.errors import UserError
 from corrigo.store import versioned
 from corrigo.store.atomic import new_file
 from corrigo.store.folder import Folder
 from corrigo.store.home import Home
+from corrigo.store.naming import MAX_NAME
 from corrigo.store.recording import Recording, erasures_path
-from corrigo.store.roster import MAX_NAME, free_name, vacant
+from corrigo.store.roster import free_name, vacant
 
 SUFFIX = ".corrigo"
 FORMAT = 1
@@ -33,7 +33,12 @@ class _Label(Struct):
 
 
 def pack(folder: Folder, path: Path) -> None:
-    with new_file(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+    """A learner that could not be unpacked is refused now, before it is handed in."""
+    _check(folder)
+    with (
+        new_file(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+    ):
         archive.writestr(LABEL, versioned.encode(_Label(FORMAT, folder.name)))
         archive.write(folder.file, folder.file.name)
         for member, file in _members(folder).items():
@@ -58,7 +63,6 @@ def unpack(path: Path, home: Home, name: str | None = None) -> Folder:
             inside = str(error).replace(str(opened.path), "").replace(scratch, "")
             raise UserError(f"{path}: " + inside.lstrip("/\\")) from None
         folder = wanted or free_name(home, label.name)
-        opened.change(lambda learner: replace(learner, shipped=False))
         opened.copy_to(folder)
     return folder
 

@@ -1,20 +1,16 @@
 """Finding learners by name, at home and among the shipped samples."""
 
 import itertools
-import re
 
 from corrigo.errors import UserError, unknown
 from corrigo.names import SensorName, VehicleName
 from corrigo.store.folder import Folder
 from corrigo.store.home import SHIPPED, Home
 from corrigo.store.learner import Round
+from corrigo.store.naming import MAX_NAME, as_name, require_name
 from corrigo.world.vehicles import Vehicle
 
 FIRST_NAMES = {"car": "rookie", "quad": "fledgling"}
-MAX_NAME = 40
-NAME = re.compile(rf"\w([\w .-]{{0,{MAX_NAME - 2}}}[\w-])?")
-# The scripted teachers, and what Windows refuses as a file name.
-RESERVED = re.compile(r"expert|keys|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def folders(home: Home) -> list[Folder]:
@@ -34,11 +30,7 @@ def named(home: Home, name: str) -> Folder:
     for folder in visible(home):
         if folder.name.casefold() == name.casefold():
             return folder
-    if not NAME.fullmatch(name) or RESERVED.fullmatch(name):
-        raise UserError(
-            f"'{name}' cannot be a learner's name. Use up to {MAX_NAME} letters, digits, spaces, "
-            "hyphens and underscores, and not a reserved word such as expert or keys."
-        )
+    require_name("learner", name)
     return Folder(home, name)
 
 
@@ -50,12 +42,17 @@ def vacant(home: Home, name: str) -> Folder:
     return folder
 
 
-def find_round(home: Home, typed: str) -> tuple[Folder, Round]:
-    """`NAME` is its best round, and `NAME@3` round 3."""
-    name, at, number = typed.partition("@")
+def existing(home: Home, name: str) -> Folder:
     folder = named(home, name)
     if not folder.exists():
         raise unknown("learner", name, [f.name for f in visible(home)] or ["(there are none yet)"])
+    return folder
+
+
+def find_round(home: Home, typed: str) -> tuple[Folder, Round]:
+    """`NAME` is its best round, and `NAME@3` round 3."""
+    name, at, number = typed.partition("@")
+    folder = existing(home, name)
     learner = folder.read()
     if learner.best is None:
         raise UserError(f"'{name}' has not learnt anything yet. Record some driving for it first.")
@@ -71,12 +68,13 @@ def teachable(home: Home, folder: Folder) -> Folder:
     """The learner itself, or a new copy of a shipped one, which is never changed."""
     if not folder.is_shipped():
         return folder
-    copy = free_name(home, f"my-{folder.name}"[:MAX_NAME])
+    copy = free_name(home, f"my-{folder.name}")
     folder.copy_to(copy)
     return copy
 
 
 def free_name(home: Home, stem: str) -> Folder:
+    stem = as_name(stem, "learner")
     names = itertools.chain([stem], (f"{stem[: MAX_NAME - 5]}-{n}" for n in itertools.count(2)))
     return next(folder for name in names if not (folder := named(home, name)).exists())
 
@@ -84,6 +82,10 @@ def free_name(home: Home, stem: str) -> Folder:
 def newcomer(home: Home, vehicle: VehicleName) -> Folder:
     """The place for a learner that nobody has named."""
     return free_name(home, FIRST_NAMES[vehicle])
+
+
+def usual_or_new(home: Home, vehicle: Vehicle) -> Folder:
+    return usual_learner(home, vehicle) or newcomer(home, vehicle.kind)
 
 
 def usual_learner(
@@ -95,8 +97,9 @@ def usual_learner(
         for folder in folders(home)
         if (learner := folder.try_read())
         and not learner.shipped
+        and learner.design.model != "own"
         and learner.design.vehicle.kind == vehicle.kind
-        and learner.design.vehicle.steering_only >= vehicle.steering_only
+        and (learner.design.vehicle.steering_only or not vehicle.steering_only)
         and sensor in (None, learner.design.sensor.name)
         and (learner.recordings or not taught)
     ]

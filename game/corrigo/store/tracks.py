@@ -7,18 +7,16 @@ from msgspec.structs import replace
 from corrigo.errors import UserError
 from corrigo.store.atomic import locked, write_atomically
 from corrigo.store.home import Home
-from corrigo.store.roster import MAX_NAME, NAME, RESERVED
+from corrigo.store.naming import as_name, require_name
 from corrigo.tracks.catalog import BUILT_IN, Catalog
 from corrigo.tracks.spec import TrackSpec, as_toml
 
 
 def keep_track(home: Home, spec: TrackSpec, name: str, instead_of: Path | None = None) -> Path:
     """Under a name that is free, or that is `instead_of`'s."""
-    if not NAME.fullmatch(name) or RESERVED.fullmatch(name) or name.lower() in BUILT_IN:
-        raise UserError(
-            f"'{name}' cannot be a track's name. Use up to {MAX_NAME} letters, digits, spaces and "
-            "hyphens, and not the name of a built-in track."
-        )
+    require_name("track", name)
+    if name.lower() in BUILT_IN:
+        raise UserError(f"'{name}' cannot be a track's name. A built-in track has it.")
     with locked(home.tracks):
         path = Catalog(home.tracks).own_paths().get(name.lower())
         if path and path != instead_of:
@@ -30,7 +28,5 @@ def keep_track(home: Home, spec: TrackSpec, name: str, instead_of: Path | None =
 
 def name_for(spec: TrackSpec) -> str:
     """Its own name, less what a name may not hold."""
-    kept = "".join(c if c.isalnum() or c in " -_" else "-" for c in spec.name)[:MAX_NAME].strip(
-        " -"
-    )
-    return f"my {kept}" if kept.lower() in BUILT_IN else kept or "my track"
+    kept = as_name(spec.name, "my track")
+    return f"my {kept}" if kept.lower() in BUILT_IN else kept

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from corrigo.errors import UserError
 from corrigo.names import VehicleName
 from corrigo.tracks.check import flaw
+from corrigo.tracks.polyline import spans_of, steps_of
 from corrigo.tracks.spec import WIDTHS_M, Ice, Obstacle, OpenEdge, TrackSpec, validated
 from corrigo.tracks.track import Floats, Track
 
@@ -151,7 +152,7 @@ class Draft:
         return np.asarray((1 + np.cos(np.pi * share)) / 2)
 
     def _stretches(self, marked: NDArray[np.bool_]) -> list[tuple[float, float]]:
-        ends = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
+        ends = spans_of(marked)
         return [(a, b) for a, b in ((ends - 0.5).clip(0) * self.track.spacing).round(2).tolist()]
 
     def _reshape(
@@ -185,5 +186,5 @@ def _nearest(places: Floats, at: Floats) -> tuple[int, float]:
 
 def _knots(points: Floats) -> Floats:
     """How far round each point is, from 0, and then 1."""
-    steps = np.linalg.norm(np.roll(points[:, :2], -1, axis=0) - points[:, :2], axis=1)
+    steps = steps_of(points[:, :2])
     return np.concatenate([[0], np.cumsum(steps) / steps.sum()])

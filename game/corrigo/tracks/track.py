@@ -9,6 +9,7 @@ from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from corrigo.errors import UserError
 from corrigo.tracks.crossings import find_crossings
+from corrigo.tracks.polyline import steps_of
 from corrigo.tracks.spec import Stretch, TrackSpec
 
 Floats = NDArray[np.float64]
@@ -160,7 +161,7 @@ def build(spec: TrackSpec) -> Track:
 def _closed_points(spec: TrackSpec) -> tuple[Floats, Floats]:
     """The points without repeats and with the first again at the end, and their distances."""
     points = np.array(spec.points)
-    steps = np.linalg.norm(np.roll(points[:, :2], -1, axis=0) - points[:, :2], axis=1)
+    steps = steps_of(points[:, :2])
     points = points[steps > SAME_POINT_M]
     if len(points) < 4:
         raise UserError("a track needs at least 4 different points")

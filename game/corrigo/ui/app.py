@@ -81,7 +81,8 @@ class App:
 
     def change_settings(self, **changes: Any) -> None:
         self.settings = msgspec.structs.replace(self.settings, **changes)
-        self.controls.bind(self.settings.keys)
+        if "keys" in changes:
+            self.controls.bind(self.settings.keys)
         settings_file(self.home).change(lambda old: msgspec.structs.replace(old, **changes))
 
     def progress(self) -> Progress:

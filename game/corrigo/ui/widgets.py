@@ -1,7 +1,7 @@
 """The pieces that screens share: key hints and a list of choices."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pygame
@@ -81,6 +81,11 @@ def choose_by_key(event: pygame.Event, rows: Mapping[str, Row]) -> None:
     for key, row in rows.items():
         if row.choose and pressed(event, ord(key.lower())):
             row.choose()
+
+
+def keyed(rows: Mapping[str, Row]) -> list[Row]:
+    """The same rows for a card, each with its letter beside it."""
+    return [replace(row, note=key) for key, row in rows.items()]
 
 
 class Choices:

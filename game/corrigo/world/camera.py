@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from corrigo.names import SensorName
+from corrigo.tracks.polyline import spans_of
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.obstacles import obstacles_near
 from corrigo.world.state import State
@@ -66,8 +67,7 @@ class Camera(Struct, frozen=True, tag="camera", tag_field="name", forbid_unknown
         left, right = (edges[:, first : first + count] @ turn + shift).astype(np.int32)
         fill(np.concatenate([left, right[::-1]]), ROAD)
         if track.spec.ice:
-            ends = np.flatnonzero(np.diff(icy[first : first + count], prepend=False, append=False))
-            for begin, end in ends.reshape(-1, 2):
+            for begin, end in spans_of(icy[first : first + count]):
                 fill(np.concatenate([left[begin : end + 1], right[begin : end + 1][::-1]]), ICE)
         for obstacle in obstacles_near(track, state, self.span_m):
             fill(

@@ -10,7 +10,8 @@ from scipy.spatial import KDTree
 from corrigo.errors import UserError
 from corrigo.names import VehicleName
 from corrigo.tracks.crossings import find_crossings
-from corrigo.tracks.importers.outline import Outline, evenly, steps_of
+from corrigo.tracks.importers.outline import Outline, evenly
+from corrigo.tracks.polyline import steps_of
 from corrigo.tracks.spec import WIDTHS_M, Point
 from corrigo.tracks.track import MAX_LENGTH_M, MIN_LENGTH_M, Floats
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError
+from corrigo.tracks.polyline import steps_of
 from corrigo.tracks.track import Floats
 
 MAX_ROWS = 200_000
@@ -68,11 +69,6 @@ def _refuse_jumps(line: Floats, numbers: NDArray[np.intp], width: float, unit: s
             f"it jumps {lengths[jumps][0]:,.1f} {unit} after point {numbers[jumps][0]}. "
             "Are rows missing, or is a point out of place?"
         )
-
-
-def steps_of(line: Floats) -> Floats:
-    """From each point of a closed line to the next."""
-    return np.asarray(np.linalg.norm(np.roll(line, -1, axis=0) - line, axis=1))
 
 
 def evenly(line: Floats, step: float, *more: Floats) -> list[Floats]:

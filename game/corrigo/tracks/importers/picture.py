@@ -9,8 +9,9 @@ import shapely
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError
-from corrigo.tracks.importers.outline import Outline, steps_of
+from corrigo.tracks.importers.outline import Outline
 from corrigo.tracks.importers.raster import Loop, find_loops, read_image
+from corrigo.tracks.polyline import steps_of
 from corrigo.tracks.track import Floats
 
 MOST_UNEVEN = 2.5

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d, map_coordinates
 
 from corrigo.errors import UserError
-from corrigo.tracks.importers.outline import evenly, read_within, steps_of
+from corrigo.tracks.importers.outline import evenly, read_within
+from corrigo.tracks.polyline import steps_of
 from corrigo.tracks.track import Floats
 
 Mask = NDArray[np.bool_]

@@ -65,7 +65,7 @@ class Canvas:
         """Where a click presses the key of this name."""
         self.shakes = self.flashes = True
         self.said: list[str] = []
-        """Every text drawn since the last `clear`."""
+        """Every text drawn since the last `clear`, which is how tests read a screen."""
 
     def clear(self, colour: Colour) -> None:
         cv2.rectangle(self.pixels, (0, 0), self.surface.get_size(), _bgra(colour), cv2.FILLED)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from corrigo.tracks.polyline import spans_of
 from corrigo.tracks.track import Floats, Track
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import INK, WHITE, Colour, Look
@@ -22,8 +23,7 @@ _CHEVRON = np.array([(-0.3, 0.42), (0.2, 0), (-0.3, -0.42)])
 
 def runs_of(marked: NDArray[np.bool_]) -> list[Rows]:
     """The samples that bound each run of marked pieces of a closed line."""
-    ends = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
-    return [np.arange(begin, end + 1) % len(marked) for begin, end in ends]
+    return [np.arange(begin, end + 1) % len(marked) for begin, end in spans_of(marked)]
 
 
 class RoadMarkings:

@@ -20,6 +20,7 @@ WIDTH = 520
 PAD = 26
 BODY_INK = INK.muted.mix(INK.text, 0.5)
 MAX_TYPED = 300
+COMMAND = pygame.KMOD_CTRL | pygame.KMOD_META
 LETTERS = string.ascii_lowercase + string.digits + "-"
 
 
@@ -111,11 +112,20 @@ class Prompt(Scene):
     ) -> None:
         self._app, self._title, self._text, self._accept = app, title, text, accept
         self._suggestion, self._typed, self._problem = suggestion, "", ""
+        self._listening = False
+
+    def update(self, dt: float) -> None:
+        # The letter that opened it arrives as text in that same frame.
+        self._listening = True
 
     def handle(self, event: pygame.Event) -> None:
         typed = self._typed
-        if event.type == pygame.TEXTINPUT:
+        if event.type == pygame.TEXTINPUT and self._listening:
             self._type(typed + event.text)
+        elif pressed(event, pygame.K_v) and event.dict.get("mod", 0) & COMMAND:
+            self._type(typed + pygame.scrap.get_text().strip())
+        elif pressed(event, pygame.K_DELETE):
+            self._type("")
         elif pressed(event, pygame.K_BACKSPACE, pygame.K_LEFT):
             self._type(typed[:-1])
         elif pressed(event, pygame.K_RIGHT):

@@ -31,7 +31,7 @@ from corrigo.ui.scenes.cards import Card, action_card
 from corrigo.ui.scenes.modes import NEXT, WORDS
 from corrigo.ui.scenes.overlays import Overlays
 from corrigo.ui.scenes.settings import settings_card
-from corrigo.ui.widgets import ENTER, Hint, Row, choose_by_key, hint_bar
+from corrigo.ui.widgets import ENTER, Hint, Row, choose_by_key, hint_bar, keyed
 
 COUNTDOWN_S = 3.0
 RESUME_S = 1.0
@@ -92,8 +92,7 @@ class Drive(Scene):
         elif pressed(event, pygame.K_ESCAPE, pygame.K_p):
             self._pause()
         elif pressed(event, pygame.K_TAB):
-            rows = [replace(row, note=key) for key, row in self._actions().items()]
-            self._hold(action_card(self._app, "More", "", rows))
+            self._hold(action_card(self._app, "More", "", keyed(self._actions())))
         elif pressed(event, *ENTER) and self._can(NEXT[self.mode]):
             self._switch(NEXT[self.mode])
         else:
@@ -129,6 +128,9 @@ class Drive(Scene):
         live.device = app.controls.device
         if live.trouble:
             app.push(Card("Cannot record", live.trouble, self._leaving_rows, self._leave, DEAF_S))
+        elif live.outdated_by(app.settings):
+            setup, seed = replace(self._setup, start=live.run.state), app.next_seed()
+            self._replace(Live(self.mode, setup, app.controls, app.background, seed, app.settings))
         elif self._errand and self._errand.go.done(live) >= 1:
             self._errand.then()
         elif not live.ready:
@@ -322,6 +324,7 @@ class Drive(Scene):
         return not self._errand and (not MODES[mode].needs_policy or bool(taught))
 
     def _restart(self) -> None:
+        """The key R, which in a drill means another try."""
         self._start_over()
 
     def _start_over(self) -> None:

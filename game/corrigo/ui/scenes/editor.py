@@ -14,6 +14,7 @@ from corrigo.store.atomic import free_path, locked, write_atomically
 from corrigo.store.design import design_for
 from corrigo.store.roster import newcomer
 from corrigo.store.tracks import keep_track, name_for
+from corrigo.tracks.catalog import Catalog
 from corrigo.tracks.draft import Draft
 from corrigo.tracks.spec import LookName, TrackSpec, as_toml
 from corrigo.ui.app import App, Scene
@@ -22,10 +23,10 @@ from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
 from corrigo.ui.draw.plan import draw_plan, grid_step
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.draw.view import View, framing
-from corrigo.ui.scenes.cards import Card, Prompt, closing_rows
+from corrigo.ui.scenes.cards import Card, Prompt, action_card, closing_rows
 from corrigo.ui.scenes.drive import Drive, Errand
 from corrigo.ui.scenes.tools import TOOLS, Stroke, remove
-from corrigo.ui.widgets import ENTER, Row, hint_bar
+from corrigo.ui.widgets import ENTER, Row, choose_by_key, hint_bar, keyed
 from corrigo.world.vehicles import VEHICLES
 
 REACH = 14
@@ -131,8 +132,8 @@ class Editor(Scene):
         if self._app.on_top(self):
             hints = [("Enter", "let go" if self._stroke else "press"), ("hold", "next tool")]
             hints += [
-                ("Z", "undo"),
-                ("Y", "redo"),
+                ("U", "undo"),
+                ("R", "redo"),
                 ("- =", "zoom"),
                 ("T", "test drive"),
                 ("K", "save"),
@@ -149,19 +150,19 @@ class Editor(Scene):
             self._let_go()
         elif 0 <= event.key - pygame.K_1 < len(TOOLS):
             self._choose_tool(event.key - pygame.K_1)
-        elif not button and (row := self._actions().get(event.key)) and row.choose:
+        elif not button and any(pressed(event, ord(key.lower())) for key in self._actions()):
             self._let_go()
-            row.choose()
+            choose_by_key(event, self._actions())
             self._let_go()
 
-    def _actions(self) -> dict[int, Row]:
+    def _actions(self) -> dict[str, Row]:
         return {
-            pygame.K_t: Row("Test drive", self._test_drive),
-            pygame.K_k: Row("Save", self._ask_name),
-            pygame.K_z: Row("Undo", self.draft.undo),
-            pygame.K_y: Row("Redo", self.draft.redo),
-            pygame.K_EQUALS: Row("Zoom in", partial(self._zoom, 2)),
-            pygame.K_MINUS: Row("Zoom out", partial(self._zoom, -2)),
+            "T": Row("Test drive", self._test_drive),
+            "K": Row("Save", self._ask_name),
+            "U": Row("Undo", self.draft.undo),
+            "R": Row("Redo", self.draft.redo),
+            "=": Row("Zoom in", partial(self._zoom, 2)),
+            "-": Row("Zoom out", partial(self._zoom, -2)),
         }
 
     def _more_rows(self) -> list[Row]:
@@ -180,7 +181,7 @@ class Editor(Scene):
 
         wind = Row("Wind", None, f"{spec.gust_mps:g} m/s", blow)
         look = Row("Look", None, spec.look or "the usual", dress)
-        return [wind, look, *closing_rows(self._app, self._actions().values())]
+        return [wind, look, *closing_rows(self._app, keyed(self._actions()))]
 
     def _choose_tool(self, number: int) -> None:
         self._let_go()
@@ -221,17 +222,28 @@ class Editor(Scene):
         app.show(Drive(app, setup, "practise", Errand(go, back, self._test_drive, back)))
 
     def _ask_name(self) -> None:
-        def save(name: str) -> None:
-            self._path = keep_track(self._app.home, self.draft.spec, name, self._path)
+        def save(name: str, instead_of: Path | None) -> None:
+            self._path = keep_track(self._app.home, self.draft.spec, name, instead_of)
             if self._draft_path:
                 self._draft_path.unlink(missing_ok=True)
             self._draft_path, self._written = None, self.draft.spec
             self._app.toast(f"Saved. Free play has it now, as {name}.", INK.good)
 
+        def accept(name: str) -> Scene | None:
+            taken = Catalog(self._app.home.tracks).own_paths().get(name.lower())
+            if taken in (None, self._path):
+                save(name, self._path)
+                return None
+            rows = [
+                Row("Give another name", self._ask_name),
+                Row("Replace it", partial(save, name, taken)),
+            ]
+            return action_card(self._app, name, "You already have a track of that name.", rows)
+
         self._refuse_flaw()
         name = self._path.stem if self._path else name_for(self.draft.spec)
         text = "The same name replaces it." if self._path else "Type its name."
-        self._app.push(Prompt(self._app, "Save the track", text, name, save))
+        self._app.push(Prompt(self._app, "Save the track", text, name, accept))
 
     def _leave(self) -> None:
         self._app.to_title()

@@ -1,5 +1,6 @@
 """The garage: learners, recordings and the bin."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pygame
 
 from corrigo.errors import UserError
+from corrigo.learn.facts import Thing, facts_of, name_of
 from corrigo.learn.live import Setup
 from corrigo.names import DEFAULT_TRACKS
 from corrigo.store import garage, pack
@@ -18,8 +20,8 @@ from corrigo.store.roster import folders, free_name, vacant, visible
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
-from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.facts import Thing, draw_facts, facts_of, name_of
+from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
+from corrigo.ui.draw.facts import draw_facts
 from corrigo.ui.draw.theme import BLACK, INK
 from corrigo.ui.scenes.cards import Prompt, action_card, typed_path
 from corrigo.ui.scenes.history import History
@@ -57,7 +59,7 @@ class Garage(Scene):
 
     def draw(self, canvas: Canvas) -> None:
         canvas.clear(INK.panel.mix(BLACK, 0.25))
-        left, top = (canvas.width - 1280) / 2 + 36, (canvas.height - 720) / 2
+        left, top = (canvas.width - LAYOUT[0]) / 2 + 36, (canvas.height - LAYOUT[1]) / 2
         canvas.text("Garage", (left, top + 50), 44, bold=True)
         self._tabs = [Box(left + 148 * i, top + 90, 144, 36) for i in range(len(SHELVES))]
         for i, (name, tab) in enumerate(zip(SHELVES, self._tabs, strict=True)):
@@ -200,7 +202,8 @@ class Garage(Scene):
         def accept(typed: str) -> None:
             self._refresh(pack.unpack(typed_path(typed), self._app.home))
 
-        newest = max(self._app.home.exports.glob(f"*{pack.SUFFIX}"), default="")
+        packs = self._app.home.exports.glob(f"*{pack.SUFFIX}")
+        newest = max(packs, key=os.path.getmtime, default="")
         text = "Type the path of the file, or drop it on the window."
         self._app.push(Prompt(self._app, "Open a packed learner", text, str(newest), accept))
 

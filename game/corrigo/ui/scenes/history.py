@@ -12,6 +12,8 @@ from corrigo.ui.app import App
 from corrigo.ui.scenes.cards import Card
 from corrigo.ui.widgets import Row
 
+UNREADABLE = "it cannot be read"
+
 
 class History(Card):
     """Leaving it retrains, if the labels have changed."""
@@ -31,6 +33,7 @@ class History(Card):
         name = learner.recordings[self._at]
         about, erasures, restored = self._facts(name)
         dropped = name in learner.dropped
+        toggle = None if dropped and about == UNREADABLE else lambda: self._drop(name, not dropped)
         return [
             Row(
                 "Drive with",
@@ -44,9 +47,7 @@ class History(Card):
                 f"{self._at + 1} of {len(learner.recordings)}",
                 self._turn_recording,
             ),
-            Row(
-                "Restore it" if dropped else "Drop it", lambda: self._drop(name, not dropped), about
-            ),
+            Row("Restore it" if dropped else "Drop it", toggle, about),
             Row(
                 "Erase them again" if restored and not erasures else "Undo its erasures",
                 (lambda: self._restore(name)) if erasures or restored else None,
@@ -60,7 +61,7 @@ class History(Card):
             recording = Recording(self._folder.home.recordings / name)
             labels, restored = read_labels(recording), bool(recording.later_erasures())
         except (UserError, OSError):
-            return "it cannot be read", 0, False
+            return UNREADABLE, 0, False
         about = f"{recording.header.mode}, {recording.track.name}, {labels.count:,} labels"
         return about, len(labels.erased), restored
 

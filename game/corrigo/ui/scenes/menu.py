@@ -14,7 +14,7 @@ from corrigo.names import DEFAULT_TRACKS, PlayMode, SensorName, VehicleName
 from corrigo.store.design import Design, design_for
 from corrigo.store.folder import Folder
 from corrigo.store.learner import Learner
-from corrigo.store.roster import newcomer, usual_learner, vacant, visible
+from corrigo.store.roster import newcomer, usual_learner, usual_or_new, vacant, visible
 from corrigo.tracks.catalog import BUILT_IN, Catalog, load_track
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
@@ -155,9 +155,8 @@ class Menu(Backdrop):
         if kind == self._kind:
             self._change(self._setup.folder, self._setup.design, track)
         else:
-            folder = usual_learner(home, VEHICLES[kind]) or newcomer(home, kind)
-            design = folder.read().design if folder.exists() else self._new_design(kind)
-            self._change(folder, design, track)
+            folder = usual_or_new(home, VEHICLES[kind])
+            self._change(folder, folder.design_or(self._new_design(kind)), track)
 
     def _new_design(self, kind: VehicleName, sensor: SensorName = "rays") -> Design:
         return design_for(VEHICLES[kind], sensor)

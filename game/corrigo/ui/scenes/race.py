@@ -16,32 +16,22 @@ class Race(Drive):
     def update(self, dt: float) -> None:
         super().update(dt)
         live, rival = self.live, self.live.rival
-        if rival and self._app.on_top(self) and not self._may_tick() and self._over:
-            won = self._lead_m > 0
+        if rival and self._app.on_top(self) and not self._may_tick() and live.race_is_over:
+            won = live.lead_m > 0
             self._app.sound.play("medal" if won else "stall")
             text = (
-                f"By {abs(self._lead_m):.0f} m, after {live.run.seconds:.1f} s. "
+                f"By {abs(live.lead_m):.0f} m, after {live.run.seconds:.1f} s. "
                 f"Failures: you {live.run.failures}, {live.folder.name} {rival.failures}."
             )
             rows = [Row("Again", self._restart), self._mode_row("record"), Row("Menu", self._leave)]
             title = "You won!" if won else f"{live.folder.name} won"
             self._app.push(Card(title, text, lambda: rows, self._leave, DEAF_S))
 
-    @property
-    def _lead_m(self) -> float:
-        run = self.live.run
-        return (run.referee.laps - (self.live.rival or run).referee.laps) * run.world.track.length
-
-    @property
-    def _over(self) -> bool:
-        runs = self.live.run, *self.live.ghosts.runs.values()
-        return any(run.referee.laps >= RACE_LAPS for run in runs)
-
     def _may_tick(self) -> bool:
-        return super()._may_tick() and not self._over
+        return super()._may_tick() and not self.live.race_is_over
 
     def _heading(self, dash: Dash) -> Heading:
-        lead, done = self._lead_m, self.live.run.referee.laps / RACE_LAPS
+        lead, done = self.live.lead_m, self.live.run.referee.laps / RACE_LAPS
         gap = f"{abs(lead):.0f} m {'ahead' if lead >= 0 else 'behind'}"
         lap = f"Lap {min(len(dash.laps), RACE_LAPS)} of {RACE_LAPS}"
         return Heading(

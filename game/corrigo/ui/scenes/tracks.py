@@ -6,7 +6,7 @@ from pathlib import Path
 from corrigo.learn.live import Setup
 from corrigo.names import VehicleName
 from corrigo.store.design import design_for
-from corrigo.store.roster import newcomer, usual_learner
+from corrigo.store.roster import usual_or_new
 from corrigo.store.tracks import keep_track, name_for
 from corrigo.tracks.catalog import BUILT_IN, Catalog, load_track
 from corrigo.tracks.draft import first_loop
@@ -31,7 +31,9 @@ def tracks_card(app: App) -> Card:
 
     def bring_in(typed: str) -> None:
         spec = load_track(str(typed_path(typed))).spec
-        edit(keep_track(app.home, spec, name_for(spec)))
+        taken = name_for(spec).lower() in Catalog(app.home.tracks).own_paths()
+        path = None if taken else keep_track(app.home, spec, name_for(spec))
+        app.show(Editor(app, read_spec(path) if path else spec, path))
 
     text = "The path of a centre-line CSV, a DeepRacer .npy, a ROS map or a picture of a loop."
     rows = [
@@ -51,6 +53,5 @@ def tracks_card(app: App) -> Card:
 def free_play_on(app: App, track: Track) -> None:
     """With the learner that was taught last, if there is one for its vehicle."""
     vehicle = VEHICLES[track.spec.vehicle]
-    folder = usual_learner(app.home, vehicle) or newcomer(app.home, vehicle.kind)
-    design = folder.read().design if folder.exists() else design_for(vehicle)
-    app.play(Setup(folder, design, track), None)
+    folder = usual_or_new(app.home, vehicle)
+    app.play(Setup(folder, folder.design_or(design_for(vehicle)), track), None)

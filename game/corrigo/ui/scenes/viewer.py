@@ -13,7 +13,7 @@ from corrigo.store import garage
 from corrigo.store.atomic import free_path
 from corrigo.store.design import design_for
 from corrigo.store.lines import Failed
-from corrigo.store.roster import newcomer, usual_learner
+from corrigo.store.roster import usual_or_new
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
@@ -21,7 +21,7 @@ from corrigo.ui.draw.replay import Screening
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.scenes.cards import action_card, frame
 from corrigo.ui.video import SUFFIXES, film
-from corrigo.ui.widgets import ENTER, Row, choose_by_key, direction, hint_bar
+from corrigo.ui.widgets import ENTER, Row, choose_by_key, direction, hint_bar, keyed
 from corrigo.world.state import TICK_S, ticks
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
@@ -60,8 +60,7 @@ class Viewer(Scene):
         elif way in ("up", "down"):
             self._speed = min(max(self._speed + (1 if way == "up" else -1), 0), len(SPEEDS) - 1)
         elif pressed(event, pygame.K_TAB):
-            rows = [Row(row.label, row.choose, key) for key, row in self._actions().items()]
-            app.push(action_card(app, "More", "", rows))
+            app.push(action_card(app, "More", "", keyed(self._actions())))
         elif event.type == pygame.KEYDOWN:
             choose_by_key(event, self._actions())
         else:
@@ -134,7 +133,7 @@ class Viewer(Scene):
     def _erase(self) -> None:
         home = self._app.home
         if self._path.parent != home.recordings or garage.is_sample(home, self._path):
-            raise UserError("Only your own recordings can be erased. Copy it in the garage first.")
+            raise UserError("Only your own recordings can be erased, and not the samples.")
         if self._marked_from is not None:
             first, last = sorted((self._marked_from, self.at))
             self.timeline.erase(first, last + 1)
@@ -151,9 +150,8 @@ class Viewer(Scene):
         home, world = self._app.home, self.timeline.world
         pupils = garage.pupils_of(home, self._path) if self._path.parent == home.recordings else []
         own = [folder for folder in pupils if not folder.is_shipped()]
-        folder = own[0] if own else usual_learner(home, world.vehicle)
-        folder = folder or newcomer(home, world.vehicle.kind)
-        design = folder.read().design if folder.exists() else design_for(world.vehicle)
+        folder = own[0] if own else usual_or_new(home, world.vehicle)
+        design = folder.design_or(design_for(world.vehicle))
         start = self.timeline.ticks[self.at].state
         self._app.play(Setup(folder, design, world.track, start=start), "record")
 
