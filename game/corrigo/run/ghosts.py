@@ -17,10 +17,28 @@ class Ghosts:
         self._run, self._race = run, race
         self.runs = {n: alone(policy, run.world, run.state) for n, policy in policies.items()}
         """By round."""
+        self.steps = dict.fromkeys(policies, (run.state, run.state))
+        """Where each was before and after the run's last tick."""
+        self._ahead = False
+
+    def prepare(self) -> None:
+        """Take the next tick early, in a frame that has time for it. A rival is never ahead."""
+        if not self._race:
+            self._advance()
 
     def hear(self, line: Line) -> None:
+        if not isinstance(line, Tick):
+            return
+        self._advance()
+        self._ahead = False
         state, sight_m = self._run.state, OUT_OF_SIGHT_LENGTHS * self._run.world.vehicle.length_m
-        for ghost in self.runs.values() if isinstance(line, Tick) else ():
-            ghost.tick()
+        for number, ghost in self.runs.items():
             if not self._race and abs(ghost.state.progress - state.progress) > sight_m:
                 ghost.jump(Rewound(0, state))
+            self.steps[number] = ghost.last.state if ghost.last else ghost.state, ghost.state
+
+    def _advance(self) -> None:
+        if not self._ahead:
+            self._ahead = True
+            for ghost in self.runs.values():
+                ghost.tick()

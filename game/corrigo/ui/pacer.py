@@ -36,9 +36,9 @@ class Pacer:
             pass
         self.animate(dt)
 
-    def pose_of(self, other: Run) -> State:
-        """Of a run that ticks with this one."""
-        return between(other.last.state if other.last else other.state, other.state, self._share)
+    def pose_in(self, step: tuple[State, State]) -> State:
+        """Of something that ticks with this run."""
+        return between(*step, self._share)
 
     @property
     def _share(self) -> float:

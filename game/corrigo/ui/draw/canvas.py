@@ -141,17 +141,13 @@ class Canvas:
     def panel(
         self, box: Box, colour: Colour = INK.panel, opacity: float = 0.86, radius: float = 12
     ) -> None:
-        x, y = round(box.x * self.scale), round(box.y * self.scale)
-        size = round(box.right * self.scale) - x, round(box.bottom * self.scale) - y
-        if min(size) > 0:
-            self.surface.blit(_panel(size, colour, opacity, radius * self.scale), (x, y))
+        x, y, width, height = _rect(box, self.scale)
+        if width and height:
+            self.surface.blit(_panel((width, height), colour, opacity, radius * self.scale), (x, y))
 
     def bar(self, box: Box, colour: Colour) -> None:
         """A plain rectangle, for sizes that change at every frame."""
-        left, top, right, bottom = (
-            round(v * self.scale) for v in (*box[:2], box.right, box.bottom)
-        )
-        self.surface.fill(colour, (left, top, max(right - left, 0), max(bottom - top, 0)))
+        self.surface.fill(colour, _rect(box, self.scale))
 
     def gauge(self, box: Box, share: float, colour: Colour = INK.text) -> None:
         self.bar(box, INK.raised)
@@ -224,6 +220,14 @@ class Canvas:
 def forget_fonts() -> None:
     """Fonts die with `pygame.quit`."""
     _font.cache_clear()
+
+
+def _rect(box: Box, scale: float) -> tuple[int, int, int, int]:
+    """In whole pixels, so that boxes that touch still do."""
+    x, y, width, height = box
+    left, top = round(x * scale), round(y * scale)
+    right, bottom = round((x + width) * scale), round((y + height) * scale)
+    return left, top, max(right - left, 0), max(bottom - top, 0)
 
 
 def _bgra(colour: Colour) -> tuple[int, int, int, int]:

@@ -1,5 +1,7 @@
 """What shows the way: kerbs, dashes and arrows on a road, and gates in a cave."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -30,30 +32,39 @@ class RoadMarkings:
     def __init__(self, track: Track, look: Look) -> None:
         self._track, self._look = track, look
         self.floor = np.zeros_like(track.open)
-        flare = np.abs(np.roll(track.half_width, -2) - track.half_width)
-        self._kerbed = (np.abs(track.curvature) > KERB_FROM_CURVATURE) & (flare < 0.5)
+        self._paint = list(self._lay_paint())
 
     def draw(self, canvas: Canvas, view: View, state: State | None) -> None:
         look, track = self._look, self._track
-        rows = np.flatnonzero(view.near(track.centre, track.half_width + 3))
-        for side, sign in enumerate((1, -1)):
-            bends = rows[self._kerbed[rows] & ~track.open[side, rows]]
-            for phase, colour in ((0, look.kerb), (2, WHITE.mix(look.road, 0.2))):
-                ends = bends[bends % 4 == phase][:, None] + np.array([0, 1, 2, 2, 1, 0])
-                across = track.half_width[ends % track.samples] - np.repeat([0, KERB_M], 3)
-                canvas.polygons(view(self._at(ends, sign * across)), colour)
+        seen = view.near(track.centre, track.half_width + 3)
+        for at, shapes, colour in self._paint:
+            canvas.polygons(view(shapes[seen[at]]), colour)
+        if track.spec.ice:
+            self._glints(canvas, view, np.flatnonzero(seen))
+        _chequers(canvas, view, track, 0.8, 2.2, WHITE.mix(look.road, 0.1))
 
+    def _lay_paint(self) -> Iterator[tuple[Rows, Floats, Colour]]:
+        """Each kind of marking: the sample that each piece starts at, their shapes, and its ink."""
+        look, track, rows = self._look, self._track, np.arange(self._track.samples)
+        flare = np.abs(np.roll(track.half_width, -2) - track.half_width)
+        kerbed = (np.abs(track.curvature) > KERB_FROM_CURVATURE) & (flare < 0.5)
+        for phase, colour in ((0, look.kerb), (2, WHITE.mix(look.road, 0.2))):
+            sides, bends = np.nonzero(kerbed & ~track.open & (rows % 4 == phase))
+            ends = bends[:, None] + np.array([0, 1, 2, 2, 1, 0])
+            across = track.half_width[ends % track.samples] - np.repeat([0, KERB_M], 3)
+            yield bends, self._at(ends, (1 - 2 * sides[:, None]) * across), colour
+        dashes = rows[(rows % 6 == 3) & (rows % ARROW_EVERY < ARROW_EVERY - 7)]
+        ends = dashes[:, None] + np.array([0, 2, 2, 0])
+        yield dashes, self._at(ends, [0.07, 0.07, -0.07, -0.07]), look.line
+        arrows = rows[rows % ARROW_EVERY == ARROW_EVERY - 3]
+        ends = arrows[:, None] + np.array([0, 2, 0, 1])
+        yield arrows, self._at(ends, [0.8, 0, -0.8, 0]), look.line
+
+    def _glints(self, canvas: Canvas, view: View, rows: Rows) -> None:
+        track = self._track
         icy = rows[(track.grip[rows] < 1) & (track.grip[rows + 1 - track.samples] < 1)][:, None]
         glint = (icy * 0.618 % 1 * 1.5 - 0.8) * track.half_width[icy] + np.array([0, 0.7])
         canvas.lines(view(self._at(icy + np.array([0, 1]), glint)), WHITE)
-
-        dashes = rows[(rows % 6 == 3) & (rows % ARROW_EVERY < ARROW_EVERY - 7)][:, None]
-        dash = self._at(dashes + np.array([0, 2, 2, 0]), [0.07, 0.07, -0.07, -0.07])
-        canvas.polygons(view(dash), look.line)
-        arrows = rows[rows % ARROW_EVERY == ARROW_EVERY - 3][:, None]
-        arrow = self._at(arrows + np.array([0, 2, 0, 1]), [0.8, 0, -0.8, 0])
-        canvas.polygons(view(arrow), look.line)
-        _chequers(canvas, view, track, 0.8, 2.2, WHITE.mix(look.road, 0.1))
 
     def _at(self, rows: Rows, offset: ArrayLike) -> Floats:
         rows = rows % self._track.samples

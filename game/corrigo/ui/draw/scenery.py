@@ -49,7 +49,8 @@ class Scenery:
         self._layers = [
             (area.simplify(0.03 * self._scale), ink) for area, ink in self._areas(road) if area
         ]
-        self._middle, self._reach_m, self._nearby = np.zeros(2), 0.0, self._layers
+        self._middle, self._reach_m = np.zeros(2), 0.0
+        self._nearby: list[tuple[list[Floats], Colour]] = []
 
     def draw_ground(self, canvas: Canvas, view: View) -> None:
         canvas.clear(self._look.ground)
@@ -67,10 +68,8 @@ class Scenery:
 
     def draw_track(self, canvas: Canvas, view: View, state: State | None = None) -> None:
         """Without a state it is a map, and has each obstacle in its usual place."""
-        sight = (*(view.middle - view.radius_m), *(view.middle + view.radius_m))
-        for area, colour in self._layers_near(view):
-            rings = shapely.get_rings(shapely.get_parts(shapely.clip_by_rect(area, *sight)))
-            canvas.polygons([view(shapely.get_coordinates(ring)) for ring in rings], colour)
+        for rings, colour in self._layers_near(view):
+            canvas.polygons(map(view, rings), colour)
         self._markings.draw(canvas, view, state)
         for crossing in self._track.crossings:
             if not is_beneath(self._track, crossing, state):
@@ -93,12 +92,13 @@ class Scenery:
                 hidden |= bool(apart(row, crossing.under, track.samples) <= crossing.reach)
         return hidden
 
-    def _layers_near(self, view: View) -> list[tuple[BaseGeometry, Colour]]:
+    def _layers_near(self, view: View) -> list[tuple[list[Floats], Colour]]:
         """Cut out anew now and then, so that a long track draws as fast as a short one."""
-        if np.abs(view.middle - self._middle).max() + view.radius_m > self._reach_m:
-            self._middle, self._reach_m = view.middle, 2 * view.radius_m
+        spare_m = self._reach_m - view.radius_m - np.abs(view.middle - self._middle).max()
+        if not 0 < spare_m < view.radius_m:
+            self._middle, self._reach_m = view.middle, 1.2 * view.radius_m
             box = (*(self._middle - self._reach_m), *(self._middle + self._reach_m))
-            self._nearby = [(shapely.clip_by_rect(area, *box), ink) for area, ink in self._layers]
+            self._nearby = [(_rings(area, box), ink) for area, ink in self._layers]
         return self._nearby
 
     def _areas(self, road: BaseGeometry) -> list[tuple[BaseGeometry, Colour]]:
@@ -159,6 +159,12 @@ class Scenery:
             rows, near = seen & ((STARS[:, 2] * 3).astype(int) == third), (third + 0.5) / 3
             colour = self._look.prop.mix(self._look.patch, 0.3 + 0.7 * near)
             canvas.dots(spots[rows], 0.3 + 1.3 * near, colour)
+
+
+def _rings(area: BaseGeometry, box: tuple[float, ...]) -> list[Floats]:
+    """The outlines and holes of the part of `area` that is in the box."""
+    parts = shapely.get_parts(shapely.clip_by_rect(area, *box))
+    return [shapely.get_coordinates(ring) for ring in shapely.get_rings(parts)]
 
 
 def _strips(track: Track, runs: list[Rows]) -> BaseGeometry:

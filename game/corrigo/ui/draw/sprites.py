@@ -38,8 +38,11 @@ def draw_vehicle(
 ) -> None:
     """A `size` under 1 is further from the eye, as when falling."""
 
+    corners = view(placed([(0, 0), (size, 0), (0, size)], state))
+    origin, axes = corners[0], corners[1:] - corners[0]
+
     def part(shape: ArrayLike, ink: Colour) -> None:
-        canvas.polygon(view(placed(np.multiply(shape, size), state)), ink)
+        canvas.polygon(np.dot(shape, axes) + origin, ink)
 
     if isinstance(vehicle, Car):
         _car(part, vehicle, state, colour)

@@ -140,9 +140,12 @@ class Drive(Scene):
         elif self._countdown_s > 0:
             self._count_down(dt)
         elif self._started:
+            ticks_before = live.run.ticks
             self.pacer.owe(dt)
             while self._may_tick() and self.pacer.step():
                 pass
+            if live.run.ticks == ticks_before:
+                live.ghosts.prepare()
             app.sound.run_engine(live.run.world.vehicle, live.run.state)
             self._advise(dt)
         if live.driver:
@@ -197,8 +200,9 @@ class Drive(Scene):
         swayed, teaching = self._overlays.sway(live), live.teaches or live.learner_drives
 
         def on_road() -> None:
-            self._overlays.draw(canvas, self.pacer, live)
+            self._overlays.draw_shift(canvas, self.pacer, live)
             self._draw_over_track(canvas)
+            self._overlays.draw_ghosts(canvas, self.pacer, live)
 
         sensor = live.learner.design.sensor if teaching else None
         stage.draw(canvas, dash.colour, sensor, swayed, on_road)

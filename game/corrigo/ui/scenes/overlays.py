@@ -51,13 +51,15 @@ class Overlays:
             return sway(policy, driver.observe(state))
         return None
 
-    def draw(self, canvas: Canvas, pacer: Pacer, live: Live) -> None:
-        view, vehicle = pacer.stage.view, live.run.world.vehicle
+    def draw_shift(self, canvas: Canvas, pacer: Pacer, live: Live) -> None:
         if self._shift and live.driver:
-            draw_shift(canvas, view, self._shift, KNOWN_M[vehicle.kind])
+            draw_shift(canvas, pacer.stage.view, self._shift, KNOWN_M[live.run.world.vehicle.kind])
+
+    def draw_ghosts(self, canvas: Canvas, pacer: Pacer, live: Live) -> None:
+        view, vehicle = pacer.stage.view, live.run.world.vehicle
         tags: list[tuple[State, list[str]]] = []
         for number, ghost in live.ghosts.runs.items():
-            pose = pacer.pose_of(ghost)
+            pose = pacer.pose_in(live.ghosts.steps[number])
             if ghost is live.rival:
                 draw_vehicle(canvas, view, vehicle, pose, INK.learner)
                 draw_tag(canvas, view, vehicle, pose, live.folder.name)
