@@ -13,6 +13,7 @@ from corrigo.ui.draw.canvas import LAYOUT, Canvas
 from corrigo.ui.draw.dash import Dash
 from corrigo.ui.draw.hud import Heading, draw_hud
 from corrigo.ui.draw.stage import Stage
+from corrigo.ui.widgets import hint_bar
 from corrigo.ui.window import open_window
 from corrigo.world.state import TICK_S
 
@@ -65,6 +66,8 @@ class Monitor:
         stage.draw(canvas, dash.colour)
         draw_hud(canvas, dash, stage)
         Heading.of_lap(dash, run.referee.laps % 1, "Watch", run.world.track.name).draw(canvas)
+        if self._window:
+            hint_bar(canvas, [("Esc", "close")])
         return canvas
 
 
