@@ -37,7 +37,7 @@ COUNTDOWN_S = 3.0
 RESUME_S = 1.0
 DEAF_S = 0.7
 LOST_INPUT = (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED)
-AFTER_FIRST_LAP: tuple[PlayMode, ...] = ("drill", "dagger", "correct", "watch")
+AFTER_FIRST_LAP: tuple[PlayMode, ...] = ("drill", "correct", "dagger", "watch")
 FAILED = {"crash": "Crash!", "fall": "Fell!", "stall": "Stalled."}
 
 
