@@ -16,8 +16,8 @@ FINE = (75, 57)
 FIELD_OF_VIEW_RAD = 1.4
 EYE_BEHIND_M, EYE_HEIGHT_M = 4.0, 2.5
 HORIZON = 0.35
-SKY_LEVEL, SKY_SPREAD = 105, 56
-"""Tuned on seed 100 until a one-lap clone fell. Against a darker sky no method ever falls."""
+SKY_LEVEL, SKY_SPREAD = 99, 56
+"""Tuned on seeds from 100. Against a darker sky no method falls, and against a brighter all do."""
 
 
 def _sky() -> Floats:

@@ -170,8 +170,9 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
     page.section(
         "It depends on the picture",
         "Above, the road floats before a bright, patchy sky, which a linear model cannot learn to "
-        "ignore. We brightened that sky until a one-lap clone fell. Seen from above on black, the "
-        f"model can match the teacher, and round {CONTROL_ROUNDS} leaves DAgger nothing to mend:",
+        "ignore. We tuned its brightness, on other seeds, until a clone fell and DAgger could mend "
+        "it. Seen from above on black, the model can match the teacher, and round "
+        f"{CONTROL_ROUNDS} leaves DAgger nothing to mend:",
     )
     page.table(
         ["Method", "Falls per lap, seen from above"],
