@@ -187,6 +187,20 @@ def test_a_key_shows_what_sways_the_learner(game):
     assert changed.sum() > 500
 
 
+@pytest.mark.parametrize("depth", [24, 32])
+def test_a_screen_of_either_layout_gets_the_same_picture_and_is_let_go(game, depth):
+    game.open("sample-corrected")
+    game.choose("Watch")
+    size = (1024, 600)
+    expected = pygame.surfarray.array3d(game.app.draw(size).surface)
+    screen = pygame.Surface(size, depth=depth)
+    game.app.canvas.pixels[:] = 0
+    with game.app.canvas.onto(screen):
+        game.app.draw(size)
+    assert not screen.get_locked()
+    assert (pygame.surfarray.array3d(screen) == expected).all()
+
+
 @pytest.mark.parametrize("track", BUILT_IN)
 def test_every_track_is_drawn_through_a_failure(game, track):
     game.open(track=track)

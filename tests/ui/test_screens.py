@@ -115,10 +115,10 @@ def test_earlier_rounds_drive_beside_the_learner_and_the_shift_can_be_shown(game
     game.open("sample-corrected")
     game.choose("Watch")
     game.wait(1)
-    assert "round 1, 3, 4" in game.screen()
+    assert "rounds 1, 3, 4" in game.screen()
     game.press(pygame.K_g, pygame.K_o)
     game.settle()
-    assert "round 1," not in game.screen()
+    assert "rounds 1," not in game.screen()
     assert "Where it drove, outside that" in game.screen()
 
 

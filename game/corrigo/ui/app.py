@@ -156,11 +156,14 @@ class App:
                 if scene in self.scenes:
                     (scene.update if self.on_top(scene) else scene.idle)(dt)
 
-    def draw(self, size: tuple[int, int]) -> Canvas:
+    def canvas_of(self, size: tuple[int, int]) -> Canvas:
         size = max(size[0], MIN_SIZE[0]), max(size[1], MIN_SIZE[1])
         if size != self.canvas.surface.get_size():
             self.canvas = Canvas(size)
-        canvas = self.canvas
+        return self.canvas
+
+    def draw(self, size: tuple[int, int]) -> Canvas:
+        canvas = self.canvas_of(size)
         canvas.key_names = self._key_names()
         canvas.shakes, canvas.flashes = self.settings.shake, self.settings.flashes
         for scene in self._in_sight():

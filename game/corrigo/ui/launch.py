@@ -38,7 +38,8 @@ def frame(app: App, window: pygame.Window, dt: float) -> None:
     """All the work of one frame."""
     app.update(pygame.event.get(), dt)
     screen = window.get_surface()
-    app.draw(screen.get_size()).show_on(screen)
+    with app.canvas_of(screen.get_size()).onto(screen):
+        app.draw(screen.get_size())
     window.flip()
 
 

@@ -47,7 +47,8 @@ class Monitor:
         screen = self._window.get_surface()
         if screen.get_size() != self._canvas.surface.get_size():
             self._canvas = Canvas(screen.get_size())
-        self._draw().show_on(screen)
+        with self._canvas.onto(screen):
+            self._draw()
         self._window.flip()
         self._due = max(self._due + TICK_S, time.perf_counter())
         time.sleep(max(self._due - time.perf_counter(), 0))

@@ -4,7 +4,8 @@ OpenCV draws the shapes, because it places them between pixels and so they do no
 view turns. pygame draws text and panels onto the same memory.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
@@ -55,8 +56,7 @@ class Box(NamedTuple):
 class Canvas:
     def __init__(self, size: tuple[int, int]) -> None:
         self.pixels = np.zeros((size[1], size[0], 4), np.uint8)
-        self.surface = pygame.image.frombuffer(self.pixels.data, size, "BGRA")
-        self.surface.set_alpha(None)
+        self.surface = _surface_over(self.pixels)
         self.scale = min(size[0] / LAYOUT[0], size[1] / LAYOUT[1])
         self.width, self.height = size[0] / self.scale, size[1] / self.scale
         self.key_names: dict[str, str] = {}
@@ -98,14 +98,24 @@ class Canvas:
         rings = _CIRCLE * np.reshape(radii, (-1, 1, 1))
         self.blobs(np.reshape(places, (-1, 1, 2)) + rings, colour)
 
-    def show_on(self, screen: pygame.Surface) -> None:
-        """A plain copy, where the screen's layout allows it, takes a third of a blit's time."""
-        ours = self.surface
+    @contextmanager
+    def onto(self, screen: pygame.Surface) -> Iterator[None]:
+        """What is drawn within goes to the screen: into its own memory, if its layout allows.
+
+        That memory is freed when the window is resized, so no events may be read within.
+        """
+        pixels, ours = self.pixels, self.surface
         layouts = [(s.get_size(), s.get_pitch(), s.get_masks()[:3]) for s in (screen, ours)]
-        if layouts[0] == layouts[1]:
-            np.asarray(screen.get_buffer())[:] = self.pixels.ravel()
-        else:
+        if layouts[0] != layouts[1]:
+            yield
             screen.blit(ours)
+            return
+        self.pixels = np.asarray(screen.get_buffer()).reshape(pixels.shape)
+        self.surface = _surface_over(self.pixels)
+        try:
+            yield
+        finally:
+            self.pixels, self.surface = pixels, ours
 
     def line(
         self, points: ArrayLike, colour: Colour, width: float = 1, closed: bool = False
@@ -220,6 +230,12 @@ class Canvas:
 def forget_fonts() -> None:
     """Fonts die with `pygame.quit`."""
     _font.cache_clear()
+
+
+def _surface_over(pixels: NDArray[np.uint8]) -> pygame.Surface:
+    surface = pygame.image.frombuffer(pixels.data, (pixels.shape[1], pixels.shape[0]), "BGRA")
+    surface.set_alpha(None)
+    return surface
 
 
 def _rect(box: Box, scale: float) -> tuple[int, int, int, int]:

@@ -70,7 +70,8 @@ class Overlays:
                 else:
                     tags.append((pose, [str(number)]))
         for pose, numbers in tags:
-            draw_tag(canvas, view, vehicle, pose, f"round {', '.join(numbers)}")
+            noun = "rounds" if len(numbers) > 1 else "round"
+            draw_tag(canvas, view, vehicle, pose, f"{noun} {', '.join(numbers)}")
 
     def draw_legend(self, canvas: Canvas, live: Live) -> None:
         if self._wanted and live.driver:
