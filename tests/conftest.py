@@ -24,6 +24,14 @@ def home(tmp_path):
     return Home(tmp_path / "home")
 
 
+@pytest.fixture
+def hasty(monkeypatch):
+    """A short training, for tests of what is recorded and stored rather than of how it drives."""
+    from corrigo.learn.trainer import SETTINGS, Settings
+
+    monkeypatch.setitem(SETTINGS, "rays", Settings(steps=200))
+
+
 @pytest.fixture(scope="session")
 def oval():
     return World(load_track("oval"), Car())

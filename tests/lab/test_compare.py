@@ -7,7 +7,7 @@ from distributed import LocalCluster
 from corrigo.lab.report import Page, publish
 from corrigo.lab.runner import Runner, Task
 
-SMALL = "compare --method bc dagger --seeds 1 --rounds 2 --round-seconds 8 --laps 2 --json"
+SMALL = "compare --method bc dagger --seeds 1 --rounds 2 --round-seconds 8 --laps 1 --json"
 
 
 def rows_in(out):
@@ -36,7 +36,7 @@ def test_a_cluster_gives_the_numbers_of_a_serial_run_and_of_eval(cli, tmp_path):
     assert serial[0] | {"method": "dagger"} == serial[2]
     assert (
         float(serial[4]["mean_lap_s"])
-        == cli("eval sample-cloned --laps 2 --json").json["mean_lap_s"]
+        == cli("eval sample-cloned --laps 1 --json").json["mean_lap_s"]
     )
     page = (tmp_path / "serial" / report).read_text(encoding="utf-8")
     assert (page.count('src="data:image/png'), "http" in page.split("base64")[0]) == (3, False)

@@ -29,7 +29,7 @@ def test_interactive_bc_trains_on_the_newest_round_only(cli, trained_on):
 
 
 def test_smile_draws_one_member_a_step_and_keeps_the_teacher_only_to_collect(
-    cli, home, trained_on, circuit
+    cli, home, trained_on, circuit, hasty
 ):
     cli(f"teach x --method smile --rounds 3 {SHORT}")
     folder = Folder(home, "x")
@@ -75,7 +75,7 @@ def test_the_teachers_states_alone_teach_the_oval(cli, home, method):
 
 
 def test_ctrl_c_keeps_the_finished_rounds_and_going_on_gives_the_same_learner(
-    cli, home, monkeypatch
+    cli, home, monkeypatch, hasty
 ):
     def interrupted(*args, **more):
         raise KeyboardInterrupt

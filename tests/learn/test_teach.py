@@ -26,7 +26,7 @@ def test_dagger_mends_a_random_policy(cli):
     assert last <= 0.2 < 1 <= first
 
 
-def test_methods_share_round_one_and_differ_in_who_drives_afterwards(cli, home):
+def test_methods_share_round_one_and_differ_in_who_drives_afterwards(cli, home, hasty):
     for method in ("bc", "dagger", "takeover"):
         cli(f"teach {method} --method {method} --teacher keys --rounds 2 --round-seconds 12")
     names = ("bc", "dagger", "takeover")
@@ -36,20 +36,20 @@ def test_methods_share_round_one_and_differ_in_who_drives_afterwards(cli, home):
     assert 0 < takeover[1] < 1
 
 
-def test_dagger_can_start_from_a_random_policy_and_follow_a_beta_schedule(cli, home):
+def test_dagger_can_start_from_a_random_policy_and_follow_a_beta_schedule(cli, home, hasty):
     cli("teach r --start random --track oval --rounds 1 --round-seconds 10")
     cli("teach b --beta 1 --beta-decay 0 --track oval --rounds 3 --round-seconds 5")
     assert (teachers_share(home, "r"), teachers_share(home, "b")) == ([0], [1, 1, 0])
 
 
-def test_teaching_in_two_goes_gives_the_same_weights_as_in_one(cli, home):
+def test_teaching_in_two_goes_gives_the_same_weights_as_in_one(cli, home, hasty):
     for name, rounds in (("whole", 2), ("split", 1), ("split", 2)):
         cli(f"teach {name} --track oval --rounds {rounds} --round-seconds 6")
     whole, split = (Folder(home, name).read().rounds for name in ("whole", "split"))
     assert whole == split
 
 
-def test_several_tracks_share_a_rounds_teacher_time(cli, home):
+def test_several_tracks_share_a_rounds_teacher_time(cli, home, hasty):
     taught = cli("teach x --track oval --track random:1 --rounds 1 --round-seconds 5 --json")
     names = [Recording(path).track.name for path in Folder(home, "x").recording_paths()]
     assert (names, taught.json["rounds"][0]["teacher_seconds"]) == (["oval", "random:1"], 5)

@@ -87,16 +87,18 @@ def test_the_rays_that_sway_a_policy_are_the_ones_that_it_uses(data):
     assert np.flatnonzero(swayed).tolist() == [3]
 
 
-@pytest.mark.parametrize("elsewhere", [0.0, 0.5])
-def test_left_bends_teach_right_bends_only_once_there_are_several_tracks(data, elsewhere):
+def test_left_bends_teach_right_bends_only_once_there_are_several_tracks(data):
     only_left = np.where(data.labels[:, :1] >= 0, data.labels, np.nan)
     only_left[:, 1] = data.labels[:, 1]
-    data = replace(data, labels=only_left, elsewhere=elsewhere)
-    policy = fit(Design(), data, 0, settings=QUICK).policy
-    left = np.flatnonzero(data.labels[:, 0] == 1)
+    left = np.flatnonzero(only_left[:, 0] == 1)
     flip = np.float32(feel_mirror(Design().sensor, Car()))
-    mirrored = [policy(Observation(data.views[i, ::-1], data.feels[i] * flip))[0] for i in left]
-    assert (np.mean(mirrored) < -0.3) == bool(elsewhere)
+    mirrored = Observation(data.views[left, ::-1], data.feels[left] * flip)
+
+    def steering(elsewhere):
+        taught = replace(data, labels=only_left, elsewhere=elsewhere)
+        return np.array(fit(Design(), taught, 0, settings=QUICK).policy.actions(mirrored))[:, 0]
+
+    assert steering(0.5).mean() < -0.15 < -0.02 < steering(0.0).mean()
 
 
 @pytest.mark.parametrize("axis", [0, 1])

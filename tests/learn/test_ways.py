@@ -47,7 +47,7 @@ def test_the_committee_disagrees_more_where_there_are_no_labels(circuit):
 @pytest.mark.parametrize(
     "way", ["drill", "ask --calls-per-lap 5", "takeover --rewind", "dagger --speed 0.5"]
 )
-def test_every_way_costs_the_same_teacher_time_and_replays(cli, home, track, way):
+def test_every_way_costs_the_same_teacher_time_and_replays(cli, home, track, way, hasty):
     options = f"--teacher keys --track {track} --rounds 2 --round-seconds 22 --exam-laps 1 --json"
     first, second = cli(f"teach x --method {way} {options}").json["rounds"]
     assert second["teacher_seconds"] == pytest.approx(44, abs=1 if "rewind" in way else 0.1)
@@ -60,7 +60,7 @@ def test_every_way_costs_the_same_teacher_time_and_replays(cli, home, track, way
         assert 1 <= lines.count(Called(True)) <= 5 * laps
 
 
-def test_dropping_a_recording_and_going_back_can_both_be_undone(cli, home):
+def test_dropping_a_recording_and_going_back_can_both_be_undone(cli, home, hasty):
     def edit(options):
         return cli(f"edit my-sample-corrected {options} --json").json
 
@@ -83,7 +83,7 @@ def test_an_edit_that_is_refused_changes_nothing(cli, home, drops, cause):
     assert not home.root.exists()
 
 
-def test_swapping_a_recording_for_one_of_the_same_size_retrains(cli, home):
+def test_swapping_a_recording_for_one_of_the_same_size_retrains(cli, home, hasty):
     cli("teach x --method bc --track oval --rounds 2 --round-seconds 2 --exam-laps 1")
     folder = Folder(home, "x")
     a, b = folder.read().recordings

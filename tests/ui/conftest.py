@@ -1,5 +1,4 @@
 import time
-from contextlib import closing
 
 import pygame
 import pytest
@@ -21,8 +20,14 @@ from scripts.player import Player, key_event
 class Game:
     """The game with its clock in the test's hands. It is only ever given events."""
 
-    def __init__(self, app):
-        self.app = app
+    def __init__(self, app, trainer):
+        self.app, self._trainer = app, trainer
+
+    def quit(self):
+        """As when the window is closed, a busy trainer is killed."""
+        self.app.show()
+        if self.app.background.jobs:
+            self._trainer.stop()
 
     def open(self, learner="rookie", track="circuit"):
         app, track = self.app, load_track(track)
@@ -94,16 +99,31 @@ class Game:
         self.app.update(player.hold(set()), 0)
 
 
+class Trainer:
+    """Shared between tests, because one takes seconds to start."""
+
+    background = None
+
+    def get(self):
+        self.background = self.background or Background()
+        return self.background
+
+    def stop(self):
+        if self.background:
+            self.background.close()
+        self.background = None
+
+
 @pytest.fixture(scope="session")
-def background():
+def trainer():
     open_window()
-    with closing(Background()) as background:
-        yield background
+    trainer = Trainer()
+    yield trainer
+    trainer.stop()
 
 
 @pytest.fixture
-def game(home, background):
-    game = Game(App(home, background, SCREENS, seed=0))
+def game(home, trainer):
+    game = Game(App(home, trainer.get(), SCREENS, seed=0), trainer)
     yield game
-    game.app.show()
-    game.settle()
+    game.quit()

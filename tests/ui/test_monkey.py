@@ -85,8 +85,7 @@ def test_random_input_raises_nothing_and_damages_no_file(game, home, way):
         if step % 8 == 0:
             size = rng.choice(SIZES) if step % 96 == 0 else size
             app.draw(size)
-    app.show()
-    game.settle()
+    game.quit()
 
     settings_file(home).read()
     progress_file(home).read()
@@ -95,4 +94,5 @@ def test_random_input_raises_nothing_and_damages_no_file(game, home, way):
         assert all(check(Recording(path)).matches for path in place.recording_paths())
         for folder in folders(place):
             assert all(load_policy(folder, round_) for round_ in folder.read().rounds)
-    assert not list(home.root.rglob("*.part*"))
+    # Only the trainer, which is killed, may leave a draft behind.
+    assert all(home.policies in path.parents for path in home.root.rglob("*.part*"))
