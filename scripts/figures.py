@@ -85,7 +85,7 @@ WAYS = [
     ),
 ]
 
-OTHERS = ("oval", "skyway", "glacier", "chimney", "storm")
+OTHERS = ("oval", "skyway", "glacier", "chimney")
 
 FIGURES = [
     *(teacher(name, track) for track in BUILT_IN for name in ("expert", "keys")),
@@ -96,7 +96,7 @@ FIGURES = [
     clone("keys", "oval"),
     *(course(method, "keys", "circuit") for method in ("bc", "takeover")),
     *(course(m, "expert", t) for t in ("circuit", "cavern", *OTHERS) for m in ("bc", "dagger")),
-    *(course(method, "expert", "slalom", 10) for method in ("bc", "dagger")),
+    *(course(m, "expert", t, 10) for t in ("storm", "slalom") for m in ("bc", "dagger")),
     course("dagger", "expert", "circuit", 5, "--sensor camera"),
     *WAYS,
 ]
