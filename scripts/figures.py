@@ -85,7 +85,8 @@ WAYS = [
     ),
 ]
 
-OTHERS = ("oval", "skyway", "glacier", "chimney")
+IN_FIVE_ROUNDS = ("circuit", "cavern", "oval", "skyway", "glacier", "chimney")
+IN_TEN_ROUNDS = ("storm", "slalom")
 
 FIGURES = [
     *(teacher(name, track) for track in BUILT_IN for name in ("expert", "keys")),
@@ -95,8 +96,8 @@ FIGURES = [
     clone("keys", "circuit"),
     clone("keys", "oval"),
     *(course(method, "keys", "circuit") for method in ("bc", "takeover")),
-    *(course(m, "expert", t) for t in ("circuit", "cavern", *OTHERS) for m in ("bc", "dagger")),
-    *(course(m, "expert", t, 10) for t in ("storm", "slalom") for m in ("bc", "dagger")),
+    *(course(m, "expert", t) for t in IN_FIVE_ROUNDS for m in ("bc", "dagger")),
+    *(course(m, "expert", t, 10) for t in IN_TEN_ROUNDS for m in ("bc", "dagger")),
     course("dagger", "expert", "circuit", 5, "--sensor camera"),
     *WAYS,
 ]
