@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: play test lint samples figures endurance bench
+.PHONY: play test lint graphs samples figures endurance bench
 
 play: .venv/.play
 	$(BIN)/python main.py
@@ -15,7 +15,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	PYTHONPATH=game $(BIN)/lint-imports
 
-samples figures endurance: .venv/.play
+graphs samples figures endurance: .venv/.play
 	PYTHONPATH=game $(BIN)/python -m scripts.$@
 
 bench: .venv/.play

@@ -10,14 +10,14 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from corrigo.learn.background import Background
 from corrigo.learn.live import Setup
+from corrigo.learn.worker import Worker
 from corrigo.shipped import ROOT
 from corrigo.store.home import Home
-from corrigo.store.roster import named
+from corrigo.store.learners.roster import named
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
-from corrigo.ui.scenes.drive import Drive
+from corrigo.ui.scenes.driving.drive import Drive
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.window import open_window
 from corrigo.world.state import TICK_S, ticks
@@ -36,14 +36,14 @@ def an_hour_of_corrections(home: Home) -> None:
     """As fast as it will go, so only every tenth tick is drawn."""
     open_window(must_be_seen=False)
     named(home, "sample-cloned").copy_to(folder := named(home, "x"))
-    with closing(Background()) as background:
-        app = App(home, background, SCREENS, seed=0)
+    with closing(Worker()) as worker:
+        app = App(home, worker, SCREENS, seed=0)
         app.show(
             drive := Drive(
-                app, Setup(folder, folder.read().design, load_track("circuit")), "correct"
+                app, Setup(folder, folder.read().config, load_track("circuit")), "correct"
             )
         )
-        player = Player(drive, seed=0)
+        player = Player(drive.live, seed=0)
         for minutes in range(10, 61, 10):
             for tick in range(ticks(600)):
                 app.update(player.events(), TICK_S)

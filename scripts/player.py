@@ -1,18 +1,14 @@
-"""The simulated keyboard player at the game's own keyboard, for tests and benchmarks."""
-
-import random
+"""A simulated player at the game's own keyboard, for tests and benchmarks."""
 
 import pygame
 
-from corrigo.drivers.driver import Teacher
-from corrigo.drivers.teachers import Scripted
-from corrigo.names import REACTION_MS
-from corrigo.ui.scenes.drive import Drive
-from corrigo.world.state import ticks
+from corrigo.drivers.teachers import Role, Teacher, teacher_for
+from corrigo.learn.live import Live
+from corrigo.run.loop import Run
+from corrigo.store.lines import Failed, Line, PutBack, Rewound
+from corrigo.world.state import NEUTRAL, Action
 
-CLUMSY_MS = 350.0
-SLIP_EVERY_S = 25.0
-SLIP_S = 0.7
+ROLES: dict[str | None, Role] = {"correct": "correct", "ask": "correct", "dagger": "label"}
 SCANCODES = {
     pygame.K_LEFT: pygame.KSCAN_LEFT,
     pygame.K_RIGHT: pygame.KSCAN_RIGHT,
@@ -29,40 +25,44 @@ def key_event(key: int, down: bool = True) -> pygame.Event:
 
 
 class Player:
-    """Looks at a run and gives key events. In Correct it only steps in when it sees trouble."""
+    """Looks at whichever run the window shows, and gives key events."""
 
-    def __init__(self, drive: Drive, seed: int, clumsy: bool = False) -> None:
-        """A clumsy one is later, and now and then holds a wrong key for most of a second."""
-        self._run, world = drive.live.run, drive.live.run.world
-        scripted = Scripted("keys", CLUMSY_MS if clumsy else REACTION_MS)
-        self._rng, self._clumsy, self._slip = random.Random(seed), clumsy, (0, 0)
-        hands = {"correct": scripted.watching, "ask": scripted.on_call}.get(
-            drive.live.mode, scripted.driving
-        )
-        self._teacher: Teacher = hands(world.track, world.vehicle, seed)
-        self._run.listeners.append(self._teacher.hear)
+    def __init__(self, live: Live, seed: int, teacher: Teacher | str = "keys") -> None:
+        self._live, self._seed = live, seed
+        self._teacher = teacher_for(teacher) if isinstance(teacher, str) else teacher
+        self._run: Run | None = None
         self._held: set[int] = set()
         self._seen_ticks = -1
 
     def events(self) -> list[pygame.Event]:
         """The keys that go down or up before the next frame."""
-        if self._run.ticks == self._seen_ticks:
+        run = self._live.run
+        if not self._live.ready:
+            return self.let_go()
+        if run is not self._run:
+            role = ROLES.get(self._live.method.recorded_as, "drive")
+            self._source = self._teacher.join(run.world, role, self._seed)
+            self._run, self._seen_ticks, self._seed = run, -1, self._seed + 1
+            run.listeners.append(self._hear)
+        if run.ticks == self._seen_ticks:
             return []
-        self._seen_ticks = self._run.ticks
-        (steering, throttle), hold = self._teacher.respond(self._run.state, self._run.last)
-        if self._clumsy and hold and self._rng.random() < 1 / ticks(SLIP_EVERY_S):
-            self._slip = self._run.ticks + ticks(SLIP_S), self._rng.choice((-1, 1))
-        if self._run.ticks < self._slip[0]:
-            steering = self._slip[1]
-        wanted = {
-            pygame.K_LEFT: steering > 0,
-            pygame.K_RIGHT: steering < 0,
-            pygame.K_UP: throttle > 0,
-            pygame.K_DOWN: throttle < 0,
-            pygame.K_SPACE: hold,
-        }
-        return self.hold({key for key, down in wanted.items() if down})
+        self._seen_ticks = run.ticks
+        return self.hold(self._source.respond(run.state, run.cues).action)
 
-    def hold(self, keys: set[int]) -> list[pygame.Event]:
+    def let_go(self) -> list[pygame.Event]:
+        return self.hold(NEUTRAL)
+
+    def hold(self, action: Action) -> list[pygame.Event]:
+        wanted = {
+            pygame.K_LEFT: action[0] > 0,
+            pygame.K_RIGHT: action[0] < 0,
+            pygame.K_UP: action[1] > 0,
+            pygame.K_DOWN: action[1] < 0,
+        }
+        keys = {key for key, down in wanted.items() if down}
         changed, self._held = sorted(keys ^ self._held), keys
         return [key_event(key, key in keys) for key in changed]
+
+    def _hear(self, line: Line) -> None:
+        if isinstance(line, Failed | PutBack | Rewound):
+            self._source.reset()

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from corrigo.store.folder import Folder
 from corrigo.store.home import SHIPPED, Home
+from corrigo.store.learners.store import LearnerStore
 from scripts.commands import corrigo
 
 SEED = 1
@@ -25,9 +25,9 @@ def make(home: Path) -> None:
     )
 
 
-def ship(made: Folder) -> None:
+def ship(made: LearnerStore) -> None:
     """Copy a learner into the checkout, with plain names for its recordings."""
-    target = Folder(SHIPPED, f"sample-{made.name}")
+    target = LearnerStore(SHIPPED, f"sample-{made.name}")
     for old in SHIPPED.recordings.glob(f"{target.name}-*.jsonl"):
         old.unlink()
     names: list[str] = []
@@ -44,7 +44,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         make(Path(folder))
         for name in ("cloned", "corrected", "quad"):
-            ship(Folder(Home(Path(folder)), name))
+            ship(LearnerStore(Home(Path(folder)), name))
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ os.environ.pop("CORRIGO_HOME", None)
 from corrigo.cli.app import main
 from corrigo.store.home import Home
 from corrigo.tracks.catalog import load_track
-from corrigo.world.car import Car
 from corrigo.world.physics import World
+from corrigo.world.vehicles.car import Car
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -27,9 +27,9 @@ def home(tmp_path):
 @pytest.fixture
 def hasty(monkeypatch):
     """A short training, for tests of what is recorded and stored rather than of how it drives."""
-    from corrigo.learn.trainer import SETTINGS, Settings
+    from corrigo.learn.training.supervised import Hyperparameters
 
-    monkeypatch.setitem(SETTINGS, "rays", Settings(steps=200))
+    monkeypatch.setattr("corrigo.learn.training.supervised.FOR_VECTORS", Hyperparameters(steps=200))
 
 
 @pytest.fixture(scope="session")

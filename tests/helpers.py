@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from corrigo.drivers.driver import Input
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.teachers import teacher_for
 from corrigo.run.control import policy_drives
 from corrigo.run.exam import alone
 from corrigo.run.loop import Run, recorded
@@ -31,10 +31,10 @@ class Steady:
     def act(self, state):
         return self.action
 
-    def respond(self, state, last):
+    def respond(self, state, cues):
         return Input(self.action)
 
-    def hear(self, line):
+    def reset(self):
         pass
 
 
@@ -64,7 +64,7 @@ def moving(world, progress, speed, offset=0.0, turned=0.0):
 
 
 def demonstration(folder, world, seconds, teacher="keys", seed=0):
-    run = alone(Scripted(teacher), world, world.at_rest(0, seed))
+    run = alone(teacher_for(teacher), world, world.at_rest(0, seed))
     with recorded(run, folder, run.header("record")) as path:
         advance(run, round(seconds * 30))
     return path

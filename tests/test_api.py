@@ -2,8 +2,16 @@ import re
 
 import pytest
 import torch
+from msgspec.structs import replace
+from onnxruntime import InferenceSession
+from torch import nn
 
 import corrigo
+from corrigo.learn.training.export import export_graph
+from corrigo.learn.training.graph_module import GraphModule
+from corrigo.learn.training.models import PolicyModule
+from corrigo.store.learners.config import config_for
+from corrigo.world.vehicles.car import Car
 from tests.helpers import ROOT
 
 EXAMPLES = re.findall(
@@ -50,15 +58,58 @@ def test_a_function_that_gives_no_action_is_told_so(action):
         corrigo.examine(lambda _: action, laps=1)
 
 
-def test_a_learner_with_its_own_module_is_reloaded_with_it_and_refused_without(cli):
-    def module(width=16):
-        return torch.nn.Sequential(
-            torch.nn.Linear(28, width), torch.nn.Tanh(), torch.nn.Linear(width, 2)
-        )
+def module(width=16):
+    return nn.Sequential(nn.Linear(28, width), nn.LayerNorm(width), nn.GELU(), nn.Linear(width, 2))
 
+
+def test_a_learner_with_its_own_module_does_all_that_a_built_in_one_does(cli, tmp_path, hasty):
     taught = corrigo.teach("x", track="oval", rounds=1, round_seconds=20, module=module())
     seen = corrigo.load_recording("sample.jsonl").observations[100]
     assert corrigo.load_policy("x", module=module())(seen) == taught(seen)
-    assert "your own torch module" in cli("eval x").err
     with pytest.raises(corrigo.UserError, match="not the kind"):
         corrigo.load_policy("x", module=module(8))
+
+    # From here on there is no module, only its graph.
+    assert cli("teach x --rounds 3 --round-seconds 20 --exam-laps 1").status == 0
+    assert cli("eval x --laps 2 --max-failures-per-lap 1").status == 0
+    for line in ("pack x", "unpack x.corrigo --name y", "export onnx y"):
+        assert cli(line).status == 0
+    (exported,) = InferenceSession(tmp_path / "y.onnx").run(None, {"observation": seen[None]})
+    assert exported[0] == pytest.approx(corrigo.load_policy("x")(seen))
+    for method in ("ask", "gail --round-steps 2000"):
+        rounds = 4 if method == "ask" else 5
+        line = f"teach x --method {method} --rounds {rounds} --round-seconds 2 --exam-laps 0"
+        assert cli(line).status == 0
+    assert str(ROOT).encode() not in (tmp_path / "y.onnx").read_bytes()
+
+
+class Looker(nn.Module):
+    def __init__(self):
+        super().__init__()
+        layers = (
+            nn.Conv2d(3, 4, 3, 2, 1),
+            nn.BatchNorm2d(4),
+            nn.ELU(),
+            nn.MaxPool2d(4),
+            nn.Flatten(),
+        )
+        self.eye, self.head = nn.Sequential(*layers), nn.Linear(67, 2)
+
+    def forward(self, picture, feel):
+        return self.head(torch.cat([self.eye(picture), feel], 1)).tanh()
+
+
+def test_a_module_rebuilt_from_its_graph_is_the_same_function_with_the_same_keys():
+    own, config = Looker().eval(), replace(config_for(Car(), "camera"), model="own", loss="mse")
+    rebuilt = GraphModule(export_graph(PolicyModule(config, own)))
+    inputs = torch.randn(5, 3, 32, 32), torch.randn(5, 3)
+    assert torch.allclose(rebuilt(*inputs), own(*inputs), atol=1e-5)
+    assert rebuilt.state_dict().keys() == own.state_dict().keys()
+    assert sum(p.requires_grad for p in rebuilt.parameters()) == len(list(own.parameters()))
+
+
+def test_a_module_of_the_wrong_shape_is_refused_before_anything_is_made(home):
+    for wrong, cause in ((nn.Linear(5, 2), "must take a view"), (nn.Linear(28, 3), "shape .n, 2.")):
+        with pytest.raises(corrigo.UserError, match=cause):
+            corrigo.teach("x", module=wrong)
+    assert not home.root.exists()

@@ -4,38 +4,38 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.teachers import teacher_for
+from corrigo.names import SENSORS, VEHICLES
 from corrigo.run.exam import alone, drive_laps
 from corrigo.run.loop import recorded
+from corrigo.run.randomization import Randomization
 from corrigo.run.replay import check
-from corrigo.run.starts import Variety
 from corrigo.store.lines import Tick
 from corrigo.store.recording import Recording
 from corrigo.tracks.catalog import BUILT_IN, load_track
 from corrigo.tracks.check import flaw
+from corrigo.tracks.terrain import CAVE, ROAD
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World
 from corrigo.world.referee import score
-from corrigo.world.sensors import SENSORS, feel_echoes, feel_mirror, observe
-from corrigo.world.vehicles import VEHICLES
 from tests.helpers import advance, steady_run
 
-TRACKS = [*((name, "car") for name in BUILT_IN), ("random:5", "car"), ("random:5", "quad")]
+TRACKS = [*((name, ROAD) for name in BUILT_IN), ("random:5", ROAD), ("random:5", CAVE)]
 
 
 @pytest.fixture(scope="module", params=TRACKS, ids=lambda p: p[0])
 def world(request):
     track = load_track(*request.param)
-    return World(track, VEHICLES[track.spec.vehicle])
+    return World(track, VEHICLES[track.spec.vehicle]())
 
 
-@pytest.fixture(params=SENSORS)
+@pytest.fixture(params=list(SENSORS))
 def sensor(request, world):
-    return SENSORS[request.param][world.vehicle.kind]
+    return SENSORS[request.param].on(world.vehicle)
 
 
 def lap(world, teacher="expert", seed=0):
-    run, lines = alone(Scripted(teacher), world, world.at_rest(0, seed)), []
+    run, lines = alone(teacher_for(teacher), world, world.at_rest(0, seed)), []
     run.listeners.append(lines.append)
     drive_laps(run, 1)
     return score([run.referee]), [line.state for line in lines if isinstance(line, Tick)]
@@ -66,7 +66,7 @@ def test_doing_nothing_fails(world):
 
 
 def test_a_varied_run_with_failures_replays(world, tmp_path):
-    run = steady_run(world, 0.5, 0.8, Variety("varied", 0.2, 0.2, 0.5).start(world, 1))
+    run = steady_run(world, 0.5, 0.8, Randomization("varied", 0.2, 0.2, 0.5).start(world, 1))
     with recorded(run, tmp_path, run.header("record")) as path:
         assert advance(run, 300)
     found = check(Recording(path))
@@ -74,20 +74,20 @@ def test_a_varied_run_with_failures_replays(world, tmp_path):
 
 
 def test_expert_can_save_every_varied_start(world):
-    starts = [Variety("varied").start(world, seed) for seed in range(15)]
-    assert not any(advance(alone(Scripted("expert"), world, start), 60) for start in starts)
+    starts = [Randomization("varied").start(world, seed) for seed in range(15)]
+    assert not any(advance(alone(teacher_for("expert"), world, start), 60) for start in starts)
 
 
 def test_observations_fit_their_shape_and_are_finite_and_not_constant(world, sensor, states):
     views, feels = map(
         np.array,
-        zip(*(observe(sensor, world.track, world.vehicle, s) for s in states), strict=True),
+        zip(*(sensor.observe(world.track, world.vehicle, s) for s in states), strict=True),
     )
     assert views.shape[1:] == sensor.shape
     assert (
         feels.shape[1]
-        == len(feel_mirror(sensor, world.vehicle))
-        == len(feel_echoes(sensor, world.vehicle))
+        == len(sensor.feel_mirror(world.vehicle))
+        == len(sensor.action_correlated(world.vehicle))
     )
     assert np.isfinite(views).all()
     assert np.isfinite(feels).all()
@@ -96,7 +96,7 @@ def test_observations_fit_their_shape_and_are_finite_and_not_constant(world, sen
 
 def test_an_observation_holds_no_trace_of_the_last_action(world, sensor, states):
     a, b = (
-        observe(sensor, world.track, world.vehicle, replace(states[3], actuators=x))
+        sensor.observe(world.track, world.vehicle, replace(states[3], actuators=x))
         for x in ((0, 0), (1, 1))
     )
     assert np.array_equal(a.view, b.view)
@@ -111,9 +111,9 @@ def test_mirroring_an_observation_is_observing_the_mirrored_world(world, sensor,
         angle = np.pi - state.angle if vehicle.kind == "car" else -state.angle
         other = replace(state, x=-state.x, vx=-state.vx, angle=angle, spin=-state.spin)
         seen, mirrored = (
-            observe(sensor, track, vehicle, state),
-            observe(sensor, mirror, vehicle, other),
+            sensor.observe(track, vehicle, state),
+            sensor.observe(mirror, vehicle, other),
         )
-        assert mirrored.feel == pytest.approx(seen.feel * feel_mirror(sensor, vehicle), abs=1e-4)
+        assert mirrored.feel == pytest.approx(seen.feel * sensor.feel_mirror(vehicle), abs=1e-4)
         difference = np.abs(mirrored.view.astype(float) - seen.view[..., ::-1]).mean()
         assert difference < (4 if sensor.name == "camera" else 1e-4)

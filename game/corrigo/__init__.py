@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING
 import gymnasium
 
 from corrigo.errors import UserError
+from corrigo.names import VEHICLES
 
 if TYPE_CHECKING:
-    from corrigo.api import examine, load_policy, load_recording, replay, teach, watch
+    from corrigo.api.driving import examine, load_policy, load_recording, replay
+    from corrigo.api.teaching import teach
+    from corrigo.api.window import watch
 
 __all__ = ["UserError", "examine", "load_policy", "load_recording", "replay", "teach", "watch"]
+_MODULES = {"teach": "teaching", "watch": "window"}
 
-for _name, _vehicle in (("Car", "car"), ("Quad", "quad")):
+for _vehicle in VEHICLES:
     gymnasium.register(
-        f"corrigo/{_name}-v0",
+        f"corrigo/{_vehicle.capitalize()}-v0",
         "corrigo.interop.env:DrivingEnv",
         max_episode_steps=1800,
         kwargs={"vehicle": _vehicle},
@@ -25,4 +29,4 @@ def __getattr__(name: str) -> object:
     """The API is loaded on first use, so that the game and `--help` do not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module 'corrigo' has no attribute '{name}'")
-    return getattr(import_module("corrigo.api"), name)
+    return getattr(import_module(f"corrigo.api.{_MODULES.get(name, 'driving')}"), name)

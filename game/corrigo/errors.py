@@ -1,7 +1,11 @@
 """The one error that is shown to people as a message, never as a traceback."""
 
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+
+_PACKAGE = str(Path(__file__).parent)
 
 
 class UserError(ValueError):
@@ -19,6 +23,16 @@ def too_new(where: object, found: int, supported: int) -> UserError:
         f"{where}: format {found} is newer than this Corrigo reads (format {supported}). "
         "Upgrade Corrigo to open it."
     )
+
+
+def users_error(error: BaseException) -> UserError:
+    """The error for a user's own driver that raised or exited, with the last line of theirs."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(_PACKAGE)]
+    theirs = [frame for frame in theirs if frame.filename == theirs[0].filename]
+    where = f" at {theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else ""
+    what = traceback.format_exception_only(error)[-1].strip()
+    return UserError(f"Your driver stopped{where}: {what[:500]}")
 
 
 def describe(error: UserError | OSError) -> str:

@@ -1,35 +1,76 @@
-"""The names that a person may choose between. Importing this loads nothing heavy."""
+"""The names that a person may choose between. Importing this loads nothing heavy.
 
-from typing import Literal
+To add a vehicle, a sensor, a method or a teacher, write its module and add a line to its table.
+"""
+
+import pkgutil
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+
+from corrigo.errors import unknown
+
+if TYPE_CHECKING:
+    from corrigo.drivers.teachers import Player
+    from corrigo.learn.methods.base import Method
+    from corrigo.world.sensors.base import Sensor
+    from corrigo.world.vehicles.base import Vehicle
+
+T = TypeVar("T")
+
+
+class Table(Generic[T]):
+    """Classes by name. Each is given as `module:Class`, and is imported when it is first used."""
+
+    def __init__(self, what: str, entries: dict[str, str]) -> None:
+        self.what, self.entries = what, entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.entries)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.entries
+
+    def __getitem__(self, name: str) -> type[T]:
+        if name.lower() not in self.entries:
+            raise unknown(self.what, name, self.entries)
+        found: type[T] = pkgutil.resolve_name(self.entries[name.lower()])
+        return found
+
+
+VEHICLES: "Table[Vehicle]" = Table(
+    "vehicle",
+    {"car": "corrigo.world.vehicles.car:Car", "quad": "corrigo.world.vehicles.quad:Quad"},
+)
+SENSORS: "Table[Sensor]" = Table(
+    "sensor",
+    {"rays": "corrigo.world.sensors.rays:Rays", "camera": "corrigo.world.sensors.camera:Camera"},
+)
+METHODS: "Table[Method]" = Table(
+    "method",
+    {
+        "bc": "corrigo.learn.methods.bc:BehaviourCloning",
+        "drill": "corrigo.learn.methods.drill:Drills",
+        "takeover": "corrigo.learn.methods.takeover:Takeover",
+        "dagger": "corrigo.learn.methods.dagger:DAgger",
+        "ask": "corrigo.learn.methods.ask:Ask",
+        "interactive-bc": "corrigo.learn.methods.interactive_bc:InteractiveCloning",
+        "smile": "corrigo.learn.methods.smile:Smile",
+        "dart": "corrigo.learn.methods.dart:Dart",
+        "feature-matching": "corrigo.learn.methods.feature_matching:FeatureMatching",
+        "gail": "corrigo.learn.methods.gail:Gail",
+    },
+)
+PLAYERS: "Table[Player]" = Table("simulated player", {"keys": "corrigo.drivers.players.keys:Keys"})
 
 BenchName = Literal["exams", "training", "retraining", "frames", "launch", "long-track"]
 Device = Literal["cpu", "auto", "cuda", "mps"]
 Loss = Literal["mse", "nll"]
-MethodName = Literal[
-    "bc",
-    "dagger",
-    "takeover",
-    "drill",
-    "ask",
-    "interactive-bc",
-    "smile",
-    "dart",
-    "feature-matching",
-    "gail",
-]
 Model = Literal["mlp", "linear", "cnn"]
-PlayMode = Literal["practise", "record", "drill", "correct", "dagger", "ask", "watch", "race"]
-SensorName = Literal["rays", "camera"]
 Starts = Literal["onward", "fixed", "varied"]
 StudyName = Literal["ross2011", "horizon", "realizable", "starts", "explore"]
-TeacherName = Literal["expert", "keys"]
-VehicleName = Literal["car", "quad"]
 
-DEFAULT_TRACKS: dict[VehicleName, str] = {"car": "circuit", "quad": "cavern"}
 CALLS_PER_LAP = 6
 EXAM_LAPS = 20
-ROUND_STEPS = 200_000
-"""Ticks of the simulator in a round of feature-matching or gail."""
 REACTION_MS = 250.0
-"""How late a person is taken to be, and how late `keys` is unless told otherwise."""
+"""How late a person is taken to be, and how late a simulated player is unless told otherwise."""
 MAX_DELAY_MS = 2000

@@ -5,13 +5,25 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from corrigo.learn.labels import read_labels
-from corrigo.store.folder import Folder
+from corrigo.drivers.teachers import teacher_for
+from corrigo.learn.data.labels import read_labels
+from corrigo.run.exam import exam_run, logged
 from corrigo.store.home import SHIPPED
+from corrigo.store.learners.store import LearnerStore
+from corrigo.store.lines import Tick
 from corrigo.store.recording import Recording
 from tests.helpers import MAIN, SAMPLE, bare_environment, rewrite
 
-SCORE = {"laps", "crashes", "falls", "stalls", "failures_per_lap", "mean_lap_s"}
+SCORE = {
+    "laps",
+    "crashes",
+    "falls",
+    "stalls",
+    "failures_per_lap",
+    "mean_lap_s",
+    "best_lap_s",
+    "race_time_s",
+}
 
 
 def test_record_train_eval_replay_and_list_agree(cli):
@@ -79,11 +91,11 @@ def test_replay_exits_1_on_a_mismatch(cli, tmp_path):
 
 
 def test_training_again_adds_a_round_and_leaves_the_shipped_learner_alone(cli, home):
-    before = Folder(SHIPPED, "sample-cloned").file.read_bytes()
+    before = LearnerStore(SHIPPED, "sample-cloned").file.read_bytes()
     lap = cli("record --track oval --json").json
     trained = cli("train sample-cloned --json", lap["path"]).json
     assert (trained["name"], trained["round"]) == ("my-sample-cloned", 2)
-    assert Folder(SHIPPED, "sample-cloned").file.read_bytes() == before
+    assert LearnerStore(SHIPPED, "sample-cloned").file.read_bytes() == before
 
 
 @pytest.mark.parametrize(
@@ -93,7 +105,7 @@ def test_training_again_adds_a_round_and_leaves_the_shipped_learner_alone(cli, h
         ("eval sample-cloned@9", "no round '9'"),
         ("eval expert --track monza", "no track called 'monza'"),
         ("eval expert --laps 0", "--laps"),
-        ("teach x --method magic", "'bc', 'dagger'"),
+        ("teach x --method magic", "bc, drill, takeover, dagger"),
         ("teach x --round-seconds nan", "--round-seconds"),
         ("teach x --method bc --beta 0.5", "dagger or interactive-bc only"),
         ("teach ../x", "cannot be a learner's name"),
@@ -170,7 +182,7 @@ def test_play_without_a_display_says_so(home):
         ("cli.app", "scipy"),
         ("ui.launch", "torch"),
         ("run.exam", "torch"),
-        ("learn.teach", "pygame"),
+        ("learn.rounds", "pygame"),
     ],
 )
 def test_nothing_heavy_is_loaded_before_it_is_needed(module, absent):
@@ -194,9 +206,33 @@ def test_an_option_that_would_be_ignored_is_refused(cli, line, cause):
     assert (outcome.status, cause in outcome.err) == (2, True)
 
 
-def test_a_round_is_only_compared_with_those_that_took_the_same_exam(cli):
-    teach = "teach a --method bc --track oval --round-seconds 20 --exam-laps 1 --json"
-    easy = cli(f"{teach} --teacher keys --rounds 1").json
-    hard = cli(f"{teach} --teacher keys --rounds 2 --vary-grip 0.5 --starts varied --exam-laps 8")
-    assert easy["rounds"][0]["failures_per_lap"] < hard.json["rounds"][1]["failures_per_lap"]
-    assert hard.json["best_round"] == 2
+def test_a_learner_is_examined_on_its_own_tracks_and_the_result_names_them(cli, hasty):
+    teach = "teach a --method bc --round-seconds 20 --exam-laps 2 --json"
+    cli(f"{teach} --track oval --rounds 1")
+    cli(f"{teach} --rounds 2")
+    found = cli("eval a --laps 1 --json").json
+    assert ([each["name"] for each in found["tracks"]], found["standard_vehicle"]) == (
+        ["oval"],
+        True,
+    )
+    assert f"a@{found['round']} on oval" in cli("eval a --laps 1").out
+
+
+def test_when_the_exam_grows_the_best_round_takes_it_too_and_no_other_is_ranked(cli, home, hasty):
+    teach = "teach a --method bc --round-seconds 10 --json"
+    best = cli(f"{teach} --track oval --rounds 2 --exam-laps 1").json["best_round"]
+    cli(f"{teach} --track random:1 --rounds 3 --exam-laps 0")
+    grown = cli(f"{teach} --track random:1 --rounds 4 --exam-laps 2").json
+    assert [row["round"] for row in grown["rounds"] if row["same_exam"]] == [best, 3, 4]
+    exam = LearnerStore(home, "a").read().rounds[best - 1].exam
+    assert (exam.tracks, len(exam.by_track)) == (("oval", "random:1"), 2)
+
+
+def test_no_two_laps_of_an_exam_are_the_same_even_without_wind(oval):
+    assert oval.track.spec.gust_mps == 0
+    run = exam_run(teacher_for("expert"), oval, oval.at_rest(0, 0))
+    states = [line.state for line in logged(run, 4) if isinstance(line, Tick)]
+    progress = [state.progress / oval.track.length for state in states]
+    offsets = [oval.track.locate(state.x, state.y, state.progress)[1] for state in states]
+    laps = [np.interp(np.linspace(lap, lap + 1, 100), progress, offsets) for lap in (1, 2, 3)]
+    assert np.abs(np.diff(laps, axis=0)).mean(axis=1).min() > 0.02

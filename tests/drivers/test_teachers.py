@@ -2,19 +2,20 @@ import itertools
 
 import pytest
 
-from corrigo.drivers.expert import controller
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.driver import Cues
+from corrigo.drivers.teachers import teacher_for
 from corrigo.run.exam import alone, examine
 from corrigo.run.seeds import Stream
 from corrigo.store.lines import Tick
 from corrigo.tracks.catalog import load_track
-from corrigo.world.car import Car
 from corrigo.world.physics import World
+from corrigo.world.vehicles.base import controller
+from corrigo.world.vehicles.car import Car
 from tests.helpers import advance, moving
 
 
 def exam(name, worlds, laps):
-    return examine(Scripted(name), worlds, laps, Stream.TEST, 0).score
+    return examine(teacher_for(name), worlds, laps, Stream.TEST, 0).score
 
 
 def test_expert_laps_circuit_cleanly_at_the_pace_that_the_referee_assumes(circuit):
@@ -39,7 +40,7 @@ def test_keys_is_slower_than_expert_and_seldom_fails(circuit):
 
 
 def test_keys_presses_whole_keys_for_at_least_a_tenth_of_a_second(circuit):
-    run, steering = alone(Scripted("keys"), circuit, circuit.at_rest(0, 0)), []
+    run, steering = alone(teacher_for("keys"), circuit, circuit.at_rest(0, 0)), []
     run.listeners.append(lambda line: isinstance(line, Tick) and steering.append(line.teacher[0]))
     advance(run, 900)
     assert set(steering) == {-1, 0, 1}
@@ -49,14 +50,11 @@ def test_keys_presses_whole_keys_for_at_least_a_tenth_of_a_second(circuit):
 @pytest.mark.parametrize("delay_ms", [250, 400])
 def test_keys_answers_late_while_it_only_watches(oval, delay_ms):
     def ticks_to_answer(seed):
-        keys = Scripted("keys", delay_ms).driving(oval.track, oval.vehicle, seed)
+        keys = teacher_for("keys", delay_ms=delay_ms).join(oval, "label", seed)
         calm, astray = moving(oval, 0, 15), moving(oval, 0, 15, offset=-4, turned=-0.3)
-        last = None
         for tick in itertools.count(-40):
-            state = calm if tick < 0 else astray
-            if keys.respond(state, last).action[0] == 1 and tick >= 0:
+            if keys.respond(calm if tick < 0 else astray, Cues()).action[0] == 1 and tick >= 0:
                 return tick
-            last = Tick(state, (0, 0), (0, 0))
         return None
 
     lags = [ticks_to_answer(seed) for seed in range(30)]

@@ -5,15 +5,16 @@ import minari
 import numpy as np
 import onnxruntime
 import pytest
+import torch
 
 import corrigo
-from corrigo.drivers.policy import Policy, random_weights
-from corrigo.interop.onnx import write_onnx
-from corrigo.run.control import Takeover
+from corrigo.drivers.policy import NetworkPolicy
+from corrigo.learn.data.dataset import Dataset, Trajectory
+from corrigo.learn.training.supervised import new_module
+from corrigo.run.control import Intervention
 from corrigo.run.loop import Run, recorded
-from corrigo.store.design import design_for
-from corrigo.world.car import Car
-from corrigo.world.sensors import unpacked
+from corrigo.store.learners.config import config_for
+from corrigo.world.vehicles.car import Car
 from tests.helpers import SAMPLE, Steady, advance
 
 
@@ -21,7 +22,7 @@ from tests.helpers import SAMPLE, Steady, advance
 def eventful(home, circuit):
     """Steering that is taken over, with a crash, a rewind and a put-back."""
     drivers = {"policy": Steady(0, 1), "teacher": Steady(0.25, 0), "teacher_name": "person"}
-    run = Run(circuit, circuit.at_rest(0, 0), Takeover(), **drivers)
+    run = Run(circuit, circuit.at_rest(0, 0), Intervention(), **drivers)
     with recorded(run, home.recordings, run.header("correct")) as path:
         while not advance(run, 1):
             pass
@@ -70,35 +71,40 @@ def test_minari_loads_the_episodes_back_exactly(cli, eventful, tmp_path, monkeyp
 
 @pytest.mark.parametrize("loss", ["nll", "mse"])
 @pytest.mark.parametrize(
-    ("sensor", "model"), [("rays", "mlp"), ("rays", "linear"), ("camera", "cnn"), ("camera", "mlp")]
+    ("sensor", "model"),
+    [
+        ("rays", "mlp"),
+        ("rays", "linear"),
+        ("camera", "cnn"),
+        ("camera", "mlp"),
+        ("camera", "linear"),
+    ],
 )
-def test_onnxruntime_gives_the_policys_own_actions(eventful, tmp_path, sensor, model, loss):
-    design, rng = design_for(Car(), sensor, model, loss), np.random.default_rng(0)
-    weights = random_weights(design, 0)
-    for name in ("view_mean", "feel_mean", "view_spread", "feel_spread"):
-        weights[name] = rng.uniform(1, 90 if sensor == "camera" else 2, weights[name].shape).astype(
-            "f"
-        )
-    policy, seen = (
-        Policy(design, weights),
+def test_each_shipped_graph_gives_the_actions_of_the_torch_module(eventful, sensor, model, loss):
+    config, seen = (
+        config_for(Car(), sensor, model, loss),
         corrigo.load_recording(eventful, sensor=sensor).observations,
     )
-    write_onnx(policy, tmp_path / "x.onnx")
-    session = onnxruntime.InferenceSession(tmp_path / "x.onnx")
-    (actions,) = session.run(None, seen if sensor == "camera" else {"observation": seen})
-    assert actions == pytest.approx(
-        np.array(policy.actions(unpacked(design.sensor, seen))), abs=2e-4
+    module = new_module(config, 0, members=2)
+    module.scale_to(Dataset([Trajectory(eventful, config)]).samples().seen)
+    for weight in module.parameters():
+        weight.data *= 2
+    inputs = config.sensor.model_inputs(seen)
+    (actions,) = onnxruntime.InferenceSession(NetworkPolicy(config, module.weights()).onnx).run(
+        None, inputs
     )
+    assert actions == pytest.approx(module(*map(torch.tensor, inputs.values())).detach(), abs=1e-4)
+    assert actions.std() > 0.01
 
 
-def test_a_shipped_learner_exports_and_a_missing_package_names_its_command(
-    cli, tmp_path, monkeypatch
-):
+def test_an_exported_learner_gives_the_policys_own_actions(cli, tmp_path):
     path = cli("export onnx sample-cloned --json --out", tmp_path / "a.onnx").json["path"]
     seen, policy = corrigo.load_recording(SAMPLE).observations, corrigo.load_policy("sample-cloned")
     (actions,) = onnxruntime.InferenceSession(path).run(None, {"observation": seen})
-    assert actions == pytest.approx(np.array([*map(policy, seen)]), abs=2e-4)
+    assert actions == pytest.approx(np.array([*map(policy, seen)]), abs=1e-5)
 
-    monkeypatch.delitem(sys.modules, "corrigo.interop.onnx")
-    monkeypatch.setitem(sys.modules, "onnx", None)
-    assert 'pip install ".[onnx]"' in cli("export onnx sample-cloned").err
+
+def test_a_missing_package_names_the_command_that_installs_it(cli, monkeypatch):
+    monkeypatch.delitem(sys.modules, "corrigo.interop.minari", raising=False)
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    assert 'pip install ".[minari]"' in cli("export minari sample.jsonl").err

@@ -43,5 +43,5 @@ def test_a_matching_model_fits_its_teacher_better_than_a_linear_one():
 
 def test_a_clone_of_one_start_is_examined_under_each_variety():
     rows = starts.run_one("One start", 0, 12)
-    assert [row["examined_with"] for row in rows] == list(starts.VARIETIES)
+    assert [row["examined_with"] for row in rows] == list(starts.RANDOMIZATIONS)
     assert rows[-1]["failures_per_lap"] > 0

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from corrigo.drivers.driver import Input
-from corrigo.learn.labels import Labels
-from corrigo.run.control import Takeover, policy_drives, teacher_drives
+from corrigo.learn.data.labels import Labels
+from corrigo.run.control import Intervention, policy_drives, teacher_drives
 from corrigo.store.lines import Erased, Failed, Paced, Tick
 from corrigo.store.recording import Recording
 from corrigo.tracks.polyline import spans_of
@@ -21,7 +21,7 @@ def label(mode, typed, reaction_ms=0):
 
     S is a change to half speed.
     """
-    rule = {"record": teacher_drives, "correct": Takeover(), "dagger": policy_drives}.get(
+    rule = {"record": teacher_drives, "correct": Intervention(), "dagger": policy_drives}.get(
         mode, teacher_drives
     )
     labels = Labels(replace(HEADER, mode=mode, reaction_ms=reaction_ms))

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from corrigo.drivers.policy import load_policy, stored_policy
-from corrigo.learn import pupil
-from corrigo.learn.labels import read_labels
-from corrigo.learn.pupil import Pupil
-from corrigo.run.jolts import Jolts
+from corrigo.drivers.policy import NetworkPolicy, load_policy
+from corrigo.learn.data.labels import read_labels
+from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.learn.methods.dart import DartNoise
+from corrigo.learn.training import supervised
 from corrigo.run.replay import check
-from corrigo.store.folder import Folder
+from corrigo.store.learners.store import LearnerStore
 from corrigo.store.recording import Recording
 from tests.helpers import moving
 
@@ -18,8 +18,8 @@ SHORT = "--round-seconds 10 --exam-laps 0 --json"
 @pytest.fixture
 def trained_on(monkeypatch):
     """How many labels each round was fitted to."""
-    sizes, fit = [], pupil.fit
-    monkeypatch.setattr(pupil, "fit", lambda *a, **k: sizes.append(len(a[1])) or fit(*a, **k))
+    sizes, fit = [], supervised.fit
+    monkeypatch.setattr(supervised, "fit", lambda *a, **k: sizes.append(len(a[1])) or fit(*a, **k))
     return sizes
 
 
@@ -32,15 +32,15 @@ def test_smile_draws_one_member_a_step_and_keeps_the_teacher_only_to_collect(
     cli, home, trained_on, circuit, hasty
 ):
     cli(f"teach x --method smile --rounds 3 {SHORT}")
-    folder = Folder(home, "x")
-    learner, weights = folder.read(), np.array([1, 0.9, 0.81])
+    store = LearnerStore(home, "x")
+    learner, weights = store.read(), np.array([1, 0.9, 0.81])
     shares = [
-        np.mean([t.control[0] for t in Recording(p).ticks()]) for p in folder.recording_paths()
+        np.mean([t.control[0] for t in Recording(p).ticks()]) for p in store.recording_paths()
     ]
     assert (trained_on, shares) == ([300] * 3, pytest.approx(weights, abs=0.06))
 
-    members = [stored_policy(learner.design, folder.weights(r)) for r in learner.rounds]
-    mixture, drawn = load_policy(folder, learner.rounds[-1]).on(circuit.track), []
+    members = [NetworkPolicy(learner.config, store.weights(r)) for r in learner.rounds]
+    mixture, drawn = load_policy(store, learner.rounds[-1]).on(circuit.track), []
     for seed in range(900):
         state = replace(moving(circuit, 200, 9), seed=seed)
         drawn.append([m.on(circuit.track).act(state) for m in members].index(mixture.act(state)))
@@ -50,7 +50,7 @@ def test_smile_draws_one_member_a_step_and_keeps_the_teacher_only_to_collect(
 @pytest.mark.parametrize("track", ["circuit", "cavern"])
 def test_dart_executes_noise_and_labels_what_was_intended(cli, home, track):
     cli(f"teach x --method dart --track {track} --rounds 2 {SHORT}")
-    path = Folder(home, "x").recording_paths()[1]
+    path = LearnerStore(home, "x").recording_paths()[1]
     ticks = list(Recording(path).ticks())
     intended = np.array([tick.teacher for tick in ticks])
     assert 0.03 < np.std([tick.action for tick in ticks] - intended) < 0.4
@@ -60,8 +60,8 @@ def test_dart_executes_noise_and_labels_what_was_intended(cli, home, track):
 
 def test_darts_noise_follows_the_learners_error():
     def spread(error):
-        jolts = Jolts(seed=0)
-        return np.std([jolts((error, 0), (0, 0))[0] for _ in range(9000)][2000:])
+        noise = DartNoise(seed=0)
+        return np.std([noise((error, 0), (0, 0))[0] for _ in range(9000)][2000:])
 
     assert (spread(0.03), spread(0.2)) == pytest.approx((0.03, 0.2), rel=0.2)
 
@@ -71,7 +71,8 @@ def test_the_teachers_states_alone_teach_the_oval(cli, home, method):
     taught = cli(f"teach x --method {method} --track oval --rounds 1 --round-steps 120000 --json")
     (round_,) = taught.json["rounds"]
     assert (round_["labels"], round_["failures_per_lap"] < 1) == (0, True)
-    assert not Pupil(Folder(home, "x"), 0).has_new_labels()
+    trainer = LearnerTrainer(LearnerStore(home, "x"))
+    assert not trainer.has_changed(trainer.dataset())
 
 
 def test_ctrl_c_keeps_the_finished_rounds_and_going_on_gives_the_same_learner(
@@ -83,8 +84,8 @@ def test_ctrl_c_keeps_the_finished_rounds_and_going_on_gives_the_same_learner(
     cli(f"teach whole --rounds 2 {SHORT}")
     cli(f"teach split --rounds 1 {SHORT}")
     with monkeypatch.context() as patch:
-        patch.setattr(pupil, "fit", interrupted)
+        patch.setattr(supervised, "fit", interrupted)
         stopped = cli(f"teach split --rounds 2 {SHORT}")
     assert (stopped.status, "Traceback" in stopped.err) == (130, False)
     cli(f"teach split --rounds 2 {SHORT}")
-    assert Folder(home, "split").read().rounds == Folder(home, "whole").read().rounds
+    assert LearnerStore(home, "split").read().rounds == LearnerStore(home, "whole").read().rounds

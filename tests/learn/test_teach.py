@@ -1,18 +1,20 @@
 import numpy as np
 import pytest
 
-from corrigo.store.folder import Folder
+from corrigo.store.learners.store import LearnerStore
 from corrigo.store.recording import Recording
 
 
 @pytest.fixture
 def cli(cli):
     """With short exams."""
-    return lambda line: cli(line + " --exam-laps 1" * line.startswith("teach"))
+    return lambda line: cli(
+        line + " --exam-laps 1" * (line.startswith("teach") and "exam" not in line)
+    )
 
 
 def teachers_share(home, name):
-    paths = Folder(home, name).recording_paths()
+    paths = LearnerStore(home, name).recording_paths()
     return [np.mean([tick.control[0] for tick in Recording(path).ticks()]) for path in paths]
 
 
@@ -30,7 +32,7 @@ def test_methods_share_round_one_and_differ_in_who_drives_afterwards(cli, home, 
     for method in ("bc", "dagger", "takeover"):
         cli(f"teach {method} --method {method} --teacher keys --rounds 2 --round-seconds 12")
     names = ("bc", "dagger", "takeover")
-    assert len({Folder(home, name).read().rounds[0].sha256 for name in names}) == 1
+    assert len({LearnerStore(home, name).read().rounds[0].sha256 for name in names}) == 1
     bc, dagger, takeover = (teachers_share(home, name) for name in names)
     assert (bc, dagger) == ([1, 1], [1, 0])
     assert 0 < takeover[1] < 1
@@ -45,11 +47,21 @@ def test_dagger_can_start_from_a_random_policy_and_follow_a_beta_schedule(cli, h
 def test_teaching_in_two_goes_gives_the_same_weights_as_in_one(cli, home, hasty):
     for name, rounds in (("whole", 2), ("split", 1), ("split", 2)):
         cli(f"teach {name} --track oval --rounds {rounds} --round-seconds 6")
-    whole, split = (Folder(home, name).read().rounds for name in ("whole", "split"))
+    whole, split = (LearnerStore(home, name).read().rounds for name in ("whole", "split"))
     assert whole == split
 
 
 def test_several_tracks_share_a_rounds_teacher_time(cli, home, hasty):
     taught = cli("teach x --track oval --track random:1 --rounds 1 --round-seconds 5 --json")
-    names = [Recording(path).track.name for path in Folder(home, "x").recording_paths()]
+    names = [Recording(path).track.name for path in LearnerStore(home, "x").recording_paths()]
     assert (names, taught.json["rounds"][0]["teacher_seconds"]) == (["oval", "random:1"], 5)
+
+
+def test_dagger_beats_cloning_with_the_real_trainer_on_the_first_four_seeds(cli):
+    def failures(method, seed):
+        name, options = f"{method}-{seed}", f"--track glacier --seed {seed} --json"
+        cli(f"teach {name} --method {method} --plain --rounds 3 --exam-laps 0 {options}")
+        return cli(f"eval {name} --laps 4 {options}").json["failures_per_lap"]
+
+    cloning, dagger = (np.mean([failures(m, seed) for seed in range(4)]) for m in ("bc", "dagger"))
+    assert dagger < cloning / 2

@@ -2,7 +2,7 @@ from corrigo.drivers.policy import load_policy
 from corrigo.run.exam import alone
 from corrigo.run.ghosts import Ghosts
 from corrigo.store.home import SHIPPED
-from corrigo.store.roster import find_round
+from corrigo.store.learners.roster import find_round
 
 
 def test_ghosts_that_tick_early_are_shown_where_the_others_are(circuit):

@@ -1,6 +1,6 @@
 import pytest
 
-from corrigo.run.control import Takeover
+from corrigo.run.control import Intervention
 from corrigo.run.loop import Run, recorded
 from corrigo.run.replay import check
 from corrigo.store.recording import Recording
@@ -33,7 +33,7 @@ def test_a_missing_tick_is_caught(tmp_path):
 def test_crashes_stalls_takeovers_and_put_backs_replay_to_the_same_score(tmp_path, circuit):
     person, policy = Steady(), Steady(0.2, 1)
     start = circuit.at_rest(0, 5)
-    run = Run(circuit, start, Takeover(), policy=policy, teacher=person, teacher_name="person")
+    run = Run(circuit, start, Intervention(), policy=policy, teacher=person, teacher_name="person")
     with recorded(run, tmp_path, run.header("correct")) as path:
         advance(run, 200)
         policy.action, person.action = (0, 0), (-1, 0)

@@ -6,24 +6,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corrigo.errors import UserError
-from corrigo.learn.labels import read_labels
-from corrigo.store import garage, pack
+from corrigo.learn.data.labels import read_labels
 from corrigo.store.home import Home
+from corrigo.store.learners import garage, pack
+from corrigo.store.learners.roster import named, stores
 from corrigo.store.lines import Erased
 from corrigo.store.naming import as_name, require_name
 from corrigo.store.recording import Recording
-from corrigo.store.roster import folders, named
 
 
 @pytest.fixture
 def mine(home):
-    named(home, "sample-cloned").copy_to(folder := named(home, "mine"))
-    Recording(folder.recording_paths()[0]).erase_later(Erased(100, 200))
-    return folder
+    named(home, "sample-cloned").copy_to(store := named(home, "mine"))
+    Recording(store.recording_paths()[0]).erase_later(Erased(100, 200))
+    return store
 
 
-def labels_of(folder):
-    return [read_labels(Recording(path)).count for path in folder.recording_paths()]
+def labels_of(store):
+    return [read_labels(Recording(path)).count for path in store.recording_paths()]
 
 
 def test_a_renamed_recording_keeps_its_learner_and_its_erasures(home, mine):
@@ -39,15 +39,15 @@ def test_a_recording_in_use_stays_and_a_restored_learner_brings_its_own_back(hom
         garage.bin_recording(home, path)
     garage.bin_learner(mine)
     garage.bin_recording(home, path)
-    assert (folders(home), home.recording_paths()) == ([], [])
-    assert labels_of(garage.restore_learner(home, *folders(garage.bin_of(home)))) == before
+    assert (stores(home), home.recording_paths()) == ([], [])
+    assert labels_of(garage.restore_learner(home, *stores(garage.bin_of(home)))) == before
 
 
 @pytest.mark.parametrize("name", ["../up", "SAMPLE-QUAD", "con", ""])
 def test_a_bad_or_taken_name_changes_nothing(home, mine, name):
     with pytest.raises(UserError):
         garage.rename_learner(mine, name)
-    assert folders(home) == [mine]
+    assert stores(home) == [mine]
 
 
 def test_a_pack_opens_whole_elsewhere_and_overwrites_nothing(cli, mine, tmp_path):
@@ -91,7 +91,7 @@ def test_a_restored_learner_keeps_its_driving_when_another_took_the_recordings_n
     garage.bin_learner(mine)
     garage.bin_recording(home, path)
     path.write_bytes(named(home, "sample-quad").recording_paths()[0].read_bytes())
-    assert labels_of(garage.restore_learner(home, *folders(garage.bin_of(home)))) == before
+    assert labels_of(garage.restore_learner(home, *stores(garage.bin_of(home)))) == before
 
 
 def test_a_learner_that_could_not_be_unpacked_is_not_packed(home, mine, tmp_path):
@@ -103,7 +103,7 @@ def test_a_learner_that_could_not_be_unpacked_is_not_packed(home, mine, tmp_path
 
 def test_a_folder_copied_by_a_file_manager_can_be_packed_and_deleted(home, mine, tmp_path):
     mine.path.rename(home.policies / "mine (1)")
-    (copied,) = folders(home)
+    (copied,) = stores(home)
     pack.pack(copied, tmp_path / "mine.corrigo")
     garage.bin_learner(copied)
     assert pack.unpack(tmp_path / "mine.corrigo", home).name == "mine -1"

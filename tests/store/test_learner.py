@@ -1,31 +1,44 @@
 import json
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import safetensors.numpy
 
-from corrigo.drivers.policy import load_policy, random_weights
+from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError
-from corrigo.store.design import Design
-from corrigo.store.folder import Folder
+from corrigo.learn.training.supervised import new_module
 from corrigo.store.home import SHIPPED, find_home
-from corrigo.store.learner import Exam, Round
-from corrigo.store.roster import find_round, named, teachable
-from corrigo.world.referee import Score
+from corrigo.store.learners.config import config_for
+from corrigo.store.learners.learner import Exam, Round
+from corrigo.store.learners.roster import find_round, named, teachable
+from corrigo.store.learners.store import LearnerStore
+from corrigo.world.referee import Lap, Score
+from corrigo.world.vehicles.car import Car
 from tests.helpers import SAMPLE
 
 FACTS = Round(0, "bc", 1, 1.0, (), None, "")
-WEIGHTS = random_weights(Design(), 0)
+
+
+def random_weights(config, seed):
+    return new_module(config, seed).weights()
+
+
+def exam(track, failures, lap_s=40):
+    return Exam((track,), Score.of(10, [Lap(30 * lap_s, Counter(crash=failures))], []))
+
+
+WEIGHTS = random_weights(config_for(Car()), 0)
 
 
 def taught(home, *exams):
-    folder = Folder(home, "pat")
-    folder.create(Design())
-    for track, failures in exams:
-        number = folder.add_round(WEIGHTS, FACTS).round
-        folder.add_exam(number, Exam((track,), Score.of(10, ["crash"] * failures, [])))
-    return folder
+    store = LearnerStore(home, "pat")
+    store.create(config_for(Car()))
+    for each in exams:
+        number = store.add_round(WEIGHTS, FACTS).round
+        store.add_exams({number: exam(*each)} if each else {})
+    return store
 
 
 def test_a_name_means_the_best_round_and_ties_go_to_the_later(home):
@@ -33,39 +46,44 @@ def test_a_name_means_the_best_round_and_ties_go_to_the_later(home):
     assert [find_round(home, name)[1].round for name in ("pat", "PAT", "pat@1")] == [3, 3, 1]
 
 
+def test_of_two_rounds_with_as_few_failures_the_faster_is_the_best(home):
+    assert taught(home, ("oval", 1, 39), ("oval", 1, 41), ("oval", 2, 30)).read().best.round == 1
+
+
+def test_a_last_round_is_not_passed_over_before_its_exam(home):
+    assert taught(home, ("oval", 0), None).read().best.round == 2
+
+
 def test_an_exam_on_an_easier_track_does_not_keep_an_old_round_the_best(home):
     assert taught(home, ("oval", 0), ("circuit", 9), ("circuit", 4)).read().best.round == 3
 
 
 def test_two_writers_at_once_lose_no_round(home):
-    folder = taught(home)
+    store = taught(home)
+    weights = [random_weights(config_for(Car()), seed) for seed in range(12)]
     with ThreadPoolExecutor(4) as pool:
-        list(
-            pool.map(
-                lambda seed: folder.add_round(random_weights(Design(), seed), FACTS), range(12)
-            )
-        )
-    rounds = folder.read().rounds
-    assert len({folder.weights(round_)["dense0.weight"].tobytes() for round_ in rounds}) == 12
+        list(pool.map(lambda each: store.add_round(each, FACTS), weights))
+    rounds = store.read().rounds
+    assert len({store.weights(round_)["dense0.weight"].tobytes() for round_ in rounds}) == 12
 
 
 def test_a_full_disk_leaves_the_learner_as_it_was(home, monkeypatch):
-    folder = taught(home, ("oval", 1))
-    before = folder.read()
+    store = taught(home, ("oval", 1))
+    before = store.read()
 
     def full(descriptor):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(OSError, match="No space"):
-        folder.add_exam(1, Exam(("other",), Score.of(1, [], [])))
-    assert folder.read() == before
-    assert not list(folder.path.glob("*.part"))
+        store.add_exams({1: exam("other", 0)})
+    assert store.read() == before
+    assert not list(store.path.glob("*.part"))
 
 
 def test_transposed_weights_are_kept_as_they_are(home):
-    folder, turned = taught(home), np.arange(6, dtype=np.float32).reshape(2, 3).T
-    assert np.array_equal(folder.weights(folder.add_round({"w": turned}, FACTS))["w"], turned)
+    store, turned = taught(home), np.arange(6, dtype=np.float32).reshape(2, 3).T
+    assert np.array_equal(store.weights(store.add_round({"w": turned}, FACTS))["w"], turned)
 
 
 @pytest.mark.parametrize(
@@ -121,13 +139,13 @@ def test_teaching_a_shipped_learner_makes_a_whole_copy(home):
 
 
 def test_a_recording_brought_home_never_replaces_one_of_the_same_name(home):
-    folder, mine = taught(home), home.recordings / SAMPLE.name
+    store, mine = taught(home), home.recordings / SAMPLE.name
     home.recordings.mkdir()
     mine.write_text("mine")
-    folder.add_recording(SAMPLE)
-    folder.add_recording(SAMPLE)
+    store.add_recording(SAMPLE)
+    store.add_recording(SAMPLE)
     assert mine.read_text() == "mine"
-    assert [path.read_bytes() for path in folder.recording_paths()] == [SAMPLE.read_bytes()]
+    assert [path.read_bytes() for path in store.recording_paths()] == [SAMPLE.read_bytes()]
 
 
 def test_the_home_is_the_option_then_the_variable_then_the_checkout(tmp_path, monkeypatch):

@@ -103,12 +103,12 @@ def test_a_full_disk_leaves_the_ticks_so_far_readable(tmp_path):
 def test_a_recorder_killed_mid_lap_loses_nothing_that_was_driven(tmp_path):
     script = """
 import sys, time, pathlib
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.teachers import teacher_for
 from corrigo.run.exam import alone
 from corrigo.run.loop import recorded
-from corrigo.cli.choices import Catalog, worlds_for
-world = worlds_for(Catalog(), ["oval"], None)[0]
-run = alone(Scripted("keys"), world, world.at_rest(0, 0))
+from corrigo.api.choices import WorldChoice, Home
+world = WorldChoice(Home(pathlib.Path()), "oval").worlds()[0]
+run = alone(teacher_for("keys"), world, world.at_rest(0, 0))
 with recorded(run, pathlib.Path(sys.argv[1]), run.header("record")):
     while True:
         run.tick()

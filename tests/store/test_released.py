@@ -1,19 +1,22 @@
 """What a released Corrigo stored must open whole in every later one."""
 
+import json
 import shutil
 
+import numpy as np
 import pytest
+import torch
 from msgspec.structs import replace
 
-from corrigo.drivers.actor import Lottery
-from corrigo.drivers.policy import load_policy
-from corrigo.learn.labels import read_labels
+import corrigo
+from corrigo.drivers.policy import MixturePolicy, load_policy
+from corrigo.learn.data.labels import read_labels
 from corrigo.run.replay import check
 from corrigo.store.home import Home
-from corrigo.store.pack import unpack
+from corrigo.store.learners.pack import unpack
+from corrigo.store.learners.roster import find_round
 from corrigo.store.progress import progress_file
 from corrigo.store.recording import Recording
-from corrigo.store.roster import find_round
 from corrigo.store.settings import Key, settings_file
 from corrigo.tracks.catalog import load_track
 from tests.helpers import FIXTURES
@@ -29,11 +32,26 @@ def test_format_1_recordings_keep_their_ticks_and_labels():
 
 @pytest.mark.parametrize("name", ["car", "quad"])
 def test_format_1_learners_still_do_what_they_were_taught(name):
-    folder, round_ = find_round(FIRST, name)
-    recording = Recording(folder.recording_paths()[0])
-    driver = load_policy(folder, round_).on(recording.track)
+    store, round_ = find_round(FIRST, name)
+    recording = Recording(store.recording_paths()[0])
+    driver = load_policy(store, round_).on(recording.track)
     for tick in recording.ticks():
         assert driver.act(tick.state) == pytest.approx(tick.action, abs=0.25)
+
+
+ACTIONS = json.loads((FIXTURES / "actions.json").read_text())
+
+
+@pytest.mark.parametrize("name", ACTIONS)
+def test_released_learners_give_the_actions_that_they_gave_then(name):
+    home, step = (FIRST, 12) if name in ("car", "quad") else (Home(FIXTURES / "format-2"), 30)
+    layers = torch.nn.Linear(28, 8), torch.nn.ReLU(), torch.nn.Linear(8, 2)
+    module = torch.nn.Sequential(*layers) if name == "own" else None
+    policy = corrigo.load_policy(name, module=module, home=home.root)
+    path = policy.store.recording_paths()[0] if home == FIRST else home.recordings / "bends.jsonl"
+    recording = Recording(path)
+    actions = [policy.on(recording.track).act(tick.state) for tick in recording.ticks()][::step]
+    assert np.array(actions) == pytest.approx(np.array(ACTIONS[name]), abs=1e-4)
 
 
 def test_a_format_1_track_keeps_every_feature():
@@ -54,15 +72,15 @@ def test_format_2_settings_progress_and_a_packed_mixture_are_kept(home):
     assert (settings.volume, settings.shake, settings.full_screen) == (0.2, False, True)
     assert (progress.medals, progress.steps) == ({1: "gold", 2: "bronze"}, {3: 1})
     assert (progress.last.track.name, progress.learners) == ("kite", {"graduate": "mix"})
-    folder = unpack(second.root / "mix.corrigo", home)
-    last = folder.read().rounds[-1]
+    store = unpack(second.root / "mix.corrigo", home)
+    last = store.read().rounds[-1]
     assert last.mixture == pytest.approx([1 / 1.9, 0.9 / 1.9])
-    assert isinstance(load_policy(folder, last), Lottery)
+    assert isinstance(load_policy(store, last), MixturePolicy)
 
 
 def test_a_format_1_learner_and_settings_survive_being_changed(home):
     shutil.copytree(FIRST.root, home.root)
     settings_file(home).change(lambda old: replace(old, volume=0))
-    (folder := find_round(home, "car")[0]).change(lambda old: old)
+    (store := find_round(home, "car")[0]).change(lambda old: old)
     assert settings_file(home).read() == replace(settings_file(FIRST).read(), volume=0)
-    assert folder.read() == replace(find_round(FIRST, "car")[0].read(), format=2)
+    assert store.read() == replace(find_round(FIRST, "car")[0].read(), format=3)

@@ -8,15 +8,15 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.teachers import teacher_for
 from corrigo.errors import UserError
+from corrigo.names import VEHICLES
 from corrigo.run.exam import examine
 from corrigo.run.seeds import Stream
 from corrigo.tracks.catalog import Catalog, load_track
 from corrigo.tracks.check import flaw
 from corrigo.tracks.importers.outline import steps_of
 from corrigo.world.physics import World
-from corrigo.world.vehicles import VEHICLES
 from tests.helpers import ROOT
 
 SHARED = ROOT.parent / "shared" / "tracks"
@@ -41,8 +41,8 @@ def find(tmp_path, content, name="mine.csv", **how):
 
 
 def expert_failures(track):
-    world = World(track, VEHICLES[track.spec.vehicle])
-    return examine(Scripted("expert"), [world], 1, Stream.TEST, 0).score.failures
+    world = World(track, VEHICLES[track.spec.vehicle]())
+    return examine(teacher_for("expert"), [world], 1, Stream.TEST, 0).score.failures
 
 
 def ellipse(paper, ink, *rings):

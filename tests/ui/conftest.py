@@ -3,17 +3,17 @@ import time
 import pygame
 import pytest
 
-from corrigo.learn.background import Background
 from corrigo.learn.live import Setup
-from corrigo.store.design import design_for
-from corrigo.store.roster import named
+from corrigo.learn.worker import Worker
+from corrigo.names import VEHICLES
+from corrigo.store.learners.config import config_for
+from corrigo.store.learners.roster import named
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
-from corrigo.ui.scenes.drive import Drive
+from corrigo.ui.scenes.driving.drive import Drive
 from corrigo.ui.scenes.menu import Menu
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.window import open_window
-from corrigo.world.vehicles import VEHICLES
 from scripts.player import Player, key_event
 
 
@@ -26,13 +26,13 @@ class Game:
     def quit(self):
         """As when the window is closed, a busy trainer is killed."""
         self.app.show()
-        if self.app.background.jobs:
+        if self.app.worker.jobs:
             self._trainer.stop()
 
     def open(self, learner="rookie", track="circuit"):
         app, track = self.app, load_track(track)
-        design = design_for(VEHICLES[track.spec.vehicle])
-        app.show(Menu(app, Setup(named(app.home, learner), design, track)))
+        config = config_for(VEHICLES[track.spec.vehicle]())
+        app.show(Menu(app, Setup(named(app.home, learner), config, track)))
 
     @property
     def drive(self):
@@ -83,35 +83,35 @@ class Game:
     def settle(self):
         """Let the trainer finish while game time stands still."""
         deadline = time.monotonic() + 120
-        while self.app.background.jobs and time.monotonic() < deadline:
+        while self.app.worker.jobs and time.monotonic() < deadline:
             self.app.update([], 0)
             time.sleep(0.01)
-        assert not self.app.background.jobs, "the trainer did not finish"
+        assert not self.app.worker.jobs, "the trainer did not finish"
 
     def play_laps(self, laps, seed=0):
         """As the simulated keyboard player."""
-        player, referee = Player(self.drive, seed), self.live.run.referee
+        player, referee = Player(self.live, seed), self.live.run.referee
         for lap in range(len(referee.finished), len(referee.finished) + laps):
             for _ in range(30 * 120):
                 if len(referee.finished) == lap:
                     self.send(*player.events())
             self.settle()
-        self.app.update(player.hold(set()), 0)
+        self.app.update(player.let_go(), 0)
 
 
 class Trainer:
     """Shared between tests, because one takes seconds to start."""
 
-    background = None
+    worker = None
 
     def get(self):
-        self.background = self.background or Background()
-        return self.background
+        self.worker = self.worker or Worker()
+        return self.worker
 
     def stop(self):
-        if self.background:
-            self.background.close()
-        self.background = None
+        if self.worker:
+            self.worker.close()
+        self.worker = None
 
 
 @pytest.fixture(scope="session")

@@ -1,21 +1,21 @@
-"""A clumsy simulated keyboard player who takes lessons by key events alone."""
+"""A simulated keyboard player who takes lessons by key events alone."""
 
 import pygame
 
-from corrigo.ui.scenes.drive import Drive
+from corrigo.ui.scenes.driving.drive import Drive
 from corrigo.ui.scenes.lesson import Result
-from corrigo.ui.scenes.shift import ShiftMap
+from corrigo.ui.scenes.library.covariate_shift import CovariateShiftMap
 from scripts.player import Player
 
 WORDS_PER_S = 3
 TRAINER_S = 4.0
 """What each wait for the trainer is charged."""
-PREFERRED = ("It drifts to places that I never showed it", "Go on", "Skip it")
+PREFERRED = ("It drifts to places that I never showed it", "Go on")
 
 
 class Student:
-    def __init__(self, game, seed, clumsy=True, look=lambda: None):
-        self.game, self._seed, self._clumsy, self._look = game, seed, clumsy, look
+    def __init__(self, game, seed, teacher="keys", look=lambda: None):
+        self.game, self._seed, self._teacher, self._look = game, seed, teacher, look
         self.seconds, self.failures, self.seen = 0.0, 0, []
         self._live = self._player = None
 
@@ -28,7 +28,7 @@ class Student:
                 self._drive()
                 continue
             self._let_go()
-            if isinstance(game.top, ShiftMap):
+            if isinstance(game.top, CovariateShiftMap):
                 self._read()
                 self._wait(8)
                 self._look()
@@ -46,11 +46,11 @@ class Student:
         if live is not self._live:
             self._let_go()
             self._seed += 1
-            self._live, self._player = live, Player(game.drive, self._seed, self._clumsy)
-            if not live.rules.needs_policy:
+            self._live, self._player = live, Player(game.live, self._seed, self._teacher)
+            if not live.method.needs_policy:
                 self._read()
                 game.press(pygame.K_UP)
-        if game.app.background.jobs:
+        if game.app.worker.jobs:
             self._wait_for_trainer(charged=not live.run.ticks)
         game.send(*(self._player.events() if live.mode != "watch" else ()))
         self.seconds += 1 / 30
@@ -60,12 +60,12 @@ class Student:
     def _let_go(self):
         if self._player:
             self.failures += self._live.run.failures * (self._live.mode == "record")
-            held, self._player = self._player.hold(set()), None
+            held, self._player = self._player.let_go(), None
             for event in held:
                 self.game.app.controls.handle(event)
 
     def _wait_for_trainer(self, charged=True):
-        self.seconds += TRAINER_S * (charged and bool(self.game.app.background.jobs))
+        self.seconds += TRAINER_S * (charged and bool(self.game.app.worker.jobs))
         self.game.settle()
         self.game.app.update([], 0)
 

@@ -3,12 +3,12 @@ import errno
 import pygame
 import pytest
 
-from corrigo.learn.labels import read_labels
+from corrigo.learn.data.labels import read_labels
 from corrigo.run.replay import check
-from corrigo.store.folder import Folder
+from corrigo.store.learners.store import LearnerStore
 from corrigo.store.recording import Recorder, Recording
 from corrigo.tracks.catalog import BUILT_IN
-from corrigo.ui.draw.dash import Dash
+from corrigo.ui.draw.panels.dash import Dash
 from corrigo.world.referee import Lap
 from scripts.player import key_event
 
@@ -31,11 +31,11 @@ def test_the_whole_loop_works_from_key_events_alone(game, home):
     live = game.live
     assert live.round == len(live.learner.rounds) >= 3
     assert live.learner.best.failures_per_lap <= 0.2 < live.learner.rounds[0].failures_per_lap
-    shown = live.labels.count
+    shown = live.session.label_count
     assert f"{shown:,} labels this run" in game.screen()
 
     game.send(pygame.Event(pygame.QUIT))
-    demonstration, corrections = Folder(home, "rookie").recording_paths()
+    demonstration, corrections = LearnerStore(home, "rookie").recording_paths()
     assert check(Recording(demonstration)).matches
     assert check(Recording(corrections)).matches
     assert read_labels(Recording(corrections)).count == shown
@@ -57,7 +57,7 @@ def test_who_is_driving_is_spelt_out(game):
     game.open("sample-cloned")
     game.choose("Correct")
     game.wait(4)
-    assert game.live.folder.name == "my-sample-cloned"
+    assert game.live.store.name == "my-sample-cloned"
     for key, words in ((pygame.K_LEFT, "YOU STEER"), (pygame.K_SPACE, "YOU ARE DRIVING")):
         assert "THE LEARNER IS DRIVING" in game.screen()
         game.press(key)
@@ -92,7 +92,7 @@ def test_restarting_keeps_what_was_driven(game, home):
     game.open()
     game.choose("Record")
     game.press(*[pygame.K_UP] * 5, pygame.K_r, *[pygame.K_UP] * 3)
-    paths = Folder(home, "rookie").recording_paths()
+    paths = LearnerStore(home, "rookie").recording_paths()
     assert [read_labels(Recording(path)).count for path in paths] == [5, 3]
 
 
@@ -124,7 +124,7 @@ def test_the_menu_makes_a_learner_and_picks_a_track(game, home):
     game.type("12")
     game.press(pygame.K_RETURN)
     game.choose("Record")
-    assert (game.live.folder, game.live.track.name) == (Folder(home, "Zoë"), "random:12")
+    assert (game.live.store, game.live.track.name) == (LearnerStore(home, "Zoë"), "random:12")
     assert "This is all that it sees." in game.screen()
 
 
@@ -174,7 +174,7 @@ def test_a_cave_brings_a_quadcopter_that_is_recorded_cloned_and_corrected(game, 
     assert game.live.run.referee.laps > 0.04
     game.press(pygame.K_UP)
     assert "YOU SET THE THRUST" in game.screen()
-    assert Folder(home, "fledgling").read().design.vehicle.kind == "quad"
+    assert LearnerStore(home, "fledgling").read().config.vehicle.kind == "quad"
 
 
 def test_a_key_shows_what_sways_the_learner(game):

@@ -1,10 +1,10 @@
 import pygame
 
-from corrigo.store.garage import bin_learner
+from corrigo.store.learners.garage import bin_learner
+from corrigo.store.learners.roster import named
 from corrigo.store.progress import progress_file
-from corrigo.store.roster import named
 from corrigo.ui.app import App
-from corrigo.ui.scenes.drive import Drive
+from corrigo.ui.scenes.driving.drive import Drive
 from corrigo.ui.screens import SCREENS
 from scripts.player import key_event
 from tests.ui.student import Student
@@ -30,7 +30,7 @@ def test_the_twins_get_the_same_time_and_the_quadcopter_earns_a_medal(game, home
     (home.root / "progress.json").write_text(
         '{"format":1,"learners":{"graduate":"pupil"},"last":5}'
     )
-    student = Student(game, seed=0, clumsy=False)
+    student = Student(game, seed=0)
     game.app.to_title()
     game.choose("Continue")
     student.take_lesson()
@@ -47,7 +47,7 @@ def test_a_lesson_goes_on_after_quitting_and_starts_over_without_its_learner(gam
     def come_back():
         game.send(pygame.Event(pygame.QUIT))
         game.settle()
-        game.app = App(home, game.app.background, SCREENS)
+        game.app = App(home, game.app.worker, SCREENS)
         game.app.to_title()
         game.choose("Continue")
         game.settle()
@@ -76,7 +76,7 @@ def test_continue_returns_to_the_last_run_of_free_play(game):
     game.app.to_title()
     game.choose("Continue")
     live = game.live
-    assert (live.mode, live.folder.name, live.track.name) == ("watch", "sample-corrected", "oval")
+    assert (live.mode, live.store.name, live.track.name) == ("watch", "sample-corrected", "oval")
 
 
 def test_a_lesson_stays_open_while_the_one_before_it_is_tried_again(game, home):

@@ -5,14 +5,14 @@ import pytest
 
 from corrigo.drivers.policy import load_policy
 from corrigo.run.replay import check
-from corrigo.store.garage import bin_of
+from corrigo.store.learners.garage import bin_of
+from corrigo.store.learners.roster import named, stores
 from corrigo.store.progress import progress_file
 from corrigo.store.recording import Recording
-from corrigo.store.roster import folders, named
 from corrigo.store.settings import settings_file
 from corrigo.tracks.spec import read_spec
-from corrigo.ui.scenes.garage import Garage
-from corrigo.ui.scenes.viewer import Viewer
+from corrigo.ui.scenes.library.garage import Garage
+from corrigo.ui.scenes.library.viewer import Viewer
 from scripts.player import key_event
 from tests.helpers import SAMPLE
 
@@ -34,7 +34,7 @@ WAYS_IN = {
     "lesson": ["Start"],
     "settings": ["Settings", "Teaching"],
     "garage": ["Garage", "mine"],
-    "shift": ["Garage", "mine", "See the shift"],
+    "shift": ["Garage", "mine", "See covariate shift"],
     "history": ["Garage", "mine", "History"],
     "menu": ["Free play"],
     "editor": ["Tracks", "New road"],
@@ -92,7 +92,7 @@ def test_random_input_raises_nothing_and_damages_no_file(game, home, way):
     assert all(map(read_spec, home.tracks.rglob("*.toml")))
     for place in (home, bin_of(home)):
         assert all(check(Recording(path)).matches for path in place.recording_paths())
-        for folder in folders(place):
-            assert all(load_policy(folder, round_) for round_ in folder.read().rounds)
+        for store in stores(place):
+            assert all(load_policy(store, round_) for round_ in store.read().rounds)
     # Only the trainer, which is killed, may leave a draft behind.
     assert all(home.policies in path.parents for path in home.root.rglob("*.part*"))

@@ -2,12 +2,13 @@ import numpy as np
 import pygame
 import pytest
 
-from corrigo.learn.labels import read_labels
+from corrigo.learn.data.labels import read_labels
+from corrigo.learn.live import Setup
 from corrigo.run.replay import check
+from corrigo.store.learners.roster import find_round, named, stores
 from corrigo.store.recording import Recording
-from corrigo.store.roster import folders, named
 from corrigo.ui.scenes.title import Title
-from corrigo.ui.sound import Hum, Sound, effect
+from corrigo.ui.sound import EngineTone, Sound, effect
 from scripts.player import Player, key_event
 from tests.helpers import moving
 
@@ -20,9 +21,9 @@ A, B, DOWN = (
 
 @pytest.fixture
 def mine(game, home):
-    named(home, "sample-cloned").copy_to(folder := named(home, "mine"))
+    named(home, "sample-cloned").copy_to(store := named(home, "mine"))
     game.app.to_title()
-    return folder
+    return store
 
 
 def replay(game):
@@ -34,7 +35,7 @@ def replay(game):
 
 def test_the_garage_renames_copies_deletes_and_restores(game, home, mine):
     def names():
-        return [folder.name for folder in folders(home)]
+        return [store.name for store in stores(home)]
 
     for label in ("Garage", "mine", "Rename"):
         game.choose(label)
@@ -104,7 +105,7 @@ def test_a_race_is_won_by_whoever_is_ahead_after_two_laps(game):
     assert game.live.rival.referee.laps == pytest.approx(2, abs=0.01)
     game.open("sample-cloned")
     game.choose("Race")
-    player = Player(game.drive, seed=0)
+    player = Player(game.live, seed=0)
     while game.app.on_top(game.drive):
         game.send(*player.events())
     ahead = game.live.run.referee.laps > game.live.rival.referee.laps
@@ -112,9 +113,9 @@ def test_a_race_is_won_by_whoever_is_ahead_after_two_laps(game):
 
 
 def test_earlier_rounds_drive_beside_the_learner_and_the_shift_can_be_shown(game):
-    game.open("sample-corrected")
-    game.choose("Watch")
-    game.wait(1)
+    store, fifth = find_round(game.app.home, "sample-corrected@5")
+    game.app.play(Setup(store, store.read().config, store.tracks()[0], pinned=fifth), "watch")
+    game.wait(0.3)
     assert "rounds 1, 3, 4" in game.screen()
     game.press(pygame.K_g, pygame.K_o)
     game.settle()
@@ -141,7 +142,7 @@ def test_a_mouse_alone_starts_a_lesson_drives_and_leaves(game):
 
 def test_a_gamepad_alone_spells_a_name(game, home, mine):
     game.pad(*[DOWN] * 3, A, A, *[DOWN] * 4, A, DOWN, DOWN, pygame.CONTROLLER_BUTTON_DPAD_RIGHT, A)
-    assert [folder.name for folder in folders(home)] == ["ba"]
+    assert [store.name for store in stores(home)] == ["ba"]
     game.pad(B)
     assert isinstance(game.top, Title)
 
@@ -161,7 +162,7 @@ def test_shake_and_flashes_can_each_be_turned_off(game, setting):
 
 
 def test_the_engine_rises_with_speed_and_never_clicks(oval):
-    hum, pitches = Hum(), []
+    hum, pitches = EngineTone(), []
     for speed in (1, 8):
         wave = np.concatenate([hum.piece(oval.vehicle, moving(oval, 0, speed)) for _ in range(20)])
         pitches.append(np.abs(np.fft.rfft(wave)).argmax())
@@ -213,4 +214,4 @@ def test_a_prompt_takes_what_is_pasted(game, home, monkeypatch):
     game.choose("New learner")
     game.send(pygame.Event(pygame.KEYDOWN, key=pygame.K_v, scancode=0, mod=pygame.KMOD_LCTRL))
     game.press(pygame.K_RETURN, pygame.K_RETURN)
-    assert [folder.name for folder in folders(home)] == ["ada"]
+    assert [store.name for store in stores(home)] == ["ada"]

@@ -4,7 +4,7 @@ from pathlib import Path
 import pygame
 import pytest
 
-from corrigo.learn.labels import read_labels
+from corrigo.learn.data.labels import read_labels
 from corrigo.store.recording import Recording
 from corrigo.store.settings import Settings, settings_file
 from corrigo.ui.app import App
@@ -15,42 +15,35 @@ from scripts.player import Player, key_event
 def test_drills_go_on_until_a_practice_run_is_clean(game):
     game.open("sample-cloned")
     game.choose("Drills")
-    assert "Looking for trouble" in game.screen()
+    assert "This takes a few seconds" in game.screen()
     game.settle()
-    game.send()
+    game.wait(3.1)
     assert "Drill 1 of" in game.screen()
     assert "It crashed here" in game.screen()
 
-    drilling, live, player = game.drive.drilling, None, None
-    while not drilling.clean:
-        assert drilling.sets_done < 10
-        if len(game.app.scenes) > 1:
-            game.choose("Skip it")
-        if drilling.searching:
+    live, player = game.live, Player(game.live, seed=0)
+    while not live.finished:
+        assert live.sets_done < 12
+        game.send(*player.events())
+        if not live.ready:
             game.settle()
-        elif game.live is not live:
-            released = player.hold(set()) if player else []
-            live, player = game.live, Player(game.drive, drilling.at + 10 * drilling.sets_done)
-            game.send(*released)
-        else:
-            game.send(*player.events())
-    game.settle()
     game.send()
-    assert "A clean run!" in game.screen()
-    assert game.live.folder.read().rounds[-1].failures_per_lap <= 0.2
+    newest = live.store.read().rounds[-1]
+    assert f"Round {newest.round} of my-sample-cloned practised without" in game.screen()
+    assert newest.failures_per_lap <= 0.2
 
 
-def test_a_crashed_drill_is_not_learnt_and_can_be_tried_again(game):
+def test_a_crashed_drill_is_not_learnt_and_is_tried_again_from_earlier(game):
     game.open("sample-cloned")
     game.choose("Drills")
     game.settle()
     game.send(key_event(pygame.K_UP), key_event(pygame.K_RIGHT))
-    start = game.live.run.state
-    game.wait(7)
-    assert "Not this time" in game.screen()
-    assert game.live.labels.count == 0
-    game.choose("Try again")
-    assert game.live.run.state == start
+    first, start = game.live.run, game.live.run.state
+    while game.live.run is first:
+        game.send()
+    assert (first.failures, game.live.session.label_count) == (1, 0)
+    assert "Drill 1 of" in game.screen()
+    assert game.live.run.state.progress < start.progress
 
 
 def test_in_classic_dagger_the_keys_label_and_the_learner_keeps_control(game):
@@ -59,7 +52,7 @@ def test_in_classic_dagger_the_keys_label_and_the_learner_keeps_control(game):
     game.wait(4)
     game.press(*[pygame.K_LEFT] * 5)
     last = game.live.run.last
-    assert (last.action, last.teacher, game.live.labels.count) == (last.policy, (1, 0), 5)
+    assert (last.action, last.teacher, game.live.session.label_count) == (last.policy, (1, 0), 5)
     assert "YOU LABEL" in game.screen()
 
 
@@ -69,7 +62,7 @@ def test_on_call_the_game_slows_and_asks_for_help(game):
     game.settle()
     for _ in range(30 * 60):
         game.send()
-        if game.live.caller.calling:
+        if game.live.run.cues.warned:
             break
     assert "HELP! TAKE OVER" in game.screen()
     before = game.live.run.ticks
@@ -82,14 +75,14 @@ def test_a_mistake_is_rewound_or_erased_and_an_erasure_undone_even_later(game):
     game.choose("Record")
     game.press(*[pygame.K_UP] * 75)
     game.press(pygame.K_BACKSPACE)
-    assert (game.live.labels.count, game.live.run.state.clock) == (15, 15)
+    assert (game.live.session.label_count, game.live.run.state.clock) == (15, 15)
     counts = []
     for key in (pygame.K_e, pygame.K_u, pygame.K_e):
         game.press(key)
-        counts.append(game.live.labels.count)
+        counts.append(game.live.session.label_count)
     assert counts == [0, 15, 0]
 
-    path = game.live.folder.recording_paths()[0]
+    path = game.live.store.recording_paths()[0]
     game.press(pygame.K_ESCAPE)
     game.choose("Menu")
     closed = path.read_bytes()
@@ -128,7 +121,7 @@ def test_a_rebound_key_drives_and_is_remembered(game, home):
     for label in ("Settings", "Keys", "Left"):
         game.choose(label)
     game.send(j)
-    game.app = App(home, game.app.background, SCREENS)
+    game.app = App(home, game.app.worker, SCREENS)
     game.open()
     game.choose("Practise")
     game.send(j)
@@ -138,7 +131,7 @@ def test_a_rebound_key_drives_and_is_remembered(game, home):
 def test_damaged_settings_do_not_stop_the_game_and_are_not_overwritten(game, home):
     home.root.mkdir()
     settings_file(home).path.write_text("{ mine")
-    game.app = App(home, game.app.background, SCREENS)
+    game.app = App(home, game.app.worker, SCREENS)
     game.open()
     assert (game.app.settings, "settings.json: damaged" in game.screen()) == (Settings(), True)
     game.app.change_settings(beta=0.5)
@@ -170,8 +163,8 @@ def test_a_gamepad_plugged_in_later_gives_analog_labels_and_unplugging_pauses(ga
     sdl.SDL_JoystickSetVirtualAxis(stick, pygame.CONTROLLER_AXIS_TRIGGERRIGHT, 32767)
     sdl.SDL_JoystickSetVirtualAxis(stick, pygame.CONTROLLER_AXIS_LEFTX, -16384)
     pump()
-    assert game.live.labels.values()[-1] == pytest.approx([0.41, 1], abs=0.01)
-    assert Recording(game.live.folder.recording_paths()[0]).header.device == "gamepad"
+    assert game.live.session.labels.values()[-1] == pytest.approx([0.41, 1], abs=0.01)
+    assert Recording(game.live.store.recording_paths()[0]).header.device == "gamepad"
     sdl.SDL_JoystickDetachVirtual(index)
     pump()
     assert "Paused" in game.screen()

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.teachers import teacher_for
 from corrigo.run.exam import alone, drive_laps
 from corrigo.tracks.check import flaw
 from corrigo.tracks.spec import TrackSpec
 from corrigo.tracks.track import Track
-from corrigo.world.camera import ROAD, Camera
-from corrigo.world.car import Car
 from corrigo.world.physics import World
-from corrigo.world.rays import Rays
+from corrigo.world.sensors.camera import ROAD, Camera
+from corrigo.world.sensors.rays import Rays
+from corrigo.world.vehicles.car import Car
 from tests.helpers import advance, moving, steady_run
 
 
@@ -30,7 +30,7 @@ def levels(world):
 
 
 def test_a_lap_of_an_eight_passes_both_levels_without_a_failure(world):
-    run = alone(Scripted("expert"), world, world.at_rest(0, 0))
+    run = alone(teacher_for("expert"), world, world.at_rest(0, 0))
     drive_laps(run, 2)
     assert (flaw(world.track), run.failures, len(run.referee.finished)) == (None, 0, 2)
 

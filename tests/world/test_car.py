@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from corrigo.world.car import Car
 from corrigo.world.physics import World
 from corrigo.world.state import GRAVITY_MPS2, TICK_S
+from corrigo.world.vehicles.car import Car
 from tests.helpers import moving, ring
 
 CAR = Car()

@@ -6,18 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from corrigo.drivers.expert import controller
-from corrigo.run.starts import Variety
+from corrigo.run.randomization import Randomization
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.check import flaw
 from corrigo.tracks.spec import Ice, Obstacle, OpenEdge
-from corrigo.world.camera import ICE, OBSTACLE, Camera
-from corrigo.world.car import Car
 from corrigo.world.obstacles import obstacles_near
 from corrigo.world.physics import World
-from corrigo.world.rays import Rays
-from corrigo.world.sensors import observe
+from corrigo.world.sensors.camera import ICE, OBSTACLE, Camera
+from corrigo.world.sensors.rays import Rays
 from corrigo.world.state import GRAVITY_MPS2, TICK_S
+from corrigo.world.vehicles.base import controller
+from corrigo.world.vehicles.car import Car
 from tests.helpers import advance, moving, ring, steady_run
 
 SLALOM = World(load_track("slalom"), Car())
@@ -57,7 +56,7 @@ def test_on_ice_cornering_is_limited_by_its_grip():
 def test_both_sensors_see_ice_before_the_car_is_on_it():
     world = road(ice=(Ice(25, 35, 0.3),))
     state = moving(world, 0, 0)
-    grips = observe(Rays(), world.track, world.vehicle, state).feel[3:]
+    grips = Rays().observe(world.track, world.vehicle, state).feel[3:]
     assert grips.tolist() == pytest.approx([1, 1, 1, 1, 0.3, 1])
     metres_ahead = 36 - (pixels_of(ICE, world, state)[:, 0] + 0.5) * 40 / 32
     assert metres_ahead.mean() == pytest.approx(30, abs=1.5)
@@ -117,8 +116,8 @@ def test_an_obstacle_that_blocks_the_road_or_lies_past_the_lap_is_a_flaw():
 
 
 def test_starts_are_one_state_or_varied_and_physics_varies_within_its_range(oval):
-    fixed = {replace(Variety("fixed").start(oval, seed, 50), seed=0) for seed in range(20)}
-    varied = [Variety("varied", 0.2, 0.1, 0.5).start(oval, seed) for seed in range(200)]
+    fixed = {replace(Randomization("fixed").start(oval, seed, 50), seed=0) for seed in range(20)}
+    varied = [Randomization("varied", 0.2, 0.1, 0.5).start(oval, seed) for seed in range(200)]
     assert fixed == {oval.at_rest(0, 0)}
     assert np.ptp([state.progress for state in varied]) > 0.9 * oval.track.length
     for name, by in (("grip", 0.2), ("mass", 0.1), ("gust", 0.5)):

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
-from corrigo.world.quad import Quad
 from corrigo.world.state import GRAVITY_MPS2
+from corrigo.world.vehicles.quad import Quad
 from tests.helpers import advance, ring, steady_run
 
 QUAD = Quad()

@@ -4,7 +4,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corrigo.world.rays import Rays
+from corrigo.world.sensors.rays import Rays
 from tests.helpers import moving
 
 RAYS = Rays()
@@ -22,7 +22,8 @@ def test_rays_agree_with_shapely_on_the_whole_track(circuit, progress, across, t
     walls = shapely.MultiLineString([[*edge, edge[0]] for edge in (track.left, track.right)])
     origin = shapely.Point(state.x, state.y)
     expected = []
-    for reach in RAYS.directions(state.angle) * RAYS.reach_m:
+    angles = np.radians([*reversed(RAYS.angles_deg), 0, *np.negative(RAYS.angles_deg)])
+    for reach in np.exp(1j * (angles + state.angle)) * RAYS.reach_m:
         ray = shapely.LineString([origin, (state.x + reach.real, state.y + reach.imag)])
         expected.append(np.nanmin([origin.distance(ray.intersection(walls)), RAYS.reach_m]))
     assert RAYS.distances(track, state, state.angle) == pytest.approx(expected, abs=1e-5)

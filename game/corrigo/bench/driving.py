@@ -9,18 +9,17 @@ import numpy as np
 
 from corrigo.bench.figure import Figure, seconds_of
 from corrigo.bench.learning import sample_data
-from corrigo.drivers.actor import Actor
-from corrigo.drivers.policy import load_policy
+from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.errors import needing
-from corrigo.learn.trainer import fit
+from corrigo.learn.training.supervised import fit
 from corrigo.run.exam import alone, examine
 from corrigo.run.seeds import Stream
-from corrigo.store.design import design_for
 from corrigo.store.home import SHIPPED, Home
-from corrigo.store.roster import find_round
+from corrigo.store.learners.config import config_for
+from corrigo.store.learners.roster import find_round
 from corrigo.tracks.catalog import load_track
-from corrigo.world.car import Car
 from corrigo.world.physics import World
+from corrigo.world.vehicles.car import Car
 
 TURNS = 5
 """The two sides take turns, so that a machine whose speed drifts favours neither."""
@@ -31,8 +30,8 @@ def exams(home: Home) -> Iterator[Figure]:
     with needing("bench"):
         import Box2D  # noqa: F401
     env, world = gymnasium.make("CarRacing-v3"), World(load_track("circuit"), Car())
-    camera = design_for(Car(), "camera")
-    actors = _sample(), fit(camera, sample_data(camera), 0).policy
+    camera = config_for(Car(), "camera")
+    policies = _sample(), NetworkPolicy(camera, fit(camera, sample_data(camera), 0).weights)
 
     def car_racing() -> float:
         env.reset(seed=0)
@@ -41,12 +40,12 @@ def exams(home: Home) -> Iterator[Figure]:
         )
         return float(CAR_RACING_STEPS / env.metadata["render_fps"] / seconds)
 
-    def exam(actor: Actor) -> float:
-        result = examine(actor, [world], 10, Stream.TEST, 0)
+    def exam(policy: Policy) -> float:
+        result = examine(policy, [world], 10, Stream.TEST, 0)
         return result.sim_seconds / result.wall_seconds
 
     baseline, rays, pictures = map(
-        median, zip(*((car_racing(), *map(exam, actors)) for _ in range(TURNS)), strict=True)
+        median, zip(*((car_racing(), *map(exam, policies)) for _ in range(TURNS)), strict=True)
     )
     yield Figure("Exam with rays, simulated s a second", rays, "CarRacing-v3", baseline, least=150)
     yield Figure("Exam with the camera and CNN", pictures, "CarRacing-v3", baseline, least=40)
@@ -78,5 +77,5 @@ def write_long_track(home: Home) -> Path:
     return path
 
 
-def _sample() -> Actor:
+def _sample() -> Policy:
     return load_policy(*find_round(SHIPPED, "sample-corrected"))

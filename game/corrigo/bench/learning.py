@@ -7,34 +7,37 @@ from statistics import median
 
 from corrigo.bench.figure import Figure, seconds_of
 from corrigo.drivers.policy import load_policy
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.teachers import teacher_for
 from corrigo.errors import UserError
-from corrigo.learn.background import Background, Job
-from corrigo.learn.dataset import Dataset, Source, gather
-from corrigo.learn.plain import plain_loop
-from corrigo.learn.trainer import SETTINGS, fit
+from corrigo.learn.config import TeachingConfig
+from corrigo.learn.data.dataset import Dataset, Samples, Trajectory
+from corrigo.learn.methods.bc import BehaviourCloning
+from corrigo.learn.rounds import fit_if_changed
+from corrigo.learn.training.baseline import plain_loop
+from corrigo.learn.training.supervised import FOR_VECTORS, fit
+from corrigo.learn.worker import Worker
 from corrigo.run.exam import alone, drive_laps
 from corrigo.run.loop import recorded
-from corrigo.store.design import Design
-from corrigo.store.folder import Folder
 from corrigo.store.home import SHIPPED, Home
+from corrigo.store.learners.config import PolicyConfig, config_for
+from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
+from corrigo.world.vehicles.car import Car
 
 LAPS_AN_HOUR = 77
 REPEATS = 3
+CONFIG = config_for(Car())
 
 
-def sample_data(design: Design) -> Dataset:
-    source = Source(SHIPPED.recordings / "sample.jsonl", design)
-    source.catch_up()
-    return gather([source])
+def sample_data(config: PolicyConfig) -> Samples:
+    return Dataset([Trajectory(SHIPPED.recordings / "sample.jsonl", config)]).samples()
 
 
 def training(home: Home) -> Iterator[Figure]:
-    data, settings = sample_data(Design()), SETTINGS["rays"]
+    data, settings = sample_data(CONFIG), FOR_VECTORS
     steps = 2 * settings.steps
-    works = (lambda: fit(Design(), data, 0)), (lambda: plain_loop(data, steps, settings.batch))
+    works = (lambda: fit(CONFIG, data, 0)), (lambda: plain_loop(data, steps, settings.batch))
     seconds = map(median, zip(*([*map(seconds_of, works)] for _ in range(5)), strict=True))
     ours, plain = (steps * settings.batch / each / 1000 for each in seconds)
     yield Figure(
@@ -43,29 +46,27 @@ def training(home: Home) -> Iterator[Figure]:
 
 
 def retraining(home: Home) -> Iterator[Figure]:
-    with closing(Background()) as background:
-        (few, lap_s), (many, _) = (_wait(background, home, laps) for laps in (5, LAPS_AN_HOUR))
+    with closing(Worker()) as worker:
+        (few, lap_s), (many, _) = (_wait(worker, home, laps) for laps in (5, LAPS_AN_HOUR))
     yield Figure("Lap's end to new policy, five laps of data, s", few, "The lap", lap_s, most=0.05)
     yield Figure("The same with an hour of data, s", many, "Five laps", few, most=2)
 
 
-def _wait(background: Background, home: Home, laps: int) -> tuple[float, float]:
+def _wait(worker: Worker, home: Home, laps: int) -> tuple[float, float]:
     """As in the game, the trainer has read all but the last lap. Also gives a lap's length."""
-    folder, world = Folder(home, f"laps-{laps}"), World(load_track("circuit"), Design().vehicle)
-    folder.create(Design())
-    run, waits = alone(Scripted("keys"), world, world.at_rest(0, 0)), []
+    store, world = LearnerStore(home, f"laps-{laps}"), World(load_track("circuit"), Car())
+    store.create(CONFIG)
+    run, waits = alone(teacher_for("keys"), world, world.at_rest(0, 0)), []
     with recorded(run, home.recordings, run.header("record")) as path:
-        folder.add_recording(path)
+        store.add_recording(path)
         for done in range(laps - 2, laps - 1 + REPEATS):
             drive_laps(run, done)
             began = time.perf_counter()
-            background.submit(Job(folder, "bc", 0))
-            while background.jobs:
+            job = worker.submit(fit_if_changed, store, TeachingConfig(BehaviourCloning()))
+            while not worker.poll():
                 time.sleep(1 / 60)
-                for news in background.poll():
-                    if news.kind == "error":
-                        raise UserError(news.message)
-                    if news.kind == "trained":
-                        load_policy(folder, folder.read().rounds[-1])
-                        waits.append(time.perf_counter() - began)
+            if job.error:
+                raise UserError(job.error)
+            load_policy(store, job.result)
+            waits.append(time.perf_counter() - began)
     return median(waits[1:]), run.seconds / run.referee.laps

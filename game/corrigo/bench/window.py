@@ -13,11 +13,14 @@ import numpy as np
 from corrigo.bench.driving import write_long_track
 from corrigo.bench.figure import Figure, seconds_of
 from corrigo.errors import UserError
-from corrigo.learn.background import Background, Job
+from corrigo.learn.config import TeachingConfig
 from corrigo.learn.live import Setup
-from corrigo.store.folder import Folder
+from corrigo.learn.methods.bc import BehaviourCloning
+from corrigo.learn.worker import Worker
+from corrigo.names import VEHICLES
 from corrigo.store.home import Home
-from corrigo.store.roster import free_name, named
+from corrigo.store.learners.roster import free_name, named
+from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import BUILT_IN, load_track
 from corrigo.ui.app import App
 from corrigo.ui.launch import FRAME_S, frame
@@ -38,19 +41,17 @@ def frames(home: Home) -> Iterator[Figure]:
     """A learner drives with its rays, its path, three ghosts, sound and every effect."""
     window, unseen = open_window(must_be_seen=False), " (no display)" * (not _has_display())
     window.size = SIZE
-    with closing(Background()) as background:
-        app, times = App(home, background, SCREENS, seed=0), dict[str, list[float]]()
+    with closing(Worker()) as worker:
+        app, times = App(home, worker, SCREENS, seed=0), dict[str, list[float]]()
         for name in (*BUILT_IN, str(write_long_track(home))):
             track = load_track(name)
-            folder = named(
-                home, "sample-quad" if track.spec.vehicle == "quad" else "sample-corrected"
-            )
-            learner = folder.read()
-            app.play(Setup(folder, learner.design, track, pinned=learner.rounds[-1]), "watch")
+            store = named(home, VEHICLES[track.spec.vehicle].samples[-1])
+            learner = store.read()
+            app.play(Setup(store, learner.config, track, pinned=learner.rounds[-1]), "watch")
             times[name] = []
             for _ in range(WARM_UP + FRAMES):
-                if len(background.jobs) < 2:
-                    background.submit(Job(_untrained(home), "bc", 0))
+                if len(worker.jobs) < 2:
+                    worker.retrain(_untrained(home), TeachingConfig(BehaviourCloning()))
                 times[name].append(seconds_of(lambda: frame(app, window, FRAME_S)) * 1000)
                 if not app.scenes:
                     raise UserError("The window was closed, so nothing was measured.")
@@ -95,8 +96,8 @@ def _has_display() -> bool:
     return True
 
 
-def _untrained(home: Home) -> Folder:
-    sample, folder = named(home, "sample-cloned"), free_name(home, "trainee")
-    folder.create(sample.read().design)
-    folder.add_recording(sample.recording_paths()[0])
-    return folder
+def _untrained(home: Home) -> LearnerStore:
+    sample, store = named(home, "sample-cloned"), free_name(home, "trainee")
+    store.create(sample.read().config)
+    store.add_recording(sample.recording_paths()[0])
+    return store

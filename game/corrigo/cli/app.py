@@ -4,25 +4,13 @@ A command imports what it runs inside its function, so `--help` loads no more th
 """
 
 import io
+import logging
 import sys
+from collections.abc import Callable
 
 import typer
 
-from corrigo.cli import (
-    bench,
-    compare,
-    edit,
-    evaluate,
-    export,
-    listing,
-    pack,
-    play,
-    record,
-    replay,
-    teach,
-    track,
-    train,
-)
+from corrigo.cli import driving, files, lab, options, replay, teaching, track
 from corrigo.errors import UserError, describe
 
 app = typer.Typer(
@@ -32,27 +20,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("play")(play.play)
-app.command("record")(record.record)
-app.command("train")(train.train)
-app.command("teach")(teach.teach)
-app.command("eval")(evaluate.evaluate)
-app.command("replay")(replay.replay)
-app.command("edit")(edit.edit)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "play": driving.play, "record": driving.record, "train": teaching.train,
+    "teach": teaching.teach, "eval": driving.evaluate, "replay": replay.replay,
+    "edit": teaching.edit, "compare": lab.compare, "study": lab.study, "pack": files.pack,
+    "unpack": files.unpack, "bench": lab.bench, "list": files.listing,
+}  # fmt: skip
+for name, command in COMMANDS.items():
+    app.command(name)(options.with_groups(command))
 tracks = typer.Typer(help="Describe a track file, or keep it under a name.", rich_markup_mode=None)
 tracks.command("info")(track.info)
 tracks.command("import")(track.keep)
 app.add_typer(tracks, name="track")
-app.command("compare")(compare.compare)
-app.command("study")(compare.study)
-app.command("pack")(pack.pack)
-app.command("unpack")(pack.unpack)
 exports = typer.Typer(help="Data and policies for other tools.", rich_markup_mode=None)
-for command in (export.csv, export.minari, export.onnx):
+for command in (files.csv, files.minari, files.onnx):
     exports.command()(command)
 app.add_typer(exports, name="export")
-app.command("bench")(bench.bench)
-app.command("list")(listing.listing)
 
 
 def main(args: list[str] | None = None) -> None:
@@ -64,6 +47,9 @@ def main(args: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows cannot hold every letter of a name.
         sys.stdout.reconfigure(errors="backslashreplace")
+    notes = logging.getLogger("corrigo")
+    notes.setLevel(logging.INFO)
+    notes.handlers, notes.propagate = [logging.StreamHandler(sys.stderr)], False
     try:
         app(args, prog_name="corrigo")
     except (UserError, OSError) as error:

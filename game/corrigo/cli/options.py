@@ -1,11 +1,17 @@
 """The options that several commands share."""
 
+import inspect
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from corrigo import names
+
+if TYPE_CHECKING:
+    from corrigo.api.choices import PolicyChoice, WorldChoice
+    from corrigo.run.randomization import Randomization
 
 
 def number(low: float, high: float, text: str) -> Any:
@@ -16,32 +22,45 @@ def choice(text: str) -> Any:
     return typer.Option(case_sensitive=False, help=text)
 
 
-_TRACK = "A built-in name, your own, random:SEED or a file. Default: circuit, or cavern for quad."
+def one_of(table: Iterable[str], text: str) -> Any:
+    """An option that takes a name from a table. The API checks it."""
+    return typer.Option(metavar=f"<{'|'.join(table)}>", help=text, parser=str.lower)
+
+
+_TRACK = (
+    "A built-in name, your own, random:SEED or a file. "
+    "Default: those that the learner was taught on, else circuit, or cavern for quad."
+)
 
 Home = Annotated[Path | None, typer.Option(help="The folder for recordings and learners.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-Tracks = Annotated[list[str] | None, typer.Option(help=f"{_TRACK} May repeat.")]
-Vehicle = Annotated[names.VehicleName | None, choice("The track's own unless given.")]
+Vehicle = Annotated[str | None, one_of(names.VEHICLES, "The track's own unless given.")]
 Scale = Annotated[float | None, number(1e-4, 1e4, "Size the track by this, not by the usual rule.")]
 Reverse = Annotated[bool, typer.Option("--reverse", help="Drive the track the other way round.")]
 Laps = Annotated[int, typer.Option(min=1, max=10_000, help="Laps on each track.")]
 Name = Annotated[str, typer.Argument(help="The learner. A new name makes one.")]
-ScriptedTeacher = Annotated[
-    names.TeacherName, choice("expert is analog. keys is a simulated keyboard player.")
-]
 Teacher = Annotated[
-    str, typer.Option(help="expert, keys (a simulated keyboard player) or your module:function.")
+    str,
+    typer.Option(
+        help=f"expert, a simulated keyboard player ({', '.join(names.PLAYERS)}), "
+        "or your own module:function or module:Class."
+    ),
 ]
 Rounds = Annotated[int, typer.Option(min=1, max=1000, help="Rounds to have at the end.")]
 RoundSeconds = Annotated[float, number(1, 3600, "Teacher time a round.")]
 RoundSteps = Annotated[
-    int,
-    typer.Option(min=1, max=10**9, help="Simulator ticks a round, for feature-matching and gail."),
+    int | None,
+    typer.Option(
+        min=1, max=10**9, help="Simulator ticks a round of feature-matching or gail: 200,000."
+    ),
 ]
-Delay = Annotated[float, number(0, names.MAX_DELAY_MS, "How late keys is.")]
+Delay = Annotated[float | None, number(0, names.MAX_DELAY_MS, "How late a simulated player is.")]
+Plain = Annotated[
+    bool, typer.Option("--plain", help="The textbook algorithm: only the labels, equally weighted.")
+]
 Sensor = Annotated[
-    names.SensorName | None, choice("What a new learner or a function sees. Default: rays.")
+    str | None, one_of(names.SENSORS, "What a new learner or a function sees. Default: rays.")
 ]
 Model = Annotated[
     names.Model | None, choice("A new learner's model. Default: mlp, or cnn for camera.")
@@ -55,6 +74,59 @@ Starts = Annotated[
     names.Starts,
     choice("fixed: on the line. varied: anywhere. onward: where the last round stopped."),
 ]
-VaryGrip = Annotated[float, number(0, 0.5, "Grip differs between runs by up to this share.")]
-VaryMass = Annotated[float, number(0, 0.5, "Mass differs between runs by up to this share.")]
-VaryWind = Annotated[float, number(0, 0.9, "Wind differs between runs by up to this share.")]
+
+
+def _world_choice(
+    track: Annotated[list[str] | None, typer.Option(help=f"{_TRACK} May repeat.")] = None,
+    scale: Scale = None,
+    reverse: Reverse = False,
+    vehicle: Vehicle = None,
+    steering_only: SteeringOnly = False,
+    home: Home = None,
+) -> "WorldChoice":
+    from corrigo.api.choices import WorldChoice
+    from corrigo.store.home import find_home
+
+    return WorldChoice(find_home(home), track, vehicle, scale, reverse, steering_only)
+
+
+def _policy_choice(sensor: Sensor = None, model: Model = None, loss: Loss = None) -> "PolicyChoice":
+    from corrigo.api.choices import PolicyChoice
+
+    return PolicyChoice(sensor, model, loss)
+
+
+def _randomization(
+    starts: Starts = "onward",
+    vary_grip: Annotated[float, number(0, 0.5, "Grip differs by up to this share a run.")] = 0,
+    vary_mass: Annotated[float, number(0, 0.5, "Mass differs by up to this share a run.")] = 0,
+    vary_wind: Annotated[float, number(0, 0.9, "Wind differs by up to this share a run.")] = 0,
+) -> "Randomization":
+    from corrigo.run.randomization import Randomization
+
+    return Randomization(starts, vary_grip, vary_mass, vary_wind)
+
+
+GROUPS: dict[str, Callable[..., object]] = {
+    "where": _world_choice,
+    "kind": _policy_choice,
+    "randomization": _randomization,
+}
+"""A command's parameter with one of these names is made from that function's options."""
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as typer needs it, with each group spread into its own options."""
+    own = inspect.signature(command).parameters
+    spread = {name: inspect.signature(GROUPS[name]).parameters for name in own if name in GROUPS}
+
+    def gathered(**given: object) -> None:
+        made = {name: GROUPS[name](*map(given.pop, keys)) for name, keys in spread.items()}
+        command(**given, **made)
+
+    parameters = [own[name] for name in own if name not in spread]
+    parameters += [p for group in spread.values() for p in group.values()]
+    gathered.__name__, gathered.__doc__ = command.__name__, command.__doc__
+    gathered.__annotations__ = {p.name: p.annotation for p in parameters}
+    gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return gathered

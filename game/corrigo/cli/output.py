@@ -38,10 +38,10 @@ def stages() -> Iterator[Callable[[str], "Report"]]:
     console = _console(stderr=True)
     columns = TextColumn("{task.description:<24}"), BarColumn(), TaskProgressColumn()
     with Progress(*columns, TimeElapsedColumn(), console=console, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=1.0)
+        task = bar.add_task("", total=1.0, visible=False)
 
         def stage(title: str) -> "Report":
-            bar.update(task, description=title, completed=0)
+            bar.update(task, description=title, completed=0, visible=True)
             return lambda done: bar.update(task, completed=done)
 
         yield stage
@@ -67,11 +67,8 @@ def score_keys(score: "Score") -> dict[str, object]:
 
 def score_text(score: "Score") -> str:
     lap = f"{score.mean_lap_s:.1f} s a lap" if score.mean_lap_s else "no lap finished"
+    race = f", race time {score.race_time_s:.1f} s" if score.race_time_s else ""
     return (
-        f"{figure(score.failures_per_lap)} failures per lap, {lap} (laps {score.laps:.1f}, "
+        f"{figure(score.failures_per_lap)} failures per lap, {lap}{race} (laps {score.laps:.1f}, "
         f"crashes {score.crashes}, falls {score.falls}, stalls {score.stalls})"
     )
-
-
-def who(name: str) -> str:
-    return "keys (simulated keyboard player)" if name == "keys" else name

@@ -23,23 +23,22 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Simulate the recorded actions again. Exit with status 1 if the states do not match."""
-    from corrigo.drivers.policy import load_policy
-    from corrigo.learn.audit import action_error, closed_loop
-    from corrigo.learn.dataset import Source
-    from corrigo.learn.labels import read_labels
-    from corrigo.run.replay import check
+    from corrigo.api import driving
+    from corrigo.drivers.teachers import teacher_in_words
+    from corrigo.learn.analysis.open_loop import action_error, closed_loop
+    from corrigo.learn.data.dataset import Trajectory
+    from corrigo.learn.data.labels import read_labels
     from corrigo.store.home import find_home
     from corrigo.store.recording import Recording
-    from corrigo.store.roster import find_round
 
     at = find_home(home)
     path = at.find_recording(recording)
-    policy = load_policy(*find_round(at, learner)) if learner else None
+    policy = driving.load_policy(learner, home=home) if learner else None
     opened = Recording(path)
     if policy and learner:
-        policy.design.require(opened.header.vehicle, learner, path)
+        policy.config.require(opened.header.vehicle, learner, path)
     with output.stages() as stage:
-        found = check(opened, stage("Replaying"))
+        found = driving.replay(path, report=stage("Replaying"))
     labels = read_labels(Recording(path)).count
     facts = {
         "ticks": found.ticks,
@@ -57,14 +56,13 @@ def replay(
     if found.matches is None and as_json:
         output.note(verdict)
     lines = [
-        f"{found.ticks} ticks and {labels} labels from {output.who(opened.header.teacher)}",
+        f"{found.ticks} ticks and {labels} labels from {teacher_in_words(opened.header.teacher)}",
         output.score_text(found.score),
         verdict,
     ]
     if policy:
-        source = Source(path, policy.design)
-        source.catch_up()
-        error, own = action_error(policy, source), closed_loop(policy, Recording(path), found.ticks)
+        error = action_error(policy, Trajectory(path, policy.config))
+        own = closed_loop(policy, Recording(path), found.ticks)
         facts |= {"action_error": error, "closed_loop": output.score_keys(own)}
         lines += [
             f"{learner} on these labels: root-mean-square error {output.figure(error)}",
@@ -77,7 +75,7 @@ def replay(
     output.show(as_json, facts, *lines)
     if window:
         from corrigo.ui.launch import launch
-        from corrigo.ui.scenes.viewer import Viewer
+        from corrigo.ui.scenes.library.viewer import Viewer
 
         launch(at, lambda app: app.show(Viewer(app, path.resolve(), app.to_title)))
     if found.matches is False:
@@ -85,7 +83,7 @@ def replay(
 
 
 def _film(recording: Path, video: Path, from_s: float, to_s: float) -> None:
-    from corrigo.learn.timeline import Timeline
+    from corrigo.learn.data.timeline import Timeline
     from corrigo.ui.video import film
     from corrigo.world.state import ticks
 

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from corrigo.cli import options, output
+from corrigo.names import VEHICLES
+from corrigo.tracks.terrain import ROAD, Terrain
 
 if TYPE_CHECKING:
     from corrigo.tracks.catalog import Found
@@ -26,7 +28,7 @@ def info(
     from corrigo.store.home import find_home
     from corrigo.tracks.catalog import Catalog
 
-    found = Catalog(find_home(home).tracks, scale, reverse).find(file, vehicle or "car")
+    found = Catalog(find_home(home).tracks, scale, reverse).find(file, _terrain(vehicle))
     output.show(as_json, _facts(found), *_words(found))
 
 
@@ -45,10 +47,14 @@ def keep(
     from corrigo.tracks.catalog import Catalog
 
     at = find_home(home)
-    found = Catalog(at.tracks, scale, reverse).find(file, vehicle or "car")
+    found = Catalog(at.tracks, scale, reverse).find(file, _terrain(vehicle))
     path = keep_track(at, found.track.spec, name or name_for(found.track.spec))
     facts = _facts(found) | {"name": path.stem, "path": path}
     output.show(as_json, facts, *_words(found), f"Kept as '{path.stem}' in {path}")
+
+
+def _terrain(vehicle: str | None) -> Terrain:
+    return VEHICLES[vehicle].terrain if vehicle else ROAD
 
 
 def _facts(found: "Found") -> dict[str, object]:

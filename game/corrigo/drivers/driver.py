@@ -1,35 +1,44 @@
-"""The two seams that the tick calls, and the simplest driver."""
+"""What the tick asks of those who drive."""
 
 from typing import NamedTuple, Protocol
 
-from corrigo.store.lines import Line, Tick
 from corrigo.world.state import NEUTRAL, Action, State
 
 
 class Driver(Protocol):
-    """Proposes an action."""
+    """Proposes an action for each state."""
 
     def act(self, state: State) -> Action: ...
 
 
 class Input(NamedTuple):
-    """A teacher's raw input. `hold` claims both axes, so that zero means "straight on"."""
+    """A teacher's raw input. `hold` is Space: it claims both axes, so zero means "straight on"."""
 
     action: Action = NEUTRAL
     hold: bool = False
 
 
-class Teacher(Protocol):
-    """A driver whose input becomes labels. `last` tells it what it had control of."""
+class Cues(NamedTuple):
+    """What the screen tells a person, and so all that a scripted teacher is told."""
 
-    def respond(self, state: State, last: Tick | None) -> Input: ...
+    in_control: bool = False
+    """The teacher had a share of the steering in the last tick."""
+    warned: bool = False
+    """The learner's path is red, or it is calling for help."""
+    game_speed: float = 1.0
 
-    def hear(self, line: Line) -> None:
-        """Each fact of the run, such as a rewind or a call for help."""
+
+class InputSource(Protocol):
+    """A teacher within one run. Its input becomes labels."""
+
+    def respond(self, state: State, cues: Cues) -> Input: ...
+
+    def reset(self) -> None:
+        """The vehicle has been moved, by a respawn or a rewind."""
 
 
 class Held:
-    """A driver that does what it was last told."""
+    """A driver that repeats the action that it was last given."""
 
     action: Action = NEUTRAL
 

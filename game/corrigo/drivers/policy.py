@@ -1,165 +1,150 @@
-"""A policy: one round's weights, run in numpy so that driving never waits for torch."""
+"""Policies: whatever maps an observation to an action. Networks run in onnxruntime."""
 
-import itertools
 import math
-from collections.abc import Callable
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import onnxruntime
+from numpy.typing import ArrayLike, NDArray
 
-from corrigo.drivers.actor import Actor, Lottery
-from corrigo.errors import UserError, blaming
-from corrigo.store.design import Design
-from corrigo.store.folder import Folder, Weights
-from corrigo.store.learner import Round
-from corrigo.world.sensors import Observation, feel_mirror
-from corrigo.world.state import Action, clip
+from corrigo.drivers.graph import shipped_graph, with_weights
+from corrigo.errors import UserError, blaming, users_error
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.learners.learner import Round
+from corrigo.store.learners.store import LearnerStore, Weights
+from corrigo.tracks.track import Track
+from corrigo.world.sensors.base import Observation, Packed
+from corrigo.world.state import Action, State, clip
 
-Values = NDArray[np.float32]
-
-HIDDEN = {"own": (), "linear": (), "mlp": (64, 64, 64), "cnn": (64, 64)}
-CONVOLUTIONS = {"own": (), "linear": (), "mlp": (), "cnn": ((4, 24), (2, 32))}
-"""(kernel, channels). The stride is the kernel, which makes each one matrix product."""
 ROWS_AT_ONCE = 1024
-KEYS = (-1.0, 0.0, 1.0)
-"""With the loss `nll` a model gives the odds of each of these on each axis."""
-TORN = (0.22, 0.35)
-"""As the lesser of the odds of left and right rises through this range, the policy commits."""
 
 
-def shapes(design: Design) -> dict[str, tuple[int, ...]]:
-    """The name and shape of every array in this design's weights."""
-    view, feel = design.sensor.shape, len(feel_mirror(design.sensor, design.vehicle))
-    found = {"view_mean": view, "view_spread": view, "feel_mean": (feel,), "feel_spread": (feel,)}
-    for i, (kernel, channels) in enumerate(CONVOLUTIONS[design.model]):
-        found[f"conv{i}.weight"] = channels, view[0], kernel, kernel
-        found[f"conv{i}.bias"] = (channels,)
-        view = channels, view[1] // kernel, view[2] // kernel
-    outputs = 2 * len(KEYS) if design.loss == "nll" else 2
-    sizes = (math.prod(view) + feel, *HIDDEN[design.model], outputs)
-    for i, (before, after) in enumerate(itertools.pairwise(sizes)):
-        found |= {f"dense{i}.weight": (after, before), f"dense{i}.bias": (after,)}
-    return found
+class Policy(ABC):
+    config: PolicyConfig
+    store: LearnerStore | None = None
+    """The learner that it is a round of, if it is one."""
+
+    @abstractmethod
+    def __call__(self, observation: Packed) -> Action: ...
+
+    def actions(self, batch: Observation) -> NDArray[np.float32]:
+        """An action for each row of a batch."""
+        rows = (self.config.sensor.pack(Observation(*row)) for row in zip(*batch, strict=True))
+        return np.array([*map(self, rows)], np.float32)
+
+    def at(self, state: State) -> "Policy":
+        """The policy that acts in this state. Only a mixture has a choice."""
+        return self
+
+    def on(self, track: Track) -> "PolicyDriver":
+        return PolicyDriver(self, track)
 
 
-def random_weights(design: Design, seed: int) -> Weights:
-    """Where training starts, and the random policy that DAgger may start from."""
-    rng = np.random.default_rng(seed)
-    weights = {}
-    for name, shape in shapes(design).items():
-        if name.endswith(".weight"):
-            values = rng.uniform(-1, 1, shape) / math.sqrt(math.prod(shape[1:]))
-        else:
-            values = np.full(shape, name.endswith("spread"))
-        weights[name] = values.astype(np.float32)
-    return weights
+@dataclass(frozen=True)
+class PolicyDriver:
+    """A policy that looks at one track through its sensor."""
+
+    policy: Policy
+    track: Track
+
+    def observe(self, state: State) -> Observation:
+        config = self.policy.config
+        return config.sensor.observe(self.track, config.vehicle, state)
+
+    def act(self, state: State) -> Action:
+        return self.policy.at(state)(self.policy.config.sensor.pack(self.observe(state)))
 
 
-class Policy(Actor):
-    """Maps an observation to an action."""
+class NetworkPolicy(Policy):
+    """One round's weights in their graph. `graph` is None for a built-in model."""
 
-    def __init__(self, design: Design, weights: Weights) -> None:
-        self.design, self.weights = design, weights
+    def __init__(self, config: PolicyConfig, weights: Weights, graph: bytes | None = None) -> None:
+        self.config, self.weights, self.graph = config, weights, graph
+        self.onnx = with_weights(graph or shipped_graph(config).read_bytes(), weights)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        sensor, feel = config.sensor, len(config.sensor.feel_mirror(config.vehicle))
+        # onnxruntime's errors share no base class.
+        try:
+            self._session = onnxruntime.InferenceSession(
+                self.onnx, options, providers=["CPUExecutionProvider"]
+            )
+            tried = self.actions(Observation(np.ones((3, *sensor.shape)), np.ones((3, feel), "f")))
+        except Exception as error:
+            raise UserError(f"the weights do not fit their model and sensor ({error})") from None
+        if tried.shape != (3, 2):
+            raise UserError("the model does not give two numbers for each observation")
 
-        def layers(kind: str, count: int) -> list[tuple[Values, Values]]:
-            return [
-                (weights[f"{kind}{i}.weight"], weights[f"{kind}{i}.bias"]) for i in range(count)
-            ]
+    def __reduce__(self) -> tuple[object, ...]:
+        return NetworkPolicy, (self.config, self.weights, self.graph)
 
-        self._convolutions = layers("conv", len(CONVOLUTIONS[design.model]))
-        (first, bias), *rest = layers("dense", len(HIDDEN[design.model]) + 1)
-        # Scaling the inputs of a dense layer is the same as scaling its weights, once.
-        parts = ("feel",) if self._convolutions else ("view", "feel")
-        mean, spread = (
-            np.concatenate([weights[f"{part}_{what}"].ravel() for part in parts])
-            for what in ("mean", "spread")
-        )
-        first = first.copy()
-        first[:, -len(spread) :] /= spread
-        dense = [(first, bias - first[:, -len(mean) :] @ mean), *rest]
-        self._dense = [(np.ascontiguousarray(weight.T), bias) for weight, bias in dense]
+    def __call__(self, observation: Packed) -> Action:
+        inputs = self.config.sensor.model_inputs(observation)
+        return as_action(self._run({name: values[None] for name, values in inputs.items()}))
 
-    def __call__(self, observation: Observation) -> Action:
-        view, feel = observation
-        features = self._features(view[None]) if self._convolutions else view
-        return self._action(self._head(np.concatenate((features.ravel(), feel))).tolist())
+    def actions(self, batch: Observation) -> NDArray[np.float32]:
+        sensor, cuts = self.config.sensor, range(ROWS_AT_ONCE, len(batch.view), ROWS_AT_ONCE)
+        parts = map(Observation, np.split(batch.view, cuts), np.split(batch.feel, cuts))
+        return np.concatenate([self._run(sensor.model_inputs(sensor.pack(p))) for p in parts])
 
-    def actions(self, batch: Observation) -> list[Action]:
-        parts = (
-            Observation(batch.view[i : i + ROWS_AT_ONCE], batch.feel[i : i + ROWS_AT_ONCE])
-            for i in range(0, len(batch.view), ROWS_AT_ONCE)
-        )
-        return [self._action(row) for part in parts for row in self.outputs(part).tolist()]
-
-    def outputs(self, batch: Observation) -> Values:
-        """The model's last layer, a row an observation: an action, or the logits of the keys."""
-        features = self._features(batch.view) if self._convolutions else batch.view
-        return self._head(np.concatenate([features.reshape(len(features), -1), batch.feel], axis=1))
-
-    def _features(self, views: Values) -> Values:
-        views = (views - self.weights["view_mean"]) / self.weights["view_spread"]
-        for weight, bias in self._convolutions:
-            views = np.maximum(_convolve(views, weight, bias), 0)
-        return views
-
-    def _head(self, x: Values) -> Values:
-        for i, (weight, bias) in enumerate(self._dense):
-            x = (np.tanh(x) if i else x).dot(weight)
-            x += bias
-        return x
-
-    def _action(self, row: list[float]) -> Action:
-        if self.design.loss == "nll":
-            return _steering(*_odds(*row[:3])), _mean_key(*_odds(*row[3:]))
-        return clip(row[0]), clip(row[1])
+    def _run(self, inputs: dict[str, NDArray[Any]]) -> NDArray[np.float32]:
+        actions: NDArray[np.float32] = self._session.run(["action"], inputs)[0]
+        return actions
 
 
-def stored_policy(design: Design, weights: Weights) -> Actor:
-    if design.model == "own":
-        raise UserError("it was taught with your own torch module, so use it through the API")
-    if {name: array.shape for name, array in weights.items()} != shapes(design):
-        raise UserError("the weights do not fit the model and sensor of their learner")
-    return Policy(design, weights)
+class MixturePolicy(Policy):
+    """SMILe's mixture, which draws one of its members at each step. It is not their average.
 
-
-def load_policy(
-    folder: Folder, round_: Round, make: Callable[[Design, Weights], Actor] = stored_policy
-) -> Actor:
-    learner, members = folder.read(), []
-    for member in learner.rounds[: round_.round] if round_.mixture else [round_]:
-        weights = folder.weights(member)
-        with blaming(folder.weights_path(member.round)):
-            members.append(make(learner.design, weights))
-    return Lottery(members, round_.mixture) if round_.mixture else members[0]
-
-
-def _convolve(x: Values, weight: Values, bias: Values) -> Values:
-    (count, channels, height, width), kernel = x.shape, weight.shape[-1]
-    patches = x.reshape(count, channels, height // kernel, kernel, width // kernel, kernel)
-    columns = patches.transpose(0, 1, 3, 5, 2, 4).reshape(count, channels * kernel**2, -1)
-    y: Values = weight.reshape(len(weight), -1) @ columns + bias[:, None]
-    return y.reshape(count, -1, height // kernel, width // kernel)
-
-
-def _odds(minus: float, none: float, plus: float) -> tuple[float, float]:
-    """The chances of the minus key and of the plus key, from the three logits."""
-    top = max(minus, none, plus)
-    minus, none, plus = math.exp(minus - top), math.exp(none - top), math.exp(plus - top)
-    total = minus + none + plus
-    return minus / total, plus / total
-
-
-def _mean_key(minus: float, plus: float) -> float:
-    """People steer by tapping, so the mean key is executed, never the likeliest."""
-    return plus - minus
-
-
-def _steering(right: float, left: float) -> float:
-    """The mean key, unless it is torn between the two ways round something.
-
-    Taps mix one key with none, and are averaged. Left and right both being likely is a fork, whose
-    average is a crash, so the lesser side's odds go over to the greater.
+    In a run the state fixes the draw, so that the run can be repeated.
     """
-    lesser = min(left, right)
-    torn = min(max((lesser - TORN[0]) / (TORN[1] - TORN[0]), 0.0), 1.0)
-    return math.copysign(abs(left - right) + 2 * torn * lesser, left - right)
+
+    def __init__(self, members: Sequence[Policy], shares: Sequence[float]) -> None:
+        self.config, self._members, self._shares = members[0].config, members, shares
+        self._rng = random.Random(0)
+
+    def __call__(self, observation: Packed) -> Action:
+        return self._rng.choices(self._members, self._shares)[0](observation)
+
+    def at(self, state: State) -> Policy:
+        rng = random.Random(state.seed * 1_000_003 + state.clock)
+        return rng.choices(self._members, self._shares)[0]
+
+
+class FunctionPolicy(Policy):
+    """A user's own function from an observation to an action."""
+
+    def __init__(self, config: PolicyConfig, function: Callable[[Any], ArrayLike]) -> None:
+        self.config, self._function = config, function
+
+    def __call__(self, observation: Packed) -> Action:
+        try:
+            given = self._function(observation)
+        except (Exception, SystemExit) as error:
+            raise users_error(error) from error
+        return as_action(given)
+
+
+def as_action(given: ArrayLike) -> Action:
+    try:
+        steering, throttle = np.asarray(given, float).reshape(2).tolist()
+    except (TypeError, ValueError):
+        steering = throttle = math.nan
+    if not math.isfinite(steering + throttle):
+        raise UserError(f"An action is two numbers, steering and throttle, and not {given!r}.")
+    return clip(steering), clip(throttle)
+
+
+def load_policy(store: LearnerStore, round_: Round, graph: bytes | None = None) -> Policy:
+    """A stored round's policy. `graph` is used instead of the learner's own."""
+    learner, graph, members = store.read(), graph or store.graph(), []
+    for member in learner.rounds[: round_.round] if round_.mixture else [round_]:
+        weights = store.weights(member)
+        with blaming(store.weights_path(member.round)):
+            members.append(NetworkPolicy(learner.config, weights, graph))
+    policy = MixturePolicy(members, round_.mixture) if round_.mixture else members[0]
+    policy.store = store
+    return policy

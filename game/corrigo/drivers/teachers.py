@@ -1,135 +1,174 @@
-"""The scripted teachers by name, and how they decide to take over."""
+"""Teachers: who gives the input that becomes labels, and how late they are."""
 
-import math
-from dataclasses import dataclass
-from statistics import fmean
-from typing import get_args
+import pkgutil
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, Protocol
 
-from corrigo.drivers.actor import Actor, import_function
-from corrigo.drivers.driver import Driver, Input, Teacher
-from corrigo.drivers.expert import Expert, controller
-from corrigo.drivers.keys import EFFORT, Keys
-from corrigo.errors import unknown
-from corrigo.names import REACTION_MS, TeacherName
-from corrigo.store.design import Design
-from corrigo.store.lines import Called, Line, Paced, Rewound, Tick
-from corrigo.tracks.track import Track
-from corrigo.world.state import TICK_S, State, ticks
-from corrigo.world.vehicles import Vehicle
+from numpy.typing import ArrayLike
 
-FORESIGHT_S = 0.75
-"""From what it sees. At its usual delay that is half a second from now."""
-NEAR_EDGE_M = 0.5
-ASTRAY_M = {"car": 2.0, "quad": 1.1}
-"""Where the road is wide, nobody waits for the wall before they see that it is going wrong."""
-CALM_S = 0.5
-AFTER_REWIND_S = 2.5
-TOO_FAST = 1.1
-TOO_SLOW = 0.25
-PATIENCE_S = 1.5
+from corrigo.drivers.driver import Cues, Driver, Input, InputSource
+from corrigo.drivers.players.road import Road
+from corrigo.drivers.players.vigilance import Vigilance
+from corrigo.drivers.policy import FunctionPolicy, Policy, as_action
+from corrigo.errors import UserError, unknown, users_error
+from corrigo.names import PLAYERS, REACTION_MS
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.lines import PERSON
+from corrigo.world.physics import World
+from corrigo.world.state import State
+from corrigo.world.vehicles.base import controller
+
+Role = Literal["drive", "correct", "label"]
+"""What a teacher is asked to do: drive, step in when the learner errs, or only label."""
+EXPERT = "expert"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Teacher(ABC):
+    name: str
+    label_delay_ms: float
+    """How late its answers are taken to be. Labels given while watching move this much earlier."""
+
+    @abstractmethod
+    def join(self, world: World, role: Role, seed: int) -> InputSource:
+        """The teacher's input for one run."""
+
+    def reference(self, world: World) -> Driver:
+        """What the teacher is taken to want in each state, for measuring a policy's loss."""
+        return controller(world.track, world.vehicle)
+
+    @property
+    def device(self) -> str:
+        return "script"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expert(Teacher):
+    """An analog teacher that answers at once: the vehicle's own expert, or a user's `policy`."""
+
+    name: str = EXPERT
+    label_delay_ms: float = 0.0
+    policy: Policy | None = None
+
+    def join(self, world: World, role: Role, seed: int) -> InputSource:
+        vigilance = Vigilance(Road(world), controller(world.track, world.vehicle))
+        return _Analog(self.reference(world), vigilance if role == "correct" else None)
+
+    def reference(self, world: World) -> Driver:
+        return self.policy.on(world.track) if self.policy else super().reference(world)
 
 
 @dataclass(frozen=True)
-class Scripted:
-    """A scripted teacher's settings. Only `keys` has a delay."""
+class _Analog:
+    """Claims both axes: always, or with `vigilance` only while it sees trouble."""
 
-    name: str
-    delay_ms: float = REACTION_MS
-    actor: Actor | None = None
-    """Somebody's own teacher, which answers as `expert` does."""
+    driver: Driver
+    vigilance: Vigilance | None
 
-    @property
-    def is_keys(self) -> bool:
-        return self.name == "keys" and self.actor is None
-
-    def wishes(self, track: Track, vehicle: Vehicle) -> Driver:
-        """What the teacher wants to do, before any delay and noise."""
-        if self.actor:
-            return self.actor.on(track)
-        return (
-            controller(track, vehicle, fmean(EFFORT))
-            if self.name == "keys"
-            else controller(track, vehicle)
-        )
-
-    def driving(self, track: Track, vehicle: Vehicle, seed: int) -> Expert | Keys:
-        """The teacher giving input at every tick."""
-        if self.is_keys:
-            return Keys(track, vehicle, seed, self.delay_ms)
-        return Expert(self.wishes(track, vehicle))
-
-    def watching(self, track: Track, vehicle: Vehicle, seed: int) -> Teacher:
-        """The teacher with its hands off the keys until it sees trouble."""
-        return Watchful(self.driving(track, vehicle, seed), track, vehicle)
-
-    def on_call(self, track: Track, vehicle: Vehicle, seed: int) -> Teacher:
-        """The teacher with its hands off the keys until the learner calls."""
-        return OnCall(self.driving(track, vehicle, seed), self.delay_ms / 1000 * self.is_keys)
-
-
-def teacher_for(typed: str, design: Design, delay_ms: float = REACTION_MS) -> Scripted:
-    """`expert`, `keys` or `module:function`, which sees what a learner of this design sees."""
-    if ":" in typed:
-        return Scripted(typed[:80], actor=import_function(typed, design))
-    if typed.lower() not in get_args(TeacherName):
-        raise unknown("teacher", typed, [*get_args(TeacherName), "module:function"])
-    return Scripted(typed.lower(), delay_ms)
-
-
-class OnCall:
-    """Drives from a reaction time after a call begins until the call ends."""
-
-    def __init__(self, teacher: Teacher, delay_s: float) -> None:
-        self._teacher, self._delay_s = teacher, delay_s
-        self._called_s: float | None = None
-        self._speed = 1.0
-
-    def respond(self, state: State, last: Tick | None) -> Input:
-        given = self._teacher.respond(state, last)
-        if self._called_s is None:
+    def respond(self, state: State, cues: Cues) -> Input:
+        if self.vigilance and not self.vigilance.steps_in(state, cues.warned):
             return Input()
-        self._called_s += TICK_S / self._speed
-        return given if self._called_s > self._delay_s else Input()
+        return Input(self.driver.act(state), hold=True)
 
-    def hear(self, line: Line) -> None:
-        self._teacher.hear(line)
-        if isinstance(line, Called):
-            self._called_s = 0.0 if line.on else None
-        elif isinstance(line, Paced):
-            self._speed = line.speed
+    def reset(self) -> None:
+        """It answers each state afresh."""
 
 
-class Watchful:
-    """Takes over when an edge is near or the speed is far off, and lets go after some calm."""
+class Player(Protocol):
+    """The public interface of a keyboard player, which docs/python.md describes."""
 
-    def __init__(self, teacher: Expert | Keys, track: Track, vehicle: Vehicle) -> None:
-        self._teacher, self._track, self._vehicle = teacher, track, vehicle
-        self._controller = controller(track, vehicle)
-        self._alert = self._slow = 0
+    def __init__(self, track: Road, role: Role, seed: int) -> None: ...
 
-    def respond(self, state: State, last: Tick | None) -> Input:
-        given = self._teacher.respond(state, last)
-        seen = self._teacher.seen or state
-        pace = seen.speed / self._controller.plan.speed_at(seen.progress)
-        self._slow = self._slow + 1 if pace < TOO_SLOW else 0
-        if pace > TOO_FAST or self._slow > ticks(PATIENCE_S) or self._nears_edge(seen):
-            self._alert = max(self._alert - 1, ticks(CALM_S))
-        else:
-            self._alert -= 1
-        return given if self._alert > 0 else Input()
+    def press(self, state: State, cues: Cues) -> ArrayLike: ...
 
-    def hear(self, line: Line) -> None:
-        self._teacher.hear(line)
-        if isinstance(line, Rewound):
-            self._alert = ticks(AFTER_REWIND_S)
 
-    def _nears_edge(self, state: State) -> bool:
-        # A car goes where it points. A quadcopter's spin does not bend its path.
-        turn = state.spin * FORESIGHT_S / 2 if self._vehicle.kind == "car" else 0.0
-        cos, sin = math.cos(turn), math.sin(turn)
-        x = state.x + (state.vx * cos - state.vy * sin) * FORESIGHT_S
-        y = state.y + (state.vx * sin + state.vy * cos) * FORESIGHT_S
-        progress, offset = self._track.locate(x, y, state.progress)
-        room = self._track.half_width_at(progress) - abs(offset) - self._vehicle.width_m / 2
-        astray = abs(offset - self._controller.offset_at(state, progress))
-        return room < NEAR_EDGE_M or astray > ASTRAY_M[self._vehicle.kind]
+@dataclass(frozen=True, kw_only=True)
+class SimulatedPlayer(Teacher):
+    """A teacher whose presses count as a person's keys do. `make` is its class."""
+
+    make: Callable[..., Player]
+    label_delay_ms: float = REACTION_MS
+
+    def join(self, world: World, role: Role, seed: int) -> InputSource:
+        return _Keyboard(_guarded(self.make, Road(world), role, seed))
+
+
+@dataclass(frozen=True)
+class _Keyboard:
+    player: Player
+
+    def respond(self, state: State, cues: Cues) -> Input:
+        return Input(as_action(_guarded(lambda: self.player.press(state, cues))))
+
+    def reset(self) -> None:
+        _guarded(getattr(self.player, "reset", lambda: None))
+
+
+def teacher_in_words(name: str) -> str:
+    """Nobody is to take a simulated player's figures for a person's."""
+    return (
+        f"{name} (simulated player)" if name in PLAYERS else "a person" if name == PERSON else name
+    )
+
+
+def is_teacher_name(typed: str) -> bool:
+    return ":" in typed or typed.lower() in (EXPERT, *PLAYERS)
+
+
+def teacher_for(
+    given: str | Callable[..., Any],
+    config: PolicyConfig | None = None,
+    delay_ms: float | None = None,
+    label_delay_ms: float | None = None,
+) -> Teacher:
+    """From a name, `module:function`, `module:Class`, or such a function or class itself.
+
+    A function sees what a learner with this `config` sees. `delay_ms` makes a built-in player that
+    late, and its labels are taken to be as late as it is unless `label_delay_ms` says otherwise.
+    """
+    name = given if isinstance(given, str) else getattr(given, "__name__", "function")
+    found = _imported(given) if isinstance(given, str) and ":" in given else given
+    teacher: Teacher
+    if isinstance(found, type):
+        teacher = SimulatedPlayer(name=name[:80], make=found)
+    elif callable(found) and config:
+        policy = found if isinstance(found, Policy) else FunctionPolicy(config, found)
+        config.require(policy.config.vehicle, "this learner", "The teacher")
+        teacher = Expert(name=name[:80], policy=policy)
+    elif name.lower() == EXPERT:
+        teacher = Expert()
+    elif name.lower() in PLAYERS:
+        teacher = SimulatedPlayer(name=name.lower(), make=PLAYERS[name])
+        if delay_ms is not None:
+            late = partial(teacher.make, delay_ms=delay_ms)
+            teacher = replace(teacher, make=late, label_delay_ms=delay_ms)
+    else:
+        raise unknown("teacher", name, [EXPERT, *PLAYERS, "module:function", "module:Class"])
+    return teacher if label_delay_ms is None else replace(teacher, label_delay_ms=label_delay_ms)
+
+
+def _imported(typed: str) -> Any:
+    """The module is sought in the current folder first."""
+    module, _, name = typed.rpartition(":")
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        found = pkgutil.resolve_name(f"{module.removesuffix('.py')}:{name}")
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise UserError(f"'{typed}' cannot be loaded as module:function ({cause}).") from error
+    if not callable(found):
+        raise UserError(f"'{typed}' is neither a function nor a class.")
+    return found
+
+
+def _guarded(call: Callable[..., Any], *args: object) -> Any:
+    """Call a user's code, which must not end the program as if all had gone well."""
+    try:
+        return call(*args)
+    except (Exception, SystemExit) as error:
+        raise users_error(error) from error

@@ -1,1 +1,1 @@
-"""Gymnasium, Minari, ONNX, and recordings as arrays and tables."""
+"""Gymnasium, Minari, and recordings as arrays and tables."""

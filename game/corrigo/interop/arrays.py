@@ -1,23 +1,24 @@
 """A recording as arrays, and as a CSV file."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corrigo.learn.labels import read_labels
-from corrigo.learn.timeline import Timeline
-from corrigo.names import SensorName
+from corrigo.learn.data.labels import read_labels
+from corrigo.learn.data.timeline import Timeline
+from corrigo.names import SENSORS
 from corrigo.store.atomic import new_file
 from corrigo.store.lines import Failed, Lapped, PutBack, Rewound, Tick
 from corrigo.store.recording import Recording
 from corrigo.store.sheets import as_cell
 from corrigo.tracks.track import Floats
-from corrigo.world.sensors import SENSORS, Packed, observe_all, packed
-from corrigo.world.state import TICK_S
+from corrigo.world.physics import World
+from corrigo.world.sensors.base import Packed
+from corrigo.world.state import TICK_S, State
 
 STATE_COLUMNS = ("x", "y", "angle", "vx", "vy", "spin", "progress")
 PAIRS = ("action", "policy", "teacher", "control", "label")
@@ -43,19 +44,13 @@ class Arrays:
     """Counts up wherever the state jumps: at a respawn or a rewind."""
 
 
-def read_arrays(path: Path, sensor: SensorName) -> Arrays:
-    return arrays_of(Timeline(path), sensor)
-
-
-def arrays_of(timeline: Timeline, sensor: SensorName) -> Arrays:
+def arrays_of(timeline: Timeline, sensor: str) -> Arrays:
     ticks, world = timeline.ticks, timeline.world
     states, jumps = [tick.state for tick in ticks], np.zeros(len(ticks) + 1, np.int64)
     for at, lines in timeline.events.items():
         jumps[at + 1] = at >= 0 and any(isinstance(line, JUMPS) for line in lines)
     return Arrays(
-        packed(
-            observe_all(SENSORS[sensor][world.vehicle.kind], world.track, world.vehicle, states)
-        ),
+        observations_of(states, world, sensor),
         np.array([[getattr(state, name) for name in STATE_COLUMNS] for state in states]),
         np.array([tick.action for tick in ticks]),
         timeline.labels.values(),
@@ -64,6 +59,11 @@ def arrays_of(timeline: Timeline, sensor: SensorName) -> Arrays:
         np.array([tick.policy or _NONE for tick in ticks]),
         jumps[:-1].cumsum(),
     )
+
+
+def observations_of(states: Iterable[State], world: World, sensor: str) -> Packed:
+    mounted = SENSORS[sensor].on(world.vehicle)
+    return mounted.pack(mounted.observe_all(world.track, world.vehicle, states))
 
 
 def write_csv(recordings: Sequence[Path], path: Path) -> int:

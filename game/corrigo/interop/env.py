@@ -1,6 +1,5 @@
 """`corrigo/Car-v0` and `corrigo/Quad-v0`. docs/python.md describes their spaces and rewards."""
 
-import math
 from typing import TYPE_CHECKING, Any, get_args
 
 import gymnasium
@@ -8,44 +7,28 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from corrigo.drivers.actor import as_action
 from corrigo.drivers.driver import Held
-from corrigo.drivers.expert import controller
+from corrigo.drivers.policy import as_action
 from corrigo.errors import unknown
-from corrigo.names import DEFAULT_TRACKS, SensorName, Starts, VehicleName
+from corrigo.names import SENSORS, VEHICLES, Starts
 from corrigo.run.control import policy_drives
 from corrigo.run.loop import Run
+from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
-from corrigo.run.starts import Variety
 from corrigo.store.home import find_home
 from corrigo.store.lines import Failed, Line
 from corrigo.tracks.catalog import Catalog
 from corrigo.world.physics import World
-from corrigo.world.rays import NEAREST_M, Rays
-from corrigo.world.sensors import SENSORS, Packed, Sensor, feel_mirror, observe, packed
+from corrigo.world.sensors.base import Packed
 from corrigo.world.state import TICKS_PER_S
-from corrigo.world.vehicles import VEHICLES, Vehicle
+from corrigo.world.vehicles.base import controller
 
 if TYPE_CHECKING:
     from corrigo.ui.monitor import Monitor
 
-MOST_FEEL = 100.0
-
 
 def action_space() -> spaces.Space[Any]:
     return spaces.Box(-1, 1, (2,), np.float32)
-
-
-def observation_space(sensor: Sensor, vehicle: Vehicle) -> spaces.Space[Any]:
-    feel = np.full(len(feel_mirror(sensor, vehicle)), MOST_FEEL, np.float32)
-    if isinstance(sensor, Rays):
-        low, high = (
-            np.full(sensor.shape, m, np.float32)
-            for m in (math.log(NEAREST_M) - 0.01, math.log(sensor.reach_m) + 0.01)
-        )
-        return spaces.Box(np.concatenate([low, -feel]), np.concatenate([high, feel]))
-    image = spaces.Box(0, 255, (sensor.pixels, sensor.pixels, 3), np.uint8)
-    return spaces.Dict(image=image, feel=spaces.Box(-feel, feel))
 
 
 class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
@@ -53,33 +36,35 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
 
     def __init__(
         self,
-        vehicle: VehicleName,
+        vehicle: str,
         track: str | None = None,
-        sensor: SensorName = "rays",
+        sensor: str = "rays",
         starts: Starts = "fixed",
         respawn: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        for what, value, known in (
-            ("sensor", sensor, SENSORS),
-            ("start", starts, get_args(Starts)),
-        ):
-            if value not in known:
-                raise unknown(what, value, known)
-        found = Catalog(find_home().tracks).find(str(track or DEFAULT_TRACKS[vehicle]), vehicle)
-        self._world, self._sensor = World(found.track, VEHICLES[vehicle]), SENSORS[sensor][vehicle]
+        if starts not in get_args(Starts):
+            raise unknown("start", starts, get_args(Starts))
+        driven = VEHICLES[vehicle]()
+        named = str(track or driven.terrain.default_track)
+        found = Catalog(find_home().tracks).find(named, driven.terrain)
+        self._world, self._sensor = World(found.track, driven), SENSORS[sensor].on(driven)
         self._expert = controller(found.track, self._world.vehicle)
-        self._variety, self._respawn, self.render_mode = Variety(starts), respawn, render_mode
+        self._randomization, self._respawn, self.render_mode = (
+            Randomization(starts),
+            respawn,
+            render_mode,
+        )
         self._held = Held()
         self._monitor: Monitor | None = None
         self.action_space = action_space()
-        self.observation_space = observation_space(self._sensor, self._world.vehicle)
+        self.observation_space = self._sensor.space(driven)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Packed, dict[str, Any]]:
         super().reset(seed=seed)
-        start = self._variety.start(
+        start = self._randomization.start(
             self._world, Stream.PRACTICE.seed(int(self.np_random.integers(2**31)))
         )
         self._run = Run(self._world, start, policy_drives, policy=self._held)
@@ -120,7 +105,8 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
         world = self._world
         if self._monitor and self.render_mode == "human":
             self._monitor.show()
-        return packed(observe(self._sensor, world.track, world.vehicle, self._state)), {
+        seen = self._sensor.observe(world.track, world.vehicle, self._state)
+        return self._sensor.pack(seen), {
             "failure": self._failure,
             "failures": self._run.failures,
             "laps": self._run.referee.laps,

@@ -11,13 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError, needing
-from corrigo.interop.arrays import arrays_of
-from corrigo.interop.env import action_space, observation_space
-from corrigo.learn.timeline import Timeline
-from corrigo.names import SensorName
+from corrigo.interop.arrays import arrays_of, observations_of
+from corrigo.interop.env import action_space
+from corrigo.learn.data.timeline import Timeline
+from corrigo.names import SENSORS
 from corrigo.store.lines import Failed
 from corrigo.store.recording import Recording
-from corrigo.world.sensors import SENSORS, observe_all, packed
 
 with needing("minari"):
     import h5py  # noqa: F401
@@ -26,16 +25,12 @@ with needing("minari"):
     from minari.storage.datasets_root_dir import get_dataset_path
 
 
-def write_minari(
-    recordings: Sequence[Path], name: str, root: Path | None, sensor: SensorName
-) -> Path:
+def write_minari(recordings: Sequence[Path], name: str, root: Path | None, sensor: str) -> Path:
     """`root` is a folder of datasets. None is Minari's own."""
     headers = [Recording(path).header for path in recordings]
     vehicle = headers[0].vehicle
     if len({header.vehicle.kind for header in headers}) > 1:
-        raise UserError(
-            "These recordings are of the car and of the quadcopter. A dataset holds one."
-        )
+        raise UserError("These recordings are of different vehicles. A dataset holds one.")
     episodes = [episode for path in recordings for episode in _episodes(Timeline(path), sensor)]
     where = {"MINARI_DATASETS_PATH": str(root.resolve())} if root else {}
     # It warns of each optional fact that is left out, and the author is left out on purpose.
@@ -45,7 +40,7 @@ def write_minari(
                 name,
                 episodes,
                 action_space=action_space(),
-                observation_space=observation_space(SENSORS[sensor][vehicle.kind], vehicle),
+                observation_space=SENSORS[sensor].on(vehicle).space(vehicle),
                 description=f"Corrigo, teachers: {', '.join(sorted({h.teacher for h in headers}))}",
                 data_format="hdf5",
                 jpeg_encoding=False,
@@ -55,7 +50,7 @@ def write_minari(
         return Path(get_dataset_path(name))
 
 
-def _episodes(timeline: Timeline, sensor: SensorName) -> Iterator[Any]:
+def _episodes(timeline: Timeline, sensor: str) -> Iterator[Any]:
     arrays, world = arrays_of(timeline, sensor), timeline.world
     for rows in np.split(
         np.arange(len(arrays.episodes)), np.flatnonzero(np.diff(arrays.episodes)) + 1
@@ -71,9 +66,7 @@ def _episodes(timeline: Timeline, sensor: SensorName) -> Iterator[Any]:
             "teacher": arrays.teacher,
         }
         yield EpisodeBuffer(
-            observations=packed(
-                observe_all(SENSORS[sensor][world.vehicle.kind], world.track, world.vehicle, states)
-            ),
+            observations=observations_of(states, world, sensor),
             actions=arrays.actions[rows].astype(np.float32),
             rewards=(gains * ~(is_last & failed)).tolist(),
             terminations=(is_last & failed).tolist(),

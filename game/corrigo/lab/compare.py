@@ -3,61 +3,65 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from corrigo.drivers.teachers import Teacher, teacher_in_words
 from corrigo.lab import plots
 from corrigo.lab.report import Page
 from corrigo.lab.runner import Row, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
 from corrigo.lab.trial import Taught, measure, trial
-from corrigo.learn.teach import Course
-from corrigo.names import MethodName
-from corrigo.store.design import Design
+from corrigo.learn.config import TeachingConfig
+from corrigo.learn.methods.base import Method
+from corrigo.store.learners.config import PolicyConfig
 from corrigo.tracks.track import Track
-
-TEACHERS = {"expert": "the analog expert", "keys": "the simulated keyboard player"}
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`course` is every method's, bar its method. Each of its tracks is taught on its own."""
+    """Every method and seed follows `teaching`, on each of its tracks in turn."""
 
-    methods: Sequence[MethodName]
+    methods: Sequence[Method]
     seeds: range
-    design: Design
-    course: Course
+    config: PolicyConfig
+    teacher: Teacher
+    teaching: TeachingConfig
     laps: int
     learners: Mapping[str, Taught]
 
     def __call__(self, runner: Runner) -> Page:
-        course, rows = self.course, runner(self._tasks())
+        teaching, rows = self.teaching, runner(self._tasks())
         page = Page(
-            f"{', '.join([*self.methods, *self.learners])} compared",
-            f"The teacher is {TEACHERS[course.teacher.name]}, for {course.rounds} rounds of "
-            f"{course.round_seconds:g} s. The {self.design.vehicle.noun} sees by "
-            f"{self.design.sensor.name}, and the model is {self.design.model}. Each round drives "
-            f"{self.laps} laps alone on each of {len(self.seeds)} test seeds. Lines are means, "
-            "dots are seeds, and bands and ± are 95% intervals over seeds."
+            f"{', '.join([*(m.name for m in self.methods), *self.learners])} compared",
+            f"The teacher is {teacher_in_words(self.teacher.name)}, for {teaching.rounds} "
+            f"rounds of {teaching.round_seconds:g} s. The {self.config.vehicle.words.noun} "
+            f"sees by {self.config.sensor.name}, and the model is {self.config.model}. "
+            f"Each round drives {self.laps} laps alone on each of {len(self.seeds)} test seeds. "
+            "Lines are means, dots are seeds, and bands and ± are 95% intervals over seeds."
             + " Your own learners had their own teacher and time, and were taught once: their "
             "intervals cover only the exams." * bool(self.learners),
             rows,
         )
         by_track = grouped(rows, "track")
-        for track in course.tracks:
+        for track in teaching.tracks:
             if track.name in by_track:
                 _describe(page, track, by_track[track.name])
         return page
 
     def _tasks(self) -> list[Task]:
-        tasks, teacher = [], self.course.teacher
-        for track in self.course.tracks:
+        tasks, teacher = [], self.teacher
+        for track in self.teaching.tracks:
             for seed in self.seeds:
                 where = f"on {track.name}, seed {seed}"
                 for method in self.methods:
-                    course = replace(self.course, method=method, tracks=(track,))
+                    teaching = replace(self.teaching, method=method, tracks=(track,), seed=seed)
                     tasks.append(
-                        Task(f"{method} {where}", trial, (self.design, course, seed, self.laps))
+                        Task(
+                            f"{method.name} {where}",
+                            trial,
+                            (self.config, teacher, teaching, self.laps),
+                        )
                     )
                 for name, learner in self.learners.items():
-                    args = f"your {name}", learner, track.spec, teacher, seed, self.laps
+                    args = f"your {name}", learner, track, teacher, seed, self.laps
                     tasks.append(Task(f"your {name} {where}", measure, args))
         return tasks
 

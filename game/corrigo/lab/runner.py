@@ -17,7 +17,7 @@ from corrigo.world.physics import PHYSICS_VERSION
 
 Row = dict[str, Any]
 
-RESULTS_VERSION = 2
+RESULTS_VERSION = 3
 """Raise it with any change to what a task gives, so that kept results are not mixed with new."""
 RUNS = "corrigo-runs"
 CONNECT_S = 10

@@ -2,28 +2,27 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import asdict
 
-from corrigo.drivers.actor import Actor
 from corrigo.drivers.driver import Driver
-from corrigo.drivers.policy import load_policy
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.policy import Policy, load_policy
+from corrigo.drivers.teachers import Teacher
 from corrigo.lab.runner import Row
-from corrigo.learn.pupil import Pupil
-from corrigo.learn.teach import Course, teach
-from corrigo.run.exam import alone, between_respawns, drive_laps
+from corrigo.learn.config import TeachingConfig
+from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.learn.rounds import teach
+from corrigo.run.exam import between_respawns, exam_run, logged
 from corrigo.run.seeds import Stream
-from corrigo.store.design import Design
-from corrigo.store.folder import Folder
 from corrigo.store.home import Home
-from corrigo.store.learner import Round
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.learners.learner import Round
+from corrigo.store.learners.store import LearnerStore
 from corrigo.store.lines import Line, Tick
-from corrigo.tracks.spec import TrackSpec
-from corrigo.tracks.track import build
+from corrigo.tracks.track import Track
 from corrigo.world.physics import World
 from corrigo.world.referee import Score, score
 from corrigo.world.state import State
@@ -37,37 +36,37 @@ class Taught:
     """A learner's rounds, in memory. Its text holds their checksums, and so stands for it."""
 
     rounds: tuple[Round, ...]
-    actors: tuple[Actor, ...] = field(repr=False)
+    policies: tuple[Policy, ...] = field(repr=False)
 
     @classmethod
-    def of(cls, folder: Folder, up_to: int | None = None) -> "Taught":
-        rounds = folder.read().rounds[:up_to]
-        return cls(rounds, tuple(load_policy(folder, round_) for round_ in rounds))
+    def of(cls, store: LearnerStore, up_to: int | None = None) -> "Taught":
+        rounds = store.read().rounds[:up_to]
+        return cls(rounds, tuple(load_policy(store, round_) for round_ in rounds))
 
 
-def taught(design: Design, course: Course, seed: int) -> Taught:
+def taught(config: PolicyConfig, teacher: Teacher, teaching: TeachingConfig) -> Taught:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Folder(Home(Path(scratch)), "pupil")
-        folder.create(design)
-        teach(Pupil(folder, seed), course)
-        return Taught.of(folder)
+        store = LearnerStore(Home(Path(scratch)), "trial")
+        store.create(config)
+        teach(LearnerTrainer(store), teacher, replace(teaching, exam_laps=0))
+        return Taught.of(store)
 
 
-def trial(design: Design, course: Course, seed: int, laps: int) -> list[Row]:
-    learner = taught(design, course, seed)
-    return measure(course.method, learner, course.tracks[0].spec, course.teacher, seed, laps)
+def trial(config: PolicyConfig, teacher: Teacher, teaching: TeachingConfig, laps: int) -> list[Row]:
+    learner, track = taught(config, teacher, teaching), teaching.tracks[0]
+    return measure(teaching.method.name, learner, track, teacher, teaching.seed, laps)
 
 
 def measure(
-    name: str, learner: Taught, track: TrackSpec, teacher: Scripted, seed: int, laps: int
+    name: str, learner: Taught, track: Track, teacher: Teacher, seed: int, laps: int
 ) -> list[Row]:
     """A row a round. The last also has where it drove and failed."""
-    world, rows = World(build(track), learner.actors[0].design.vehicle), []
-    wishes = teacher.wishes(world.track, world.vehicle)
+    world, rows = World(track, learner.policies[0].config.vehicle), []
+    wanted = teacher.reference(world)
     shown = states_of(driven(teacher, world, seed, 1)[1])
-    for round_, actor in zip(learner.rounds, learner.actors, strict=True):
-        result, lines = driven(actor, world, seed, laps)
-        driver = actor.on(world.track)
+    for round_, policy in zip(learner.rounds, learner.policies, strict=True):
+        result, lines = driven(policy, world, seed, laps)
+        driver = policy.on(world.track)
         rows.append(
             {
                 "method": name,
@@ -77,8 +76,8 @@ def measure(
                 "labels": round_.labels,
                 "teacher_seconds": round_.teacher_seconds,
                 **asdict(result),
-                "loss_on_teacher_states": loss(driver, wishes, shown, world),
-                "loss_on_own_states": loss(driver, wishes, states_of(lines), world),
+                "loss_on_teacher_states": loss(driver, wanted, shown, world),
+                "loss_on_own_states": loss(driver, wanted, states_of(lines), world),
             }
         )
     stretches = list(between_respawns(lines))
@@ -91,11 +90,10 @@ def measure(
     return rows
 
 
-def driven(who: Actor | Scripted, world: World, seed: int, laps: int) -> tuple[Score, list[Line]]:
+def driven(who: Policy | Teacher, world: World, seed: int, laps: int) -> tuple[Score, list[Line]]:
     """The run that `eval` makes with this seed."""
-    run, lines = alone(who, world, world.at_rest(0, Stream.TEST.seed(seed, 0, 0))), list[Line]()
-    run.listeners.append(lines.append)
-    drive_laps(run, laps)
+    run = exam_run(who, world, world.at_rest(0, Stream.TEST.seed(seed, 0, 0)))
+    lines = logged(run, laps)
     return score([run.referee], laps), lines
 
 
@@ -106,7 +104,7 @@ def states_of(lines: Sequence[Line]) -> list[State]:
 def loss(driver: Driver, teacher: Driver, states: Sequence[State], world: World) -> float:
     """The mean squared difference between their actions, on the axes that are in use."""
     errors = np.subtract([*map(driver.act, states)], [*map(teacher.act, states)])
-    return round(float(np.mean(errors[:, : 2 - world.vehicle.steering_only] ** 2)), 8)
+    return round(float(np.mean(errors[:, : world.vehicle.axes] ** 2)), 8)
 
 
 def _spot(state: State) -> list[float]:

@@ -26,7 +26,7 @@ def policy_drives(given: Input) -> Control:
     return POLICY
 
 
-class Takeover:
+class Intervention:
     """A key takes its axis at once and keeps it across the gaps between taps, then fades out.
 
     Holding takes both axes. Letting go of that is deliberate, so the fade starts at once.
@@ -53,19 +53,30 @@ class Takeover:
         return steering, throttle if self._axes == 2 else 0.0
 
 
-class Mixture:
+class Handover:
+    """The policy drives at first, and from a set moment the teacher does."""
+
+    def __init__(self, after_s: float) -> None:
+        self.ticks_left = ticks(after_s)
+
+    def __call__(self, given: Input) -> Control:
+        self.ticks_left -= 1
+        return POLICY if self.ticks_left >= 0 else TEACHER
+
+
+class BetaMixture:
     """DAgger's beta: the teacher drives that share of the time.
 
     Control changes hands in stretches, because a coin toss at every tick feels like lag.
     """
 
     def __init__(self, beta: float, seed: int, stretch_s: float = STRETCH_S) -> None:
-        self._beta, self._rng = beta, random.Random(f"beta {seed}")
+        self.beta, self._rng = beta, random.Random(f"beta {seed}")
         self._control, self._left, self._stretch = POLICY, 0, ticks(stretch_s)
 
     def __call__(self, given: Input) -> Control:
         if not self._left:
-            self._control = TEACHER if self._rng.random() < self._beta else POLICY
+            self._control = TEACHER if self._rng.random() < self.beta else POLICY
             self._left = self._stretch
         self._left -= 1
         return self._control

@@ -1,23 +1,27 @@
 """Exams: a driver alone, headless, for a number of laps on each track."""
 
+import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from scipy.special import gammaincinv
 
-from corrigo.drivers.actor import Actor
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.noise import drift
+from corrigo.drivers.policy import Policy
+from corrigo.drivers.teachers import Teacher
 from corrigo.run.control import policy_drives, teacher_drives
 from corrigo.run.loop import Run
+from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.seeds import Stream
-from corrigo.run.starts import USUAL, Variety
 from corrigo.store.lines import Failed, Line, Tick
 from corrigo.world.physics import Failure, World
 from corrigo.world.referee import Score, score
-from corrigo.world.state import TICK_S, State
+from corrigo.world.state import TICK_S, Action, State
 
 MAX_FAILURES_PER_LAP = 20
+TREMOR = 0.02
+"""An exam adds drifting noise of this spread to each action, so that no two laps are the same."""
 
 Report = Callable[[float], None]
 """Told now and then what share of a job is done, from 0 to 1."""
@@ -30,16 +34,29 @@ def silent(done: float) -> None:
 @dataclass(frozen=True)
 class Result:
     score: Score
+    by_track: tuple[Score, ...]
     sim_seconds: float
     wall_seconds: float
 
 
-def alone(who: Actor | Scripted, world: World, start: State, seed: int | None = None) -> Run:
-    """A run in which one driver has control throughout. A teacher may have its own `seed`."""
-    if isinstance(who, Scripted):
-        teacher = who.driving(world.track, world.vehicle, start.seed if seed is None else seed)
+def alone(who: Policy | Teacher, world: World, start: State) -> Run:
+    """A run in which one driver has control throughout."""
+    if isinstance(who, Teacher):
+        teacher = who.join(world, "drive", start.seed)
         return Run(world, start, teacher_drives, teacher=teacher, teacher_name=who.name)
     return Run(world, start, policy_drives, policy=who.on(world.track))
+
+
+def exam_run(who: Policy | Teacher, world: World, start: State) -> Run:
+    """A driver alone, with the exam's tremor on its actions."""
+    run, rng = alone(who, world, start), random.Random(f"tremor {start.seed}")
+    steering, throttle = drift(rng, TREMOR), drift(rng, TREMOR)
+
+    def trembling(proposed: Action, intended: Action) -> Action:
+        return intended[0] + next(steering), intended[1] + next(throttle)
+
+    run.disturb = trembling
+    return run
 
 
 def drive_laps(run: Run, laps: float, report: Report = silent) -> None:
@@ -50,11 +67,11 @@ def drive_laps(run: Run, laps: float, report: Report = silent) -> None:
             report(run.referee.laps / laps)
 
 
-def practice_lap(policy: Actor, world: World, seed: int) -> list[Line]:
-    """All that happens in a lap driven alone, from somewhere on the track."""
-    run, lines = alone(policy, world, Variety("varied").start(world, seed)), list[Line]()
+def logged(run: Run, laps: float, report: Report = silent) -> list[Line]:
+    """Drive the laps, and give all that happened in them."""
+    lines = list[Line]()
     run.listeners.append(lines.append)
-    drive_laps(run, 1)
+    drive_laps(run, laps, report)
     return lines
 
 
@@ -72,18 +89,18 @@ def between_respawns(lines: Iterable[Line]) -> Iterator[tuple[list[State], Failu
 
 
 def examine(
-    who: Actor | Scripted,
+    who: Policy | Teacher,
     worlds: Sequence[World],
     laps: int,
     stream: Stream,
     seed: int,
     report: Report = silent,
-    variety: Variety = USUAL,
+    randomization: Randomization = NO_RANDOMIZATION,
 ) -> Result:
     """`laps` laps in each world: one run, or a run a lap if the runs are to vary."""
-    repeats, laps_each = (laps, 1) if variety.by_run else (1, laps)
+    repeats, laps_each = (laps, 1) if randomization.by_run else (1, laps)
     runs = [
-        alone(who, world, variety.start(world, stream.seed(seed, i, repeat)))
+        exam_run(who, world, randomization.start(world, stream.seed(seed, i, repeat)))
         for i, world in enumerate(worlds)
         for repeat in range(repeats)
     ]
@@ -92,7 +109,9 @@ def examine(
         drive_laps(run, laps_each, part_of(report, i, len(runs)))
     wall_seconds = time.perf_counter() - began
     sim_seconds = sum(run.ticks for run in runs) * TICK_S
-    return Result(score((run.referee for run in runs), laps_each), sim_seconds, wall_seconds)
+    referees = [run.referee for run in runs]
+    by_track = (score(referees[i : i + repeats], laps_each) for i in range(0, len(runs), repeats))
+    return Result(score(referees, laps_each), tuple(by_track), sim_seconds, wall_seconds)
 
 
 def part_of(report: Report, index: int, parts: int) -> Report:

@@ -3,33 +3,40 @@
 from collections import deque
 
 from corrigo.drivers.driver import Driver
-from corrigo.run.loop import tidy_pair
 from corrigo.world.physics import Failure, World
-from corrigo.world.state import State, ticks
+from corrigo.world.state import State, quantize_action, ticks
 
-AHEAD_S = 1.0
-# A path that has to be found anew grows over a few calls, so that no frame is held up.
-STEPS_AT_ONCE = 15
+AHEAD_S = 2.2
+REDRAW_TICKS = 5
+"""While the vehicle is off the predicted path, a new one is simulated this often."""
 
 
 class Foresight:
-    """While the policy drives, each call only adds a tick to the far end of the path."""
+    """The policy's path from the present state. While it drives, a tick only adds to the end."""
 
     def __init__(self, world: World, ahead_s: float = AHEAD_S) -> None:
         self._world, self._ticks = world, ticks(ahead_s)
         self._policy: Driver | None = None
+        self._age = 0
         self.path: deque[State] = deque()
         self.failure: Failure | None = None
         """What the path ends in."""
 
+    @property
+    def warning(self) -> bool:
+        """Whether the teacher is told that the policy needs help."""
+        return self.failure is not None
+
     def update(self, policy: Driver, state: State) -> None:
-        while self.path and self.path[0].clock < state.clock:
-            self.path.popleft()
-        if policy is not self._policy or not self.path or self.path[0] != state:
-            self._policy, self.path, self.failure = policy, deque([state]), None
-        for _ in range(STEPS_AT_ONCE):
-            if self.failure or len(self.path) > self._ticks:
-                break
-            last = self.path[-1]
-            after, self.failure = self._world.step(last, tidy_pair(policy.act(last)))
-            self.path.append(after)
+        """Call this once a tick."""
+        path, self._age = self.path, self._age + 1
+        while path and path[0].clock < state.clock:
+            path.popleft()
+        near = path and path[0].clock == state.clock and abs(path[0].progress - state.progress) < 1
+        stale = not near or (path[0] != state and self._age >= REDRAW_TICKS)
+        if stale or policy is not self._policy:
+            path = self.path = deque([state])
+            self._policy, self.failure, self._age = policy, None, 0
+        while not self.failure and len(path) <= self._ticks:
+            after, self.failure = self._world.step(path[-1], quantize_action(policy.act(path[-1])))
+            path.append(after)

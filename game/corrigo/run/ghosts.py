@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from corrigo.drivers.actor import Actor
+from corrigo.drivers.policy import Policy
 from corrigo.run.exam import alone
 from corrigo.run.loop import Run
 from corrigo.store.lines import Line, Rewound, Tick
@@ -13,7 +13,7 @@ OUT_OF_SIGHT_LENGTHS = 14
 class Ghosts:
     """Listens to a run. Unless they race, one that falls out of sight rejoins it."""
 
-    def __init__(self, run: Run, policies: Mapping[int, Actor], race: bool = False) -> None:
+    def __init__(self, run: Run, policies: Mapping[int, Policy], race: bool = False) -> None:
         self._run, self._race = run, race
         self.runs = {n: alone(policy, run.world, run.state) for n, policy in policies.items()}
         """By round."""

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from corrigo.drivers.driver import Driver, Input, Teacher
-from corrigo.drivers.expert import controller
-from corrigo.run.control import Rule, Takeover
+from corrigo.drivers.driver import Cues, Driver, Input, InputSource
+from corrigo.run.control import Intervention, Rule
+from corrigo.run.foresight import Foresight
 from corrigo.store.lines import (
     FORMAT,
     PERSON,
@@ -26,7 +26,8 @@ from corrigo.store.lines import (
 from corrigo.store.recording import Recorder
 from corrigo.world.physics import PHYSICS_VERSION, Failure, World
 from corrigo.world.referee import Referee
-from corrigo.world.state import NEUTRAL, TICK_S, Action, State, clip, ticks, tidy
+from corrigo.world.state import NEUTRAL, TICK_S, Action, State, quantize, quantize_action, ticks
+from corrigo.world.vehicles.base import controller
 
 REWIND_S = 2.0
 REWIND_WAIT_S = 1.0
@@ -44,40 +45,45 @@ class Run:
         rule: Rule,
         *,
         policy: Driver | None = None,
-        teacher: Teacher | None = None,
+        teacher: InputSource | None = None,
         teacher_name: str = "",
         pace_mps: float | None = None,
     ) -> None:
         self.world, self.state, self.policy = world, start, policy
-        self._rule, self._teacher, self.teacher_name = rule, teacher, teacher_name
+        self.rule, self._teacher, self.teacher_name = rule, teacher, teacher_name
         self._pace_mps = pace_mps or controller(world.track, world.vehicle).plan.mean_pace_mps
         self.referee = Referee(world, start, self._pace_mps)
-        self.listeners: list[Callable[[Line], None]] = [teacher.hear] if teacher else []
+        self.listeners: list[Callable[[Line], None]] = []
         self.last: Tick | None = None
-        self.afterwards: list[Callable[[Line], None]] = []
-        """Listeners that may add lines of their own, and so hear a tick once it is all told."""
         self.ticks = self.failures = 0
         self.seconds = 0.0
         """Real time: ticks at the game's speed, and countdowns."""
         self.speed = 1.0
+        self.foresight: Foresight | None = None
+        """Where the policy is about to go, if anyone is there to be shown it."""
         self.rewinds_failures = False
         self.disturb: Callable[[Action, Action], Action] | None = None
         """From the policy's action and the intended one, to the one that is executed."""
         self._rewound_at = -ticks(HISTORY_S)
         self._history: deque[tuple[int, State]] = deque(maxlen=ticks(HISTORY_S))
 
+    @property
+    def cues(self) -> Cues:
+        in_control = self.last.control[0] > 0 if self.last else self.policy is None
+        return Cues(in_control, bool(self.foresight and self.foresight.warning), self.speed)
+
     def tick(self) -> Failure | None:
         """Let the drivers propose, decide who has control, step the world, judge, record."""
         state, referee = self.state, self.referee
-        proposed = tidy_pair(self.policy.act(state)) if self.policy else None
-        given = self._teacher.respond(state, self.last) if self._teacher else _NO_INPUT
-        control = self._rule(given)
-        taught = tidy_pair(given.action) if self._teacher else None
+        proposed = quantize_action(self.policy.act(state)) if self.policy else None
+        given = self._teacher.respond(state, self.cues) if self._teacher else _NO_INPUT
+        control = self.rule(given)
+        taught = quantize_action(given.action) if self._teacher else None
         action = proposed or NEUTRAL
         if taught:
-            action, control = _blend(action, taught, control), tidy_pair(control)
-        if self.disturb and proposed:
-            action = tidy_pair(self.disturb(proposed, action))
+            action, control = _blend(action, taught, control), quantize_action(control)
+        if self.disturb:
+            action = quantize_action(self.disturb(proposed or action, action))
 
         after, impact = self.world.step(state, action)
 
@@ -96,9 +102,10 @@ class Run:
         lines: list[Line] = [tick]
         if failure:
             lines.append(Failed(failure, after))
+            self._reset_teacher()
         if len(referee.finished) > laps:
-            lines.append(Lapped(tidy(referee.finished[-1].seconds)))
-        for listener in (*self.listeners, *self.afterwards):
+            lines.append(Lapped(quantize(referee.finished[-1].seconds)))
+        for listener in self.listeners:
             for line in lines:
                 listener(line)
         # Not twice running, or a place that the teacher cannot save would never be left.
@@ -108,6 +115,8 @@ class Run:
             and self.ticks - self._rewound_at > ticks(2 * REWIND_S)
         ):
             self.rewind()
+        if self.foresight and self.policy:
+            self.foresight.update(self.policy, self.state)
         return failure
 
     def rewind(self) -> None:
@@ -117,20 +126,21 @@ class Run:
         for _ in range(min(ticks(REWIND_S), len(self._history))):
             tick, state = self._history.pop()
         self._rewound_at = self.ticks
-        if isinstance(self._rule, Takeover):
-            self._rule.grant()
+        if isinstance(self.rule, Intervention):
+            self.rule.grant()
         self.jump(Rewound(tick, state))
         self.wait(REWIND_WAIT_S)
 
     def jump(self, to: Rewound) -> None:
         self.state, self.last = to.state, None
         self.referee.note_placed(to.state)
+        self._reset_teacher()
         self.tell(to)
 
     def wait(self, seconds: float) -> None:
         """Charge the teacher for a countdown."""
         self.seconds += seconds
-        self.tell(Waited(tidy(seconds)))
+        self.tell(Waited(quantize(seconds)))
 
     def set_speed(self, speed: float) -> None:
         if speed != self.speed:
@@ -140,6 +150,7 @@ class Run:
     def put_back(self) -> None:
         """A person's way out of being stuck. It is no failure, and gains no ground."""
         self.state = self.referee.put_back(self.state)
+        self._reset_teacher()
         self.tell(PutBack())
 
     def end(self) -> None:
@@ -149,20 +160,24 @@ class Run:
         for listener in self.listeners:
             listener(line)
 
-    def header(self, mode: Mode, reaction_ms: float = 0.0) -> Header:
+    def header(self, mode: Mode, label_delay_ms: float = 0.0, device: str = "script") -> Header:
         """The first line of this run's recording."""
         return Header(
             format=FORMAT,
             physics=PHYSICS_VERSION,
             mode=mode,
             teacher=self.teacher_name,
-            device="script",
-            reaction_ms=reaction_ms,
+            device=device,
+            reaction_ms=label_delay_ms,
             seed=self.state.seed,
             pace_mps=self._pace_mps,
             vehicle=self.world.vehicle,
             track=self.world.track.spec,
         )
+
+    def _reset_teacher(self) -> None:
+        if self._teacher:
+            self._teacher.reset()
 
 
 @contextmanager
@@ -174,12 +189,8 @@ def recorded(run: Run, folder: Path, header: Header) -> Iterator[Path]:
         run.end()
 
 
-def tidy_pair(pair: Action) -> Action:
-    return tidy(clip(pair[0])), tidy(clip(pair[1]))
-
-
 def _blend(policy: Action, teacher: Action, share: Action) -> Action:
     return (
-        tidy(policy[0] + (teacher[0] - policy[0]) * share[0]),
-        tidy(policy[1] + (teacher[1] - policy[1]) * share[1]),
+        quantize(policy[0] + (teacher[0] - policy[0]) * share[0]),
+        quantize(policy[1] + (teacher[1] - policy[1]) * share[1]),
     )

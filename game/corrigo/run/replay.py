@@ -3,14 +3,14 @@
 import math
 from dataclasses import dataclass
 
-from corrigo.drivers.driver import Input
+from corrigo.drivers.driver import Cues, Input
 from corrigo.run.exam import Report, silent
 from corrigo.run.loop import Run
 from corrigo.store.lines import Control, End, Failed, Lapped, Line, PutBack, Rewound, Tick
 from corrigo.store.recording import Recording
 from corrigo.world.physics import PHYSICS_VERSION, World
-from corrigo.world.referee import Score, score
-from corrigo.world.state import State
+from corrigo.world.referee import Lap, Score, score
+from corrigo.world.state import State, ticks
 
 # A few times the rounding of a state, which other maths libraries may tip the other way.
 TOLERANCE = 5e-5
@@ -46,6 +46,7 @@ class Playback:
             teacher_name=header.teacher,
             pace_mps=header.pace_mps,
         )
+        self.run.listeners.append(self._hear)
         self._failed: Failed | None = None
         self.max_error_m = 0.0
         self.first_mismatch: int | None = None
@@ -70,13 +71,16 @@ class Playback:
     def act(self, state: State) -> tuple[float, float]:
         return self._tick.action
 
-    def respond(self, state: State, last: Tick | None) -> Input:
+    def respond(self, state: State, cues: Cues) -> Input:
         return Input(self._tick.action)
 
     def _control(self, given: Input) -> Control:
         return self._tick.control
 
-    def hear(self, line: Line) -> None:
+    def reset(self) -> None:
+        """It has no memory."""
+
+    def _hear(self, line: Line) -> None:
         if isinstance(line, Failed):
             self._failed = line
 
@@ -112,16 +116,18 @@ def check(recording: Recording, report: Report = silent) -> Check:
 
 def _as_recorded(recording: Recording) -> Check:
     """The score that the recording itself reports."""
-    progress, failures, times = [], [], []
+    progress, laps = [], [Lap()]
     for line in recording.read_on():
         if isinstance(line, Tick):
             progress.append(line.state.progress)
         elif isinstance(line, Failed):
-            failures.append(line.kind)
+            laps[-1].counts[line.kind] += 1
         elif isinstance(line, Lapped):
-            times.append(line.seconds)
-    laps = (max(progress) - progress[0]) / recording.track.length if progress else 0.0
-    return Check(len(progress), None, None, None, Score.of(max(laps, len(times)), failures, times))
+            laps[-1].ticks = ticks(line.seconds)
+            laps.append(Lap())
+    covered = (max(progress) - progress[0]) / recording.track.length if progress else 0.0
+    found = Score.of(max(covered, len(laps) - 1), laps[:-1], laps[-1:])
+    return Check(len(progress), None, None, None, found)
 
 
 def _numbers(s: State) -> tuple[float, ...]:

@@ -52,7 +52,7 @@ class Home:
 SHIPPED = Home(shipped.ROOT)
 
 
-def find_home(option: Path | None = None) -> Home:
+def find_home(option: str | os.PathLike[str] | None = None) -> Home:
     """`--home`, else `CORRIGO_HOME`, else the checkout, else the platform's user data folder."""
     default = shipped.ROOT if shipped.IN_CHECKOUT else platformdirs.user_data_path("corrigo", False)
     root = Path(option or os.environ.get("CORRIGO_HOME") or default).expanduser().resolve()

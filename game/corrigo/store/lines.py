@@ -8,12 +8,13 @@ from corrigo.names import MAX_DELAY_MS
 from corrigo.tracks.spec import TrackSpec
 from corrigo.world.physics import Failure
 from corrigo.world.state import Action, State
-from corrigo.world.vehicles import Vehicle
+from corrigo.world.vehicles.base import Vehicle
 
 FORMAT = 1
 PERSON = "person"
 
 Mode = Literal["record", "correct", "dagger", "drill", "ask"]
+"""Which rules turn a recording's input into labels. `learn/data/labels.py` has them."""
 TickNumber = Annotated[int, Meta(ge=0, le=2**40)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Control = tuple[Share, Share]

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from corrigo.names import PlayMode
 from corrigo.store.home import Home
 from corrigo.store.preferences import Preferences
 from corrigo.tracks.spec import TrackSpec
@@ -19,7 +18,7 @@ class Place(Struct, frozen=True):
     """A run outside the lessons."""
 
     learner: str
-    mode: PlayMode
+    mode: str
     track: TrackSpec
 
 

@@ -1,10 +1,12 @@
 """Decoding a JSON object that states its format version."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from corrigo.errors import UserError, too_new
+from corrigo.names import SENSORS, VEHICLES
+from corrigo.world.vehicles.base import Vehicle
 
 T = TypeVar("T")
 
@@ -24,9 +26,15 @@ def decode(data: bytes, kind: type[T], supported: int, where: object, what: str)
         version = msgspec.json.decode(text, type=_Versioned).format
         if version > supported:
             raise too_new(where, version, supported)
-        return msgspec.json.decode(text, type=kind)
+        return msgspec.json.decode(text, type=kind, dec_hook=_from_its_table)
     except DECODE_ERRORS as error:
         raise UserError(f"{where}: damaged, or not a Corrigo {what} ({error}).") from None
+
+
+def _from_its_table(kind: type, stored: Any) -> object:
+    """A vehicle or a sensor is stored under its name, which its table turns into its class."""
+    table, key = (VEHICLES, "kind") if kind is Vehicle else (SENSORS, "name")
+    return msgspec.convert(stored, table[str(dict(stored).get(key))])
 
 
 def encode(value: msgspec.Struct) -> bytes:

@@ -10,11 +10,11 @@ from msgspec import to_builtins
 
 from corrigo import shipped
 from corrigo.errors import UserError, blaming, unknown
-from corrigo.names import VehicleName
 from corrigo.tracks.check import flaw
 from corrigo.tracks.generate import generate
 from corrigo.tracks.reshape import reversed_spec, scaled_spec
 from corrigo.tracks.spec import TrackSpec, read_spec, validated
+from corrigo.tracks.terrain import ROAD, Terrain
 from corrigo.tracks.track import Track, build
 
 BUILT_IN = ("oval", "circuit", "skyway", "glacier", "slalom", "cavern", "chimney", "storm")
@@ -49,29 +49,34 @@ class Catalog:
     def own_paths(self) -> dict[str, Path]:
         return {p.stem.lower(): p for p in sorted(self.own.glob("*.toml"))} if self.own else {}
 
-    def vehicle_of(self, name: str) -> VehicleName | None:
+    def terrain_of(self, name: str) -> Terrain | None:
         """None for a random or imported track, which is made to suit either."""
         source = self._source(name)
         if isinstance(source, int) or source.suffix.lower() in IMPORTERS:
             return None
-        return read_spec(source).vehicle
+        return read_spec(source).terrain
 
-    def find(self, name: str, vehicle: VehicleName = "car") -> Found:
+    def find(self, name: str, terrain: Terrain = ROAD) -> Found:
         source = self._source(name)
         if isinstance(source, Path) and source.suffix.lower() in IMPORTERS:
-            found = self._import(source, vehicle)
-        else:
-            spec = generate(source, vehicle) if isinstance(source, int) else read_spec(source)
-            track = scaled = drivable(spec, source)
-            if self.scale and self.scale != 1:
-                with blaming(f"{name} at scale {self.scale:g}"):
-                    scaled = checked(scaled_spec(spec, self.scale))
-            widths = 2 * float(track.half_width.min()), 2 * float(track.half_width.max())
-            found = Found(scaled, self.scale or 1.0, track.length, widths)
-        if self.reverse:
-            turned = drivable(reversed_spec(found.track.spec, found.track.length), name)
-            return replace(found, track=turned)
-        return found
+            return self._turned(self._import(source, terrain))
+        spec = generate(source, terrain) if isinstance(source, int) else read_spec(source)
+        return self.reshaped(drivable(spec, source))
+
+    def reshaped(self, track: Track) -> Found:
+        """The track at this catalog's scale, and in its direction."""
+        scaled = track
+        if self.scale and self.scale != 1:
+            with blaming(f"{track.name} at scale {self.scale:g}"):
+                scaled = checked(scaled_spec(track.spec, self.scale))
+        widths = 2 * float(track.half_width.min()), 2 * float(track.half_width.max())
+        return self._turned(Found(scaled, self.scale or 1.0, track.length, widths))
+
+    def _turned(self, found: Found) -> Found:
+        if not self.reverse:
+            return found
+        track = found.track
+        return replace(found, track=drivable(reversed_spec(track.spec, track.length), track.name))
 
     def _source(self, name: str) -> Path | int:
         """A file, or the seed of a random track."""
@@ -89,7 +94,7 @@ class Catalog:
         known = [*BUILT_IN, *self.own_paths(), "random:SEED (such as random:7)", "a file"]
         raise unknown("track", name, known)
 
-    def _import(self, path: Path, vehicle: VehicleName) -> Found:
+    def _import(self, path: Path, terrain: Terrain) -> Found:
         # Only now, because the readers' libraries would slow every start.
         from corrigo.tracks.importers.fit import fit, scale_for
 
@@ -98,19 +103,19 @@ class Catalog:
             outline = getattr(import_module(f"corrigo.tracks.importers.{kind}"), f"read_{kind}")(
                 path
             )
-            scale = self.scale or scale_for(outline, vehicle)
+            scale = self.scale or scale_for(outline, terrain.needs)
             about = f"Imported at {scale:g} times the scale of its file." * (scale != 1)
             name = "".join(filter(str.isprintable, path.stem))[:65] or "imported"
             name += f" x{scale:g}" * bool(self.scale)
-            points = fit(outline, vehicle, scale)
-            track = checked(TrackSpec(name=name, about=about, vehicle=vehicle, points=points))
+            points = fit(outline, terrain.needs, scale)
+            track = checked(TrackSpec(name=name, about=about, vehicle=terrain.key, points=points))
         widths = float(outline.widths.min()), float(outline.widths.max())
         return Found(track, scale, outline.length, widths, outline.unit)
 
 
-def load_track(name: str, vehicle: VehicleName = "car") -> Track:
-    """A built-in name, `random:SEED` or a file. `vehicle` is for those that suit either."""
-    return Catalog().find(name, vehicle).track
+def load_track(name: str, terrain: Terrain = ROAD) -> Track:
+    """A built-in name, `random:SEED` or a file. `terrain` is for those that suit either."""
+    return Catalog().find(name, terrain).track
 
 
 def drivable(spec: TrackSpec, source: object) -> Track:

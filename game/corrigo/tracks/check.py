@@ -9,7 +9,6 @@ from corrigo.tracks.crossings import apart, touching
 from corrigo.tracks.track import Track
 
 MIN_INNER_RADIUS_M = 0.5
-WAY_PAST_M = {"car": 2.5, "quad": 1.4}
 LEAST_LOOP_M = 50.0
 """Between a bridge and the road beneath it, so that no vehicle is ever near both."""
 
@@ -56,7 +55,7 @@ def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
     for obstacle in spec.obstacles:
         off_centre = max(abs(obstacle.offset_m) - obstacle.shuffle_m - obstacle.swing_m, 0)
         room = track.half_width_at(obstacle.at_m) + off_centre - obstacle.radius_m
-        if room < WAY_PAST_M[spec.vehicle]:
+        if room < spec.terrain.way_past_m:
             return at(
                 track.index(obstacle.at_m),
                 f"the obstacle at {obstacle.at_m:.0f} m leaves no way past",

@@ -9,28 +9,26 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError
-from corrigo.names import VehicleName
 from corrigo.tracks.check import flaw
 from corrigo.tracks.polyline import spans_of, steps_of
 from corrigo.tracks.spec import WIDTHS_M, Ice, Obstacle, OpenEdge, TrackSpec, validated
+from corrigo.tracks.terrain import Terrain
 from corrigo.tracks.track import Floats, Track
 
 Paint = Literal["left", "right", "ice"]
 
 UNDO_STEPS = 200
-SIZES = {"car": 1.0, "quad": 0.35}
-"""Of brushes, obstacles and the first loop."""
 BRUSH_M = 5.0
 PULL_M = 25.0
 """Points within this much track of a dragged one follow it, so a dense line bends smoothly."""
 
 
-def first_loop(vehicle: VehicleName) -> TrackSpec:
-    turns, size = np.linspace(-0.25, 0.75, 8, endpoint=False) * 2 * np.pi, SIZES[vehicle]
+def first_loop(terrain: Terrain) -> TrackSpec:
+    turns, size = np.linspace(-0.25, 0.75, 8, endpoint=False) * 2 * np.pi, terrain.size
     x, y = (np.round(r * size * f(turns), 1).tolist() for r, f in ((90, np.cos), (55, np.sin)))
-    width = 10.0 if vehicle == "car" else 5.0
+    width = terrain.needs.usual_width
     points = tuple(zip(x, y, [width] * len(x), strict=True))
-    return TrackSpec(name="my track", vehicle=vehicle, points=points)
+    return TrackSpec(name="my track", vehicle=terrain.key, points=points)
 
 
 class Draft:
@@ -111,7 +109,7 @@ class Draft:
         return np.array(track.grip < 1 if paint == "ice" else track.open[int(paint == "right")])
 
     def paint(self, paint: Paint, progress: float, on: bool) -> None:
-        track, reach = self.track, round(BRUSH_M * SIZES[self.spec.vehicle])
+        track, reach = self.track, round(BRUSH_M * self.spec.terrain.size)
         rows = (track.index(progress) + np.arange(-reach, reach + 1)) % track.samples
         if paint == "ice":
             grip = track.grip.copy()
@@ -132,7 +130,7 @@ class Draft:
     def put_obstacle(self, number: int, at: Floats) -> None:
         """One past the last is a new one."""
         obstacles, (progress, offset) = list(self.spec.obstacles), self.lane(at)
-        obstacles += [Obstacle(0, 1.2 * SIZES[self.spec.vehicle])] * (number == len(obstacles))
+        obstacles += [Obstacle(0, 1.2 * self.spec.terrain.size)] * (number == len(obstacles))
         half = self.track.half_width_at(progress)
         offset = round(min(max(offset, -half), half), 2)
         obstacles[number] = replace(obstacles[number], at_m=round(progress, 2), offset_m=offset)
@@ -148,7 +146,7 @@ class Draft:
 
     def _pull(self, number: int) -> Floats:
         laps = (_knots(self.points)[:-1] - _knots(self.points)[number] + 0.5) % 1 - 0.5
-        share = (np.abs(laps) * self.track.length / (PULL_M * SIZES[self.spec.vehicle])).clip(max=1)
+        share = (np.abs(laps) * self.track.length / (PULL_M * self.spec.terrain.size)).clip(max=1)
         return np.asarray((1 + np.cos(np.pi * share)) / 2)
 
     def _stretches(self, marked: NDArray[np.bool_]) -> list[tuple[float, float]]:

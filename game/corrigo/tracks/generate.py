@@ -3,40 +3,18 @@
 import itertools
 import math
 import random
-from dataclasses import dataclass
 
 import numpy as np
 
-from corrigo.names import VehicleName
 from corrigo.tracks.check import flaw
 from corrigo.tracks.spec import TrackSpec
+from corrigo.tracks.terrain import ROAD, Recipe, Terrain
 from corrigo.tracks.track import Floats, Track
 
-Range = tuple[float, float]
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """The ranges that one vehicle's tracks are drawn from."""
-
-    field_m: tuple[float, float]
-    corners: tuple[int, int]
-    radius_m: Range
-    width_m: Range
-    gust_mps: Range
-    step_m: float
-    gap_m: float
-
-
-RECIPES = {
-    "car": Recipe((230, 170), (7, 12), (11, 42), (6.5, 10), (3, 8), step_m=8, gap_m=5),
-    "quad": Recipe((68, 46), (6, 10), (4.8, 11), (4, 6), (0.3, 1.2), step_m=3, gap_m=2),
-}
-
-
-def generate(seed: int, vehicle: VehicleName = "car") -> TrackSpec:
-    """The same seed always gives the same track: a road for the car, a cave for the quadcopter."""
-    recipe = RECIPES[vehicle]
+def generate(seed: int, terrain: Terrain = ROAD) -> TrackSpec:
+    """The same seed always gives the same road, or the same cave."""
+    recipe = terrain.recipe
     # Only Random.random() and uniform() are used: Python keeps their streams across versions.
     rng = random.Random(seed)
     while True:
@@ -50,7 +28,7 @@ def generate(seed: int, vehicle: VehicleName = "car") -> TrackSpec:
         spec = TrackSpec(
             name=f"random:{seed}",
             about="Made from its seed. Every seed is another track.",
-            vehicle=vehicle,
+            vehicle=terrain.key,
             gust_mps=round(rng.uniform(*recipe.gust_mps), 1),
             points=tuple(map(tuple, np.column_stack([line, width]).round(2).tolist())),
         )

@@ -9,7 +9,7 @@ import tomli_w
 from msgspec import Meta, Struct
 
 from corrigo.errors import UserError, blaming, too_new
-from corrigo.names import VehicleName
+from corrigo.tracks.terrain import ROAD, TERRAINS, Terrain, TerrainKey
 
 FORMAT = 1
 MAX_FILE_BYTES = 2_000_000
@@ -59,13 +59,17 @@ class TrackSpec(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     format: Annotated[int, Meta(ge=1)] = FORMAT
     name: Annotated[str, Meta(min_length=1, max_length=80)]
     about: Annotated[str, Meta(max_length=200)] = ""
-    vehicle: VehicleName = "car"
+    vehicle: TerrainKey = ROAD.key
     look: LookName | None = None
     gust_mps: Annotated[float, Meta(ge=0, le=40)] = 0.0
     points: Annotated[tuple[Point, ...], Meta(min_length=4, max_length=MAX_POINTS)]
     open_edges: Annotated[tuple[OpenEdge, ...], Meta(max_length=MAX_FEATURES)] = ()
     ice: Annotated[tuple[Ice, ...], Meta(max_length=MAX_FEATURES)] = ()
     obstacles: Annotated[tuple[Obstacle, ...], Meta(max_length=MAX_FEATURES)] = ()
+
+    @property
+    def terrain(self) -> Terrain:
+        return TERRAINS[self.vehicle]
 
 
 def read_spec(path: Path) -> TrackSpec:

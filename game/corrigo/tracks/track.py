@@ -74,6 +74,10 @@ class Track:
     def __repr__(self) -> str:
         return f"Track({self.spec!r})"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Only the spec is sent to another process, which builds each track once."""
+        return build, (self.spec,)
+
     def index(self, progress: float) -> int:
         """The last sample at or before `progress`, which may be of any lap."""
         return math.floor(progress / self.spacing) % self.samples

@@ -11,14 +11,17 @@ import msgspec
 import pygame
 
 from corrigo.errors import UserError, describe
-from corrigo.learn.background import Background, News
-from corrigo.learn.live import MODES, Setup
-from corrigo.names import PlayMode
+from corrigo.learn.config import TeachingConfig
+from corrigo.learn.live import Live, Setup
+from corrigo.learn.methods.base import Method
+from corrigo.learn.modes import play_mode
+from corrigo.learn.worker import Job, Worker
 from corrigo.store.home import Home
+from corrigo.store.learners.roster import teachable
+from corrigo.store.learners.store import LearnerStore
 from corrigo.store.progress import Progress, progress_file
-from corrigo.store.roster import teachable
 from corrigo.store.settings import Settings, settings_file
-from corrigo.ui.controls import Controls
+from corrigo.ui.controls import Controls, Person
 from corrigo.ui.draw.canvas import LAYOUT, MIN_SIZE, Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
 from corrigo.ui.gamepad import NAMES, Gamepads
@@ -45,7 +48,8 @@ class Scene:
 
     def draw(self, canvas: Canvas) -> None: ...
 
-    def hear(self, news: News) -> None: ...
+    def hear(self, job: Job) -> None:
+        """One of the trainer's jobs has ended."""
 
     def before_leaving(self) -> None: ...
 
@@ -57,16 +61,16 @@ class Screens:
     """The ways to the screens that lead to each other, which saves them importing each other."""
 
     title: Callable[["App"], Scene]
-    run: Callable[["App", Setup, PlayMode | None], Scene]
+    run: Callable[["App", Setup, str | None], Scene]
     """None is the menu of free play."""
     open_file: Callable[["App", Path], None]
 
 
 class App:
     def __init__(
-        self, home: Home, background: Background, screens: Screens, seed: int | None = None
+        self, home: Home, worker: Worker, screens: Screens, seed: int | None = None
     ) -> None:
-        self.home, self.background, self.screens = home, background, screens
+        self.home, self.worker, self.screens = home, worker, screens
         self.controls, self.sound = Controls(), Sound()
         self.scenes: list[Scene] = []
         self.canvas = Canvas(LAYOUT)
@@ -90,18 +94,27 @@ class App:
             return progress_file(self.home).read()
         return Progress()
 
-    def play(self, setup: Setup, mode: PlayMode | None) -> None:
+    def play(self, setup: Setup, mode: str | None) -> None:
         """Leave for a run or the menu. If that cannot be made, the present scene stays."""
-        teaches = mode is not None and MODES[mode].recorded_as
-        own = teachable(self.home, setup.folder) if teaches else setup.folder
+        teaches = mode is not None and play_mode(mode)[1].recorded_as
+        own = teachable(self.home, setup.store) if teaches else setup.store
         for scene in self.scenes:
             scene.before_leaving()
-        self.show(self.screens.run(self, replace(setup, folder=own), mode))
-        if own != setup.folder:
+        self.show(self.screens.run(self, replace(setup, store=own), mode))
+        if own != setup.store:
             self.toast(f"The sample stays as it is. You are teaching its copy, {own.name}.")
 
     def to_title(self) -> None:
         self.show(self.screens.title(self))
+
+    def retrain(self, store: LearnerStore, method: Method) -> None:
+        """In the background, if the learner's labels have changed."""
+        self.worker.retrain(store, TeachingConfig(method, seed=self.next_seed()))
+
+    def live(self, mode: str, setup: Setup) -> Live:
+        """A session in which the person is the teacher."""
+        person = Person(self.controls, label_delay_ms=self.settings.reaction_ms)
+        return Live(mode, setup, person, self.worker, self.next_seed(), self.settings)
 
     def next_seed(self) -> int:
         self._seed += 1
@@ -142,12 +155,12 @@ class App:
             for event in self._mouse.translate(self._gamepads.translate(raw), self.canvas):
                 with self.reporting():
                     self._handle(event)
-        for news in self.background.poll():
-            if news.message:
-                self.complain(news.message)
+        for job in self.worker.poll():
+            if job.error:
+                self.complain(job.error)
             for scene in list(self.scenes):
                 with self.reporting():
-                    scene.hear(news)
+                    scene.hear(job)
         self._toast_left_s -= dt
         self._fade_left_s -= dt
         self.sound.volume = self.settings.volume

@@ -4,12 +4,15 @@ Scancodes put WASD in the same place on every layout, and events catch taps shor
 """
 
 import math
+from dataclasses import dataclass, field
 
 import pygame
 
-from corrigo.drivers.driver import Input
-from corrigo.store.lines import Line, Tick
+from corrigo.drivers.driver import Cues, Input
+from corrigo.drivers.teachers import Role, Teacher
+from corrigo.store.lines import PERSON
 from corrigo.store.settings import Button, Key
+from corrigo.world.physics import World
 from corrigo.world.state import State, clip
 
 ARROWS: dict[int, Button] = {
@@ -109,7 +112,7 @@ class Controls:
         """Taps made in a menu are not driving."""
         self._tapped.clear()
 
-    def respond(self, state: State, last: Tick | None) -> Input:
+    def respond(self, state: State, cues: Cues) -> Input:
         hold = any(self._buttons[code] == "hold" for code in self._down + self._tapped)
         return Input(self.direction(), hold)
 
@@ -120,7 +123,7 @@ class Controls:
         steering, throttle = self._analog()
         return _axis(buttons, "left", "right") or steering, _axis(buttons, "up", "down") or throttle
 
-    def hear(self, line: Line) -> None:
+    def reset(self) -> None:
         """A person sees the screen instead."""
 
     def _analog(self) -> tuple[float, float]:
@@ -136,6 +139,19 @@ class Controls:
 
     def _let_go(self) -> None:
         self._grip, self._dragged = None, (0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Person(Teacher):
+    controls: Controls
+    name: str = field(default=PERSON, kw_only=True)
+
+    def join(self, world: World, role: Role, seed: int) -> Controls:
+        return self.controls
+
+    @property
+    def device(self) -> str:
+        return self.controls.device
 
 
 def pressed(event: pygame.Event, *keys: int) -> bool:

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 import pygame
 
-from corrigo.learn.background import Background
+from corrigo.learn.worker import Worker
 from corrigo.store.home import Home
 from corrigo.ui.app import App
 from corrigo.ui.draw.canvas import forget_fonts
@@ -22,8 +22,8 @@ def launch(home: Home, begin: Callable[[App], None], seed: int | None = None) ->
     """`begin` shows the first scene."""
     window = open_window()
     try:
-        with closing(Background()) as background:
-            app = App(home, background, SCREENS, seed)
+        with closing(Worker()) as worker:
+            app = App(home, worker, SCREENS, seed)
             begin(app)
             try:
                 _run(app, window)

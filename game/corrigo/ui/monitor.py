@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from corrigo.run.loop import Run
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import LAYOUT, Canvas
-from corrigo.ui.draw.dash import Dash
-from corrigo.ui.draw.hud import Heading, draw_hud
-from corrigo.ui.draw.stage import Stage
+from corrigo.ui.draw.panels.dash import Dash
+from corrigo.ui.draw.panels.hud import Heading, draw_hud
+from corrigo.ui.draw.world.stage import Stage
 from corrigo.ui.widgets import hint_bar
 from corrigo.ui.window import open_window
 from corrigo.world.state import TICK_S

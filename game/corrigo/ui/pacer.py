@@ -1,9 +1,11 @@
 """Ticking a run at its own rate, and showing it smoothly between ticks."""
 
+from collections.abc import Callable
+
 from corrigo.run.loop import Run
 from corrigo.store.lines import Failed, Line, PutBack, Rewound
-from corrigo.ui.draw.stage import Stage
-from corrigo.ui.draw.view import between
+from corrigo.ui.draw.world.stage import Stage
+from corrigo.ui.draw.world.view import between
 from corrigo.world.state import TICK_S, State
 
 
@@ -17,13 +19,13 @@ class Pacer:
         """Let game time pass. `step` then pays it off in whole ticks."""
         self._owed_s += dt * self.run.speed
 
-    def step(self) -> bool:
-        """Advance one tick, if one is owed."""
+    def step(self, tick: Callable[[], object]) -> bool:
+        """If a tick is owed, have `tick` advance the run."""
         if self._owed_s < TICK_S - 1e-9:
             return False
         self._owed_s = max(self._owed_s - TICK_S, 0.0)
         self._before = self.run.state
-        self.run.tick()
+        tick()
         return True
 
     def animate(self, dt: float) -> None:
@@ -32,7 +34,7 @@ class Pacer:
     def roll(self, dt: float) -> None:
         """All three, for a run that nothing holds up."""
         self.owe(dt)
-        while self.step():
+        while self.step(self.run.tick):
             pass
         self.animate(dt)
 

@@ -4,26 +4,25 @@ from pathlib import Path
 
 from corrigo.errors import UserError
 from corrigo.learn.live import Setup
-from corrigo.names import PlayMode
-from corrigo.store import pack, recording
+from corrigo.store import recording
+from corrigo.store.learners import pack
 from corrigo.tracks.catalog import IMPORTERS, load_track
 from corrigo.ui.app import App, Scene, Screens
-from corrigo.ui.scenes.drilling import Drills
-from corrigo.ui.scenes.drive import Drive
-from corrigo.ui.scenes.garage import Garage
+from corrigo.ui.scenes.driving.drive import Drive
+from corrigo.ui.scenes.driving.race import Race
+from corrigo.ui.scenes.editing.tracks import free_play_on
+from corrigo.ui.scenes.library.garage import Garage
+from corrigo.ui.scenes.library.viewer import Viewer
 from corrigo.ui.scenes.menu import Menu
-from corrigo.ui.scenes.race import Race
 from corrigo.ui.scenes.title import Title
-from corrigo.ui.scenes.tracks import free_play_on
-from corrigo.ui.scenes.viewer import Viewer
 
 
-def scene_for(app: App, setup: Setup, mode: PlayMode | None) -> Scene:
+def scene_for(app: App, setup: Setup, mode: str | None) -> Scene:
     if mode is None:
         return Menu(app, setup)
     if mode == "race":
         return Race(app, setup)
-    return Drills(app, setup) if mode == "drill" else Drive(app, setup, mode)
+    return Drive(app, setup, mode)
 
 
 def open_file(app: App, path: Path) -> None:

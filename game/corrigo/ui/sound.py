@@ -9,11 +9,10 @@ import pygame
 
 from corrigo.tracks.track import Floats
 from corrigo.world.state import State
-from corrigo.world.vehicles import Vehicle
+from corrigo.world.vehicles.base import Vehicle
 
 RATE = 22_050
 PIECE_S = 0.05
-GEAR_MPS = 9.0
 
 Effect = Literal["crash", "fall", "stall", "lap", "medal", "count", "call"]
 _NOTES: dict[Effect, tuple[float, ...]] = {
@@ -23,7 +22,6 @@ _NOTES: dict[Effect, tuple[float, ...]] = {
     "count": (587,),
     "call": (880, 740, 880),
 }
-_HARMONICS = {"car": (1.0, 0.7, 0.45, 0.35, 0.15, 0.1), "quad": (0.5, 0.35, 0.3, 0.12, 0.1, 0.05)}
 
 
 @cache
@@ -44,33 +42,24 @@ def effect(name: Effect) -> Floats:
     return np.asarray(np.tanh(wave))
 
 
-def pitch_of(vehicle: Vehicle, state: State) -> tuple[float, float]:
-    """Hertz, and loudness from 0 to 1."""
-    if vehicle.kind == "quad":
-        thrust = sum(state.actuators) / 2
-        return 110 + 150 * thrust, 0.25 + 0.4 * thrust
-    gear, revs = divmod(state.speed / GEAR_MPS, 1)
-    return 48 + 20 * gear + 52 * revs, 0.45 + 0.3 * max(state.actuators[1], 0)
-
-
-class Hum:
+class EngineTone:
     """A tone that glides from piece to piece, so that it never clicks."""
 
     def __init__(self) -> None:
         self._phase, self._now = 0.0, (60.0, 0.0)
 
     def piece(self, vehicle: Vehicle, state: State) -> Floats:
-        wanted = pitch_of(vehicle, state)
+        wanted = vehicle.engine_note(state)
         hertz, loudness = np.linspace(self._now, wanted, int(RATE * PIECE_S)).T
         phase = self._phase + 2 * np.pi * np.cumsum(hertz) / RATE
         self._phase, self._now = phase[-1] % (2 * np.pi), wanted
-        wave = sum(share * np.sin(n * phase) for n, share in enumerate(_HARMONICS[vehicle.kind], 1))
+        wave = sum(share * np.sin(n * phase) for n, share in enumerate(vehicle.harmonics, 1))
         return np.asarray(0.16 * loudness * wave)
 
 
 class Sound:
     def __init__(self) -> None:
-        self.volume, self._hum = 0.0, Hum()
+        self.volume, self._engine = 0.0, EngineTone()
         with contextlib.suppress(pygame.error):
             pygame.mixer.init(RATE, -16, 1, 512, allowedchanges=0)
             pygame.mixer.set_reserved(1)
@@ -82,7 +71,7 @@ class Sound:
     def run_engine(self, vehicle: Vehicle, state: State) -> None:
         """It is heard for as long as this is called at every frame."""
         if self._audible and not (channel := pygame.mixer.Channel(0)).get_queue():
-            channel.queue(self._sound(self._hum.piece(vehicle, state)))
+            channel.queue(self._sound(self._engine.piece(vehicle, state)))
 
     @property
     def _audible(self) -> bool:

@@ -11,10 +11,10 @@ import pygame
 from cv2.typing import MatLike
 
 from corrigo.errors import UserError
-from corrigo.learn.timeline import Timeline
+from corrigo.learn.data.timeline import Timeline
 from corrigo.store.atomic import new_file
 from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
-from corrigo.ui.draw.replay import Screening
+from corrigo.ui.draw.replay import ReplayPlayer
 from corrigo.world.state import TICK_S, TICKS_PER_S
 
 SUFFIXES = (".webm", ".gif", ".webp")
@@ -37,7 +37,7 @@ def film(timeline: Timeline, path: Path, first: int, end: int) -> Generator[floa
         raise UserError(f"A {suffix} lasts at most {ANIMATION_MAX_S} s. Choose less, or use .webm.")
     step = 1 if suffix == ".webm" else max(2, math.ceil((end - first) / ANIMATION_MAX_FRAMES))
     count = math.ceil((end - first) / step)
-    frames = _frames(Screening(timeline, first), count, step)
+    frames = _frames(ReplayPlayer(timeline, first), count, step)
     with new_file(path) as draft:
         draft.touch()
         writing = _webm(frames, draft) if suffix == ".webm" else _animation(frames, step, draft)
@@ -47,16 +47,16 @@ def film(timeline: Timeline, path: Path, first: int, end: int) -> Generator[floa
             writing.close()
 
 
-def _frames(screening: Screening, count: int, step: int) -> Iterator[MatLike]:
+def _frames(player: ReplayPlayer, count: int, step: int) -> Iterator[MatLike]:
     pygame.font.init()
     canvas = Canvas(LAYOUT)
     for _ in range(count):
-        screening.draw(canvas)
+        player.draw(canvas)
         strip = Box(canvas.width / 2 - 360, canvas.height - 46, 720, 38)
         canvas.panel(strip)
-        screening.draw_strip(canvas, Box(strip.x + 20, strip.y + 4, 680, strip.height))
+        player.draw_strip(canvas, Box(strip.x + 20, strip.y + 4, 680, strip.height))
         yield cv2.cvtColor(canvas.pixels, cv2.COLOR_BGRA2BGR)
-        screening.play(step * TICK_S)
+        player.play(step * TICK_S)
 
 
 def _webm(frames: Iterator[MatLike], path: Path) -> Generator[int, None, None]:

@@ -1,6 +1,9 @@
 """One vehicle on one track in a pymunk space: from a state and an action to the next state."""
 
+import math
 import random
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 import pymunk
@@ -10,8 +13,8 @@ from corrigo.tracks.check import LEAST_LOOP_M
 from corrigo.tracks.crossings import apart
 from corrigo.tracks.track import Track
 from corrigo.world.obstacles import obstacles_near
-from corrigo.world.state import TICK_S, Action, State, Surroundings, tidy
-from corrigo.world.vehicles import Vehicle
+from corrigo.world.state import TICK_S, Action, State, Surroundings, quantize
+from corrigo.world.vehicles.base import Vehicle
 from corrigo.world.wind import wind_at
 
 PHYSICS_VERSION = 1
@@ -21,7 +24,7 @@ PHYSICS_VERSION = 1
 SUBSTEPS = 2
 WALL_RADIUS_M = 0.3
 FLOOR_FROM_NORMAL = 0.64
-"""For a quadcopter, a wall that faces up this much (a slope under 50 degrees) is floor."""
+"""In a cave, a wall that faces up this much (a slope under 50 degrees) is floor."""
 ROOM_TO_PULL_AWAY = 2.5
 """A place is clear when no obstacle is within this many vehicle lengths ahead."""
 OBSTACLES_WITHIN_M = 25.0
@@ -66,14 +69,14 @@ class World:
         left, right = self.vehicle.rest_actuators
         return replace(
             state,
-            x=tidy(x),
-            y=tidy(y),
-            angle=tidy(self.vehicle.rest_angle(heading)),
+            x=quantize(x),
+            y=quantize(y),
+            angle=quantize(self.vehicle.rest_angle(heading)),
             vx=0.0,
             vy=0.0,
             spin=0.0,
-            actuators=(tidy(left), tidy(right)),
-            progress=tidy(progress),
+            actuators=(quantize(left), quantize(right)),
+            progress=quantize(progress),
         )
 
     def step(self, state: State, action: Action) -> tuple[State, Failure | None]:
@@ -104,14 +107,14 @@ class World:
         progress, offset = track.locate(x, y, state.progress)
         after = replace(
             state,
-            x=tidy(x),
-            y=tidy(y),
-            angle=tidy(angle),
-            vx=tidy(velocity.x),
-            vy=tidy(velocity.y),
-            spin=tidy(spin),
-            actuators=(tidy(actuators[0]), tidy(actuators[1])),
-            progress=tidy(progress),
+            x=quantize(x),
+            y=quantize(y),
+            angle=quantize(angle),
+            vx=quantize(velocity.x),
+            vy=quantize(velocity.y),
+            spin=quantize(spin),
+            actuators=(quantize(actuators[0]), quantize(actuators[1])),
+            progress=quantize(progress),
             clock=state.clock + 1,
         )
         if self._touched:
@@ -129,7 +132,7 @@ class World:
         ]
 
     def _add_walls(self) -> set[pymunk.Shape]:
-        """Gives those that a quadcopter can come down on."""
+        """Gives the walls that are floor."""
         track, floors = self.track, set[pymunk.Shape]()
         edges, floor = track.outside(WALL_RADIUS_M).tolist(), track.facing_up() > FLOOR_FROM_NORMAL
         for side, edge in enumerate(edges):
@@ -137,7 +140,7 @@ class World:
                 if not track.open[side, i]:
                     wall = pymunk.Segment(self._space.static_body, a, b, WALL_RADIUS_M)
                     self._rows[wall] = i
-                    if self.vehicle.kind == "quad" and floor[side, i]:
+                    if self.vehicle.terrain.side_view and floor[side, i]:
                         floors.add(wall)
         # Added in order, they would make the space's search tree a chain.
         self._space.add(*random.Random(0).sample(list(self._rows), len(self._rows)))
@@ -152,6 +155,32 @@ class World:
         near = {o.number: (o.x, o.y) for o in obstacles_near(self.track, state, OBSTACLES_WITHIN_M)}
         for number, body in enumerate(self._obstacles):
             body.position = near.get(number, (1e7 + 1e3 * number, 1e7))
+
+
+@lru_cache(maxsize=32)
+def world_of(track: Track, vehicle: Vehicle) -> World:
+    """A world holds no state between ticks, so runs can share one. Making one takes a while."""
+    return World(track, vehicle)
+
+
+def imagine(track: Track, vehicle: Vehicle, state: State, actions: Iterable[Action]) -> State:
+    """The state after these actions, if the air were still and there were no walls."""
+    x, y, angle, vx, vy, spin = state.x, state.y, state.angle, state.vx, state.vy, state.spin
+    actuators, clock = state.actuators, state.clock
+    around = Surroundings(grip=state.grip * track.grip_at(state.progress), mass=state.mass)
+    dt = TICK_S / SUBSTEPS
+    for action in actions:
+        for _ in range(SUBSTEPS):
+            actuators = vehicle.actuate(actuators, action, angle, math.hypot(vx, vy), spin, dt)
+            ax, ay, turn = vehicle.accelerate(angle, (vx, vy), spin, actuators, around)
+            x, y, angle = x + vx * dt, y + vy * dt, angle + spin * dt
+            vx, vy, spin = vx + ax * dt, vy + ay * dt, spin + turn * dt
+        clock += 1
+    progress, _ = track.locate(x, y, state.progress)
+    return replace(
+        state, x=x, y=y, angle=angle, vx=vx, vy=vy, spin=spin, actuators=actuators,
+        progress=progress, clock=clock,
+    )  # fmt: skip
 
 
 def _note_contact(arbiter: pymunk.Arbiter, _: pymunk.Space, touched: list[pymunk.Shape]) -> None:

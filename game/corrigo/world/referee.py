@@ -1,17 +1,20 @@
 """The rules of scoring: progress, laps, failures, and where the vehicle is put after one."""
 
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import get_args
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from corrigo.world.physics import Failure, World
 from corrigo.world.state import TICK_S, State, ticks
 
 STALL_S = 3.0
 STALL_SHARE_OF_PACE = 0.1
+FAILURE_PENALTY_S = 10.0
 
 
 class Score(Struct, frozen=True):
@@ -23,13 +26,29 @@ class Score(Struct, frozen=True):
     stalls: int
     failures_per_lap: float | None
     mean_lap_s: float | None
+    best_lap_s: float | None = None
+    """The fastest lap without a failure."""
+    race_time_s: float | None = None
+    """The mean lap, plus 10 s for each failure per lap. It is always derived from those two."""
+
+    def __post_init__(self) -> None:
+        if self.mean_lap_s is not None and self.failures_per_lap is not None:
+            penalty_s = FAILURE_PENALTY_S * self.failures_per_lap
+            force_setattr(self, "race_time_s", self.mean_lap_s + penalty_s)
 
     @classmethod
-    def of(cls, laps: float, events: Iterable[str], lap_times_s: list[float]) -> "Score":
-        counts = Counter(events)
-        crashes, falls, stalls = counts["crash"], counts["fall"], counts["stall"]
-        rate = (crashes + falls + stalls) / laps if laps else None
-        return cls(laps, crashes, falls, stalls, rate, fmean(lap_times_s) if lap_times_s else None)
+    def of(cls, laps: float, finished: Sequence["Lap"], unfinished: Iterable["Lap"]) -> "Score":
+        counts = sum((lap.counts for lap in (*finished, *unfinished)), Counter[str]())
+        crashes, falls, stalls = (counts[kind] for kind in get_args(Failure))
+        return cls(
+            laps,
+            crashes,
+            falls,
+            stalls,
+            (crashes + falls + stalls) / laps if laps else None,
+            fmean(lap.seconds for lap in finished) if finished else None,
+            min((lap.seconds for lap in finished if not lap.failures), default=None),
+        )
 
     @property
     def failures(self) -> int:
@@ -46,6 +65,10 @@ class Lap:
     @property
     def seconds(self) -> float:
         return self.ticks * TICK_S
+
+    @property
+    def failures(self) -> int:
+        return sum(self.counts[kind] for kind in get_args(Failure))
 
 
 class Referee:
@@ -102,12 +125,8 @@ class Referee:
         return full and self._recent[-1] - self._recent[0] < self._stall_m
 
 
-def score(referees: Iterable[Referee], laps_each: float = float("inf")) -> Score:
+def score(referees: Sequence[Referee], laps_each: float = float("inf")) -> Score:
     """The score of one or more runs. The last tick's overshoot past `laps_each` is not counted."""
-    laps, counts, times = 0.0, Counter[str](), []
-    for referee in referees:
-        laps += min(referee.laps, laps_each)
-        times += [lap.seconds for lap in referee.finished]
-        for lap in (*referee.finished, referee.lap):
-            counts.update(lap.counts)
-    return Score.of(laps, counts.elements(), times)
+    laps = sum(min(referee.laps, laps_each) for referee in referees)
+    finished = [lap for referee in referees for lap in referee.finished]
+    return Score.of(float(laps), finished, (referee.lap for referee in referees))

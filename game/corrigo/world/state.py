@@ -3,7 +3,9 @@
 import math
 from typing import Annotated, NamedTuple
 
+import numpy as np
 from msgspec import Meta, Struct
+from numpy.typing import ArrayLike, NDArray
 
 TICKS_PER_S = 30
 TICK_S = 1 / TICKS_PER_S
@@ -55,6 +57,13 @@ class Surroundings(NamedTuple):
     mass: float = 1.0
 
 
+def placed(points: ArrayLike, state: State) -> NDArray[np.float64]:
+    """Points in the vehicle's own frame, moved into the world's."""
+    cos, sin = math.cos(state.angle), math.sin(state.angle)
+    turned = np.asarray(points, float) @ np.array([[cos, sin], [-sin, cos]])
+    return np.asarray(turned + np.array([state.x, state.y]))
+
+
 def ticks(seconds: float) -> int:
     return round(seconds * TICKS_PER_S)
 
@@ -63,6 +72,10 @@ def clip(value: float, limit: float = 1.0) -> float:
     return -limit if value < -limit else limit if value > limit else value
 
 
-def tidy(value: float) -> float:
+def quantize_action(action: Action) -> Action:
+    return quantize(clip(action[0])), quantize(clip(action[1]))
+
+
+def quantize(value: float) -> float:
     """Round to five decimals. States and actions are kept so: recordings are exact and short."""
     return round(value * 1e5) / 1e5

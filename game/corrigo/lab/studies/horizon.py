@@ -6,22 +6,23 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.axes import Axes
 
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.teachers import Expert
 from corrigo.lab import plots
 from corrigo.lab.report import Page
 from corrigo.lab.runner import Row, Runner, Task
 from corrigo.lab.stats import column, grouped, log_slope
 from corrigo.lab.studies import chains
 from corrigo.lab.trial import taught
-from corrigo.learn.teach import Course
-from corrigo.names import MethodName
+from corrigo.learn.config import TeachingConfig
+from corrigo.names import METHODS
 from corrigo.run.exam import alone
+from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
-from corrigo.run.starts import Variety
-from corrigo.store.design import Design
+from corrigo.store.learners.config import config_for
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Floats
 from corrigo.world.physics import World
+from corrigo.world.vehicles.car import Car
 
 E = 0.002
 HORIZONS = (4, 8, 16, 32, 64, 128, 256)
@@ -76,13 +77,15 @@ def small_problems(episodes: int, seed: int) -> list[Row]:
     ]
 
 
-def simulator(method: MethodName, seed: int, runs: int) -> list[Row]:
+def simulator(method: str, seed: int, runs: int) -> list[Row]:
     """With respawn off, each tick after the first failure costs 1."""
-    world = World(load_track("circuit"), Design().vehicle)
-    course = Course(method, Scripted("expert"), (world.track,), 2, 40, exam_laps=0)
-    actor, lasted = taught(Design(), course, seed).actors[-1], []
+    world = World(load_track("circuit"), Car())
+    teaching = TeachingConfig(
+        METHODS[method](), (world.track,), seed, plain=True, rounds=2, round_seconds=40
+    )
+    policy, lasted = taught(config_for(Car()), Expert(), teaching).policies[-1], []
     for i in range(runs):
-        run = alone(actor, world, Variety("varied").start(world, Stream.TEST.seed(seed, i)))
+        run = alone(policy, world, Randomization("varied").start(world, Stream.TEST.seed(seed, i)))
         while run.ticks < TICKS[-1] and not run.failures:
             run.tick()
         lasted.append(run.ticks)

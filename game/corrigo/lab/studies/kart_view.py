@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from corrigo.tracks.track import Floats, Track
-from corrigo.world.camera import ROAD, Camera
+from corrigo.world.sensors.camera import ROAD, Camera
 from corrigo.world.state import State
 
 SIZE = (25, 19)

@@ -6,50 +6,50 @@ import numpy as np
 from msgspec.structs import replace
 
 from corrigo.drivers.driver import Driver
-from corrigo.drivers.policy import load_policy
+from corrigo.drivers.policy import NetworkPolicy, load_policy
 from corrigo.lab import plots
 from corrigo.lab.report import Page
 from corrigo.lab.runner import Row, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
 from corrigo.lab.trial import driven, loss
-from corrigo.learn.dataset import Dataset
-from corrigo.learn.network import Augment
-from corrigo.learn.trainer import Settings, fit
+from corrigo.learn.data.dataset import Samples
+from corrigo.learn.training.supervised import Hyperparameters, fit
 from corrigo.run.control import policy_drives
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
-from corrigo.store.design import Design
 from corrigo.store.home import SHIPPED
-from corrigo.store.roster import find_round
+from corrigo.store.learners.config import config_for
+from corrigo.store.learners.roster import find_round
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
-from corrigo.world.rays import Rays
-from corrigo.world.sensors import observe_all
+from corrigo.world.sensors.base import Observation
+from corrigo.world.sensors.rays import Rays
 from corrigo.world.state import Action, State, clip, ticks
+from corrigo.world.vehicles.car import Car
 
-MATCHED = Design(loss="mse")
+MATCHED = config_for(Car(), loss="mse")
 CASES = {
     "A teacher that it can match": MATCHED,
     "Too weak a model": replace(MATCHED, model="linear"),
     "The teacher sees more": replace(MATCHED, sensor=Rays(reach_m=6.0)),
     "An inconsistent teacher": MATCHED,
 }
-MOOD_S = 0.5
-MOOD = 0.3
+PULL_S = 0.5
+PULL = 0.3
 # Mirroring and noise would keep even a matching model from the teacher.
-PLAIN = Settings(steps=2000, weight_decay=(0.02, 0.02), augment=Augment(0.0, 0.0, 0.0))
+PLAIN = Hyperparameters(steps=2000, weight_decay=(0.02, 0.02)).plain()
 
 
-class Moody:
+class Inconsistent:
     """Pulls to one side or the other for a while, for no reason that can be seen."""
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
 
     def act(self, state: State) -> Action:
-        rng = random.Random(state.seed * 1_000_003 + state.clock // ticks(MOOD_S))
+        rng = random.Random(state.seed * 1_000_003 + state.clock // ticks(PULL_S))
         steering, throttle = self._driver.act(state)
-        return clip(steering + rng.choice((-MOOD, MOOD))), throttle
+        return clip(steering + rng.choice((-PULL, PULL))), throttle
 
 
 def _demonstration(teacher: Driver, world: World, seed: int, seconds: float) -> list[State]:
@@ -61,17 +61,17 @@ def _demonstration(teacher: Driver, world: World, seed: int, seconds: float) -> 
 
 
 def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[Row]:
-    design, rows = CASES[case], []
-    world = World(load_track("circuit"), design.vehicle)
+    config, rows = CASES[case], []
+    world = World(load_track("circuit"), config.vehicle)
     teacher: Driver = load_policy(*find_round(SHIPPED, "sample-corrected")).on(world.track)
-    teacher = Moody(teacher) if "inconsistent" in case else teacher
+    teacher = Inconsistent(teacher) if "inconsistent" in case else teacher
     states = _demonstration(teacher, world, Stream.PRACTICE.seed(seed), sizes_s[-1])
     fresh = _demonstration(teacher, world, Stream.TEST.seed(seed), 100)[::5]
-    views, feels = observe_all(design.sensor, world.track, design.vehicle, states)
+    views, feels = config.sensor.observe_all(world.track, config.vehicle, states)
     labels = np.array([*map(teacher.act, states)], np.float32)
     for count in map(ticks, sizes_s):
-        data = Dataset.of(views[:count], feels[:count], labels[:count])
-        policy = fit(design, data, seed, settings=PLAIN).policy
+        data = Samples.of(Observation(views[:count], feels[:count]), labels[:count])
+        policy = NetworkPolicy(config, fit(config, data, seed, hyper=PLAIN).weights)
         rows.append(
             {
                 "case": case,
@@ -112,7 +112,7 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
         "The same layers and rays",
         "A linear model",
         "Its rays reach 6 m, and the teacher's 60 m",
-        f"The teacher pulls {MOOD} to a random side every {MOOD_S} s",
+        f"The teacher pulls {PULL} to a random side every {PULL_S} s",
     )
     page.section("With the most data", f"Means of {seeds} seeds, with 95% intervals.")
     ends = grouped(last_of(rows, "labels"), "case")

@@ -7,22 +7,22 @@ from dataclasses import dataclass, field
 import numpy as np
 import scipy.linalg
 
-from corrigo.drivers.expert import controller
 from corrigo.lab import plots
 from corrigo.lab.report import Page
 from corrigo.lab.runner import Row, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
 from corrigo.lab.studies import kart_view
-from corrigo.learn.updates import SMILE_ALPHA
+from corrigo.learn.methods.smile import ALPHA
 from corrigo.run.control import policy_drives
 from corrigo.run.exam import drive_laps
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Floats
-from corrigo.world.car import Car
 from corrigo.world.physics import World
 from corrigo.world.state import Action, State
+from corrigo.world.vehicles.base import controller
+from corrigo.world.vehicles.car import Car
 
 CAR = Car(steering_only=True, cruise_mps=14.0)
 """As fast as `expert` laps without a fall at five decisions a second."""
@@ -98,8 +98,8 @@ def smile(lap: Lap, rng: random.Random) -> Iterator[Steer]:
     members, weights, teachers_share = list[Steer](), list[float](), 1.0
     while True:
         members.append(ridge(lap(mixture([*members, teacher], [*weights, teachers_share]))))
-        weights.append(SMILE_ALPHA * teachers_share)
-        teachers_share *= 1 - SMILE_ALPHA
+        weights.append(ALPHA * teachers_share)
+        teachers_share *= 1 - ALPHA
         yield mixture(members, weights)
 
 

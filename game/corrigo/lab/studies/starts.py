@@ -4,39 +4,46 @@ from statistics import fmean
 
 import numpy as np
 
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.teachers import Expert
 from corrigo.lab import plots
 from corrigo.lab.report import Page
 from corrigo.lab.runner import Row, Runner, Task
 from corrigo.lab.stats import column, grouped, half_interval, mean_text
 from corrigo.lab.trial import taught
-from corrigo.learn.teach import Course
+from corrigo.learn.config import TeachingConfig
+from corrigo.names import METHODS
 from corrigo.run.exam import examine
+from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
-from corrigo.run.starts import Variety
-from corrigo.store.design import Design
+from corrigo.store.learners.config import config_for
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
+from corrigo.world.vehicles.car import Car
 
 TRACK = "oval"
 """It has no wind, so from one start the teacher drives one line."""
 SECONDS = 100
-VARIETIES = {
-    "One start": Variety("fixed"),
-    "Varied starts": Variety("varied"),
-    "Varied starts and physics": Variety("varied", grip=0.3, mass=0.3),
+RANDOMIZATIONS = {
+    "One start": Randomization("fixed"),
+    "Varied starts": Randomization("varied"),
+    "Varied starts and physics": Randomization("varied", grip=0.3, mass=0.3),
 }
 
 
 def run_one(name: str, seed: int, laps: int) -> list[Row]:
-    world = World(load_track(TRACK), Design().vehicle)
-    course = Course(
-        "bc", Scripted("expert"), (world.track,), 1, SECONDS, exam_laps=0, variety=VARIETIES[name]
+    world = World(load_track(TRACK), Car())
+    teaching = TeachingConfig(
+        METHODS["bc"](),
+        (world.track,),
+        seed,
+        RANDOMIZATIONS[name],
+        plain=True,
+        round_seconds=SECONDS,
     )
-    actor = taught(Design(), course, seed).actors[-1]
+    policy = taught(config_for(Car()), Expert(), teaching).policies[-1]
     scores = {
-        exam: examine(actor, [world], laps, Stream.TEST, seed, variety=variety).score
-        for exam, variety in VARIETIES.items()
+        exam: examine(policy, [world], laps, Stream.TEST, seed, randomization=randomization).score
+        for exam, randomization in RANDOMIZATIONS.items()
     }
     return [
         {
@@ -56,7 +63,7 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
         [
             Task(f"{name}, seed {each}", run_one, (name, each, laps))
             for each in range(seed, seed + seeds)
-            for name in VARIETIES
+            for name in RANDOMIZATIONS
         ]
     )
     page = Page(
@@ -78,7 +85,9 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
         )
         axes.scatter(xs.repeat(len(rates[0])), np.ravel(rates), s=14, alpha=0.35, **look)
         table.append([name, *map(mean_text, rates), mean_text(column(own, "mean_lap_s"), 1)])
-    axes.set_xticks(range(len(VARIETIES)), [f"Examined with {name.lower()}" for name in VARIETIES])
+    axes.set_xticks(
+        range(len(RANDOMIZATIONS)), [f"Examined with {name.lower()}" for name in RANDOMIZATIONS]
+    )
     axes.set(
         ylabel="Failures per lap", ylim=(-0.03, 1.3 * max(1, *column(rows, "failures_per_lap")))
     )
@@ -86,6 +95,6 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
     page.figure([axes])
     page.section("Failures per lap", f"Means of {seeds} seeds of {laps} laps, with 95% intervals.")
     page.table(
-        ["Taught with", *(f"Exam: {name.lower()}" for name in VARIETIES), "Lap time, s"], table
+        ["Taught with", *(f"Exam: {name.lower()}" for name in RANDOMIZATIONS), "Lap time, s"], table
     )
     return page

@@ -1,35 +1,18 @@
 """Making an outline drivable: scaling it, easing its tightest bends, and parting its legs."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 from scipy.spatial import KDTree
 
 from corrigo.errors import UserError
-from corrigo.names import VehicleName
 from corrigo.tracks.crossings import find_crossings
 from corrigo.tracks.importers.outline import Outline, evenly
 from corrigo.tracks.polyline import steps_of
 from corrigo.tracks.spec import WIDTHS_M, Point
+from corrigo.tracks.terrain import Needs
 from corrigo.tracks.track import MAX_LENGTH_M, MIN_LENGTH_M, Floats
 
-
-@dataclass(frozen=True)
-class Needs:
-    """A vehicle's, in metres."""
-
-    full_size: float
-    """A track whose median width is this or more is left as it is."""
-    usual_width: float
-    least_width: float
-    least_radius: float
-    wall: float
-    step: float
-
-
-NEEDS = {"car": Needs(6.0, 10.0, 5.5, 7.5, 1.6, 1.0), "quad": Needs(3.5, 5.0, 3.2, 4.0, 1.0, 0.5)}
 LEAST_WIDTHS_A_LAP = 25
 """A stubby track is enlarged further, or its bends would be too tight for the vehicle."""
 STEPS_A_POINT = 3
@@ -38,15 +21,15 @@ MOST_MOVED_WIDTHS = 1.2
 PAIRS_A_POINT = 400
 
 
-def scale_for(outline: Outline, vehicle: VehicleName) -> float:
-    needs, width = NEEDS[vehicle], float(np.median(outline.widths))
+def scale_for(outline: Outline, needs: Needs) -> float:
+    width = float(np.median(outline.widths))
     as_it_is = outline.unit == "m" and width >= needs.full_size
     scale = needs.usual_width / min(width, outline.length / LEAST_WIDTHS_A_LAP)
     return 1.0 if as_it_is else float(f"{scale:.3g}")
 
 
-def fit(outline: Outline, vehicle: VehicleName, scale: float) -> tuple[Point, ...]:
-    needs, length = NEEDS[vehicle], outline.length * scale
+def fit(outline: Outline, needs: Needs, scale: float) -> tuple[Point, ...]:
+    length = outline.length * scale
     width = float(np.median(outline.widths)) * scale
     if not (MIN_LENGTH_M <= length <= MAX_LENGTH_M and WIDTHS_M[0] <= width <= WIDTHS_M[1]):
         raise UserError(

@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from corrigo.learn.timeline import Timeline
+from corrigo.learn.data.timeline import Timeline
+from corrigo.store.learners.config import config_for
 from corrigo.store.lines import Failed, Lapped
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.dash import Dash
-from corrigo.ui.draw.hud import Heading, draw_hud
-from corrigo.ui.draw.markings import runs_of
-from corrigo.ui.draw.stage import Stage
+from corrigo.ui.draw.panels.dash import Dash
+from corrigo.ui.draw.panels.hud import Heading, draw_hud
 from corrigo.ui.draw.theme import INK
-from corrigo.ui.draw.view import between
-from corrigo.world.sensors import SENSORS
+from corrigo.ui.draw.world.markings import runs_of
+from corrigo.ui.draw.world.stage import Stage
+from corrigo.ui.draw.world.view import between
 from corrigo.world.state import TICK_S
 
 TRAIL_TICKS = 120
 MOST_MARKS = 400
 
 
-class Screening:
+class ReplayPlayer:
     """`at` is a tick's number, with a fraction between two."""
 
     def __init__(self, timeline: Timeline, at: float = 0.0) -> None:
@@ -47,7 +47,7 @@ class Screening:
 
     def draw(self, canvas: Canvas) -> None:
         timeline, dash = self.timeline, Dash.of_moment(self.timeline, int(self.at))
-        self.stage.draw(canvas, dash.colour, SENSORS["rays"][timeline.world.vehicle.kind])
+        self.stage.draw(canvas, dash.colour, config_for(timeline.world.vehicle).sensor)
         draw_hud(canvas, dash, self.stage)
         track = timeline.world.track
         done = (dash.state.progress - timeline.ticks[0].state.progress) / track.length % 1

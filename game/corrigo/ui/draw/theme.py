@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from corrigo import shipped
 from corrigo.tracks.track import Track
-from corrigo.world.vehicles import Vehicle
 
 
 class Colour(NamedTuple):
@@ -62,5 +61,5 @@ INK = msgspec.convert(_with_colours(_THEME["ink"]), Ink)
 LOOKS = {name: msgspec.convert(_with_colours(t), Look) for name, t in _THEME["looks"].items()}
 
 
-def look_of(track: Track, vehicle: Vehicle) -> Look:
-    return LOOKS[track.spec.look or {"car": "park", "quad": "grotto"}[vehicle.kind]]
+def look_of(track: Track) -> Look:
+    return LOOKS[track.spec.look or track.spec.terrain.default_look]

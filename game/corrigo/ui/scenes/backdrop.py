@@ -2,9 +2,8 @@
 
 import contextlib
 
-from corrigo.drivers.actor import Actor
-from corrigo.drivers.policy import load_policy
-from corrigo.drivers.teachers import Scripted
+from corrigo.drivers.policy import Policy, load_policy
+from corrigo.drivers.teachers import Expert, Teacher
 from corrigo.errors import UserError
 from corrigo.learn.live import Setup
 from corrigo.run.exam import alone
@@ -21,11 +20,11 @@ class Backdrop(Scene):
     """The learner drives, or `expert` in grey until the learner can."""
 
     def stage(self, setup: Setup, across: float = 0.5) -> None:
-        driver: Actor | Scripted = Scripted("expert")
+        driver: Policy | Teacher = Expert()
         with contextlib.suppress(UserError, OSError):
-            if best := setup.folder.read().best:
-                driver = load_policy(setup.folder, best)
-        world = World(setup.track, setup.design.vehicle)
+            if best := setup.store.read().best:
+                driver = load_policy(setup.store, best)
+        world = World(setup.track, setup.config.vehicle)
         self.pacer = Pacer(alone(driver, world, world.at_rest(0.0, 0)), across)
 
     def update(self, dt: float) -> None:

@@ -5,50 +5,56 @@ from functools import partial
 
 import pygame
 
+from corrigo.career.attempt import Attempt, Lesson
+from corrigo.career.lessons import LESSONS
+from corrigo.career.steps import Answer, Go, Look, Quiz, Step, Survey, Tell, Verdict
 from corrigo.errors import UserError, describe
-from corrigo.learn.background import Job, News
-from corrigo.lessons.course import LESSONS
-from corrigo.lessons.desk import Desk, Lesson
-from corrigo.lessons.steps import Answer, Go, Look, Quiz, Step, Survey, Tell, Verdict
+from corrigo.learn.analysis.covariate_shift import survey
+from corrigo.learn.config import TeachingConfig
+from corrigo.learn.methods.bc import BehaviourCloning
+from corrigo.learn.worker import Job
+from corrigo.store.learners.store import LearnerStore
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.charts import curves
-from corrigo.ui.draw.medals import METALS, draw_medal
-from corrigo.ui.draw.notices import draw_notice
+from corrigo.ui.draw.panels.charts import curves
+from corrigo.ui.draw.panels.medals import METALS, draw_medal
+from corrigo.ui.draw.panels.notices import draw_notice
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.scenes.backdrop import Backdrop
 from corrigo.ui.scenes.cards import BODY_INK, Card, lay_card
-from corrigo.ui.scenes.drilling import Drills
-from corrigo.ui.scenes.drive import DEAF_S, Drive, Errand
-from corrigo.ui.scenes.shift import ShiftMap
+from corrigo.ui.scenes.driving.drive import DEAF_S, Drive, LessonRun
+from corrigo.ui.scenes.library.covariate_shift import CovariateShiftMap
 from corrigo.ui.widgets import Row, hint_bar
 
 
 def begin_lesson(app: App, lesson: Lesson) -> None:
-    Tutor(app, Desk(app.home, app.progress(), lesson)).go_on()
+    LessonDirector(app, Attempt(app.home, app.progress(), lesson)).go_on()
 
 
-class Tutor:
+class LessonDirector:
     """Turns each step into a scene."""
 
-    def __init__(self, app: App, desk: Desk) -> None:
-        self.app, self.desk = app, desk
+    def __init__(self, app: App, attempt: Attempt) -> None:
+        self.app, self.attempt = app, attempt
 
     def go_on(self) -> None:
         """The run before is closed first, so that all of it is learnt before the next step."""
         app, interlude = self.app, Interlude(self)
         app.show(interlude)
+        interlude.learners = self.attempt.taught()
         with app.reporting():
-            self.desk.save()
-        interlude.wait_for(*(Job(folder, "bc", app.next_seed()) for folder in self.desk.taught()))
+            self.attempt.save()
+        for store in interlude.learners:
+            if not app.worker.job_for(store):
+                app.retrain(store, BehaviourCloning())
 
     def advance(self) -> None:
-        self.desk.advance()
+        self.attempt.advance()
         self.go_on()
 
     def start_over(self) -> None:
-        self.desk.start_over()
+        self.attempt.start_over()
         self.go_on()
 
     def present(self, step: Step, interlude: "Interlude") -> None:
@@ -56,16 +62,16 @@ class Tutor:
         match step:
             case Survey(setup):
                 # One seed for the lesson, so that its steps tell of the same practice run.
-                pinned = setup.pinned.round if setup.pinned else 0
-                tracks, seed = (setup.track.spec,), self.desk.lesson.number
-                interlude.wait_for(Job(setup.folder, "bc", seed, "shift", tracks, round=pinned))
-                interlude.survey = step
+                teaching = TeachingConfig(
+                    BehaviourCloning(), (setup.track,), self.attempt.lesson.number
+                )
+                job = app.worker.submit(survey, setup.store, teaching, setup.pinned)
+                interlude.survey = job, step
             case Go(mode=mode, setup=setup):
-                errand = Errand(step, self.advance, self.go_on, app.to_title)
-                drills = mode == "drill"
-                app.show(Drills(app, setup, errand) if drills else Drive(app, setup, mode, errand))
+                lesson = LessonRun(step, self.advance, self.go_on, app.to_title)
+                app.show(Drive(app, setup, mode, lesson))
             case Look(setup, shift):
-                app.show(ShiftMap(app, setup, app.to_title, shift, self.advance))
+                app.show(CovariateShiftMap(app, setup, app.to_title, shift, self.advance))
             case Tell(title, text):
                 self._card(title, text, [Row("Go on", self.advance)])
             case Quiz(question, answers):
@@ -77,7 +83,7 @@ class Tutor:
     def trouble(self, text: str) -> None:
         rows = [Row("Start the lesson over", self.start_over), Row("Leave", self.app.to_title)]
         for lender in LESSONS.values():
-            if lender.lends and lender.lends == self.desk.lesson.borrows:
+            if lender.lends and lender.lends == self.attempt.lesson.borrows:
                 redo = partial(begin_lesson, self.app, lender)
                 rows.insert(1, Row(f"Do lesson {lender.number} again", redo))
         self._card("The lesson cannot go on", text, rows)
@@ -93,17 +99,17 @@ class Tutor:
             self.app.push(Card("Not quite", answer.why, lambda: rows, self.app.pop))
 
     def _award(self, verdict: Verdict) -> None:
-        app, lesson = self.app, self.desk.lesson
+        app, lesson = self.app, self.attempt.lesson
         following = LESSONS.get(lesson.number + 1)
         borrowers = [
             n for n, other in LESSONS.items() if lesson.lends and other.borrows == lesson.lends
         ]
-        self.desk.award(verdict.medal, following.number if following else None, borrowers)
+        self.attempt.award(verdict.medal, following.number if following else None, borrowers)
         with app.reporting():
-            self.desk.save()
+            self.attempt.save()
         rows = [Row("Try again", self.start_over), Row("Title screen", app.to_title)]
         if following:
-            onward = Tutor(app, Desk(app.home, self.desk.progress, following))
+            onward = LessonDirector(app, Attempt(app.home, self.attempt.progress, following))
             rows.insert(0, Row("Next lesson", onward.go_on, following.title))
         app.sound.play("medal")
         app.push(Result(lesson, verdict, rows, app.to_title))
@@ -112,52 +118,42 @@ class Tutor:
 class Interlude(Backdrop):
     """Between steps, while the trainer works."""
 
-    def __init__(self, tutor: Tutor) -> None:
-        self._tutor, self._jobs = tutor, list[Job]()
-        self._doing = "Learning from your driving…"
-        self.survey: Survey | None = None
-        self.stage(tutor.desk.setup())
+    def __init__(self, director: LessonDirector) -> None:
+        self._director, self.learners = director, list[LearnerStore]()
+        self.survey: tuple[Job, Survey] | None = None
+        self.stage(director.attempt.setup())
 
-    def wait_for(self, *jobs: Job) -> None:
-        self._jobs += jobs
-        for job in jobs:
-            self._tutor.app.background.submit(job)
+    @property
+    def _job(self) -> Job | None:
+        return next(filter(None, map(self._director.app.worker.job_for, self.learners)), None)
 
     def handle(self, event: pygame.Event) -> None:
         if pressed(event, pygame.K_ESCAPE):
-            self._tutor.app.to_title()
+            self._director.app.to_title()
 
-    def hear(self, news: News) -> None:
-        if news.kind == "trained":
-            self._doing = "It is taking its exam…"
-        if news.job not in self._jobs:
-            return
-        if news.kind == "error":
-            self._jobs.clear()
-            self._tutor.trouble(news.message)
-        elif news.kind == "done":
-            self._jobs.remove(news.job)
-        elif (shift := news.shift) and (survey := self.survey):
-            self._present(lambda: survey.then(shift))
+    def hear(self, job: Job) -> None:
+        if job.error and job.store in self.learners and self._director.app.on_top(self):
+            self._director.trouble(job.error)
+        elif self.survey and job is self.survey[0] and job.result:
+            self._present(partial(self.survey[1].then, job.result))
 
     def update(self, dt: float) -> None:
         super().update(dt)
-        if not self._jobs:
-            self._present(self._tutor.desk.step)
+        if not self._job and not self.survey:
+            self._present(self._director.attempt.step)
 
     def draw(self, canvas: Canvas) -> None:
         super().draw(canvas)
-        if self._tutor.app.on_top(self):
-            lesson = self._tutor.desk.lesson
-            title = "It is practising alone…" if self.survey else self._doing
-            draw_notice(canvas, title, f"Lesson {lesson.number}: {lesson.title}")
+        if self._director.app.on_top(self) and (job := self._job):
+            lesson = self._director.attempt.lesson
+            draw_notice(canvas, job.title, f"Lesson {lesson.number}: {lesson.title}", job.progress)
             hint_bar(canvas, [("Esc", "leave")])
 
     def _present(self, make: Callable[[], Step]) -> None:
         try:
-            self._tutor.present(make(), self)
+            self._director.present(make(), self)
         except (UserError, OSError) as error:
-            self._tutor.trouble(describe(error))
+            self._director.trouble(describe(error))
 
 
 class Result(Card):
@@ -166,7 +162,7 @@ class Result(Card):
     ) -> None:
         super().__init__(lesson.title, verdict.text, lambda: rows, back, DEAF_S)
         self._number, self._medal, self._shown_s = lesson.number, verdict.medal, 0.0
-        self._learners = [(folder.name, folder.read()) for folder in verdict.learners]
+        self._learners = [(store.name, store.read()) for store in verdict.learners]
 
     def update(self, dt: float) -> None:
         super().update(dt)

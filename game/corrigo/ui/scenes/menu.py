@@ -8,26 +8,32 @@ import pygame
 
 from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError, describe
-from corrigo.learn.background import News
-from corrigo.learn.live import MODES, Setup
-from corrigo.names import DEFAULT_TRACKS, PlayMode, SensorName, VehicleName
-from corrigo.store.design import Design, design_for
-from corrigo.store.folder import Folder
-from corrigo.store.learner import Learner
-from corrigo.store.roster import newcomer, usual_learner, usual_or_new, vacant, visible
+from corrigo.learn.live import Setup
+from corrigo.learn.modes import play_mode, play_modes
+from corrigo.learn.worker import Job
+from corrigo.names import SENSORS, VEHICLES
+from corrigo.store.learners.config import PolicyConfig, config_for
+from corrigo.store.learners.learner import Learner
+from corrigo.store.learners.roster import (
+    unnamed_learner,
+    usual_learner,
+    usual_or_new,
+    vacant,
+    visible,
+)
+from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import BUILT_IN, Catalog, load_track
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.charts import exam_chart, minimap
+from corrigo.ui.draw.panels.charts import exam_chart, minimap
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.scenes.backdrop import COLUMN, Backdrop, draw_column
 from corrigo.ui.scenes.cards import Card, Prompt, typed_path
-from corrigo.ui.scenes.history import History
-from corrigo.ui.scenes.modes import WORDS
+from corrigo.ui.scenes.library.history import History
 from corrigo.ui.widgets import Choices, Row, hint_bar
-from corrigo.world.vehicles import VEHICLES
+from corrigo.world.vehicles.base import Vehicle
 
 RECORD_ROW = 3
 CARD = 290
@@ -51,9 +57,9 @@ class Menu(Backdrop):
         else:
             self.choices.handle(event)
 
-    def hear(self, news: News) -> None:
-        if news.folder == self._setup.folder and news.kind in ("trained", "examined", "done"):
-            self._learner = self._setup.folder.read()
+    def hear(self, job: Job) -> None:
+        if job.store == self._setup.store and not job.error:
+            self._learner = self._setup.store.read()
 
     def draw(self, canvas: Canvas) -> None:
         super().draw(canvas)
@@ -69,14 +75,14 @@ class Menu(Backdrop):
     def _draw_learner(self, canvas: Canvas, box: Box) -> None:
         inner, learner = box.inset(16), self._learner
         canvas.panel(box)
-        name = self._setup.folder.name
+        name = self._setup.store.name
         canvas.text(name, (inner.x, box.y + 28), 22, INK.learner, bold=True, fit=inner.width)
         body = Box(inner.x, box.y + 50, inner.width, box.height - 62)
         if self._problem:
             canvas.paragraph(self._problem, body, 14, INK.danger)
         elif learner and learner.rounds:
             last = learner.rounds[-1]
-            sensor = learner.design.sensor.name.capitalize()
+            sensor = learner.config.sensor.name.capitalize()
             facts = f"{sensor}, {last.labels:,} labels, taught for {last.teacher_seconds:.0f} s"
             canvas.text(facts, (inner.x, box.y + 56), 16, fit=inner.width)
             exam_chart(canvas, Box(inner.x, box.y + 80, inner.width, box.height - 96), learner)
@@ -102,9 +108,9 @@ class Menu(Backdrop):
 
     def _rows(self) -> list[Row]:
         return [
-            Row("Learner", self._ask_name, self._setup.folder.name, self._turn_learner),
+            Row("Learner", self._ask_name, self._setup.store.name, self._turn_learner),
             Row("Track", self._ask_track, self._setup.track.name, self._turn_track),
-            *map(self._mode_row, WORDS[self._kind]),
+            *map(self._mode_row, play_modes()),
             Row("New learner", self._ask_name),
             Row(
                 "History",
@@ -117,92 +123,97 @@ class Menu(Backdrop):
         ]
 
     def _open_history(self) -> None:
-        self._app.push(History(self._app, self._setup.folder))
+        self._app.push(History(self._app, self._setup.store))
 
-    def _mode_row(self, mode: PlayMode) -> Row:
-        learner, label = self._learner, WORDS[self._kind][mode].title
+    def _mode_row(self, mode: str) -> Row:
+        learner, (play, method) = self._learner, play_mode(mode)
         if self._problem:
-            return Row(label, None, "pick another learner")
-        if MODES[mode].needs_policy and not (learner and learner.recordings):
-            return Row(label, None, "record a lap first")
-        return Row(label, partial(self._app.play, self._setup, mode), WORDS[self._kind][mode].note)
+            return Row(play.title, None, "pick another learner")
+        if method.needs_policy and not (learner and learner.recordings):
+            return Row(play.title, None, "record a lap first")
+        return Row(
+            play.title,
+            partial(self._app.play, self._setup, mode),
+            play.note.format_map(self._vehicle.words._asdict()),
+        )
 
     @property
-    def _kind(self) -> VehicleName:
-        return self._setup.design.vehicle.kind
+    def _vehicle(self) -> Vehicle:
+        return self._setup.config.vehicle
 
     def _turn_learner(self, step: int) -> None:
-        home, now = self._app.home, self._setup.folder
+        home, now = self._app.home, self._setup.store
         choices = visible(home)
-        if not usual_learner(home, VEHICLES[self._kind]):
-            choices.insert(0, newcomer(home, self._kind))
-        folder = choices[((choices.index(now) if now in choices else 0) + step) % len(choices)]
-        design = learner.design if (learner := folder.try_read()) else self._new_design(self._kind)
-        same = design.vehicle.kind == self._kind
-        track = self._setup.track if same else load_track(DEFAULT_TRACKS[design.vehicle.kind])
+        if not usual_learner(home, self._vehicle):
+            choices.insert(0, unnamed_learner(home, self._vehicle))
+        store = choices[((choices.index(now) if now in choices else 0) + step) % len(choices)]
+        config = (
+            learner.config
+            if (learner := store.try_read())
+            else config_for(VEHICLES[self._vehicle.kind]())
+        )
+        same = config.vehicle.terrain == self._vehicle.terrain
+        track = self._setup.track if same else load_track(config.vehicle.terrain.default_track)
         self._track_at = self._track_at if same else BUILT_IN.index(track.name)
-        self._change(folder, design, track)
+        self._change(store, config, track)
 
     def _turn_track(self, step: int) -> None:
         names = [*BUILT_IN, *self._catalog.own_paths(), self._other_track]
         self._track_at = (self._track_at + step) % len(names)
         name = names[self._track_at]
-        self._go_to(self._catalog.find(name, self._kind).track if isinstance(name, str) else name)
+        self._go_to(
+            self._catalog.find(name, self._vehicle.terrain).track if isinstance(name, str) else name
+        )
 
     def _go_to(self, track: Track) -> None:
         """A track for the other vehicle brings a learner of that vehicle with it."""
-        home, kind = self._app.home, track.spec.vehicle
-        if kind == self._kind:
-            self._change(self._setup.folder, self._setup.design, track)
+        home, vehicle = self._app.home, VEHICLES[track.spec.vehicle]()
+        if vehicle.terrain == self._vehicle.terrain:
+            self._change(self._setup.store, self._setup.config, track)
         else:
-            folder = usual_or_new(home, VEHICLES[kind])
-            self._change(folder, folder.design_or(self._new_design(kind)), track)
-
-    def _new_design(self, kind: VehicleName, sensor: SensorName = "rays") -> Design:
-        return design_for(VEHICLES[kind], sensor)
+            store = usual_or_new(home, vehicle)
+            self._change(store, store.config_or(config_for(vehicle)), track)
 
     def _ask_name(self) -> None:
         app = self._app
 
-        def make(folder: Folder, sensor: SensorName) -> None:
-            folder.create(self._new_design(self._kind, sensor))
+        def make(store: LearnerStore, sensor: str) -> None:
+            store.create(config_for(VEHICLES[self._vehicle.kind](), sensor))
             app.pop()
-            self._change(folder, folder.read().design, self._setup.track)
+            self._change(store, store.read().config, self._setup.track)
             self.choices.selected = RECORD_ROW
 
         def ask_sensor(name: str) -> Scene:
-            folder = vacant(app.home, name)
-            rows = [
-                Row("Rays", partial(make, folder, "rays"), "distances; learns in a second"),
-                Row("Camera", partial(make, folder, "camera"), "a tiny picture; takes longer"),
-            ]
+            store = vacant(app.home, name)
+            rows = [Row(s.capitalize(), partial(make, store, s), SENSORS[s].about) for s in SENSORS]
             return Card("What does it see?", "", lambda: rows, app.pop)
 
-        text = f"It will learn the {self._setup.design.vehicle.noun}. Type its name."
-        suggestion = newcomer(app.home, self._kind).name
+        text = f"It will learn the {self._setup.config.vehicle.words.noun}. Type its name."
+        suggestion = unnamed_learner(app.home, self._vehicle).name
         app.push(Prompt(app, "New learner", text, suggestion, ask_sensor))
 
     def _ask_track(self) -> None:
         def load(name: str) -> None:
             typed = f"random:{name}" if name.isdecimal() else str(typed_path(name))
-            self._other_track, self._track_at = self._catalog.find(typed, self._kind).track, -1
+            self._other_track, self._track_at = (
+                self._catalog.find(typed, self._vehicle.terrain).track,
+                -1,
+            )
             self._go_to(self._other_track)
 
         text = "Type a number for a random track, or the path of a track file."
         self._app.push(Prompt(self._app, "Track", text, str(secrets.randbelow(1000)), load))
 
-    def _change(self, folder: Folder, design: Design, track: Track) -> None:
-        self._setup = replace(
-            self._setup, folder=folder, design=design, track=track, more_tracks=()
-        )
+    def _change(self, store: LearnerStore, config: PolicyConfig, track: Track) -> None:
+        self._setup = replace(self._setup, store=store, config=config, track=track, more_tracks=())
         self._refresh()
 
     def _refresh(self) -> None:
-        folder, self._learner, self._problem = self._setup.folder, None, ""
+        store, self._learner, self._problem = self._setup.store, None, ""
         try:
-            self._learner = folder.read() if folder.exists() else None
+            self._learner = store.read() if store.exists() else None
             if self._learner and self._learner.best:
-                load_policy(folder, self._learner.best)
+                load_policy(store, self._learner.best)
         except (UserError, OSError) as error:
             self._problem = describe(error)
         self.stage(self._setup, across=0.57)

@@ -5,43 +5,43 @@ from functools import partial
 
 import pygame
 
+from corrigo.career.attempt import Lesson, is_open
+from corrigo.career.lessons import LESSONS
 from corrigo.errors import UserError
 from corrigo.learn.live import Setup
-from corrigo.lessons.course import LESSONS
-from corrigo.lessons.desk import Lesson, is_open
+from corrigo.learn.modes import play_modes
+from corrigo.names import VEHICLES
 from corrigo.run.foresight import Foresight
-from corrigo.store.design import design_for
-from corrigo.store.folder import Folder
 from corrigo.store.home import SHIPPED
+from corrigo.store.learners.config import config_for
+from corrigo.store.learners.roster import named, unnamed_learner
+from corrigo.store.learners.store import LearnerStore
 from corrigo.store.progress import Place
-from corrigo.store.roster import named, newcomer
 from corrigo.tracks.catalog import drivable, load_track
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.medals import draw_medal
-from corrigo.ui.draw.paths import draw_path
+from corrigo.ui.draw.panels.medals import draw_medal
 from corrigo.ui.draw.theme import INK
+from corrigo.ui.draw.world.paths import draw_path
 from corrigo.ui.scenes.backdrop import COLUMN, Backdrop, draw_column
 from corrigo.ui.scenes.cards import Card
-from corrigo.ui.scenes.garage import Garage
+from corrigo.ui.scenes.editing.tracks import free_play_on, tracks_card
 from corrigo.ui.scenes.lesson import begin_lesson
-from corrigo.ui.scenes.modes import WORDS
-from corrigo.ui.scenes.settings import settings_card
-from corrigo.ui.scenes.tracks import free_play_on, tracks_card
+from corrigo.ui.scenes.library.garage import Garage
+from corrigo.ui.scenes.options.settings import settings_card
 from corrigo.ui.widgets import ROW_HEIGHT, Choices, Row, hint_bar
-from corrigo.world.vehicles import VEHICLES
 
-SAMPLE = Folder(SHIPPED, "sample-corrected")
+SAMPLE = LearnerStore(SHIPPED, "sample-corrected")
 ACROSS = 0.68
 
 
 class Title(Backdrop):
     def __init__(self, app: App) -> None:
         self._app, self._progress = app, app.progress()
-        self._design = design_for(VEHICLES["car"])
-        self.stage(Setup(SAMPLE, self._design, load_track("circuit")), ACROSS)
-        self._foresight = Foresight(self.pacer.run.world)
+        self._config = SAMPLE.read().config
+        self.stage(Setup(SAMPLE, self._config, load_track("circuit")), ACROSS)
+        self.pacer.run.foresight = Foresight(self.pacer.run.world)
         medals = len(self._progress.medals)
         rows = [
             self._first_row(),
@@ -66,13 +66,10 @@ class Title(Backdrop):
         run, stage = self.pacer.run, self.pacer.stage
 
         def ahead() -> None:
-            if run.policy:
-                self._foresight.update(run.policy, run.state)
-                draw_path(
-                    canvas, stage.view, [(s.x, s.y) for s in self._foresight.path], INK.learner
-                )
+            if run.foresight and run.foresight.path:
+                draw_path(canvas, stage.view, [(s.x, s.y) for s in run.foresight.path], INK.learner)
 
-        stage.draw(canvas, INK.learner, self._design.sensor, on_road=ahead)
+        stage.draw(canvas, INK.learner, self._config.sensor, on_road=ahead)
         top = draw_column(canvas)
         used = canvas.text("Corri", (32, top + 160), 112, INK.learner, bold=True)
         canvas.text("go", (32 + used, top + 160), 112, INK.person, bold=True)
@@ -87,8 +84,8 @@ class Title(Backdrop):
 
     def _first_row(self) -> Row:
         app, last, progress = self._app, self._progress.last, self._progress
-        if isinstance(last, Place) and (resume := self._resume(last)):
-            return Row("Continue", resume, f"{WORDS['car'][last.mode].title}, {last.learner}")
+        if isinstance(last, Place) and last.mode in play_modes() and (resume := self._resume(last)):
+            return Row("Continue", resume, f"{play_modes()[last.mode][0].title}, {last.learner}")
         unwon = [number for number in LESSONS if number not in progress.medals]
         for number in (last, *unwon):
             if isinstance(number, int) and number in LESSONS:
@@ -100,8 +97,8 @@ class Title(Backdrop):
 
     def _resume(self, place: Place) -> Callable[[], None] | None:
         try:
-            folder = named(self._app.home, place.learner)
-            setup = Setup(folder, folder.read().design, drivable(place.track, "The last track"))
+            store = named(self._app.home, place.learner)
+            setup = Setup(store, store.read().config, drivable(place.track, "The last track"))
         except (UserError, OSError):
             return None
         return partial(self._app.play, setup, place.mode)
@@ -159,5 +156,5 @@ class Lessons(Backdrop):
     def _restage(self) -> None:
         if self._staged != self._lesson.track:
             self._staged, track = self._lesson.track, load_track(self._lesson.track)
-            nobody = newcomer(self._app.home, track.spec.vehicle)
-            self.stage(Setup(nobody, design_for(VEHICLES[track.spec.vehicle]), track), ACROSS)
+            nobody = unnamed_learner(self._app.home, vehicle := VEHICLES[track.spec.vehicle]())
+            self.stage(Setup(nobody, config_for(vehicle), track), ACROSS)

@@ -1,0 +1,1 @@
+"""What users import, and what the commands call. docs/python.md describes the public part."""

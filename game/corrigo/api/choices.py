@@ -1,0 +1,124 @@
+"""From what a user asked for to worlds and learners. Mistakes are found before any work starts."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+
+import msgspec
+
+from corrigo.errors import UserError
+from corrigo.names import VEHICLES, Loss, Model
+from corrigo.store.home import Home
+from corrigo.store.learners.config import PolicyConfig, config_for
+from corrigo.store.learners.roster import named, teachable
+from corrigo.store.learners.store import LearnerStore
+from corrigo.tracks.catalog import Catalog
+from corrigo.tracks.terrain import ROAD
+from corrigo.world.physics import World, world_of
+from corrigo.world.vehicles.base import Vehicle
+
+Place = str | PathLike[str]
+Tracks = Place | Sequence[Place] | None
+
+notes = logging.getLogger("corrigo")
+
+
+@dataclass(frozen=True)
+class WorldChoice:
+    """Which tracks and vehicle were asked for. None leaves the choice open."""
+
+    home: Home
+    tracks: Tracks = None
+    vehicle: str | None = None
+    scale: float | None = None
+    reverse: bool = False
+    steering_only: bool = False
+
+    def worlds(
+        self, store: LearnerStore | None = None, config: PolicyConfig | None = None
+    ) -> list[World]:
+        """For a learner, or a policy's `config`, or neither.
+
+        With no track named, they are those that the learner was taught on, else the usual one.
+        """
+        catalog = Catalog(self.home.tracks, self.scale, self.reverse)
+        one = isinstance(self.tracks, str | PathLike)
+        names = [str(self.tracks)] if one else [*map(str, self.tracks or [])]  # type: ignore[arg-type]
+        config = config or (store.read().config if store and store.exists() else None)
+        vehicle = self._vehicle(catalog, names, config, store.name if store else "this policy")
+        own = store.tracks() if store and not names else []
+        found = [*map(catalog.reshaped, own)] or [
+            catalog.find(name, vehicle.terrain) for name in names or [vehicle.terrain.default_track]
+        ]
+        for each in found:
+            if each.scale != 1 and not self.scale:
+                noun = vehicle.words.noun
+                notes.info(f"{each.track.name} is scaled by {each.scale:g} to suit the {noun}.")
+        return [world_of(each.track, vehicle) for each in found]
+
+    def _vehicle(
+        self, catalog: Catalog, names: list[str], config: PolicyConfig | None, learner: str
+    ) -> Vehicle:
+        """The one asked for, else the learner's if it suits the tracks, else the tracks' own."""
+        made_for = {own.key: name for name in names if (own := catalog.terrain_of(name))}
+        if len(made_for) > 1 and not self.vehicle:
+            (a, first), (b, second) = ((VEHICLES[k].words.noun, n) for k, n in made_for.items())
+            raise UserError(
+                f"{first} is for the {a} and {second} for the {b}. "
+                "Choose tracks for one of them, or give --vehicle."
+            )
+        suited = (
+            config.vehicle.kind if config and {*made_for} <= {config.vehicle.terrain.key} else ""
+        )
+        kind = self.vehicle or suited or next(iter(made_for), ROAD.key)
+        chosen = VEHICLES[kind]()
+        if self.steering_only:
+            if not hasattr(chosen, "steering_only"):
+                raise UserError(
+                    f"--steering-only is for the car. A {chosen.words.noun} needs both axes."
+                )
+            chosen = msgspec.structs.replace(chosen, steering_only=True)  # type: ignore[type-var]
+        if not config:
+            return chosen
+        asked = f"--vehicle {kind}" if self.vehicle else next(iter(made_for.values()), "")
+        config.require(chosen, learner, asked)
+        if chosen.axes < config.vehicle.axes:
+            raise UserError(f"'{learner}' was made without --steering-only.")
+        return config.vehicle
+
+
+@dataclass(frozen=True)
+class PolicyChoice:
+    """Which kind of policy was asked for. None leaves the choice open."""
+
+    sensor: str | None = None
+    model: Model | None = None
+    loss: Loss | None = None
+
+    def config(self, store: LearnerStore | None, vehicle: Vehicle) -> PolicyConfig:
+        """A new learner's, or an existing learner's if it agrees with what was asked for."""
+        if not (store and store.exists()):
+            return config_for(vehicle, self.sensor, self.model, self.loss)
+        config = store.read().config
+        for option, asked, has in (
+            ("sensor", self.sensor, config.sensor.name),
+            ("model", self.model, config.model),
+            ("loss", self.loss, config.loss),
+        ):
+            if asked and asked.lower() != has:
+                raise UserError(
+                    f"'{store.name}' was made with --{option} {has}. "
+                    f"For --{option} {asked}, choose a new name."
+                )
+        return config
+
+
+def learner_to_teach(home: Home, name: str, config: PolicyConfig) -> LearnerStore:
+    """An existing learner, a copy of a shipped one, or a new one."""
+    store = named(home, name)
+    own = teachable(home, store)
+    if own != store:
+        notes.info(f"'{store.name}' is shipped with the game, so its copy '{own.name}' is taught.")
+    own.create(config)
+    return own

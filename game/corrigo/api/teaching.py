@@ -1,0 +1,190 @@
+"""Teaching a learner in rounds, cloning recordings, and taking things back."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from corrigo.api.choices import Place, PolicyChoice, Tracks, WorldChoice, learner_to_teach, notes
+from corrigo.api.driving import Driver, load_policy
+from corrigo.drivers.policy import Policy
+from corrigo.drivers.teachers import EXPERT, teacher_for
+from corrigo.errors import UserError
+from corrigo.learn import rounds as loop
+from corrigo.learn.config import TeachingConfig
+from corrigo.learn.data import edits
+from corrigo.learn.data.labels import read_labels
+from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.learn.methods.base import Method
+from corrigo.learn.methods.bc import BehaviourCloning, Editing
+from corrigo.names import METHODS, Device
+from corrigo.store.home import Home, find_home
+from corrigo.store.learners.roster import existing, find_round, named
+from corrigo.store.learners.store import LearnerStore
+from corrigo.store.recording import Recording
+
+if TYPE_CHECKING:
+    from torch.nn import Module
+
+
+def teach(
+    name: str,
+    *,
+    method: str = "dagger",
+    teacher: Driver = EXPERT,
+    track: Tracks = None,
+    rounds: int = 5,
+    round_seconds: float = 40,
+    seed: int = 0,
+    vehicle: str | None = None,
+    sensor: str | None = None,
+    module: "Module | None" = None,
+    plain: bool = False,
+    home: Place | None = None,
+) -> Policy:
+    """Teach as the command does, until the learner has `rounds`. Gives its best round's policy."""
+    teaching = TeachingConfig(
+        method_for(method), seed=seed, plain=plain, rounds=rounds, round_seconds=round_seconds
+    )
+    where = WorldChoice(find_home(home), track, vehicle)
+    store = teach_learner(name, teacher, teaching, where, PolicyChoice(sensor), module=module)
+    return load_policy(store.name, home=home)
+
+
+def method_for(name: str, options: Mapping[str, Any] = {}) -> Method:
+    """The method with those options that are not None. Another method's option is refused."""
+    given = {key: value for key, value in options.items() if value is not None}
+    for key, value in list(given.items()):
+        if key not in _options_of(name):
+            owners = [other for other in METHODS if key in _options_of(other)]
+            if given.pop(key) != _options_of(owners[0])[key]:
+                flag = f"--{key.replace('_', '-')}" + (
+                    f" {value}" if isinstance(value, str) else ""
+                )
+                raise UserError(f"{flag} is for --method {' or '.join(owners)} only.")
+    return METHODS[name](**given)
+
+
+def teach_learner(
+    name: str,
+    teacher: Driver,
+    teaching: TeachingConfig,
+    where: WorldChoice,
+    kind: PolicyChoice,
+    *,
+    exam_tracks: Tracks = None,
+    delay_ms: float | None = None,
+    label_delay_ms: float | None = None,
+    device: Device = "cpu",
+    module: "Module | None" = None,
+    stage: loop.Stages = loop.no_stages,
+) -> LearnerStore:
+    """`teach` with every option. The tracks of `teaching` are filled in from `where`."""
+    if teaching.rounds < 1 or not 1 <= teaching.round_seconds <= 3600 or teaching.seed < 0:
+        raise UserError("rounds must be 1 or more, round_seconds 1 to 3600, and seed 0 or more.")
+    old = named(where.home, name)
+    worlds = where.worlds(old)
+    config = kind.config(old, worlds[0].vehicle)
+    examined = (
+        dataclasses.replace(where, tracks=exam_tracks).worlds(old, config) if exam_tracks else []
+    )
+    teaching = dataclasses.replace(
+        teaching,
+        tracks=tuple(world.track for world in worlds),
+        exam_tracks=tuple(world.track for world in examined),
+    )
+    chosen = teacher_for(teacher, config, delay_ms, label_delay_ms)
+    if old.exists() and (done := len(old.read().rounds)) >= teaching.rounds:
+        raise UserError(
+            f"'{old.name}' has reached round {done} already. "
+            f"Ask for {done + 1} rounds or more to go on, or choose a new name."
+        )
+    graph = None
+    if module is not None:
+        from corrigo.learn.training.export import graph_for
+
+        config = (
+            config if old.exists() else msgspec.structs.replace(config, model="own", loss="mse")
+        )
+        graph = graph_for(module, config, old)
+    _require_device(device)
+    store = learner_to_teach(where.home, name, config)
+    if graph:
+        store.keep_graph(graph)
+    loop.teach(LearnerTrainer(store, device, module), chosen, teaching, stage)
+    return store
+
+
+def train(
+    name: str,
+    recordings: Sequence[Path],
+    home: Home,
+    kind: PolicyChoice,
+    seed: int,
+    plain: bool,
+    device: Device,
+    stage: loop.Stages,
+) -> LearnerStore:
+    """Clone the recordings. A learner that exists keeps what it has, and gains a round."""
+    opened = [Recording(home.find_recording(path)) for path in recordings]
+    # One recording with a throttle is enough to learn the throttle from.
+    vehicle = max((each.header.vehicle for each in opened), key=lambda vehicle: vehicle.axes)
+    config = kind.config(named(home, name), vehicle)
+    for recording in opened:
+        config.require(recording.header.vehicle, name, recording.path)
+        if not read_labels(recording).count:
+            raise UserError(f"{recording.path}: the recording has no labels to learn from.")
+    _require_device(device)
+    store = learner_to_teach(home, name, config)
+    for recording in opened:
+        store.add_recording(recording.path)
+    trainer = LearnerTrainer(store, device)
+    teaching = TeachingConfig(BehaviourCloning(), seed=seed, plain=plain)
+    loop.fit(trainer, trainer.dataset(), teaching, stage("Training"))
+    trainer.examine(teaching, stage("Exam"))
+    return store
+
+
+def edit(
+    name: str,
+    home: Home,
+    drop: list[str],
+    restore: list[str],
+    toggle_erasures: list[str],
+    round_: str | None,
+    seed: int,
+    stage: loop.Stages,
+) -> LearnerStore:
+    """Change which recordings a learner learns from and retrain it, or go back to a round."""
+    store = existing(home, name)
+    chosen = None if round_ in (None, "best") else find_round(home, f"{name}@{round_}")[1].round
+    # Every name is checked before anything is changed.
+    edits.dropping(before := store.read(), drop, restore + toggle_erasures)
+    if drop or restore or toggle_erasures or round_:
+        store = learner_to_teach(home, store.name, before.config)
+    if drop or restore or toggle_erasures:
+        # A sample's recordings may get other names as they are copied home.
+        now = dict(zip(before.recordings, store.read().recordings, strict=False)).__getitem__
+        store.change(lambda old: edits.dropping(old, map(now, drop), map(now, restore)))
+        for each in toggle_erasures:
+            edits.toggle_erasures(home.recordings / now(each))
+        trainer, teaching = LearnerTrainer(store), TeachingConfig(Editing(), seed=seed)
+        if not loop.fit_if_changed(trainer, teaching, stage("Training")):
+            notes.info("It was not retrained: it has no labels that it has not learnt.")
+        trainer.examine(teaching, stage("Exam"))
+    if round_:
+        edits.go_back(store, chosen)
+    return store
+
+
+def _options_of(method: str) -> dict[str, object]:
+    """With their defaults."""
+    return {field.name: field.default for field in dataclasses.fields(METHODS[method])}
+
+
+def _require_device(device: Device) -> None:
+    from corrigo.learn.training.supervised import pick_device
+
+    pick_device(device)

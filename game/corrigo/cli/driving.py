@@ -1,0 +1,110 @@
+"""`play`, `record` and `eval`: somebody drives."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corrigo import names
+from corrigo.cli import options, output
+
+if TYPE_CHECKING:
+    from corrigo.api.choices import WorldChoice
+    from corrigo.run.randomization import Randomization
+
+
+def play(
+    where: "WorldChoice",
+    randomization: "Randomization",
+    mode: Annotated[
+        str | None,
+        typer.Option(
+            parser=str.lower,
+            metavar="<mode>",
+            help="Go straight into practise, record, drill, correct, dagger, ask, watch or race.",
+        ),
+    ] = None,
+    learner: Annotated[str | None, typer.Option(help="NAME, NAME@3 or module:function.")] = None,
+    sensor: options.Sensor = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Fixes the gusts and training.")] = None,
+) -> None:
+    """Open the game: at its title screen, or with any of these choices in free play."""
+    from corrigo.api import window
+
+    window.play(mode, learner, where, sensor, randomization, seed)
+
+
+def record(
+    where: "WorldChoice",
+    randomization: "Randomization",
+    teacher: options.Teacher = "expert",
+    laps: options.Laps = 1,
+    delay_ms: options.Delay = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Record a scripted teacher's demonstration, a file for each track."""
+    from corrigo.api import driving
+    from corrigo.drivers.teachers import teacher_for, teacher_in_words
+    from corrigo.store.learners.config import config_for
+
+    who = teacher_for(teacher, config_for(where.worlds()[0].vehicle), delay_ms)
+    with output.stages() as stage:
+        paths, ticks, score = driving.record(
+            who, where, laps, seed, randomization, stage("Recording")
+        )
+    output.show(
+        as_json,
+        {"path": paths[0], "paths": paths, "ticks": ticks, **output.score_keys(score)},
+        f"{teacher_in_words(who.name)}: {output.score_text(score)}",
+        *(f"Saved {path}" for path in paths),
+    )
+
+
+def evaluate(
+    where: "WorldChoice",
+    randomization: "Randomization",
+    name: Annotated[str, typer.Argument(help="A learner, NAME@3 for its round 3, or any teacher.")],
+    laps: options.Laps = 20,
+    max_failures_per_lap: Annotated[
+        float | None, options.number(0, 1e9, "Exit with status 1 above this.")
+    ] = None,
+    sensor: options.Sensor = None,
+    delay_ms: options.Delay = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Examine a learner or a scripted teacher, driving alone."""
+    from corrigo.api.driving import Entrant
+    from corrigo.drivers.teachers import teacher_in_words
+    from corrigo.run.exam import poisson_interval
+
+    entrant = Entrant.of(name, where, sensor, delay_ms)
+    with output.stages() as stage:
+        result = entrant.examine(laps, seed, randomization, stage("Exam"))
+    score, driven = result.score, entrant.worlds[0].vehicle
+    tracks = [(w.track.name, each) for w, each in zip(entrant.worlds, result.by_track, strict=True)]
+    low, high = poisson_interval(score.failures, score.laps)
+    standard = driven == names.VEHICLES[driven.kind]()
+    where_text = tracks[0][0] if len(tracks) == 1 else f"{len(tracks)} tracks"
+    output.show(
+        as_json,
+        {
+            "name": entrant.name,
+            "round": entrant.round,
+            **output.score_keys(score),
+            "ci95": [low, high],
+            "tracks": [{"name": each, **output.score_keys(its)} for each, its in tracks],
+            "vehicle": driven.kind,
+            "standard_vehicle": standard,
+            "sim_seconds": result.sim_seconds,
+            "wall_seconds": result.wall_seconds,
+        },
+        f"{teacher_in_words(entrant.name)} on {where_text}: {output.score_text(score)}",
+        *(f"  {each}: {output.score_text(its)}" for each, its in tracks if len(tracks) > 1),
+        f"95% interval: {low:.2f} to {high:.2f} failures per lap",
+        *[f"Its {driven.words.noun} is not the standard one."] * (not standard),
+        *["It failed so often that the exam was stopped early."]
+        * (score.laps < laps * len(tracks)),
+    )
+    if max_failures_per_lap is not None and score.failures / score.laps > max_failures_per_lap:
+        raise typer.Exit(1)

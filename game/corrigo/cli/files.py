@@ -1,0 +1,160 @@
+"""`list`, `pack`, `unpack` and `export`: what is at home, and getting it in and out."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from corrigo import names
+from corrigo.cli import options, output
+from corrigo.errors import UserError, describe
+
+Recordings = Annotated[list[Path], typer.Argument(help="The recordings.")]
+Out = Annotated[Path | None, typer.Option(help="A new file. Default: named after what goes in.")]
+
+
+def csv(
+    recordings: Recordings,
+    out: Out = None,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """A row a tick, with raw input, labels per axis and who had control."""
+    from corrigo.interop.arrays import write_csv
+    from corrigo.store.home import find_home
+
+    path = out or Path(f"{recordings[0].stem}.csv")
+    rows = write_csv([*map(find_home(home).find_recording, recordings)], path)
+    output.show(as_json, {"path": path, "rows": rows}, f"Saved {rows:,} rows in {path}")
+
+
+def minari(
+    recordings: Recordings,
+    dataset: Annotated[str, typer.Option(help="Its Minari id.")] = "corrigo/recordings-v0",
+    out: Annotated[
+        Path | None, typer.Option(help="A folder of datasets. Default: Minari's.")
+    ] = None,
+    sensor: Annotated[str, options.one_of(names.SENSORS, "What the observations are.")] = "rays",
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Recordings as a Minari dataset, split into episodes wherever the state jumps."""
+    from corrigo.interop.minari import write_minari
+    from corrigo.store.home import find_home
+
+    path = write_minari([*map(find_home(home).find_recording, recordings)], dataset, out, sensor)
+    output.show(as_json, {"path": path, "dataset": dataset}, f"Saved {dataset} in {path}")
+
+
+def onnx(
+    name: Annotated[str, typer.Argument(help="A learner, or NAME@3 for round 3.")],
+    out: Out = None,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """A policy, with its input scaling, for onnxruntime."""
+    from corrigo.api.driving import export_onnx
+
+    path, number = export_onnx(name, out, home)
+    output.show(as_json, {"path": path, "round": number}, f"Saved round {number} as {path}")
+
+
+def pack(
+    name: Annotated[str, typer.Argument(help="The learner.")],
+    out: Annotated[Path | None, typer.Option(help="Default: NAME.corrigo.")] = None,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Put a learner and its recordings into one file, to hand in or share."""
+    from corrigo.store.home import find_home
+    from corrigo.store.learners import pack as packing
+    from corrigo.store.learners.roster import existing
+
+    store = existing(find_home(home), name)
+    path = out or Path(f"{store.name}{packing.SUFFIX}")
+    packing.pack(store, path)
+    output.show(as_json, {"path": path}, f"Saved {path}")
+
+
+def unpack(
+    file: Annotated[Path, typer.Argument(help="A packed learner.")],
+    name: Annotated[str | None, typer.Option(help="Default: its own, if that is free.")] = None,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check a packed learner, and add it to the home folder. Nothing there is replaced."""
+    from corrigo.store.home import find_home
+    from corrigo.store.learners import pack as packing
+
+    store = packing.unpack(file, find_home(home), name)
+    output.show(as_json, {"name": store.name}, f"The learner is called {store.name} here.")
+
+
+def listing(home: options.Home = None, as_json: options.Json = False) -> None:
+    """List the recordings and learners. A bad file is reported, and hides no other."""
+    from corrigo.learn.data.labels import read_labels
+    from corrigo.store.home import find_home
+    from corrigo.store.learners.roster import visible
+    from corrigo.store.recording import Recording
+
+    at = find_home(home)
+    learners: list[dict[str, object]] = []
+    shipped: list[dict[str, object]] = []
+    recordings, problems = [], []
+    for path in at.recording_paths():
+        try:
+            recording = Recording(path)
+            header, labels = recording.header, read_labels(recording)
+        except (UserError, OSError) as error:
+            problems.append(describe(error))
+            continue
+        recordings.append(
+            {
+                "path": path,
+                "track": header.track.name,
+                "mode": header.mode,
+                "teacher": header.teacher,
+                "ticks": labels.ticks,
+                "labels": labels.count,
+            }
+        )
+    for store in visible(at):
+        try:
+            learner = store.read()
+        except (UserError, OSError) as error:
+            problems.append(describe(error))
+            continue
+        row = {
+            "name": store.name,
+            "vehicle": learner.config.vehicle.kind,
+            "sensor": learner.config.sensor.name,
+            "rounds": len(learner.rounds),
+            "best_round": learner.best and learner.best.round,
+            "failures_per_lap": learner.best and learner.best.failures_per_lap,
+        }
+        (learners if store.home == at else shipped).append(row)
+
+    output.show(
+        as_json,
+        {
+            "home": at.root,
+            "recordings": recordings,
+            "learners": learners,
+            "shipped": shipped,
+            "problems": problems,
+        },
+        f"Home: {at.root}\n",
+        output.table(
+            ["Recording", "Track", "Mode", "Teacher", "Ticks", "Labels"],
+            ([Path(str(row["path"])).name, *list(row.values())[1:]] for row in recordings),
+        )
+        if recordings
+        else "No recordings yet.",
+        "",
+        output.table(
+            ["Learner", "Vehicle", "Sensor", "Rounds", "Best", "Failures per lap"],
+            (row.values() for row in learners + shipped),
+        ),
+    )
+    for problem in problems:
+        output.note(f"Skipped {problem}")

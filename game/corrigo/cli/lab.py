@@ -1,0 +1,127 @@
+"""`compare`, `study` and `bench`: experiments and measurements."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corrigo import names
+from corrigo.cli import options, output
+
+if TYPE_CHECKING:
+    from corrigo.api.choices import PolicyChoice, WorldChoice
+    from corrigo.lab.report import Page
+    from corrigo.lab.runner import Runner
+
+Out = Annotated[Path, typer.Option(help="For report.html and results.csv. Reuse it to resume.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Runs at once. Default: all cores.")]
+Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")]
+
+
+def compare(
+    where: "WorldChoice",
+    kind: "PolicyChoice",
+    out: Out,
+    more_methods: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    method: Annotated[
+        list[str] | None, typer.Option(help="One or more. Default: bc dagger.")
+    ] = None,
+    learner: Annotated[
+        list[str] | None, typer.Option(help="Put your own learner on the charts. May repeat.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=1000, help="How many, from --seed on.")] = 5,
+    teacher: options.Teacher = "expert",
+    rounds: options.Rounds = 5,
+    round_seconds: options.RoundSeconds = 40,
+    round_steps: options.RoundSteps = None,
+    laps: options.Laps = 20,
+    delay_ms: options.Delay = None,
+    plain: options.Plain = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Teach methods x seeds x tracks at equal teacher time, and write a report."""
+    from corrigo.api.lab import comparison
+    from corrigo.api.teaching import method_for
+
+    typed = " ".join([*(method or []), *(more_methods or [])]).lower().replace(",", " ").split()
+    methods = [method_for(name) for name in dict.fromkeys(typed or ["bc", "dagger"])]
+    made = comparison(
+        methods, learner or [], teacher, where, kind,
+        seeds=range(seed, seed + seeds), rounds=rounds, round_seconds=round_seconds, laps=laps,
+        round_steps=round_steps, delay_ms=delay_ms, plain=plain,
+    )  # fmt: skip
+    _publish(made, out, jobs, scheduler, as_json)
+
+
+def study(
+    name: Annotated[names.StudyName, typer.Argument(case_sensitive=False)],
+    out: Out,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="A first look, in under a minute.")
+    ] = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    seed: options.Seed = 0,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a classic experiment, and write a report that says what to see in it."""
+    module = import_module(f"corrigo.lab.studies.{name}")
+    _publish(lambda runner: module.study(runner, quick, seed), out, jobs, scheduler, as_json)
+
+
+def _publish(
+    make: Callable[["Runner"], "Page"],
+    out: Path,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    from corrigo.lab.report import publish
+    from corrigo.lab.runner import Runner
+
+    with output.stages() as stage:
+        runner = Runner(out, jobs or -1, scheduler, stage("Running"))
+        report = publish(make, runner)
+    facts = {"report": report, "results": out / "results.csv", "failed": runner.failed}
+    output.show(as_json, facts, f"Saved {report}")
+    for line in runner.failed:
+        output.note(f"Failed: {line}")
+    if runner.failed:
+        raise typer.Exit(1)
+
+
+def bench(
+    only: Annotated[
+        list[names.BenchName] | None, options.choice("Just this part. May repeat.")
+    ] = None,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure the speed of each part beside its baseline, on one core. It takes a few minutes."""
+    from corrigo.bench.suite import measure
+
+    with output.stages() as stage:
+        figures = list(measure(only, stage))
+    rows = (
+        (
+            f.work,
+            f"{f.value:,.3g}",
+            f.baseline,
+            f"{f.baseline_value:,.3g}",
+            f"{f.ratio:,.3g}",
+            f.verdict,
+        )
+        for f in figures
+    )
+    output.show(
+        as_json,
+        {"figures": [asdict(f) | {"ratio": f.ratio, "met": f.met} for f in figures]},
+        output.table(["Work", "Measured", "Baseline", "Its figure", "Ratio", "Must reach"], rows),
+    )

@@ -1,0 +1,185 @@
+"""`teach`, `train` and `edit`: a learner gains a round."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from corrigo import names
+from corrigo.cli import options, output
+
+if TYPE_CHECKING:
+    from corrigo.api.choices import PolicyChoice, WorldChoice
+    from corrigo.run.randomization import Randomization
+
+Recordings = list[Path] | None
+
+
+def teach(
+    where: "WorldChoice",
+    kind: "PolicyChoice",
+    randomization: "Randomization",
+    name: options.Name,
+    method: Annotated[str, options.one_of(names.METHODS, "How labels are collected.")] = "dagger",
+    teacher: options.Teacher = "expert",
+    rounds: options.Rounds = 5,
+    round_seconds: options.RoundSeconds = 40,
+    round_steps: options.RoundSteps = None,
+    exam_track: Annotated[
+        list[str] | None, typer.Option(help="Examine here instead. May repeat.")
+    ] = None,
+    exam_laps: Annotated[
+        int, typer.Option(min=0, max=10_000, help="Of each round's exam, in all. 0 skips it.")
+    ] = names.EXAM_LAPS,
+    start: Annotated[
+        Literal["clone", "random"], options.choice("The policy that DAgger starts from.")
+    ] = "clone",
+    beta: Annotated[
+        float, options.number(0, 1, "The teacher's share of DAgger's first round.")
+    ] = 0,
+    beta_decay: Annotated[float, options.number(0, 1, "Beta is multiplied by this a round.")] = 0.5,
+    speed: Annotated[float, options.number(0.25, 1, "Slow motion, for dagger.")] = 1,
+    rewind: Annotated[
+        bool, typer.Option("--rewind", help="In takeover, a failure rewinds.")
+    ] = False,
+    calls_per_lap: Annotated[
+        int, typer.Option(min=1, max=20, help="ask's budget.")
+    ] = names.CALLS_PER_LAP,
+    drill_at: Annotated[
+        Literal["trouble", "random"], options.choice("Where drills start. random is a control.")
+    ] = "trouble",
+    delay_ms: options.Delay = None,
+    shift_ms: Annotated[
+        float | None,
+        options.number(0, names.MAX_DELAY_MS, "How late the teacher's labels are taken to be."),
+    ] = None,
+    plain: options.Plain = False,
+    device: options.Device = "cpu",
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Teach a learner in rounds: collect labels, retrain on all of them, take the exam."""
+    from corrigo.api.teaching import method_for, teach_learner
+    from corrigo.drivers.teachers import teacher_in_words
+    from corrigo.learn.config import TeachingConfig
+
+    asked = {
+        "start": start, "beta": beta, "beta_decay": beta_decay, "speed": speed, "rewind": rewind,
+        "calls_per_lap": calls_per_lap, "drill_at": drill_at, "round_steps": round_steps,
+    }  # fmt: skip
+    teaching = TeachingConfig(
+        method_for(method, asked),
+        (),
+        seed,
+        randomization,
+        plain,
+        rounds,
+        round_seconds,
+        (),
+        exam_laps,
+    )
+    with output.stages() as stage:
+        store = teach_learner(
+            name, teacher, teaching, where, kind, stage=stage,
+            exam_tracks=exam_track, delay_ms=delay_ms, label_delay_ms=shift_ms, device=device,
+        )  # fmt: skip
+    learner = store.read()
+    rows = [
+        {
+            "round": r.round,
+            "labels": r.labels,
+            "teacher_seconds": r.teacher_seconds,
+            "failures_per_lap": r.failures_per_lap,
+            "mean_lap_s": r.exam.score.mean_lap_s if r.exam else None,
+            "same_exam": r in learner.comparable,
+        }
+        for r in learner.rounds
+    ]
+    best, exam = learner.best and learner.best.round, learner.rounds[-1].exam
+    headings = ["Round", "Labels", "Teacher time, s", "Failures per lap", "Lap time, s"]
+    shown = ([*row.values()][:5] if row["same_exam"] else [*row.values()][:3] for row in rows)
+    advice = f"Round {best} is the best. These exams picked it, so quote `eval` instead."
+    output.show(
+        as_json,
+        {"name": store.name, "best_round": best, "rounds": rows},
+        f"{store.name}: {method} with {teacher_in_words(teacher)}",
+        output.table(headings, shown),
+        *([f"Examined on {', '.join(exam.tracks)}.", advice] if exam else []),
+    )
+
+
+def train(
+    kind: "PolicyChoice",
+    name: options.Name,
+    recordings: Annotated[list[Path], typer.Argument(help="The recordings to learn from.")],
+    plain: options.Plain = False,
+    device: options.Device = "cpu",
+    seed: options.Seed = 0,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Clone recordings. A learner that exists keeps what it has and gains a round."""
+    from corrigo.api import teaching
+    from corrigo.store.home import find_home
+
+    with output.stages() as stage:
+        store = teaching.train(name, recordings, find_home(home), kind, seed, plain, device, stage)
+    round_ = store.read().rounds[-1]
+    exam = round_.exam
+    assert exam
+    output.show(
+        as_json,
+        {
+            "name": store.name,
+            "round": round_.round,
+            "labels": round_.labels,
+            "validation_loss": round_.validation_loss,
+            "exam": exam,
+        },
+        f"{store.name}, round {round_.round}: {round_.labels} labels, "
+        f"validation loss {output.figure(round_.validation_loss)}",
+        f"Exam on {', '.join(exam.tracks)}: {output.score_text(exam.score)}",
+    )
+
+
+def edit(
+    name: Annotated[str, typer.Argument(help="The learner.")],
+    drop: Annotated[
+        Recordings, typer.Option(help="Learn without this recording from now on.")
+    ] = None,
+    restore: Annotated[Recordings, typer.Option(help="Undo a drop.")] = None,
+    toggle_erasures: Annotated[
+        Recordings, typer.Option(help="Undo its erasures, or redo them.")
+    ] = None,
+    round_: Annotated[
+        str | None, typer.Option("--round", help="Go back to this round, or to: best.")
+    ] = None,
+    seed: options.Seed = 0,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Drop or restore recordings and retrain, or go back a round. Nothing is deleted."""
+    from corrigo.api import teaching
+    from corrigo.store.home import find_home
+
+    out, back, toggled = (
+        [p.name for p in paths or []] for paths in (drop, restore, toggle_erasures)
+    )
+    with output.stages() as stage:
+        store = teaching.edit(name, find_home(home), out, back, toggled, round_, seed, stage)
+    learner = store.read()
+    best = learner.best and learner.best.round
+    output.show(
+        as_json,
+        {
+            "name": store.name,
+            "best_round": best,
+            "recordings": learner.kept,
+            "dropped": learner.dropped,
+        },
+        f"{store.name} means round {best or 0} of {len(learner.rounds)}.",
+        *(
+            f"{'dropped' if each in learner.dropped else 'kept':8}{each}"
+            for each in learner.recordings
+        ),
+    )

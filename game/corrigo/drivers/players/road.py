@@ -1,0 +1,21 @@
+"""The track as a keyboard player is given it."""
+
+from corrigo.world.obstacles import Placed, obstacles_near
+from corrigo.world.physics import World
+from corrigo.world.state import State
+
+SIGHT_M = 60.0
+
+
+class Road:
+    """Progress is metres along the centre line, and an offset is metres to the left of it."""
+
+    def __init__(self, world: World) -> None:
+        track = self.geometry = world.track
+        self.vehicle, self.length = world.vehicle, track.length
+        self.place, self.locate = track.place, track.locate
+        self.half_width_at, self.grip_at = track.half_width_at, track.grip_at
+
+    def obstacles(self, state: State) -> list[Placed]:
+        """Those within 60 m, in driving order."""
+        return obstacles_near(self.geometry, state, SIGHT_M)

@@ -1,0 +1,44 @@
+"""When `expert` and `keys` step in to correct a learner."""
+
+import math
+
+from corrigo.drivers.players.road import Road
+from corrigo.world.state import State, ticks
+from corrigo.world.vehicles.base import Controller
+
+LOOK_AHEAD_S = 0.75
+NEAR_EDGE_M = 0.5
+ASTRAY_WIDTHS = 0.21
+"""Of the terrain's usual road. Where a road is wide, nobody waits for the wall to be near."""
+CALM_S = 0.5
+TOO_FAST = 1.1
+TOO_SLOW = 0.25
+PATIENCE_S = 1.5
+
+
+class Vigilance:
+    """Steps in at a warning, near an edge or at a wrong speed, and lets go after some calm."""
+
+    def __init__(self, road: Road, expert: Controller) -> None:
+        self._road, self._expert = road, expert
+        self._alert = self._slow = 0
+
+    def steps_in(self, seen: State, warned: bool) -> bool:
+        """Call this once a tick."""
+        pace = seen.speed / self._expert.plan.speed_at(seen.progress)
+        self._slow = self._slow + 1 if pace < TOO_SLOW else 0
+        wrong_speed = pace > TOO_FAST or self._slow > ticks(PATIENCE_S)
+        trouble = warned or wrong_speed or self._strays(seen)
+        self._alert = ticks(CALM_S) if trouble else self._alert - 1
+        return self._alert > 0
+
+    def _strays(self, state: State) -> bool:
+        road, vehicle = self._road, self._road.vehicle
+        turn = vehicle.turn_rate(state) * LOOK_AHEAD_S / 2
+        cos, sin = math.cos(turn), math.sin(turn)
+        x = state.x + (state.vx * cos - state.vy * sin) * LOOK_AHEAD_S
+        y = state.y + (state.vx * sin + state.vy * cos) * LOOK_AHEAD_S
+        progress, offset = road.locate(x, y, state.progress)
+        room = road.half_width_at(progress) - abs(offset) - vehicle.width_m / 2
+        astray = abs(offset - self._expert.offset_at(state, progress))
+        return room < NEAR_EDGE_M or astray > ASTRAY_WIDTHS * vehicle.terrain.needs.usual_width

@@ -1,0 +1,112 @@
+"""Covariate shift made visible: where the teacher has been, and where the learner goes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from corrigo.drivers.policy import load_policy
+from corrigo.errors import UserError
+from corrigo.learn.config import TeachingConfig
+from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.run.exam import Report, alone, between_respawns, logged
+from corrigo.run.seeds import Stream
+from corrigo.store.learners.learner import Round
+from corrigo.tracks.polyline import spans_of
+from corrigo.tracks.track import Floats
+from corrigo.world.physics import Failure, world_of
+from corrigo.world.referee import Score, score
+from corrigo.world.state import State, ticks
+
+LAPS = 10
+KNOWN_M = 1.0
+"""Further than this from every labelled place, a learner is outside its data. Caves scale it."""
+LEAD_UP_S = 6.0
+EVERY = 3
+
+
+@dataclass(frozen=True)
+class SurveyedFailure:
+    kind: Failure
+    state: State
+    before: State
+    """A few seconds earlier. From here the policy fails again in just the same way."""
+    outside: bool
+
+
+@dataclass(frozen=True)
+class CovariateShift:
+    taught: tuple[Floats, ...]
+    """Paths of shape (n, 2): the stretches of this track that have labels."""
+    inside: tuple[Floats, ...]
+    outside: tuple[Floats, ...]
+    """The learner's own paths, within its data and beyond it."""
+    outside_share: float
+    failures: tuple[SurveyedFailure, ...]
+    score: Score
+    known_m: float
+    round: int
+
+
+def survey(
+    trainer: LearnerTrainer, teaching: TeachingConfig, round_: Round | None, report: Report
+) -> CovariateShift:
+    """A round, or else the best, drives alone. Its paths are compared with its labelled places."""
+    if round_ is None:
+        trainer.examine(TeachingConfig(teaching.method), report)
+    if not (round_ := round_ or trainer.store.read().best):
+        raise UserError("It has not learnt anything yet. Record a lap for it first.")
+    world = world_of(teaching.tracks[0], trainer.config.vehicle)
+    here = [each for each in trainer.dataset() if each.track.spec == world.track.spec]
+    taught = [path for each in here for path in each.labelled_paths()]
+    known = KDTree(np.vstack([np.full((1, 2), 1e9), *taught]))
+    known_m, policy = KNOWN_M * world.vehicle.terrain.size, load_policy(trainer.store, round_)
+    run = alone(policy, world, world.at_rest(0, Stream.PRACTICE.seed(teaching.seed)))
+
+    inside, outside, failures, strayed = list[Floats](), list[Floats](), [], []
+    for states, failure in between_respawns(logged(run, LAPS, report)):
+        path = np.array([(state.x, state.y) for state in states])
+        astray = np.asarray(known.query(path)[0]) > known_m
+        inside += _pieces(path, ~astray)
+        outside += _pieces(path, astray)
+        strayed.append(astray)
+        if failure:
+            before = states[-ticks(LEAD_UP_S) :][0]
+            failures.append(
+                SurveyedFailure(failure, states[-1], before, bool(astray[-ticks(1) :].any()))
+            )
+    return CovariateShift(
+        tuple(map(_thinned, taught)),
+        tuple(inside),
+        tuple(outside),
+        float(np.concatenate(strayed).mean()),
+        tuple(failures),
+        score([run.referee], LAPS),
+        known_m,
+        round_.round,
+    )
+
+
+def in_words(shift: CovariateShift) -> str:
+    count, laps = len(shift.failures), f"{shift.score.laps:.0f} laps"
+    if not shift.taught:
+        return f"It has never been shown this track. In {laps} alone it failed {times(count)}."
+    strays = f"In {laps} alone, it was outside its data {shift.outside_share:.0%} of the time"
+    if not count:
+        return f"{strays}, and always found its way back."
+    there = sum(failure.outside for failure in shift.failures)
+    where = "always" if there == count else times(there) if there else "never"
+    return f"{strays}. It failed {times(count)}, and {where} out there."
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
+
+
+def _pieces(path: Floats, marked: NDArray[np.bool_]) -> list[Floats]:
+    return [_thinned(path[begin : end + 1]) for begin, end in spans_of(marked)]
+
+
+def _thinned(path: Floats) -> Floats:
+    return np.vstack([path[::EVERY], path[-1:]])

@@ -1,0 +1,29 @@
+"""A policy held against a recording: on the teacher's states, and then on its own."""
+
+import numpy as np
+
+from corrigo.drivers.policy import Policy
+from corrigo.learn.data.dataset import Dataset, Trajectory
+from corrigo.run.exam import alone
+from corrigo.store.recording import Recording
+from corrigo.world.physics import World
+from corrigo.world.referee import Score, score
+
+
+def action_error(policy: Policy, trajectory: Trajectory) -> float | None:
+    """The root-mean-square difference from the labels, or None if there are none."""
+    if not trajectory.labels.count:
+        return None
+    samples = Dataset([trajectory]).samples(plain=True)
+    return float(np.sqrt(np.nanmean((policy.actions(samples.seen) - samples.labels) ** 2)))
+
+
+def closed_loop(policy: Policy, recording: Recording, ticks: int) -> Score:
+    """The policy driving alone from the recording's first state, for as long."""
+    first = next(recording.ticks(), None)
+    if first is None:
+        return score([])
+    run = alone(policy, World(recording.track, policy.config.vehicle), first.state)
+    for _ in range(ticks):
+        run.tick()
+    return score([run.referee])

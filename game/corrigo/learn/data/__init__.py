@@ -1,0 +1,1 @@
+"""From recordings to labels and datasets, and edits to them."""

@@ -1,0 +1,1 @@
+"""One module a teaching method. `base.py` says what a method is."""

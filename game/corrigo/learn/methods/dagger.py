@@ -1,0 +1,59 @@
+"""DAgger (Ross, Gordon and Bagnell, 2011): the policy drives, and the teacher labels its states."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+from corrigo.drivers.policy import Policy
+from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
+from corrigo.run.control import BetaMixture
+from corrigo.run.loop import Run
+from corrigo.store.settings import Settings
+
+
+@dataclass(frozen=True)
+class DAgger(Method):
+    name = "dagger"
+    recorded_as = "dagger"
+    play: ClassVar[PlayMode | None] = PlayMode(
+        "dagger",
+        "Classic DAgger",
+        "your keys only label",
+        "The learner keeps control. Press what you would press if you were to {drive}. "
+        "The orange path shows your label.",
+        (("← → ↑ ↓", "label"), ("hold", "teach it to go straight"), ("E", "erase 5 s")),
+    )
+
+    beta: float = 0.0
+    """The teacher's share of the driving in the first round of DAgger."""
+    beta_decay: float = 0.5
+    """Each further round multiplies that share by this."""
+    speed: float = 1.0
+    """Below 1 the game runs in slow motion."""
+    start: Literal["clone", "random"] = "clone"
+    """The policy that drives first: the clone of a demonstration, or random weights."""
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Self:
+        return cls(beta=settings.beta, speed=settings.dagger_speed)
+
+    def first_policy(self, trainer: LearnerTrainer, seed: int) -> Policy | None:
+        return trainer.random_policy(seed) if self.start == "random" else None
+
+    def episodes(self, context: RoundContext) -> Iterator[Episode]:
+        for world, start, seconds in context.turns():
+            run = context.run(world, start, BetaMixture(self._beta(context), start.seed), "label")
+            run.speed = self.speed
+            yield Episode(run, seconds)
+
+    def carry_on(self, run: Run, context: RoundContext) -> None:
+        super().carry_on(run, context)
+        run.rule = BetaMixture(self._beta(context), context.next_seed())
+
+    def _beta(self, context: RoundContext) -> float:
+        """It has decayed once for each round of this method since the last of any other."""
+        rounds = context.learner.rounds[0 if self.start == "random" else 1 :]
+        in_a_row = itertools.takewhile(lambda round_: round_.method == self.name, reversed(rounds))
+        return self.beta * self.beta_decay ** len(list(in_a_row))

@@ -1,0 +1,68 @@
+"""The ways to play in the window: each method that it offers, and three that teach nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from corrigo.errors import unknown
+from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
+from corrigo.learn.methods.bc import BehaviourCloning
+from corrigo.names import METHODS
+from corrigo.run.control import policy_drives
+from corrigo.run.foresight import Foresight
+from corrigo.run.loop import Run
+
+_DRIVING = (("← →", "{steer}"), ("↑ ↓", "{up_down}"), ("B", "back on track"))
+
+
+@dataclass(frozen=True)
+class Practise(BehaviourCloning):
+    recorded_as = None
+    play = PlayMode(
+        "practise",
+        "Practise",
+        "get the feel of it, unrecorded",
+        "{how} Nothing is recorded.",
+        _DRIVING,
+        then="record",
+    )
+
+
+@dataclass(frozen=True)
+class Watch(Method):
+    recorded_as = None
+    play = PlayMode("watch", "Watch", "it {drives} alone", hints=(), then="correct")
+
+    def episodes(self, context: RoundContext) -> Iterator[Episode]:
+        assert context.policy
+        for world, start, seconds in context.turns():
+            run = Run(world, start, policy_drives, policy=context.policy.on(world.track))
+            run.foresight = Foresight(world)
+            yield Episode(run, seconds)
+
+
+@dataclass(frozen=True)
+class Race(Practise):
+    """The person drives, and the learner is a ghost beside them."""
+
+    needs_policy = True
+    rewinds = False
+    play = PlayMode(
+        "race",
+        "Race",
+        "you against it",
+        "Two laps against your own learner. You cannot touch each other.",
+        _DRIVING,
+        then="record",
+    )
+
+
+def play_modes() -> dict[str, tuple[PlayMode, type[Method]]]:
+    """By name, in the order of the menu."""
+    offered: list[type[Method]] = [Practise, *(METHODS[name] for name in METHODS), Watch, Race]
+    return {method.play.name: (method.play, method) for method in offered if method.play}
+
+
+def play_mode(name: str) -> tuple[PlayMode, type[Method]]:
+    if name not in (modes := play_modes()):
+        raise unknown("mode", name, modes)
+    return modes[name]

@@ -1,0 +1,1 @@
+"""The models and their trainers. This is the only package that imports torch."""

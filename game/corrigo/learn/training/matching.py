@@ -1,0 +1,141 @@
+"""Imitation from the teacher's states alone: feature matching, and GAIL's learnt features."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from corrigo.drivers.policy import NetworkPolicy
+from corrigo.learn.training.models import PolicyModule
+from corrigo.learn.training.rollouts import BATCH_TICKS, EPISODES, EXPLORATION, Batch, roll_out
+from corrigo.learn.training.supervised import KEYS
+from corrigo.run.exam import Report
+from corrigo.tracks.track import Floats, Track
+from corrigo.world.physics import World
+from corrigo.world.sensors.base import Observation
+from corrigo.world.state import State
+
+LEAST_SPREADS = (4.0, 1.0, 0.2)
+"""Of speed, offset and heading error. A good teacher's own are too small to scale a novice by."""
+MOST_SPREADS_OFF = 4.0
+DISCOUNT = 0.85
+LEARNING_RATE = 0.003
+LEARNT_FEATURES = 16
+ADVERSARY_STEPS = 10
+ADVERSARY_MOST_WEIGHT = 0.3
+"""Its features then change slowly enough to show a poor policy which way is better."""
+
+Visit = tuple[Track, State]
+
+
+def lane_state(track: Track, state: State) -> tuple[float, float, float]:
+    """Speed along the track, offset from its centre, and the course's angle to it."""
+    _, offset = track.locate(state.x, state.y, state.progress)
+    heading = track.place(state.progress)[2]
+    along = state.vx * math.cos(heading) + state.vy * math.sin(heading)
+    across = state.vy * math.cos(heading) - state.vx * math.sin(heading)
+    return along, offset, math.atan2(across, max(along, 1.0))
+
+
+class Features(Protocol):
+    """Of standardised lane states, shape (n, 3)."""
+
+    def __call__(self, states: Tensor) -> Tensor: ...
+
+    def tell_apart(self, learner: Tensor, teacher: Tensor) -> None: ...
+
+
+class Moments:
+    """Fixed features: each value and its square."""
+
+    def __call__(self, states: Tensor) -> Tensor:
+        return torch.cat([states, states**2], 1)
+
+    def tell_apart(self, learner: Tensor, teacher: Tensor) -> None:
+        """They do not learn."""
+
+
+class Adversary:
+    """Features between -1 and 1, trained to push the two means apart."""
+
+    def __init__(self, seed: int) -> None:
+        rng, shapes = np.random.default_rng(seed), [(3, 32), (32,), (32, LEARNT_FEATURES)]
+        spread = ADVERSARY_MOST_WEIGHT
+        self._weights = [torch.tensor(rng.uniform(-spread, spread, shape)) for shape in shapes]
+        self._optimiser = torch.optim.Adam([w.requires_grad_() for w in self._weights], 0.01)
+
+    def __call__(self, states: Tensor) -> Tensor:
+        first, bias, second = self._weights
+        return ((states @ first + bias).abs() @ second / 4).tanh()
+
+    def tell_apart(self, learner: Tensor, teacher: Tensor) -> None:
+        for _ in range(ADVERSARY_STEPS):
+            self._optimiser.zero_grad()
+            torch.autograd.backward(-(self(learner).mean(0) - self(teacher).mean(0)).abs().sum())
+            self._optimiser.step()
+            for weight in self._weights:
+                weight.data.clamp_(-ADVERSARY_MOST_WEIGHT, ADVERSARY_MOST_WEIGHT)
+
+
+def match(
+    module: PolicyModule,
+    graph: bytes | None,
+    visits: Sequence[Visit],
+    features: Features,
+    steps: int,
+    seed: int,
+    report: Report,
+) -> None:
+    """Train `module` to minimise the L1 distance between mean features, in `steps` ticks."""
+    shown = np.array([lane_state(*visit) for visit in visits])
+    mean, spread = shown.mean(0), np.maximum(shown.std(0), LEAST_SPREADS)
+
+    def standard(lane_states: Floats) -> Tensor:
+        return torch.tensor((lane_states - mean) / spread).clamp(
+            -MOST_SPREADS_OFF, MOST_SPREADS_OFF
+        )
+
+    config, teacher = module.config, standard(shown)
+    optimiser = torch.optim.Adam(module.parameters(), LEARNING_RATE)
+    worlds = [World(track, config.vehicle) for track in dict.fromkeys(t for t, _ in visits)]
+    rng, used = np.random.default_rng(seed), 0
+    while used < steps:
+        batch = roll_out(NetworkPolicy(config, module.weights(), graph), worlds, rng)
+        learner = standard(np.array([lane_state(*visit) for visit in batch.reached]))
+        features.tell_apart(learner, teacher)
+        with torch.no_grad():
+            f = features(learner)
+            rewards = -(f @ (f.mean(0) - features(teacher).mean(0)).sign())
+        # REINFORCE: make each action likelier by as much as it did better than the baseline.
+        means = _mean_actions(module, batch.seen)
+        log_chances = -((torch.tensor(batch.actions) - means) ** 2).sum(1) / (2 * EXPLORATION**2)
+        optimiser.zero_grad()
+        torch.autograd.backward(-(log_chances * _advantages(batch, rewards, standard)).mean())
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - used / steps)
+        optimiser.step()
+        used += BATCH_TICKS
+        report(min(used / steps, 1.0))
+
+
+def _advantages(batch: Batch, rewards: Tensor, standard: Callable[[Floats], Tensor]) -> Tensor:
+    """Discounted returns less the baseline: their regression on the state before acting."""
+    returns = rewards.numpy().reshape(EPISODES, -1).copy()
+    length = returns.shape[1]
+    for t in reversed(range(length - 1)):
+        returns[:, t] += DISCOUNT * returns[:, t + 1]
+    states = standard(np.array([lane_state(*visit) for visit in batch.left])).numpy()
+    weight_left = np.tile(1 - DISCOUNT ** np.arange(length, 0, -1), EPISODES)[:, None]
+    products = (states[:, :, None] * states[:, None]).reshape(len(states), -1)
+    basis = np.hstack([np.ones_like(weight_left), states, products]) * weight_left
+    better = returns.ravel() - basis @ np.linalg.lstsq(basis, returns.ravel())[0]
+    return torch.tensor(better / (better.std() + 1e-9))
+
+
+def _mean_actions(module: PolicyModule, seen: Observation) -> Tensor:
+    """With their gradient."""
+    outputs = module.outputs(*module.standardised(*map(torch.tensor, seen)))
+    keyed = module.config.loss == "nll"
+    return (module.odds(outputs) @ torch.tensor(KEYS) if keyed else outputs).mean(0)

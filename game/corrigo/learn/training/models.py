@@ -1,0 +1,157 @@
+"""The policy as a torch module. It is trained here, and exported to drive in onnxruntime."""
+
+import copy
+import itertools
+import math
+
+import torch
+from torch import Tensor, nn
+
+from corrigo.errors import UserError
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.learners.store import Weights
+from corrigo.world.sensors.base import Observation
+
+HIDDEN = {"linear": (), "mlp": (64, 64, 64), "cnn": (64, 64)}
+CONVOLUTIONS = {"cnn": ((4, 24), (2, 32))}
+"""Each layer's kernel and channels. The stride is the kernel."""
+FORK_ODDS = (0.22, 0.35)
+"""As the lesser of the odds of left and right rises through this range, the policy commits."""
+MIN_SPREAD = 0.1
+"""An input that hardly varied in the data must not be blown up when it does vary."""
+IGNORED_SPREAD = 1000.0
+"""An input that never varied, such as the grip on a dry track, is scaled away."""
+SCALED_ON_ROWS = 4096
+
+
+class Dense(nn.Module):
+    """A linear layer for each member of an ensemble, from (members, n, inputs)."""
+
+    def __init__(self, members: int, inputs: int, outputs: int) -> None:
+        super().__init__()
+        spread = 1 / math.sqrt(inputs)
+        self.weight = nn.Parameter(torch.empty(members, outputs, inputs).uniform_(-spread, spread))
+        self.bias = nn.Parameter(torch.zeros(members, 1, outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x @ self.weight.mT + self.bias
+
+
+class Network(nn.Module):
+    """The built-in models: convolutions if there are any, and then dense tanh layers.
+
+    It gives (members, n, outputs). The members share the convolutions, and nothing else.
+    """
+
+    def __init__(self, config: PolicyConfig, members: int) -> None:
+        super().__init__()
+        shape, feel = config.sensor.shape, len(config.sensor.feel_mirror(config.vehicle))
+        for i, (kernel, channels) in enumerate(CONVOLUTIONS.get(config.model, ())):
+            self.add_module(f"conv{i}", nn.Conv2d(shape[0], channels, kernel, kernel))
+            shape = channels, shape[1] // kernel, shape[2] // kernel
+        sizes = math.prod(shape) + feel, *HIDDEN[config.model], 6 if config.loss == "nll" else 2
+        for i, pair in enumerate(itertools.pairwise(sizes)):
+            self.add_module(f"dense{i}", Dense(members, *pair))
+
+    def forward(self, x: Tensor, feel: Tensor | None = None) -> Tensor:
+        convolutions = [layer for layer in self.children() if isinstance(layer, nn.Conv2d)]
+        first, *rest = (layer for layer in self.children() if isinstance(layer, Dense))
+        for convolution in convolutions:
+            x = convolution(x).relu()
+        y: Tensor = first(
+            x if feel is None else torch.cat([x.contiguous().view(x.shape[0], -1), feel], 1)
+        )
+        for layer in rest:
+            # The same function: torch's own tanh is ten times as slow on some processors.
+            y = layer((y + y).sigmoid() * 2 - 1 if self.training else y.tanh())
+        return y
+
+
+class PolicyModule(nn.Module):
+    """From raw observations to actions: it standardises, runs `body`, and picks the action.
+
+    `body` is the built-in network, or a copy of a user's module. It takes one standardised vector,
+    or a standardised picture (n, 3, height, width) and the vehicle's feel.
+    """
+
+    view_mean: Tensor
+    view_spread: Tensor
+    feel_mean: Tensor
+    feel_spread: Tensor
+
+    def __init__(
+        self, config: PolicyConfig, own: nn.Module | None = None, members: int = 1
+    ) -> None:
+        super().__init__()
+        self.config, self._prefix = config, "" if own is None else "module/"
+        self.body = Network(config, members) if own is None else copy.deepcopy(own).cpu()
+        feel = len(config.sensor.feel_mirror(config.vehicle))
+        for part, shape in (("view", config.sensor.shape), ("feel", (feel,))):
+            self.register_buffer(f"{part}_mean", torch.zeros(shape))
+            self.register_buffer(f"{part}_spread", torch.ones(shape))
+
+    def forward(self, seen: Tensor, feel: Tensor | None = None) -> Tensor:
+        """Takes what users are given: one vector, or an image of bytes and the feel."""
+        if feel is None:
+            mean = torch.cat([self.view_mean, self.feel_mean])
+            outputs = self.body((seen - mean) / torch.cat([self.view_spread, self.feel_spread]))
+        else:
+            outputs = self.body(*self.standardised(seen.permute(0, 3, 1, 2), feel))
+        if self.config.loss == "mse":
+            return torch.clamp(outputs.mean(0) if outputs.ndim == 3 else outputs, -1.0, 1.0)
+        return _action_from_keys(self.odds(outputs).mean(0))
+
+    def standardised(self, view: Tensor, feel: Tensor) -> tuple[Tensor, Tensor]:
+        view = (view.float() - self.view_mean) / self.view_spread
+        return view, (feel - self.feel_mean) / self.feel_spread
+
+    def outputs(self, view: Tensor, feel: Tensor) -> Tensor:
+        """Of standardised inputs, with shape (members, n, outputs)."""
+        inputs = (view, feel) if self.config.sensor.is_picture else (torch.cat([view, feel], 1),)
+        outputs: Tensor = self.body(*inputs)
+        if self.config.model == "own" and outputs.shape != (len(view), 2):
+            raise UserError(f"The module must give shape (n, 2), and gave {tuple(outputs.shape)}.")
+        return outputs if outputs.ndim == 3 else outputs[None]
+
+    @staticmethod
+    def odds(outputs: Tensor) -> Tensor:
+        """With the loss `nll`: the odds of the keys -1, 0 and 1, as (members, n, axis, key)."""
+        return outputs.reshape(-1, outputs.shape[1], 2, 3).softmax(-1)
+
+    def scale_to(self, seen: Observation) -> None:
+        """Standardise by these observations and their mirror images."""
+        views = torch.tensor(seen.view[:: len(seen.view) // SCALED_ON_ROWS + 1]).float()
+        mirror = torch.tensor(self.config.sensor.feel_mirror(self.config.vehicle))
+        feels = torch.tensor(seen.feel)
+        views, feels = torch.cat([views, views.flip(-1)]), torch.cat([feels, feels * mirror])
+        # A picture's pixels all share one spread.
+        spread = views.std() if self.config.sensor.is_picture else views.std(0)
+        self.view_mean[:], self.view_spread[:] = views.mean(0), spread.clamp(min=MIN_SPREAD)
+        self.feel_mean[:], spread = feels.mean(0), feels.std(0)
+        self.feel_spread[:] = spread.clamp(min=MIN_SPREAD).where(spread > 0, IGNORED_SPREAD)
+
+    def stored_name(self, key: str) -> str:
+        """What a key of the state dict is called in a round's file and in the graph."""
+        return self._prefix + key.removeprefix("body.") if key.startswith("body.") else key
+
+    def weights(self) -> Weights:
+        found = self.state_dict().items()
+        return {self.stored_name(k): v.detach().cpu().float().numpy().copy() for k, v in found}
+
+    def load(self, weights: Weights) -> None:
+        """Take a stored round's weights. An ensemble of another size gives its first member."""
+        for key, tensor in self.state_dict().items():
+            values = torch.tensor(weights[self.stored_name(key)])
+            tensor.copy_(values[:1] if values.numel() > tensor.numel() else values)
+
+
+def _action_from_keys(odds: Tensor) -> Tensor:
+    """The mean key, because people steer by tapping: the likeliest key would mostly be none.
+
+    Left and right both being likely is a fork, as before a boulder, and their mean is a crash.
+    There the lesser side's odds go over to the greater side.
+    """
+    minus, plus = odds[:, :, 0], odds[:, :, 2]
+    lesser, (low, high) = torch.minimum(minus, plus), FORK_ODDS
+    moved = ((lesser - low) / (high - low)).clamp(0.0, 1.0) * lesser * torch.tensor([2.0, 0.0])
+    return torch.where(plus < minus, plus - minus - moved, plus - minus + moved)

@@ -1,0 +1,213 @@
+"""Supervised learning: the one trainer that every method with labels shares."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from corrigo.errors import UserError
+from corrigo.learn.data.dataset import Samples
+from corrigo.learn.training.models import PolicyModule
+from corrigo.names import Device
+from corrigo.run.exam import Report, part_of, silent
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.learners.store import Weights
+
+HELD_OUT_SHARE = 0.15
+FEW_ROWS = 1600
+WARM_UP_STEPS = 20
+ROWS_AT_ONCE = 4096
+VALUES_AT_ONCE = 100_000
+"""Small batches are drawn and augmented many at a time, which saves calls."""
+KEYS = (-1.0, 0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    steps: int = 1000
+    """Of each of the two passes. It does not grow with the data, so nor does the wait."""
+    batch: int = 256
+    learning_rate: float = 0.007
+    weight_decay: tuple[float, float] = (0.02, 0.6)
+    """With plenty of rows, and with few, which would otherwise be learnt by heart."""
+    members: int = 1
+    first_gain: float = 1.0
+    """The first weights are multiplied by this."""
+    noise: float = 0.03
+    """On every input, in standard deviations of that input."""
+    correlated_noise: float = 3.0
+    """On the inputs that repeat the last action, such as the yaw rate.
+
+    In a demonstration they predict the next action best, so a clone would learn to turn only once
+    it is already turning.
+    """
+
+    def plain(self) -> "Hyperparameters":
+        return replace(self, members=1, noise=0.0, correlated_noise=0.0)
+
+
+FOR_VECTORS = Hyperparameters()
+FOR_PICTURES = Hyperparameters(batch=128, learning_rate=0.002, weight_decay=(0.02, 0.02))
+
+
+class Fit(NamedTuple):
+    weights: Weights
+    validation_loss: float | None = None
+    """None when there is too little data to hold any out."""
+
+
+def defaults_for(config: PolicyConfig) -> Hyperparameters:
+    return FOR_PICTURES if config.sensor.is_picture else FOR_VECTORS
+
+
+def new_module(
+    config: PolicyConfig, seed: int, own: nn.Module | None = None, members: int = 1
+) -> PolicyModule:
+    """An untrained policy. The seed also fixes the training that follows, and any dropout."""
+    torch.set_num_threads(1)
+    torch.manual_seed(seed)
+    return PolicyModule(config, own, members)
+
+
+def fit(
+    config: PolicyConfig,
+    samples: Samples,
+    seed: int,
+    report: Report = silent,
+    hyper: Hyperparameters | None = None,
+    device: Device = "cpu",
+    own: nn.Module | None = None,
+) -> Fit:
+    """Train from scratch. The same seed and samples give the same weights.
+
+    The first pass leaves some stretches out, and the validation loss is measured on them. The
+    second takes them in, because in a single lap a stretch may be the only sight of a bend.
+    """
+    hyper, rng = hyper or defaults_for(config), np.random.default_rng(seed)
+    module = new_module(config, seed, own, hyper.members)
+    module.scale_to(samples.seen)
+    for weight in module.parameters():
+        weight.data *= hyper.first_gain
+    batches = _Batches(module.to(pick_device(device)), samples, hyper)
+    held = held_out(samples.stretches, seed)
+    _descend(batches, samples.weights * ~held, hyper, rng, part_of(report, 0, 2))
+    validated = np.flatnonzero(held & samples.taught)
+    validation_loss = batches.mean_loss(validated) if len(validated) else None
+    _descend(batches, samples.weights, hyper, rng, part_of(report, 1, 2))
+    return Fit(module.weights(), validation_loss)
+
+
+def held_out(stretches: NDArray[np.int64], seed: int) -> NDArray[np.bool_]:
+    """Which rows to validate on: whole stretches, never shuffled ticks."""
+    distinct = np.unique(stretches)
+    count = min(math.ceil(HELD_OUT_SHARE * len(distinct)), len(distinct) - 1)
+    return np.isin(stretches, np.random.default_rng(seed).permutation(distinct)[:count])
+
+
+def pick_device(name: Device) -> torch.device:
+    """`auto` is a GPU when there is one."""
+    if name == "cpu":
+        return torch.device(name)
+    gpu = torch.accelerator.current_accelerator(check_available=True)
+    if name != "auto" and (gpu is None or gpu.type != name):
+        raise UserError(f"torch finds no {name} device here. Use --device cpu or auto.")
+    return gpu or torch.device("cpu")
+
+
+def warm_up() -> None:
+    """torch's first optimiser takes over a second to make. Pay that before anyone is waiting."""
+    torch.optim.AdamW([torch.zeros(1, requires_grad=True)], fused=True).step()
+
+
+class _Batches:
+    """A module with its samples. Pictures stay bytes until their batch is drawn, to save memory."""
+
+    def __init__(self, module: PolicyModule, samples: Samples, hyper: Hyperparameters) -> None:
+        def tensor(values: object) -> Tensor:
+            return torch.as_tensor(values, device=module.view_mean.device)
+
+        sensor, vehicle = module.config.sensor, module.config.vehicle
+        self.module, self._tensor, self._mirrored = module, tensor, samples.mirrored
+        self._data = [*map(tensor, (samples.views, samples.feels, samples.labels))]
+        self._feel_mirror, self._keys = tensor(sensor.feel_mirror(vehicle)), tensor(KEYS)
+        self._view_noise = 0.0 if sensor.is_picture else hyper.noise
+        correlated = tensor(sensor.action_correlated(vehicle))
+        self._feel_noise = hyper.noise + hyper.correlated_noise * correlated
+
+    def losses(self, batches: NDArray[np.int64]) -> Iterator[Tensor]:
+        """The loss on each batch of rows in turn, with some mirrored and noise on the inputs."""
+        some = int(batches.shape[1] * self._mirrored)
+        at_once = max(VALUES_AT_ONCE // (batches.shape[1] * self._data[0][0].numel()), 1)
+        self.module.train()
+        for first in range(0, len(batches), at_once):
+            views, feels, labels = self._rows(batches[first : first + at_once])
+            views[:, :some] = views[:, :some].flip(-1)
+            feels[:, :some] *= self._feel_mirror
+            labels[:, :some, 0] *= -1
+            views, feels = self.module.standardised(views, feels)
+            if self._view_noise:
+                views += self._view_noise * torch.randn_like(views)
+            feels += self._feel_noise * torch.randn_like(feels)
+            targets, known = self._targets(labels)
+            yield from map(self._loss, views, feels, targets, known / known.sum((1, 2), True))
+
+    @torch.no_grad()
+    def mean_loss(self, rows: NDArray[np.int64]) -> float:
+        total = count = 0.0
+        self.module.eval()
+        for part in np.array_split(rows, len(rows) // ROWS_AT_ONCE + 1):
+            views, feels, labels = self._rows(part)
+            targets, known = self._targets(labels)
+            total += float(self._loss(*self.module.standardised(views, feels), targets, known))
+            count += float(known.sum())
+        return total / count
+
+    def _rows(self, rows: NDArray[np.int64]) -> list[Tensor]:
+        at = self._tensor(rows.ravel())
+        return [part.index_select(0, at).view(*rows.shape, *part.shape[1:]) for part in self._data]
+
+    def _targets(self, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """What the outputs are held against, and 1 for each axis that has a label."""
+        known, labels = (~labels.isnan()).float(), labels.nan_to_num()
+        if self.module.config.loss == "mse":
+            return labels, known
+        # An analog label is shared between the two nearest keys, which keeps its mean.
+        return (1 - (labels[..., None] - self._keys).abs()).clamp(min=0), known
+
+    def _loss(self, views: Tensor, feels: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+        """The weighted sum over rows and axes, as a mean over the members."""
+        outputs = self.module.outputs(views, feels)
+        weights = weights / len(outputs)
+        if self.module.config.loss == "mse":
+            return ((outputs - targets).square() * weights).sum()
+        return (
+            outputs.view(-1, *targets.shape).log_softmax(-1) * (targets * -weights[..., None])
+        ).sum()
+
+
+def _descend(
+    batches: _Batches,
+    chances: NDArray[np.float64],
+    hyper: Hyperparameters,
+    rng: np.random.Generator,
+    report: Report,
+) -> None:
+    least, most = hyper.weight_decay
+    trained = [weight for weight in batches.module.parameters() if weight.requires_grad]
+    decay = max(least, most * min(FEW_ROWS / len(chances), 1.0))
+    optimiser = torch.optim.AdamW(trained, weight_decay=decay, fused=True)
+    rows = rng.choice(len(chances), (hyper.steps, hyper.batch), p=chances / chances.sum())
+    for step, loss in enumerate(batches.losses(rows)):
+        ramp = min((step + 1) / WARM_UP_STEPS, 1 - step / hyper.steps)
+        optimiser.param_groups[0]["lr"] = hyper.learning_rate * ramp
+        for weight in trained:
+            weight.grad = None
+        torch.autograd.backward(loss)
+        optimiser.step()
+        if step % 50 == 0:
+            report(step / hyper.steps)

@@ -1,0 +1,1 @@
+"""Learners on disk: their files, their names, the garage and packs."""

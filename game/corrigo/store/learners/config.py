@@ -1,0 +1,48 @@
+"""What kind of policy a learner has. It is fixed when the learner is made."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from corrigo.errors import UserError, unknown
+from corrigo.names import SENSORS, Loss, Model
+from corrigo.world.sensors.base import Sensor
+from corrigo.world.vehicles.base import Vehicle
+
+DEFAULT_SENSOR = "rays"
+
+
+class PolicyConfig(Struct, frozen=True, forbid_unknown_fields=True):
+    vehicle: Vehicle
+    sensor: Sensor
+    model: Model | Literal["own"] = "mlp"
+    """`own` is a user's torch module, whose graph is kept with the learner."""
+    loss: Loss = "nll"
+
+    def __post_init__(self) -> None:
+        if self.model == "cnn" and not self.sensor.is_picture:
+            raise UserError("The model cnn learns from pictures, so it needs the sensor camera.")
+
+    def require(self, vehicle: Vehicle, name: str, what: object) -> None:
+        """Refuse `what`, a track or a recording, unless it is for this kind of vehicle."""
+        if vehicle.kind != self.vehicle.kind:
+            theirs, ours = vehicle.words.noun, self.vehicle.words.noun
+            raise UserError(
+                f"{what} is for the {theirs}, but '{name}' learns the {ours}. "
+                "A learner has one vehicle."
+            )
+
+
+def config_for(
+    vehicle: Vehicle,
+    sensor: str | None = None,
+    model: Model | None = None,
+    loss: Loss | None = None,
+) -> PolicyConfig:
+    """What is not given is chosen to suit the rest."""
+    for what, value, known in (("model", model, Model), ("loss", loss, Loss)):
+        if value and value not in get_args(known):
+            raise unknown(what, value, get_args(known))
+    suited = (name for name in SENSORS if SENSORS[name].default_model == model)
+    mounted = SENSORS[sensor or next(suited, DEFAULT_SENSOR)].on(vehicle)
+    return PolicyConfig(vehicle, mounted, model or mounted.default_model, loss or "nll")

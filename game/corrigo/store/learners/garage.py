@@ -1,0 +1,146 @@
+"""Renaming, copying and deleting. What is deleted goes to a bin, which is a home of its own."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from corrigo.errors import UserError
+from corrigo.store.atomic import free_path, locked, write_atomically
+from corrigo.store.home import Home
+from corrigo.store.learners.learner import Learner
+from corrigo.store.learners.roster import free_name, stores, vacant
+from corrigo.store.learners.store import LearnerStore
+from corrigo.store.naming import require_name
+from corrigo.store.progress import Place, Progress, progress_file
+from corrigo.store.recording import SUFFIX, erasures_path
+
+
+def bin_of(home: Home) -> Home:
+    return Home(home.root / "bin")
+
+
+def rename_learner(store: LearnerStore, name: str) -> LearnerStore:
+    same = name.casefold() == store.name.casefold()
+    renamed = LearnerStore(store.home, name) if same else vacant(store.home, name)
+    _move_learner(store, renamed)
+
+    def follow(old: Progress) -> Progress:
+        parts = {part: name if was == store.name else was for part, was in old.learners.items()}
+        last = old.last
+        if isinstance(last, Place) and last.learner == store.name:
+            last = replace(last, learner=name)
+        return replace(old, learners=parts, last=last)
+
+    progress_file(store.home).change(follow)
+    return renamed
+
+
+def bin_learner(store: LearnerStore) -> None:
+    """Its recordings stay."""
+    _move_learner(store, free_name(bin_of(store.home), store.name))
+
+
+def restore_learner(home: Home, binned: LearnerStore) -> LearnerStore:
+    """It brings back those of its recordings that followed it into the bin."""
+    learner, store = binned.try_read(), free_name(home, binned.name)
+    for name in learner.kept if learner else []:
+        if (path := binned.home.recordings / name).exists():
+            restore_recording(home, path)
+    _move_learner(binned, store)
+    return store
+
+
+def learners_of(home: Home, path: Path) -> list[LearnerStore]:
+    """The learners that learn from this recording."""
+    return [store for store, learner in _learners(home) if path.name in learner.kept]
+
+
+def rename_recording(home: Home, path: Path, stem: str) -> Path:
+    """It has both names until every learner knows the new one, so a kill strands none."""
+    _refuse_sample(home, path)
+    renamed = _vacant_recording(home, stem)
+    for old, new in _with_erasures(path, renamed):
+        os.link(old, new)
+
+    for place in (home, bin_of(home)):
+        _follow(place, path.name, renamed.name)
+    path.unlink()
+    erasures_path(path).unlink(missing_ok=True)
+    return renamed
+
+
+def copy_recording(home: Home, path: Path, stem: str) -> Path:
+    copy = _vacant_recording(home, stem)
+    for old, new in _with_erasures(path, copy):
+        write_atomically(new, old.read_bytes())
+    return copy
+
+
+def bin_recording(home: Home, path: Path) -> None:
+    _refuse_sample(home, path)
+    if learners := learners_of(home, path):
+        raise UserError(
+            f"{learners[0].name} learns from it. Drop it in that learner's history first."
+        )
+    _move_recording(path, bin_of(home))
+
+
+def restore_recording(home: Home, binned: Path) -> None:
+    """If another has taken its name, the learners in the bin follow it to its new one."""
+    _follow(bin_of(home), binned.name, _move_recording(binned, home).name)
+
+
+def is_sample(home: Home, path: Path) -> bool:
+    return any(x.shipped and path.name in x.recordings for _, x in _learners(home))
+
+
+def _refuse_sample(home: Home, path: Path) -> None:
+    if is_sample(home, path):
+        raise UserError("That recording is shipped with the game. Copy it, and change the copy.")
+
+
+def _learners(home: Home) -> Iterator[tuple[LearnerStore, Learner]]:
+    return ((store, learner) for store in stores(home) if (learner := store.try_read()))
+
+
+def _move_learner(store: LearnerStore, to: LearnerStore) -> None:
+    if store.is_shipped():
+        raise UserError(f"'{store.name}' is shipped with the game. Copy it, and change the copy.")
+    to.home.policies.mkdir(parents=True, exist_ok=True)
+    store.path.rename(to.path)
+
+
+def _move_recording(path: Path, to: Home) -> Path:
+    with locked(to.recordings):
+        moved = free_path(to.recordings / path.name)
+        for old, new in _with_erasures(path, moved):
+            old.rename(new)
+    return moved
+
+
+def _follow(home: Home, old: str, new: str) -> None:
+    """Tell this home's learners a recording's new name."""
+
+    def renamed(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(new if name == old else name for name in names)
+
+    for store, learner in _learners(home):
+        if old != new and old in learner.recordings:
+            store.change(
+                lambda x: replace(x, recordings=renamed(x.recordings), dropped=renamed(x.dropped))
+            )
+
+
+def _with_erasures(old: Path, new: Path) -> list[tuple[Path, Path]]:
+    beside = [(erasures_path(old), erasures_path(new))] if erasures_path(old).exists() else []
+    return [*beside, (old, new)]
+
+
+def _vacant_recording(home: Home, stem: str) -> Path:
+    require_name("recording", stem)
+    taken = (*home.recording_paths(), *bin_of(home).recording_paths())
+    if stem.casefold() in (path.stem.casefold() for path in taken):
+        raise UserError(f"There is already a recording called '{stem}', here or in the bin.")
+    return home.recordings / f"{stem}{SUFFIX}"

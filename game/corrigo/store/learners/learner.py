@@ -1,0 +1,106 @@
+"""What `learner.json` holds."""
+
+import math
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.world.referee import Score
+
+FORMAT = 3
+
+# A bare file name, so that someone else's learner cannot point outside the home folder.
+FileName = Annotated[str, Meta(pattern=r"^[^/\\:\x00]+\.jsonl$", max_length=255)]
+
+
+class Exam(Struct, frozen=True):
+    tracks: tuple[str, ...]
+    score: Score
+    terms: str = ""
+    """A digest of the tracks' shapes, the laps, the starts and the physics. Format 1 has none."""
+    by_track: tuple[Score, ...] = ()
+    """The score on each of `tracks`. Formats 1 and 2 have none."""
+
+    def is_like(self, other: "Exam") -> bool:
+        return (self.tracks, self.terms) == (other.tracks, other.terms)
+
+
+class Round(Struct, frozen=True):
+    """`labels` and `teacher_seconds` count all rounds so far."""
+
+    round: int
+    method: str
+    labels: int
+    teacher_seconds: float
+    ticks: tuple[int, ...]
+    """How far into each of the learner's recordings it learnt: 0 for one that was dropped."""
+    validation_loss: float | None
+    sha256: str
+    exam: Exam | None = None
+    mixture: tuple[Annotated[float, Meta(gt=0, le=1)], ...] = ()
+    """For SMILe: its policy draws the weights of each round up to itself with these chances."""
+
+    def __post_init__(self) -> None:
+        if self.mixture and self.round and len(self.mixture) != self.round:
+            raise ValueError("a mixture needs one share for each round up to its own")
+
+    @property
+    def failures_per_lap(self) -> float | None:
+        return self.exam.score.failures_per_lap if self.exam else None
+
+
+class Learner(Struct, frozen=True, kw_only=True):
+    format: Annotated[int, Meta(ge=1)] = FORMAT
+    shipped: bool = False
+    config: PolicyConfig = field(name="design")
+    recordings: tuple[FileName, ...] = ()
+    graph_sha256: str = ""
+    """Of `model.onnx`, which a learner with a user's own module has."""
+    dropped: tuple[FileName, ...] = ()
+    """Those of its recordings that it does not learn from."""
+    chosen: int | None = None
+    """A round that the person went back to. It counts as the best until the next round."""
+    rounds: tuple[Round, ...] = ()
+
+    def __post_init__(self) -> None:
+        if [r.round for r in self.rounds] != list(range(1, len(self.rounds) + 1)):
+            raise ValueError("its rounds are not numbered 1, 2, 3 and so on")
+        if self.chosen is not None and not 1 <= self.chosen <= len(self.rounds):
+            raise ValueError(f"it has no round {self.chosen} to go back to")
+
+    @property
+    def kept(self) -> list[str]:
+        return [name for name in self.recordings if name not in self.dropped]
+
+    @property
+    def newest(self) -> Round | None:
+        """The round that teaching continues from: the last, unless the person went back."""
+        return self.rounds[(self.chosen or 0) - 1] if self.rounds else None
+
+    @property
+    def comparable(self) -> list[Round]:
+        """The rounds that took the same exam as the last one examined. Only they are ranked."""
+        examined = [(r, r.exam) for r in self.rounds if r.exam]
+        return [r for r, exam in examined if exam.is_like(examined[-1][1])]
+
+    @property
+    def best(self) -> Round | None:
+        """The round that is watched, raced and exported: the one with the fewest failures.
+
+        A last round that has not had its exam is not passed over, and nor is one gone back to.
+        """
+        if self.chosen or not (self.rounds and self.rounds[-1].exam):
+            return self.newest
+        return self.top_ranked
+
+    @property
+    def top_ranked(self) -> Round | None:
+        """Of the comparable rounds, the one with the fewest failures. Ties go to the faster."""
+
+        def rank(round_: Round) -> list[float]:
+            score = round_.exam.score if round_.exam else None
+            figures = round_.failures_per_lap, score.mean_lap_s if score else None
+            return [math.inf if figure is None else figure for figure in figures]
+
+        return min(reversed(self.comparable), key=rank, default=None)

@@ -1,0 +1,110 @@
+"""A learner with its recordings in one zip file, to hand in or share."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from corrigo.errors import UserError
+from corrigo.store import versioned
+from corrigo.store.atomic import new_file
+from corrigo.store.home import Home
+from corrigo.store.learners.roster import free_name, vacant
+from corrigo.store.learners.store import LearnerStore
+from corrigo.store.naming import MAX_NAME
+from corrigo.store.recording import Recording, erasures_path
+
+SUFFIX = ".corrigo"
+FORMAT = 1
+MAX_BYTES = 2_000_000_000
+MAX_MEMBERS = 20_000
+LABEL = "pack.json"
+
+_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+
+
+class _Label(Struct):
+    format: int
+    name: Annotated[str, Meta(max_length=MAX_NAME)]
+
+
+def pack(store: LearnerStore, path: Path) -> None:
+    """A learner that could not be unpacked is refused now, before it is handed in."""
+    _check(store)
+    with (
+        new_file(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+    ):
+        archive.writestr(LABEL, versioned.encode(_Label(FORMAT, store.name)))
+        archive.write(store.file, store.file.name)
+        for member, file in _members(store).items():
+            if file.exists():
+                archive.write(file, member)
+
+
+def unpack(path: Path, home: Home, name: str | None = None) -> LearnerStore:
+    """Nothing reaches the home before all of it is checked, and nothing there is replaced.
+
+    Only the members that the learner names are read, so no name in the zip is used as a path.
+    """
+    wanted = vacant(home, name) if name else None
+    with tempfile.TemporaryDirectory() as scratch:
+        opened = LearnerStore(Home(Path(scratch)), "learner")
+        try:
+            label = _extract(path, opened)
+            _check(opened)
+        except _BAD_ZIP as error:
+            raise UserError(f"{path}: damaged, or not a packed learner ({error}).") from None
+        except (UserError, FileNotFoundError) as error:
+            inside = str(error).replace(str(opened.path), "").replace(scratch, "")
+            raise UserError(f"{path}: " + inside.lstrip("/\\")) from None
+        store = wanted or free_name(home, label.name)
+        opened.copy_to(store)
+    return store
+
+
+def _members(store: LearnerStore) -> dict[str, Path]:
+    weights = [store.weights_path(round_.round) for round_ in store.read().rounds]
+    weights += [store.graph_path] if store.read().graph_sha256 else []
+    recordings = [each for p in store.recording_paths() for each in (p, erasures_path(p))]
+    return {p.name: p for p in weights} | {f"recordings/{p.name}": p for p in recordings}
+
+
+def _extract(path: Path, store: LearnerStore) -> _Label:
+    with zipfile.ZipFile(path) as archive:
+        sizes = {info.filename: info.file_size for info in archive.infolist()}
+        if len(sizes) > MAX_MEMBERS or sum(sizes.values()) > MAX_BYTES:
+            raise UserError(f"it may hold at most {MAX_MEMBERS:,} files and {MAX_BYTES:,} bytes.")
+        if not {LABEL, store.file.name} <= sizes.keys():
+            raise UserError("this zip file is not a packed learner.")
+
+        def extract(member: str, to: Path) -> None:
+            to.parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(member) as source, to.open("wb") as target:
+                shutil.copyfileobj(source, target)
+
+        with archive.open(LABEL) as file:
+            label = versioned.decode(file.read(10_000), _Label, FORMAT, LABEL, "pack")
+        extract(store.file.name, store.file)
+        for member, file_path in _members(store).items():
+            if member in sizes:
+                extract(member, file_path)
+    return label
+
+
+def _check(store: LearnerStore) -> None:
+    learner = store.read()
+    if learner.graph_sha256:
+        store.graph()
+    for round_ in learner.rounds:
+        store.weights(round_)
+    for path in store.recording_paths():
+        if path.exists() or path.name in learner.kept:
+            recording = Recording(path)
+            recording.later_erasures()
+            for _ in recording.read_on():
+                pass

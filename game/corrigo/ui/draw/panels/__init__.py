@@ -1,0 +1,1 @@
+"""Drawing the HUD, charts and notices."""

@@ -1,0 +1,66 @@
+"""What the HUD shows, from a live run or from a moment of a recording."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from corrigo.learn.data.timeline import Timeline
+from corrigo.learn.live import Live
+from corrigo.learn.methods.ask import QueryGate
+from corrigo.store.lines import PERSON, Control, Tick
+from corrigo.ui.draw.theme import INK, Colour
+from corrigo.world.referee import Lap
+from corrigo.world.state import State
+
+
+@dataclass(frozen=True)
+class Dash:
+    state: State
+    last: Tick | None
+    laps: Sequence[Lap]
+    """The finished ones, then the one under way."""
+    has_learner: bool
+    has_teacher: bool = True
+    teacher: str = PERSON
+    only_labels: bool = False
+    calling: bool = False
+
+    @classmethod
+    def of_run(cls, live: Live) -> "Dash":
+        run = live.run
+        return cls(
+            run.state,
+            run.last,
+            [*run.referee.finished, run.referee.lap],
+            run.policy is not None,
+            has_teacher=bool(run.teacher_name),
+            only_labels=live.method.recorded_as == "dagger",
+            calling=isinstance(run.foresight, QueryGate) and run.foresight.calling,
+        )
+
+    @classmethod
+    def of_moment(cls, timeline: Timeline, at: int) -> "Dash":
+        tick, header = timeline.ticks[at], timeline.header
+        return cls(
+            tick.state,
+            tick,
+            timeline.laps(at),
+            tick.policy is not None,
+            teacher=header.teacher,
+            only_labels=header.mode == "dagger",
+        )
+
+    @property
+    def control(self) -> Control:
+        if self.last:
+            return self.last.control
+        return (0.0, 0.0) if self.has_learner else (1.0, 1.0)
+
+    @property
+    def colour(self) -> Colour:
+        return INK.learner.mix(INK.person, max(self.control))
+
+    def recent_rate(self, kind: str) -> str:
+        """Per lap, over the last three finished laps."""
+        laps = self.laps[-4:-1]
+        return f"{fmean(lap.counts[kind] for lap in laps):.1f}" if laps else "–"

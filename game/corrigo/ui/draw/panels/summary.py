@@ -1,0 +1,28 @@
+"""What the garage shows of a learner or a recording."""
+
+from corrigo.learn.analysis.summary import Summary
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.draw.panels.charts import curves, minimap
+from corrigo.ui.draw.theme import INK
+
+LINE = 27
+
+
+def draw_summaries(canvas: Canvas, box: Box, columns: list[Summary]) -> None:
+    """One learner or recording, or two side by side."""
+    left, top = box.x + 140, box.y + 60 + LINE * 6
+    width = (box.right - left) / len(columns)
+    for row, label in enumerate(next((each.table for each in columns if each.table), {})):
+        canvas.text(label, (box.x, box.y + 56 + LINE * row), 17, INK.muted)
+    for i, facts in enumerate(columns):
+        x, colour = left + width * i, (INK.learner, INK.person)[i]
+        at = (x if len(columns) > 1 else box.x), box.y + 16
+        canvas.text(facts.name, at, 24, colour, bold=True, fit=x + width - at[0] - 12)
+        canvas.paragraph(facts.problem, Box(at[0], box.y + 44, width - 12, 160), 16, INK.danger)
+        for row, value in enumerate(facts.table.values()):
+            canvas.text(value, (x, box.y + 56 + LINE * row), 17, fit=width - 12)
+        if facts.track:
+            area = Box(at[0], top + 10, x + width - at[0] - 20, box.bottom - top - 20)
+            minimap(canvas, area, facts.track, failures=facts.failures)
+    if learners := [(facts.name, facts.learner) for facts in columns if facts.learner]:
+        curves(canvas, Box(box.x, top, box.width, box.bottom - top), learners)

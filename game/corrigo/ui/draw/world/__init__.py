@@ -1,0 +1,1 @@
+"""Drawing the track and what moves on it."""

@@ -1,0 +1,1 @@
+"""The garage, and the screens that it leads to."""

@@ -1,0 +1,1 @@
+"""One module a sensor: what a policy is given."""

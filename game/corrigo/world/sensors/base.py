@@ -1,0 +1,119 @@
+"""What a sensor is, and what a policy is given."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from corrigo.names import Model
+from corrigo.tracks.track import Floats, Track
+from corrigo.world.state import State
+from corrigo.world.vehicles.base import Vehicle
+
+Packed: TypeAlias = NDArray[Any] | dict[str, NDArray[Any]]
+"""An observation as users get it, in the API, Gymnasium and the exports."""
+
+MOST_FEEL = 100.0
+
+
+class Observation(NamedTuple):
+    """What the sensor sees, and what the vehicle feels. Both may have a batch axis in front.
+
+    The last axis of `view` runs from left to right, so reversing it mirrors the world.
+    """
+
+    view: NDArray[Any]
+    feel: NDArray[np.float32]
+
+
+class Sensor:
+    """A sensor is a frozen msgspec Struct that also derives from this, and is tagged by `name`.
+
+    The defaults here suit one whose view is a vector of floats.
+    """
+
+    __slots__ = ()
+
+    name: ClassVar[str]
+    about: ClassVar[str] = ""
+    """A few words for the menu."""
+    VERSION: ClassVar[int] = 1
+    """Raise it with any change to what the sensor sees."""
+    is_picture: ClassVar[bool] = False
+    default_model: ClassVar[Model] = "mlp"
+
+    if TYPE_CHECKING:
+        # Every sensor has this field, which is stored with it.
+        @property
+        def version(self) -> int: ...
+
+    @classmethod
+    def on(cls, vehicle: Vehicle) -> Self:
+        """This sensor as it is mounted on this vehicle."""
+        return cls(**vehicle.sensor_options.get(cls.name, {}))
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, ...]:
+        """Of its view."""
+
+    @abstractmethod
+    def view(self, track: Track, state: State, facing: float) -> NDArray[Any]: ...
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The least and the most that a value of its view can be."""
+        return -MOST_FEEL, MOST_FEEL
+
+    @property
+    def grip_probes_m(self) -> tuple[float, ...]:
+        """How far down the road it also reports the grip, if its view cannot show ice."""
+        return ()
+
+    def pack(self, observation: Observation) -> Packed:
+        return np.concatenate(observation, axis=-1)
+
+    def model_inputs(self, batch: Packed) -> dict[str, NDArray[Any]]:
+        """A batch of packed observations, under the names of an ONNX policy's inputs."""
+        return {"observation": np.asarray(batch, np.float32)}
+
+    def space(self, vehicle: Vehicle) -> spaces.Space[Any]:
+        """Of its packed observations."""
+        feel = np.full(len(self.feel_mirror(vehicle)), MOST_FEEL, np.float32)
+        low, high = (np.full(self.shape, limit, np.float32) for limit in self.limits)
+        return spaces.Box(np.concatenate([low, -feel]), np.concatenate([high, feel]))
+
+    def parts(self) -> NDArray[np.bool_]:
+        """A mask over the view for each part whose saliency is shown: here, for each value."""
+        return np.eye(self.shape[0], dtype=bool)
+
+    def beams(self, track: Track, state: State, facing: float) -> Floats | None:
+        """If it is drawn as lines from the vehicle, where each part's line ends in the world."""
+        return None
+
+    def picture(self, track: Track, state: State, facing: float) -> NDArray[np.uint8] | None:
+        """If it is drawn as a picture, that picture, of shape (height, width, 3)."""
+        return None
+
+    def observe(self, track: Track, vehicle: Vehicle, state: State) -> Observation:
+        ahead_m, dry = self.grip_probes_m, not track.spec.ice
+        grip = [1.0] * len(ahead_m) if dry else [track.grip_at(state.progress + m) for m in ahead_m]
+        feel = np.array([*vehicle.feel(track, state), *grip], np.float32)
+        return Observation(self.view(track, state, vehicle.facing(state)), feel)
+
+    def observe_all(self, track: Track, vehicle: Vehicle, states: Iterable[State]) -> Observation:
+        return stacked(self.observe(track, vehicle, state) for state in states)
+
+    def feel_mirror(self, vehicle: Vehicle) -> tuple[float, ...]:
+        """The vehicle's `feel_mirror`, extended to the grips that follow its own values."""
+        return vehicle.feel_mirror + (1,) * len(self.grip_probes_m)
+
+    def action_correlated(self, vehicle: Vehicle) -> tuple[bool, ...]:
+        return vehicle.action_correlated + (False,) * len(self.grip_probes_m)
+
+
+def stacked(observations: Iterable[Observation]) -> Observation:
+    return Observation(*map(np.array, zip(*observations, strict=True)))

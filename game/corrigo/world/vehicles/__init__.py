@@ -1,0 +1,1 @@
+"""One module a vehicle: its dynamics, its expert, and how it looks and sounds."""

@@ -1,0 +1,144 @@
+"""What a vehicle is. Whatever differs between vehicles is asked of one of these."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
+
+from numpy.typing import ArrayLike
+
+from corrigo.tracks.terrain import Terrain
+from corrigo.tracks.track import Floats, Track
+from corrigo.world.planning import SpeedPlan
+from corrigo.world.state import Action, State, Surroundings
+
+Vector = tuple[float, float]
+Paint = Literal["body", "shade", "tint", "glass", "metal", "faint", "black", "white", "warning"]
+"""The first three are the driver's colour: as it is, darker and lighter."""
+
+
+class Words(NamedTuple):
+    """What the game calls a vehicle and its controls. The defaults suit one with wheels."""
+
+    noun: str
+    first_name: str = "rookie"
+    """For a learner that nobody has named."""
+    drive: str = "drive"
+    drives: str = "drives"
+    driving: str = "driving"
+    steer: str = "steer"
+    speed: str = "speed"
+    axes: tuple[str, str] = ("Steering", "Throttle")
+    up_down: str = "throttle, brake"
+    start_key: str = "Up"
+    how: str = "Tap the arrows or WASD, and brake before the bends."
+    first_tip: str = "Short taps steer gently."
+
+
+class Controller(Protocol):
+    """A vehicle's `expert`: an analog driver with no memory, which sees the true state."""
+
+    plan: SpeedPlan
+
+    def act(self, state: State) -> Action: ...
+
+    def offset_at(self, state: State, progress: float) -> float:
+        """Where across the track it wants to be at `progress`."""
+
+
+class Vehicle:
+    """A vehicle is a frozen msgspec Struct that also derives from this, and is tagged by `kind`."""
+
+    __slots__ = ()
+
+    kind: ClassVar[str]
+    terrain: ClassVar[Terrain]
+    words: ClassVar[Words]
+    feel_mirror: ClassVar[tuple[float, ...]]
+    """What each value of `feel` is multiplied by when left and right are swapped."""
+    action_correlated: ClassVar[tuple[bool, ...]]
+    """Which values of `feel` mostly repeat the last action, as a yaw rate repeats the steering."""
+    sensor_options: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """By a sensor's name, the parameters in which it differs from its defaults on this vehicle."""
+    samples: ClassVar[tuple[str, ...]] = ()
+    """Its shipped learners: the one to correct first, and the one to watch last."""
+    harmonics: ClassVar[tuple[float, ...]] = (1.0, 0.7, 0.45, 0.35, 0.15, 0.1)
+    """Of its engine's sound."""
+
+    if TYPE_CHECKING:
+        # Every vehicle has these fields, which are stored with it.
+        @property
+        def mass_kg(self) -> float: ...
+        @property
+        def length_m(self) -> float: ...
+        @property
+        def width_m(self) -> float: ...
+        @property
+        def gyration_m(self) -> float: ...
+
+    @property
+    def axes(self) -> int:
+        """How many axes of an action it obeys: 2, or 1 for the steering alone."""
+        return 2
+
+    @property
+    def rest_actuators(self) -> Action:
+        return 0.0, 0.0
+
+    @abstractmethod
+    def outline(self) -> list[tuple[float, float]]:
+        """The corners of its convex body, in its own frame."""
+
+    @abstractmethod
+    def feel(self, track: Track, state: State) -> tuple[float, ...]:
+        """What a policy is told of the vehicle's own motion, beside what its sensor sees."""
+
+    @abstractmethod
+    def actuate(
+        self, actuators: Action, action: Action, angle: float, speed: float, spin: float, dt: float
+    ) -> Action:
+        """The actuators `dt` seconds later."""
+
+    @abstractmethod
+    def accelerate(
+        self, angle: float, velocity: Vector, spin: float, actuators: Action, around: Surroundings
+    ) -> tuple[float, float, float]:
+        """Acceleration along the world's x and y, and of the spin."""
+
+    @abstractmethod
+    def expert(self, track: Track, effort: float) -> Controller:
+        """`effort` scales its speed."""
+
+    def rest_angle(self, heading: float) -> float:
+        """Its angle as it stands on a track that runs along `heading`."""
+        return heading
+
+    def facing(self, state: State) -> float:
+        """The direction that its sensors look in."""
+        return state.angle
+
+    def turn_rate(self, state: State) -> float:
+        """How fast its path is seen to bend, in radians a second."""
+        return state.spin
+
+    def sprite(self, state: State) -> Iterable[tuple[ArrayLike, Paint]]:
+        """The polygons that draw it, in its own frame, from the bottom up."""
+        return [(self.outline(), "body")]
+
+    def tyre_marks(self, state: State) -> Floats | None:
+        """The places at which it marks the road in this state, if it does."""
+        return None
+
+    def dust(self, track: Track, state: State, scatter: Floats) -> Iterable[tuple[Floats, Floats]]:
+        """The place and velocity of each puff that it stirs up. `scatter` is a random vector."""
+        return ()
+
+    def engine_note(self, state: State) -> tuple[float, float]:
+        """Hertz, and loudness from 0 to 1."""
+        return 60 + 4 * state.speed, 0.5
+
+
+@lru_cache(maxsize=64)
+def controller(track: Track, vehicle: Vehicle, effort: float = 1.0) -> Controller:
+    """The vehicle's expert, made once for each track."""
+    return vehicle.expert(track, effort)

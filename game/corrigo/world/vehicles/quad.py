@@ -1,0 +1,180 @@
+"""A quadcopter seen from the side: two rotors under gravity, and a loop that holds its tilt."""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import ArrayLike
+
+from corrigo.tracks.terrain import CAVE
+from corrigo.tracks.track import Floats, Track
+from corrigo.world.gates import next_gate
+from corrigo.world.planning import SpeedPlan, slow_at_obstacles, wanted_offset
+from corrigo.world.state import GRAVITY_MPS2, Action, Size, State, Surroundings, clip, placed
+from corrigo.world.vehicles.base import Paint, Vector, Vehicle, Words
+
+# The expert's settings.
+TOP_SPEED_MPS = 5.2
+CORNERING_MPS2 = 2.6
+BRAKING_MPS2 = 2.0
+SPEED_PER_WIDTH = 1.15
+OBSTACLE_MPS = 3.2
+LOOK_AHEAD_M = 1.0
+LOOK_AHEAD_S = 0.5
+GAIN_PER_S = 2.6
+TILT_LAG_S = 0.15
+BERTH_M = 2.1
+SWERVE_M = 4.0
+
+_ALL_ROUND_DEG = tuple(round(360 / 23 * i, 1) for i in range(1, 12))
+_BOX = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
+_HULL = np.array([(0.2, 0), (0.12, 0.11), (-0.12, 0.11), (-0.2, 0), (-0.12, -0.09), (0.12, -0.09)])
+
+
+class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_unknown_fields=True):
+    """Its actuators are the left and right rotors, each from 0 to 1 of its thrust limit.
+
+    Steering sets the tilt, and the throttle adds to the thrust that would hover.
+    """
+
+    kind = "quad"
+    terrain = CAVE
+    words = Words(
+        "quadcopter", "fledgling", "fly", "flies", "flying", "tilt", "thrust", ("Tilt", "Thrust"),
+        up_down="climb, sink", start_key="an arrow",
+        how="It hovers by itself. Fly through the green gates.",
+        first_tip="Tilt towards the green gate, and tilt back to stop.",
+    )  # fmt: skip
+    feel_mirror = (-1, 1, -1, -1, -1, 1)
+    action_correlated = (False, False, True, True, False, False)
+    sensor_options = {
+        "rays": {"angles_deg": _ALL_ROUND_DEG, "reach_m": 16.0, "ice_ahead_m": ()},
+        "camera": {"span_m": 14.0, "behind": 0.5},
+    }
+    samples = ("sample-quad",)
+    harmonics = (0.5, 0.35, 0.3, 0.12, 0.1, 0.05)
+
+    mass_kg: Annotated[float, Meta(ge=0.01, le=1000)] = 1.5
+    length_m: Size = 1.0
+    width_m: Size = 0.36
+    """Its height, which is what it needs across a level tunnel."""
+    gyration_m: Size = 0.2
+    arm_m: Size = 0.36
+    thrust_limit_g: Annotated[float, Meta(ge=0.001, le=20)] = 2.4
+    rotor_lag_s: Annotated[float, Meta(ge=0.02, le=1)] = 0.03
+    drag_per_s: Annotated[float, Meta(ge=0, le=10)] = 0.85
+    max_tilt_rad: Annotated[float, Meta(ge=0.05, le=1.2)] = 0.55
+    climb_g: Size = 0.6
+    tilt_stiffness: Size = 60.0
+    tilt_damping: Size = 12.5
+
+    @property
+    def rest_actuators(self) -> Action:
+        hover = min(1 / self.thrust_limit_g, 1.0)
+        return hover, hover
+
+    def outline(self) -> list[tuple[float, float]]:
+        x, y = self.length_m / 2, self.width_m / 2
+        return [(x, y), (-x, y), (-x, 0.0), (-x / 2, -y), (x / 2, -y), (x, 0.0)]
+
+    def rest_angle(self, heading: float) -> float:
+        return 0.0
+
+    def facing(self, state: State) -> float:
+        """Its sensors are on a gimbal and look straight up, so they do not give its tilt away."""
+        return math.pi / 2
+
+    def turn_rate(self, state: State) -> float:
+        """Its spin tilts it, and does not bend its path."""
+        return 0.0
+
+    def expert(self, track: Track, effort: float) -> "QuadExpert":
+        return QuadExpert(track, self, effort)
+
+    def feel(self, track: Track, state: State) -> tuple[float, ...]:
+        """Its velocity, tilt and spin, and the direction of the next gate."""
+        x, y, _ = track.place(next_gate(track, state.progress))
+        bearing = math.atan2(y - state.y, x - state.x)
+        return state.vx, state.vy, state.angle, state.spin, math.cos(bearing), math.sin(bearing)
+
+    def actuate(
+        self, actuators: Action, action: Action, angle: float, speed: float, spin: float, dt: float
+    ) -> Action:
+        """The rotors `dt` later. The inner loop does not know the run's mass, only its own."""
+        lift_g = (1 + self.climb_g * action[1]) / max(math.cos(angle), 0.5)
+        turn = self.tilt_stiffness * (action[0] * self.max_tilt_rad - angle)
+        turn -= self.tilt_damping * spin
+        lean_g = turn * self.gyration_m**2 / self.arm_m / GRAVITY_MPS2
+        left, right = actuators
+        follow = dt / self.rotor_lag_s
+        left += (0.5 + clip((lift_g - lean_g) / self.thrust_limit_g - 0.5, 0.5) - left) * follow
+        right += (0.5 + clip((lift_g + lean_g) / self.thrust_limit_g - 0.5, 0.5) - right) * follow
+        return left, right
+
+    def accelerate(
+        self, angle: float, velocity: Vector, spin: float, actuators: Action, around: Surroundings
+    ) -> tuple[float, float, float]:
+        left, right = actuators
+        each = self.thrust_limit_g * GRAVITY_MPS2 / 2 / around.mass
+        thrust, drag = (left + right) * each, self.drag_per_s / around.mass
+        return (
+            -thrust * math.sin(angle) + drag * (around.wind[0] - velocity[0]),
+            thrust * math.cos(angle) + drag * (around.wind[1] - velocity[1]) - GRAVITY_MPS2,
+            (right - left) * each * self.arm_m / self.gyration_m**2,
+        )
+
+    def sprite(self, state: State) -> Iterator[tuple[ArrayLike, Paint]]:
+        top, half = self.width_m / 2, self.length_m / 2
+        for side in (-1, 1):
+            hub = np.array([side * (half - 0.17), top - 0.04])
+            blade_m = 0.05 + 0.12 * abs(np.sin(state.clock * 1.1 + side))
+            leg = np.array([(0.1, -0.05), (0.24, -top), (0.2, -top), (0.06, -0.05)])
+            yield _BOX * (0.035, 0.06) + hub - (0, 0.06), "metal"
+            yield _BOX * (0.17, 0.012) + hub, "faint"
+            yield _BOX * (blade_m, 0.014) + hub, "white"
+            yield leg * (side, 1), "metal"
+        yield _BOX * (half - 0.15, 0.02) + (0, 0.03), "shade"
+        yield _HULL, "body"
+        yield _HULL * 0.4 + (0, 0.01), "glass"
+
+    def dust(self, track: Track, state: State, scatter: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """The wash of each rotor."""
+        for side, thrust in zip((-1, 1), state.actuators, strict=True):
+            hub, below = placed([(side * self.length_m / 3, y) for y in (-0.1, -1.1)], state)
+            yield hub, (below - hub) * 7 * thrust + scatter * 0.35 * side + (state.vx, state.vy)
+
+    def engine_note(self, state: State) -> tuple[float, float]:
+        thrust = sum(state.actuators) / 2
+        return 110 + 150 * thrust, 0.25 + 0.4 * thrust
+
+
+class QuadExpert:
+    """Flies at a point ahead on the centre line, at a speed planned from the bends."""
+
+    def __init__(self, track: Track, quad: Quad, effort: float = 1.0) -> None:
+        self._track, self._quad, self._effort = track, quad, effort
+        limits = np.sqrt(CORNERING_MPS2 / np.maximum(np.abs(track.curvature), 1e-6))
+        limits = np.minimum(limits, SPEED_PER_WIDTH * 2 * track.half_width).clip(max=TOP_SPEED_MPS)
+        limits = slow_at_obstacles(track, limits, OBSTACLE_MPS, SWERVE_M)
+        self.plan = SpeedPlan(track, limits, BRAKING_MPS2, BRAKING_MPS2)
+
+    def offset_at(self, state: State, progress: float) -> float:
+        return wanted_offset(self._track, state, progress, BERTH_M, SWERVE_M)
+
+    def act(self, state: State) -> Action:
+        quad = self._quad
+        ahead = state.progress + LOOK_AHEAD_M + LOOK_AHEAD_S * state.speed
+        x, y, _ = self._track.place(ahead, self.offset_at(state, ahead))
+        bearing = math.atan2(y - state.y, x - state.x)
+        speed = self._effort * self.plan.speed_at(state.progress + 1.0)
+        vx, vy = speed * math.cos(bearing), speed * math.sin(bearing)
+
+        # Tilting takes time, so it allows for the speed that its present tilt will still add.
+        coming = -GRAVITY_MPS2 * math.tan(clip(state.angle)) - quad.drag_per_s * state.vx
+        ax = GAIN_PER_S * (vx - state.vx - TILT_LAG_S * coming) + quad.drag_per_s * state.vx
+        ay = GAIN_PER_S * (vy - state.vy) + quad.drag_per_s * state.vy
+        throttle = clip((state.mass * (1 + ay / GRAVITY_MPS2) - 1) / quad.climb_g)
+        lift = GRAVITY_MPS2 * (1 + quad.climb_g * throttle) / state.mass
+        return clip(-math.atan2(ax, lift) / quad.max_tilt_rad), throttle

@@ -1,0 +1,54 @@
+"""A toy vehicle: it turns on the spot, and its speed follows the throttle."""
+
+import math
+
+import numpy as np
+from msgspec import Struct
+
+from corrigo.tracks.terrain import ROAD
+from corrigo.world.planning import SpeedPlan
+from corrigo.world.state import clip
+from corrigo.world.vehicles.base import Vehicle, Words
+
+
+class Puck(Struct, Vehicle, frozen=True, tag="puck", tag_field="kind"):
+    kind = "puck"
+    terrain = ROAD
+    words = Words("puck")
+    feel_mirror = (1,)
+    action_correlated = (False,)
+
+    mass_kg: float = 10.0
+    length_m: float = 1.0
+    width_m: float = 1.0
+    gyration_m: float = 0.5
+
+    def outline(self):
+        return [(0.5, 0), (-0.5, 0.5), (-0.5, -0.5)]
+
+    def feel(self, track, state):
+        return (state.speed,)
+
+    def actuate(self, actuators, action, angle, speed, spin, dt):
+        return action
+
+    def accelerate(self, angle, velocity, spin, actuators, around):
+        speed = 20 * actuators[1]
+        ax, ay = speed * math.cos(angle) - velocity[0], speed * math.sin(angle) - velocity[1]
+        return 5 * ax, 5 * ay, 10 * (2 * actuators[0] - spin)
+
+    def expert(self, track, effort):
+        return PuckExpert(track)
+
+
+class PuckExpert:
+    def __init__(self, track):
+        self.track, self.plan = track, SpeedPlan(track, np.full(track.samples, 14.0), 10, 10)
+
+    def offset_at(self, state, progress):
+        return 0.0
+
+    def act(self, state):
+        x, y, _ = self.track.place(state.progress + 10)
+        turn = math.remainder(math.atan2(y - state.y, x - state.x) - state.angle, math.tau)
+        return clip(2 * turn), 0.7

@@ -1,0 +1,126 @@
+"""The window and `teach` run one session, and the window never waits for the trainer."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+from contextlib import closing
+
+import numpy as np
+import pygame
+import pytest
+
+from corrigo.bench.driving import write_long_track
+from corrigo.drivers.teachers import teacher_for
+from corrigo.learn.data.labels import read_labels
+from corrigo.learn.live import Setup
+from corrigo.learn.modes import play_modes
+from corrigo.learn.worker import Worker
+from corrigo.names import METHODS
+from corrigo.store.learners.roster import named
+from corrigo.store.recording import Recording
+from corrigo.tracks.catalog import load_track
+from corrigo.ui.app import App
+from corrigo.ui.screens import SCREENS
+from corrigo.world.vehicles.base import controller
+from scripts.player import Player
+
+SEED = 7
+ROUND_S = 9
+
+
+class Script:
+    """Its keys depend on the state and the cues alone, so they are the same wherever it sits."""
+
+    def __init__(self, track, role, seed):
+        self.role, self.expert = role, controller(track.geometry, track.vehicle, 0.8)
+
+    def press(self, state, cues):
+        if self.role == "correct" and not cues.warned and state.clock % 90 < 60:
+            return 0, 0
+        return np.round(np.array(self.expert.act(state)) + (state.clock % 3 - 1) / 3).clip(-1, 1)
+
+
+def play_a_round(game, store, mode):
+    game.app = App(game.app.home, game.app.worker, SCREENS, SEED - 1)
+    game.app.change_settings(beta=0.5)
+    game.app.play(Setup(store, store.read().config, load_track("circuit")), mode)
+    game.settle()
+    player = Player(game.live, 0, teacher_for(Script))
+    while game.live.session.seconds < ROUND_S - 1e-6:
+        game.send(*player.events())
+    game.app.show()
+    game.settle()
+
+
+@pytest.mark.parametrize(
+    "mode", [mode for mode, (_, method) in play_modes().items() if method.recorded_as]
+)
+def test_the_same_keys_give_the_same_labels_and_weights_in_the_window_and_in_teach(
+    game, cli, home, mode
+):
+    method, stores = play_modes()[mode][1].name, [named(home, "window"), named(home, "headless")]
+    for store in stores:
+        named(home, "sample-cloned").copy_to(store)
+    # DAgger's second round shows that beta decays alike.
+    rounds = 3 if method == "dagger" else 2
+    for _ in range(rounds - 1):
+        play_a_round(game, stores[0], mode)
+    options = f"--method {method} --rounds {rounds} --round-seconds {ROUND_S} --seed {SEED}"
+    options += " --starts fixed --exam-laps 0" + " --beta 0.5" * (method == "dagger")
+    assert cli(f"teach headless --teacher tests.ui.test_one_loop:Script {options}").status == 0
+
+    window, headless = (
+        np.vstack([read_labels(Recording(path)).values() for path in store.recording_paths()[1:]])
+        for store in stores
+    )
+    assert np.array_equal(window, headless, equal_nan=True)
+    assert (~np.isnan(window)).sum() > 30
+    window, headless = ([(r.method, r.sha256) for r in store.read().rounds] for store in stores)
+    assert window == headless
+    assert len(window) == rounds
+
+
+def test_a_toy_method_is_in_the_menu_and_teaches_in_the_window(game, monkeypatch):
+    monkeypatch.setitem(METHODS.entries, "relay", "tests.toys.relay:Relay")
+    game.open("sample-cloned")
+    assert "it starts, you drive on" in game.screen()
+    game.choose("Relay")
+    game.wait(3.5)
+    assert "THE LEARNER IS DRIVING" in game.screen()
+    game.press(*[pygame.K_UP] * 30)
+    assert "YOU ARE DRIVING" in game.screen()
+    store = game.live.store
+    game.app.show()
+    game.settle()
+    assert [round_.method for round_ in store.read().rounds] == ["bc", "relay"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it shrinks the buffers of a socket pair")
+def test_the_window_goes_on_drawing_while_jobs_flood_a_small_pipe(game, home, monkeypatch):
+    def small_pipe(self, duplex=True):
+        ends = multiprocessing.connection.Pipe()
+        for end in ends:
+            with socket.socket(fileno=os.dup(end.fileno())) as each:
+                # Linux doubles what is asked for.
+                each.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2048)
+        return ends
+
+    monkeypatch.setattr(multiprocessing.context.BaseContext, "Pipe", small_pipe)
+    named(home, "sample-cloned").copy_to(store := named(home, "x"))
+    setup = Setup(store, store.read().config, load_track(str(write_long_track(home))))
+    with closing(Worker()) as worker:
+        game.app, shared = App(home, worker, SCREENS, seed=0), game.app
+        # While the trainer is stopped it reads nothing, so any send by the window would hang.
+        os.kill(worker._process.pid, signal.SIGSTOP)
+        for mode in ["ask", "drill", "watch"] * 4:
+            game.app.play(setup, mode)
+            game.press(pygame.K_r, *[pygame.K_o] * 5)
+            assert "Lap 1" in game.screen()
+            assert 0 < len(worker.jobs) <= 5
+        os.kill(worker._process.pid, signal.SIGCONT)
+        game.settle()
+        assert "Where it drove, outside that" in game.screen()
+        game.app.show()
+    game.app = shared
