@@ -1,13 +1,14 @@
 """Exams against Gymnasium's CarRacing, and a long track against a short one."""
 
 from collections.abc import Iterator
+from functools import partial
+from operator import call
 from pathlib import Path
-from statistics import median
 
 import gymnasium
 import numpy as np
 
-from corrigo.bench.figure import Figure, seconds_of
+from corrigo.bench.figure import Figure, medians, seconds_of
 from corrigo.bench.learning import sample_data
 from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.errors import needing
@@ -21,8 +22,6 @@ from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
 from corrigo.world.vehicles.car import Car
 
-TURNS = 5
-"""The two sides take turns, so that a machine whose speed drifts favours neither."""
 CAR_RACING_STEPS = 200
 
 
@@ -44,9 +43,8 @@ def exams(home: Home) -> Iterator[Figure]:
         result = examine(policy, [world], 10, Stream.TEST, 0)
         return result.sim_seconds / result.wall_seconds
 
-    baseline, rays, pictures = map(
-        median, zip(*((car_racing(), *map(exam, policies)) for _ in range(TURNS)), strict=True)
-    )
+    sides = [car_racing, *(partial(exam, policy) for policy in policies)]
+    baseline, rays, pictures = medians(call, sides)
     yield Figure("Exam with rays, simulated s a second", rays, "CarRacing-v3", baseline, least=150)
     yield Figure("Exam with the camera and CNN", pictures, "CarRacing-v3", baseline, least=40)
 
@@ -61,7 +59,7 @@ def long_track(home: Home) -> Iterator[Figure]:
         run = alone(_sample(), world, world.at_rest(0, 0))
         return seconds_of(lambda: [run.tick() for _ in range(10_000)]) * 100
 
-    long, short = map(median, zip(*([*map(tick_us, worlds)] for _ in range(TURNS)), strict=True))
+    long, short = medians(tick_us, worlds)
     yield Figure("A tick on it, µs", long, "circuit", short, most=1.3)
 
 

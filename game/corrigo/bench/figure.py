@@ -2,8 +2,14 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import median
+from typing import TypeVar
+
+TURNS = 5
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,3 +41,9 @@ def seconds_of(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
+
+
+def medians(measure: Callable[[T], float], sides: Sequence[T]) -> list[float]:
+    """Measure the sides in turn, so that a machine whose speed drifts favours none of them."""
+    turns = [[measure(side) for side in sides] for _ in range(TURNS)]
+    return [median(values) for values in zip(*turns, strict=True)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from statistics import median
 
-from corrigo.bench.figure import Figure, seconds_of
+from corrigo.bench.figure import Figure, medians, seconds_of
 from corrigo.drivers.policy import load_policy
 from corrigo.drivers.teachers import teacher_for
 from corrigo.errors import UserError
@@ -38,8 +38,7 @@ def training(home: Home) -> Iterator[Figure]:
     data, settings = sample_data(CONFIG), FOR_VECTORS
     steps = 2 * settings.steps
     works = (lambda: fit(CONFIG, data, 0)), (lambda: plain_loop(data, steps, settings.batch))
-    seconds = map(median, zip(*([*map(seconds_of, works)] for _ in range(5)), strict=True))
-    ours, plain = (steps * settings.batch / each / 1000 for each in seconds)
+    ours, plain = (steps * settings.batch / each / 1000 for each in medians(seconds_of, works))
     yield Figure(
         "Training, thousand samples a second", ours, "A plain torch loop", plain, least=0.9
     )

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from corrigo.bench.driving import write_long_track
-from corrigo.bench.figure import Figure, seconds_of
+from corrigo.bench.figure import Figure, medians, seconds_of
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.live import Setup
@@ -83,7 +83,7 @@ def launching(home: Home) -> Iterator[Figure]:
         return seconds
 
     codes = "import torch", _FIRST_FRAME, "from corrigo.cli.app import main; main(['--help'])"
-    torch, first_frame, help_ = np.median([[*map(start, codes)] for _ in range(5)], axis=0).tolist()
+    torch, first_frame, help_ = medians(start, codes)
     yield Figure("Launch to first frame, s", first_frame, "import torch", torch, most=1)
     yield Figure("--help, s", help_, "import torch", torch, most=1)
 
