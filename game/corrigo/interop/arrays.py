@@ -22,6 +22,11 @@ from corrigo.world.state import TICK_S, State
 
 STATE_COLUMNS = ("x", "y", "angle", "vx", "vy", "spin", "progress")
 PAIRS = ("action", "policy", "teacher", "control", "label")
+CSV_HEADINGS = (
+    *("recording", "tick", "time_s", "episode", "lap", *STATE_COLUMNS),
+    *(f"{name}_{axis}" for name in PAIRS for axis in ("steering", "throttle")),
+    *("hold", "failure"),
+)
 JUMPS = (Failed, PutBack, Rewound)
 _NONE = (np.nan, np.nan)
 
@@ -68,22 +73,10 @@ def observations_of(states: Iterable[State], world: World, sensor: str) -> Packe
 
 def write_csv(recordings: Sequence[Path], path: Path) -> int:
     """Gives the number of rows. An empty cell is an axis without a label, or a missing driver."""
-    pairs = [f"{name}_{axis}" for name in PAIRS for axis in ("steering", "throttle")]
-    headings = [
-        "recording",
-        "tick",
-        "time_s",
-        "episode",
-        "lap",
-        *STATE_COLUMNS,
-        *pairs,
-        "hold",
-        "failure",
-    ]
     count = 0
     with new_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(headings)
+        writer.writerow(CSV_HEADINGS)
         for recording in recordings:
             for row in _rows(recording):
                 writer.writerow(row)
@@ -99,17 +92,12 @@ def _rows(path: Path) -> Iterator[list[object]]:
             if row:
                 yield row
             episode, jumped = episode + jumped, False
-            label = [
-                None if np.isnan(value) else round(value, 5) for value in labels[number].tolist()
-            ]
+            label = [None if np.isnan(x) else round(x, 5) for x in labels[number].tolist()]
             pairs = line.action, line.policy, line.teacher, line.control, label
             row = [name, number, round(number * TICK_S, 4), episode, lap]
             row += [getattr(line.state, column) for column in STATE_COLUMNS]
-            row += [
-                *(value for pair in pairs for value in pair or (None, None)),
-                int(line.hold),
-                None,
-            ]
+            row += [value for pair in pairs for value in pair or (None, None)]
+            row += [int(line.hold), None]
             number += 1
         elif row and isinstance(line, Failed):
             row[-1] = line.kind

@@ -50,11 +50,8 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
         found = Catalog(find_home().tracks).find(named, driven.terrain)
         self._world, self._sensor = World(found.track, driven), SENSORS[sensor].on(driven)
         self._expert = controller(found.track, self._world.vehicle)
-        self._randomization, self._respawn, self.render_mode = (
-            Randomization(starts),
-            respawn,
-            render_mode,
-        )
+        self._randomization, self._respawn = Randomization(starts), respawn
+        self.render_mode = render_mode
         self._held = Held()
         self._monitor: Monitor | None = None
         self.action_space = action_space()
@@ -64,9 +61,8 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Packed, dict[str, Any]]:
         super().reset(seed=seed)
-        start = self._randomization.start(
-            self._world, Stream.PRACTICE.seed(int(self.np_random.integers(2**31)))
-        )
+        practice_seed = Stream.PRACTICE.seed(int(self.np_random.integers(2**31)))
+        start = self._randomization.start(self._world, practice_seed)
         self._run = Run(self._world, start, policy_drives, policy=self._held)
         self._run.listeners.append(self._hear)
         self._state, self._failure = start, ""

@@ -8,7 +8,6 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
-from numpy.typing import NDArray
 
 from corrigo.errors import UserError, needing
 from corrigo.interop.arrays import arrays_of, observations_of
@@ -52,19 +51,14 @@ def write_minari(recordings: Sequence[Path], name: str, root: Path | None, senso
 
 def _episodes(timeline: Timeline, sensor: str) -> Iterator[Any]:
     arrays, world = arrays_of(timeline, sensor), timeline.world
-    for rows in np.split(
-        np.arange(len(arrays.episodes)), np.flatnonzero(np.diff(arrays.episodes)) + 1
-    ):
+    starts = np.flatnonzero(np.diff(arrays.episodes)) + 1
+    infos = {"label": arrays.labels, "control": arrays.control, "teacher": arrays.teacher}
+    for rows in np.split(np.arange(len(arrays.episodes)), starts):
         last = timeline.ticks[rows[-1]]
         states = [*(timeline.ticks[i].state for i in rows), world.step(last.state, last.action)[0]]
         failed = any(isinstance(line, Failed) for line in timeline.events.get(rows[-1], ()))
         is_last = rows == rows[-1]
         gains = np.diff(np.maximum.accumulate([state.progress for state in states]))
-        infos: dict[str, NDArray[Any]] = {
-            "label": arrays.labels,
-            "control": arrays.control,
-            "teacher": arrays.teacher,
-        }
         yield EpisodeBuffer(
             observations=observations_of(states, world, sensor),
             actions=arrays.actions[rows].astype(np.float32),

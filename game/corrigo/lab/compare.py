@@ -1,6 +1,6 @@
 """`compare`: methods x seeds x tracks, with the same model, trainer, teacher and teacher time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from corrigo.drivers.teachers import Teacher, teacher_in_words
@@ -46,24 +46,17 @@ class Comparison:
                 _describe(page, track, by_track[track.name])
         return page
 
-    def _tasks(self) -> list[Task]:
-        tasks, teacher = [], self.teacher
+    def _tasks(self) -> Iterator[Task]:
+        config, teacher, laps = self.config, self.teacher, self.laps
         for track in self.teaching.tracks:
             for seed in self.seeds:
                 where = f"on {track.name}, seed {seed}"
                 for method in self.methods:
                     teaching = replace(self.teaching, method=method, tracks=(track,), seed=seed)
-                    tasks.append(
-                        Task(
-                            f"{method.name} {where}",
-                            trial,
-                            (self.config, teacher, teaching, self.laps),
-                        )
-                    )
+                    yield Task(f"{method.name} {where}", trial, (config, teacher, teaching, laps))
                 for name, learner in self.learners.items():
-                    args = f"your {name}", learner, track, teacher, seed, self.laps
-                    tasks.append(Task(f"your {name} {where}", measure, args))
-        return tasks
+                    args = f"your {name}", learner, track, teacher, seed, laps
+                    yield Task(f"your {name} {where}", measure, args)
 
 
 def _describe(page: Page, track: Track, rows: list[Row]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from corrigo.lab.runner import Row
 from corrigo.lab.stats import column, grouped, half_interval
@@ -57,7 +57,7 @@ def curves(
         axes.scatter(column(known, x), column(known, y), s=9, alpha=0.35, linewidths=0, **style)
         band = axes.fill_between(xs, (means - halves).clip(0), means + halves, alpha=0.12, lw=0)
         band.set_color(style["color"])
-    axes.set(xlabel=words(x), ylabel=words(y))
+    axes.set(xlabel=_axis_label(x), ylabel=_axis_label(y))
     # An interval from a few seeds can be far wider than the data, and must not set the scale.
     values = column(rows, y) or [1.0]
     if "x" in log:
@@ -96,11 +96,6 @@ def track_map(axes: Axes, track: Track, rows: Sequence[Row], number: int) -> Non
     axes.set_axis_off()
 
 
-def words(key: str) -> str:
-    return {"teacher_seconds": "Teacher time, s", "mean_lap_s": "Lap time, s"}.get(
-        key, key.replace("_", " ").capitalize()
-    )
-
-
-def whole_numbers() -> MaxNLocator:
-    return MaxNLocator(integer=True)
+def _axis_label(key: str) -> str:
+    with_units = {"teacher_seconds": "Teacher time, s", "mean_lap_s": "Lap time, s"}
+    return with_units.get(key, key.replace("_", " ").capitalize())

@@ -1,7 +1,7 @@
 """Running many tasks: on all cores or on a Dask cluster, and never the same one twice."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -47,7 +47,8 @@ class Runner:
             if (self.out / name).exists() and not (self.out / RUNS).is_dir():
                 raise UserError(f"{self.out / name} is not from Corrigo. Choose another --out.")
 
-    def __call__(self, tasks: Sequence[Task]) -> list[Row]:
+    def __call__(self, tasks: Iterable[Task]) -> list[Row]:
+        tasks = list(tasks)
         (self.out / RUNS).mkdir(parents=True, exist_ok=True)
         done = {i: rows for i, task in enumerate(tasks) if (rows := self._kept(task)) is not None}
         waiting = {i: task for i, task in enumerate(tasks) if i not in done}

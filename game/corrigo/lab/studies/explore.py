@@ -4,6 +4,7 @@ from collections.abc import Callable
 from statistics import median
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 from scipy.special import softmax
 
 from corrigo.lab import plots
@@ -17,12 +18,10 @@ EPISODES_A_STATE = 12
 """A batch has this many episodes for each state of the chain."""
 NPG_STEP = 3.0
 SOLVED = 0.5
-HELPS = (
-    "From the first state",
-    "From uniform starts",
-    "From the teacher's states",
-    "With a shaped reward",
-)
+UNIFORM_STARTS = "From uniform starts"
+TEACHERS_STATES = "From the teacher's states"
+SHAPED_REWARD = "With a shaped reward"
+HELPS = ("From the first state", UNIFORM_STARTS, TEACHERS_STATES, SHAPED_REWARD)
 
 
 class Chain:
@@ -40,8 +39,8 @@ class Chain:
         """Q, as the mean return after one random action in each episode. NaN if none was."""
         n, rng = self.length, self._rng
         probed = rng.integers(n, size=episodes)
-        began = probed if self._help in HELPS[1:3] else np.zeros_like(probed)
-        state = rng.integers(n, size=episodes) if self._help == HELPS[1] else began.copy()
+        began = probed if self._help in (UNIFORM_STARTS, TEACHERS_STATES) else np.zeros_like(probed)
+        state = rng.integers(n, size=episodes) if self._help == UNIFORM_STARTS else began.copy()
         returns, tried, odds = np.zeros(episodes), np.zeros(episodes, int), policy.cumsum(1)
         for t in range(n):
             live, here = (t >= began) & (state < n), state.clip(max=n - 1)
@@ -49,7 +48,7 @@ class Chain:
             action = np.where(t == probed, rng.integers(ACTIONS, size=episodes), action)
             tried = np.where(t == probed, here * ACTIONS + action, tried)
             after = np.where(action == self._onward[here], here + 1, (here - 1).clip(0))
-            reward = (after == n) + (after - here) * (self._help == HELPS[3])
+            reward = (after == n) + (after - here) * (self._help == SHAPED_REWARD)
             returns += reward * live * (t >= probed)
             state = np.where(live, after, state)
         totals, counts = (np.bincount(tried, w, n * ACTIONS) for w in (returns, None))
@@ -90,18 +89,11 @@ def run_one(
     algorithm: str, help_: str, seed: int, lengths: tuple[int, ...], most: int
 ) -> list[Row]:
     rows, rng = list[Row](), np.random.default_rng(seed)
+    row = {"algorithm": algorithm, "help": help_, "seed": seed}
     for length in lengths:
         hopeless = rows and rows[-1]["episodes"] is None
         needed = None if hopeless else episodes_needed(algorithm, Chain(length, help_, rng), most)
-        rows.append(
-            {
-                "algorithm": algorithm,
-                "help": help_,
-                "seed": seed,
-                "states": length,
-                "episodes": needed,
-            }
-        )
+        rows.append(row | {"states": length, "episodes": needed})
     return rows
 
 
@@ -110,16 +102,10 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
         (3, 100_000, (2, 4, 6, 8, 12)) if quick else (7, 1_000_000, (2, 4, 6, 8, 10, 12, 16, 20))
     )
     rows = runner(
-        [
-            Task(
-                f"{algorithm}, {help_}, seed {each}",
-                run_one,
-                (algorithm, help_, each, lengths, most),
-            )
-            for algorithm in ALGORITHMS
-            for help_ in HELPS
-            for each in range(seed, seed + seeds)
-        ]
+        Task(f"{name}, {help_}, seed {each}", run_one, (name, help_, each, lengths, most))
+        for name in ALGORITHMS
+        for help_ in HELPS
+        for each in range(seed, seed + seeds)
     )
     page = Page(
         "Why imitate at all?",
@@ -144,7 +130,7 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
         each.plot(lengths, np.power(3.0, lengths), "k:", label="3^N")
         plots.log_axis(each, "y")
         each.set(title=algorithm, xlabel="States, N", ylabel="Episodes", ylim=(10, most))
-        each.xaxis.set_major_locator(plots.whole_numbers())
+        each.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes[0].legend(loc="lower right")
     page.figure(axes)
     page.section(

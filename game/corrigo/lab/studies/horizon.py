@@ -54,13 +54,8 @@ def _cases(n: int, rng: np.random.Generator) -> Iterator[tuple[str, str, float, 
         slip, steps = E / (1 - g), chains.steps_for(g)
         for name, back in (("Cloning", False), ("DAgger", True), ("DAgger, no way back", False)):
             costs = chains.three_states(slip, steps, g, back, n, rng)
-            yield (
-                "Three states, discounted",
-                name,
-                1 / (1 - g),
-                costs,
-                slip * g / (1 - g * (not back)),
-            )
+            exact = slip * g / (1 - g * (not back))
+            yield "Three states, discounted", name, 1 / (1 - g), costs, exact
 
 
 def small_problems(episodes: int, seed: int) -> list[Row]:

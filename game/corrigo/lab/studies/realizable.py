@@ -28,14 +28,16 @@ from corrigo.world.state import Action, State, clip, ticks
 from corrigo.world.vehicles.car import Car
 
 MATCHED = config_for(Car(), loss="mse")
-CASES = {
-    "A teacher that it can match": MATCHED,
-    "Too weak a model": replace(MATCHED, model="linear"),
-    "The teacher sees more": replace(MATCHED, sensor=Rays(reach_m=6.0)),
-    "An inconsistent teacher": MATCHED,
-}
+SHORT_SIGHTED = replace(MATCHED, sensor=Rays(reach_m=6.0))
 PULL_S = 0.5
 PULL = 0.3
+PULLING = f"The teacher pulls {PULL} to a random side every {PULL_S} s"
+CASES = {
+    "A teacher that it can match": (MATCHED, "The same layers and rays"),
+    "Too weak a model": (replace(MATCHED, model="linear"), "A linear model"),
+    "The teacher sees more": (SHORT_SIGHTED, "Its rays reach 6 m, and the teacher's 60 m"),
+    "An inconsistent teacher": (MATCHED, PULLING),
+}
 # Mirroring and noise would keep even a matching model from the teacher.
 PLAIN = Hyperparameters(steps=2000, weight_decay=(0.02, 0.02)).plain()
 
@@ -61,7 +63,7 @@ def _demonstration(teacher: Driver, world: World, seed: int, seconds: float) -> 
 
 
 def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[Row]:
-    config, rows = CASES[case], []
+    config, rows = CASES[case][0], []
     world = World(load_track("circuit"), config.vehicle)
     teacher: Driver = load_policy(*find_round(SHIPPED, "sample-corrected")).on(world.track)
     teacher = Inconsistent(teacher) if "inconsistent" in case else teacher
@@ -87,11 +89,9 @@ def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[R
 def study(runner: Runner, quick: bool, seed: int) -> Page:
     seeds, sizes_s, laps = (1, (30, 120, 480), 4) if quick else (3, (15, 60, 240, 960), 10)
     rows = runner(
-        [
-            Task(f"{case}, seed {each}", run_one, (case, each, sizes_s, laps))
-            for each in range(seed, seed + seeds)
-            for case in CASES
-        ]
+        Task(f"{case}, seed {each}", run_one, (case, each, sizes_s, laps))
+        for each in range(seed, seed + seeds)
+        for case in CASES
     )
     page = Page(
         "When is cloning enough?",
@@ -108,25 +108,11 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
     axes[1].set_title(f"Driving {laps} laps alone")
     axes[1].legend().remove()
     page.figure(axes)
-    how = (
-        "The same layers and rays",
-        "A linear model",
-        "Its rays reach 6 m, and the teacher's 60 m",
-        f"The teacher pulls {PULL} to a random side every {PULL_S} s",
-    )
     page.section("With the most data", f"Means of {seeds} seeds, with 95% intervals.")
-    ends = grouped(last_of(rows, "labels"), "case")
-    page.table(
-        ["Case", "How", "Squared error", "Failures per lap"],
-        (
-            [
-                case,
-                words,
-                mean_text(column(ends[case], "squared_error"), 4),
-                mean_text(column(ends[case], "failures_per_lap")),
-            ]
-            for case, words in zip(CASES, how, strict=True)
-            if case in ends
-        ),
-    )
+    ends, table = grouped(last_of(rows, "labels"), "case"), []
+    for case, (_, how) in CASES.items():
+        if own := ends.get(case):
+            errors, rates = column(own, "squared_error"), column(own, "failures_per_lap")
+            table.append([case, how, mean_text(errors, 4), mean_text(rates)])
+    page.table(["Case", "How", "Squared error", "Failures per lap"], table)
     return page

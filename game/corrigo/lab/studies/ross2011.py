@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import scipy.linalg
+from matplotlib.ticker import MaxNLocator
 
 from corrigo.lab import plots
 from corrigo.lab.report import Page
@@ -126,12 +127,10 @@ def run_one(method: str, view: str, seed: int, rounds: int, laps: int) -> list[R
 def study(runner: Runner, quick: bool, seed: int) -> Page:
     seeds, rounds, laps = (2, 6, 2) if quick else (5, 20, 6)
     everything = runner(
-        [
-            Task(f"{method} {view}, seed {each}", run_one, (method, view, each, count, laps))
-            for view, count in zip(VIEWS, (rounds, CONTROL_ROUNDS), strict=True)
-            for each in range(seed, seed + seeds)
-            for method in METHODS
-        ]
+        Task(f"{method} {view}, seed {each}", run_one, (method, view, each, count, laps))
+        for view, count in zip(VIEWS, (rounds, CONTROL_ROUNDS), strict=True)
+        for each in range(seed, seed + seeds)
+        for method in METHODS
     )
     rows, control = (grouped(everything, "view").get(view, []) for view in VIEWS)
     page = Page(
@@ -144,7 +143,7 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
     axes = plots.panels(1, across=1, height=4.6)
     plots.curves(axes[0], rows, "method", "round", "failures_per_lap")
     axes[0].set(xlabel="Round: one lap of labels each", ylabel="Falls per lap")
-    axes[0].xaxis.set_major_locator(plots.whole_numbers())
+    axes[0].xaxis.set_major_locator(MaxNLocator(integer=True))
     page.figure(axes)
     shown = sorted({min(number, rounds) for number in (1, 5, 15, 20)})
     found = {
@@ -156,17 +155,11 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
         "Ours beside theirs",
         f"Falls per lap over {laps} test laps: the mean of {seeds} seeds, with its 95% interval.",
     )
-    page.table(
-        ["Method", *(f"Round {number}" for number in shown), "They found"],
-        (
-            [
-                name,
-                *(mean_text(column(grouped(own, "round")[n], "failures_per_lap")) for n in shown),
-                found[name],
-            ]
-            for name, own in grouped(rows, "method").items()
-        ),
-    )
+    table = []
+    for name, own in grouped(rows, "method").items():
+        rates = (column(grouped(own, "round")[number], "failures_per_lap") for number in shown)
+        table.append([name, *map(mean_text, rates), found[name]])
+    page.table(["Method", *(f"Round {number}" for number in shown), "They found"], table)
     page.section(
         "It depends on the picture",
         "Above, the road floats before a bright, patchy sky, which a linear model cannot learn to "

@@ -32,39 +32,25 @@ RANDOMIZATIONS = {
 
 def run_one(name: str, seed: int, laps: int) -> list[Row]:
     world = World(load_track(TRACK), Car())
+    method, randomization = METHODS["bc"](), RANDOMIZATIONS[name]
     teaching = TeachingConfig(
-        METHODS["bc"](),
-        (world.track,),
-        seed,
-        RANDOMIZATIONS[name],
-        plain=True,
-        round_seconds=SECONDS,
+        method, (world.track,), seed, randomization, plain=True, round_seconds=SECONDS
     )
     policy = taught(config_for(Car()), Expert(), teaching).policies[-1]
-    scores = {
-        exam: examine(policy, [world], laps, Stream.TEST, seed, randomization=randomization).score
-        for exam, randomization in RANDOMIZATIONS.items()
-    }
-    return [
-        {
-            "taught_with": name,
-            "examined_with": exam,
-            "seed": seed,
-            "failures_per_lap": score.failures_per_lap,
-            "mean_lap_s": score.mean_lap_s,
-        }
-        for exam, score in scores.items()
-    ]
+    rows = []
+    for exam, varied in RANDOMIZATIONS.items():
+        score = examine(policy, [world], laps, Stream.TEST, seed, randomization=varied).score
+        figures = {"failures_per_lap": score.failures_per_lap, "mean_lap_s": score.mean_lap_s}
+        rows.append({"taught_with": name, "examined_with": exam, "seed": seed, **figures})
+    return rows
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
     seeds, laps = (2, 8) if quick else (6, 20)
     rows = runner(
-        [
-            Task(f"{name}, seed {each}", run_one, (name, each, laps))
-            for each in range(seed, seed + seeds)
-            for name in RANDOMIZATIONS
-        ]
+        Task(f"{name}, seed {each}", run_one, (name, each, laps))
+        for each in range(seed, seed + seeds)
+        for name in RANDOMIZATIONS
     )
     page = Page(
         "One start, or many?",
