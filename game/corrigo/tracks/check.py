@@ -27,10 +27,8 @@ def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
 
     tightness = np.abs(track.curvature) * (track.half_width + MIN_INNER_RADIUS_M + gap_m / 2)
     if tightness.max() >= 1:
-        return at(
-            int(tightness.argmax()),
-            "the bend near {} is too tight for its width, so its wall folds",
-        )
+        tightest = int(tightness.argmax())
+        return at(tightest, "the bend near {} is too tight for its width, so its wall folds")
     bridges = [] if gap_m else track.crossings
     for under, over, reach, shallow in bridges:
         if shallow:
@@ -47,10 +45,9 @@ def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
                 return at(pair[0], "the track runs into itself near {}")
     spec = track.spec
     places = [s.from_m for s in (*spec.open_edges, *spec.ice)] + [o.at_m for o in spec.obstacles]
-    if max(places, default=0) > track.length:
+    if (last := max(places, default=0)) > track.length:
         return at(
-            0,
-            f"something is placed at {max(places):.0f} m, but the lap is {track.length:.0f} m long",
+            0, f"something is placed at {last:.0f} m, but the lap is {track.length:.0f} m long"
         )
     for obstacle in spec.obstacles:
         off_centre = max(abs(obstacle.offset_m) - obstacle.shuffle_m - obstacle.swing_m, 0)

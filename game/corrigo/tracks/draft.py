@@ -1,6 +1,5 @@
 """A track being edited. It may be undrivable on the way, and every change can be undone."""
 
-from collections import deque
 from typing import Literal
 
 import numpy as np
@@ -33,10 +32,8 @@ def first_loop(terrain: Terrain) -> TrackSpec:
 
 class Draft:
     def __init__(self, spec: TrackSpec) -> None:
-        self._past: deque[TrackSpec] = deque(maxlen=UNDO_STEPS)
-        self._future: list[TrackSpec] = []
-        self._before = spec
-        self._show(spec)
+        self._history, self._at = [spec], 0
+        self._set_spec(spec)
 
     @property
     def points(self) -> Floats:
@@ -44,27 +41,19 @@ class Draft:
 
     def commit(self) -> None:
         """What was changed since the last call is one step to undo."""
-        if self.spec != self._before:
-            self._past.append(self._before)
-            self._future.clear()
-            self._before = self.spec
+        if self.spec != self._history[self._at]:
+            self._history = [*self._history[: self._at + 1][-UNDO_STEPS:], self.spec]
+            self._at = len(self._history) - 1
 
     def undo(self) -> None:
-        self.commit()
-        if self._past:
-            self._future.append(self.spec)
-            self._before = self._past.pop()
-            self._show(self._before)
+        self._go_through_history(-1)
 
     def redo(self) -> None:
-        if self._future:
-            self._past.append(self.spec)
-            self._before = self._future.pop()
-            self._show(self._before)
+        self._go_through_history(1)
 
     def change(self, **changes: object) -> None:
         """One that breaks a limit of the format raises, and changes nothing."""
-        self._show(validated(to_builtins(replace(self.spec, **changes))))
+        self._set_spec(validated(to_builtins(replace(self.spec, **changes))))
 
     def nearest_point(self, at: Floats) -> tuple[int, float]:
         return _nearest(self.points[:, :2], at)
@@ -82,8 +71,8 @@ class Draft:
         """Between the two points for which it is the least detour."""
         progress, _ = self.lane(at)
         points = self.points[:, :2]
-        reach, steps = np.linalg.norm(points - at, axis=1), np.roll(points, -1, axis=0) - points
-        number = int((reach + np.roll(reach, -1) - np.linalg.norm(steps, axis=1)).argmin()) + 1
+        reach = np.linalg.norm(points - at, axis=1)
+        number = int((reach + np.roll(reach, -1) - steps_of(points)).argmin()) + 1
         new = (*at, 2 * self.track.half_width_at(progress))
         self._reshape(np.insert(self.points, number, new, axis=0), added=number)
         return number
@@ -95,12 +84,12 @@ class Draft:
 
     def move_point(self, number: int, to: Floats) -> None:
         points = self.points
-        points[:, :2] += (to - points[number, :2]) * self._pull(number)[:, None]
+        points[:, :2] += (to - points[number, :2]) * self._drag_weights(number)[:, None]
         self._reshape(points)
 
     def set_width(self, number: int, width: float) -> None:
         points = self.points
-        points[:, 2] += (np.clip(width, *WIDTHS_M) - points[number, 2]) * self._pull(number)
+        points[:, 2] += (np.clip(width, *WIDTHS_M) - points[number, 2]) * self._drag_weights(number)
         points[:, 2] = points[:, 2].clip(*WIDTHS_M)
         self._reshape(points)
 
@@ -119,13 +108,9 @@ class Draft:
             return
         open_ = track.open.copy()
         open_[int(paint == "right"), rows] = on
-        left, right = map(self._stretches, open_)
-        self.change(
-            open_edges=[
-                *(OpenEdge(*s, "left") for s in left),
-                *(OpenEdge(*s, "right") for s in right),
-            ]
-        )
+        left = [OpenEdge(*ends, "left") for ends in self._stretches(open_[0])]
+        right = [OpenEdge(*ends, "right") for ends in self._stretches(open_[1])]
+        self.change(open_edges=left + right)
 
     def put_obstacle(self, number: int, at: Floats) -> None:
         """One past the last is a new one."""
@@ -139,13 +124,20 @@ class Draft:
     def remove_obstacle(self, number: int) -> None:
         self.change(obstacles=[o for i, o in enumerate(self.spec.obstacles) if i != number])
 
-    def _show(self, spec: TrackSpec) -> None:
+    def _go_through_history(self, step: int) -> None:
+        self.commit()
+        if 0 <= self._at + step < len(self._history):
+            self._at += step
+            self._set_spec(self._history[self._at])
+
+    def _set_spec(self, spec: TrackSpec) -> None:
         track = Track(spec)
         self.flaw = flaw(track)
         self.spec, self.track = spec, track
 
-    def _pull(self, number: int) -> Floats:
-        laps = (_knots(self.points)[:-1] - _knots(self.points)[number] + 0.5) % 1 - 0.5
+    def _drag_weights(self, number: int) -> Floats:
+        knots = _knots(self.points)
+        laps = (knots[:-1] - knots[number] + 0.5) % 1 - 0.5
         share = (np.abs(laps) * self.track.length / (PULL_M * self.spec.terrain.size)).clip(max=1)
         return np.asarray((1 + np.cos(np.pi * share)) / 2)
 
@@ -163,18 +155,15 @@ class Draft:
         new = np.delete(new, [added] if added is not None else [])
 
         def moved(metres: float) -> float:
-            return min(
-                round(float(np.interp(metres / self.track.length, old, new)) * length, 2), length
-            )
+            share = float(np.interp(metres / self.track.length, old, new))
+            return min(round(share * length, 2), length)
 
-        self.change(
-            points=spec.points,
-            ice=[replace(s, from_m=moved(s.from_m), to_m=moved(s.to_m)) for s in spec.ice],
-            open_edges=[
-                replace(s, from_m=moved(s.from_m), to_m=moved(s.to_m)) for s in spec.open_edges
-            ],
-            obstacles=[replace(o, at_m=moved(o.at_m)) for o in spec.obstacles],
+        ice, open_edges = (
+            [replace(s, from_m=moved(s.from_m), to_m=moved(s.to_m)) for s in stretches]
+            for stretches in (spec.ice, spec.open_edges)
         )
+        obstacles = [replace(o, at_m=moved(o.at_m)) for o in spec.obstacles]
+        self.change(points=spec.points, ice=ice, open_edges=open_edges, obstacles=obstacles)
 
 
 def _nearest(places: Floats, at: Floats) -> tuple[int, float]:

@@ -9,7 +9,7 @@ from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from corrigo.errors import UserError
 from corrigo.tracks.crossings import find_crossings
-from corrigo.tracks.polyline import steps_of
+from corrigo.tracks.polyline import chords_of, normals_of, steps_of
 from corrigo.tracks.spec import Stretch, TrackSpec
 
 Floats = NDArray[np.float64]
@@ -47,9 +47,8 @@ class Track:
         speed = np.maximum(np.hypot(first[:, 0], first[:, 1]), 1e-9)
         self.centre: Floats = spline(at)
         self.tangent: Floats = first / speed[:, None]
-        self.curvature: Floats = (
-            first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
-        ) / speed**3
+        turning = first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
+        self.curvature: Floats = turning / speed**3
         # Unlike a spline this never overshoots, so no stretch is narrower than its points say.
         self.half_width: Floats = PchipInterpolator(knots, points[:, 2])(at) / 2
         self.normal: Floats = self.tangent[:, ::-1] * (-1.0, 1.0)
@@ -106,9 +105,7 @@ class Track:
     def facing_up(self) -> Floats:
         """For each piece of each edge, shape (2, n): the y of its normal into the track."""
         edges = np.stack([self.left, self.right])
-        along = np.roll(edges, -1, axis=1) - edges
-        rising: Floats = along[..., 0] / np.linalg.norm(along, axis=2) * np.array([[-1], [1]])
-        return rising
+        return np.asarray(chords_of(edges)[..., 0] / steps_of(edges) * np.array([[-1], [1]]))
 
     def place(self, progress: float, offset: float = 0.0) -> tuple[float, float, float]:
         """Lane coordinates to (x, y, heading of the track)."""
@@ -122,10 +119,7 @@ class Track:
     def outside(self, by_m: float) -> Floats:
         """Both edges, shape (2, n, 2), moved a little way off the road and square to themselves."""
         edges = np.stack([self.left, self.right])
-        along = np.roll(edges, -1, axis=1) - np.roll(edges, 1, axis=1)
-        left = along[..., ::-1] * (-1.0, 1.0) / np.linalg.norm(along, axis=2, keepdims=True)
-        moved: Floats = edges + left * np.array([by_m, -by_m])[:, None, None]
-        return moved
+        return np.asarray(edges + normals_of(edges) * np.array([by_m, -by_m])[:, None, None])
 
     def locate(self, x: float, y: float, near: float) -> tuple[float, float]:
         """A position to (progress, offset), followed on from the progress `near`.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from corrigo.errors import UserError
 
-NO_RANDOMIZATION = ("x", "y", "right", "left")
+USUAL_ROLES = ("x", "y", "right", "left")
 WANTED = "It needs x, y, and the widths to the right and the left, or one column called width"
 METRES = {
     name: metres
@@ -32,7 +32,7 @@ def role_of(name: str) -> str:
     words = _words(name)
     if words[:1] == ["w"] and set(words[1:]) <= METRES.keys():
         return "width"
-    return next((role for role in (*NO_RANDOMIZATION, "width") if role in words), "")
+    return next((role for role in (*USUAL_ROLES, "width") if role in words), "")
 
 
 def is_header(names: list[str]) -> bool:
@@ -62,9 +62,9 @@ def usual_columns(first: int, count: int) -> dict[str, Column]:
     """Of a table without a header."""
     if count == 2:
         raise UserError(f"it has two columns and no widths, as a racing line has. {WANTED}")
-    if count != len(NO_RANDOMIZATION):
+    if count != len(USUAL_ROLES):
         raise UserError(f"it has {count} columns, and no header to say which. {WANTED}")
-    return {role: Column(first + at, 1.0) for at, role in enumerate(NO_RANDOMIZATION)}
+    return {role: Column(first + at, 1.0) for at, role in enumerate(USUAL_ROLES)}
 
 
 def _words(name: str) -> list[str]:

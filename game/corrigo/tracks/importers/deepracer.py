@@ -9,6 +9,7 @@ import shapely
 from corrigo.errors import UserError
 from corrigo.tracks.crossings import pieces_of
 from corrigo.tracks.importers.outline import MAX_ROWS, Outline
+from corrigo.tracks.polyline import chords_of
 
 
 def read_deepracer(path: Path) -> Outline:
@@ -25,16 +26,13 @@ def read_deepracer(path: Path) -> Outline:
         )
     rows = np.array(array[: MAX_ROWS + 1], float)
     centre, inner, outer = rows[:, :2], rows[:, 2:4], rows[:, 4:]
+    # The outline is thrown away: this checks the rows before shapely is given them.
     Outline.of(centre, *(np.linalg.norm(border - centre, axis=1) for border in (inner, outer)))
 
     # A row's border points may lie at a slant, so the width is measured to the border lines.
-    widths = []
-    for border in (inner, outer):
-        pieces = shapely.STRtree(pieces_of(border))
-        widths.append(
-            pieces.query_nearest(shapely.points(centre), None, True, all_matches=False)[1]
-        )
-    along, inwards = np.roll(centre, -1, axis=0) - centre, inner - centre
+    points, borders = shapely.points(centre), map(shapely.STRtree, map(pieces_of, (inner, outer)))
+    widths = [tree.query_nearest(points, None, True, all_matches=False)[1] for tree in borders]
+    along, inwards = chords_of(centre), inner - centre
     inner_is_left = np.sum(along[:, 0] * inwards[:, 1] - along[:, 1] * inwards[:, 0]) > 0
     left, right = widths if inner_is_left else widths[::-1]
     return Outline.of(centre, left, right)

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from corrigo.errors import UserError
 from corrigo.tracks.crossings import find_crossings
 from corrigo.tracks.importers.outline import Outline, evenly
-from corrigo.tracks.polyline import steps_of
+from corrigo.tracks.polyline import chords_of, normals_of, steps_of
 from corrigo.tracks.spec import WIDTHS_M, Point
 from corrigo.tracks.terrain import Needs
 from corrigo.tracks.track import MAX_LENGTH_M, MIN_LENGTH_M, Floats
@@ -43,7 +43,7 @@ def fit(outline: Outline, needs: Needs, scale: float) -> tuple[Point, ...]:
     line, left, right = evenly(line, needs.step, outline.left * scale, outline.right * scale)
     corners = float(np.clip(0.6 * np.median(steps_of(outline.line)) * scale / needs.step, 2, 4))
     line = _smooth(line, corners)
-    line = _smooth(line + _normals(line) * _smooth((left - right) / 2, 4)[:, None], 1.5)
+    line = _smooth(line + normals_of(line) * _smooth((left - right) / 2, 4)[:, None], 1.5)
     line, widths = evenly(line, needs.step, left + right)
     line, widths = _eased(line, widths, needs, width, scale)
     widths = _narrowed(line, widths, needs)
@@ -63,19 +63,16 @@ def _eased(
         if np.abs(bends).max() < 1 / needs.least_radius and not len(a):
             break
         # A tight bend's middle goes in and its flanks go out, which rounds it without shrinking it.
-        moves = (
-            _normals(line)
-            * (6 * needs.step**2 * (_smooth(excess, 2) - 1.3 * _smooth(excess, 7)))[:, None]
-        )
+        inwards = 6 * needs.step**2 * (_smooth(excess, 2) - 1.3 * _smooth(excess, 7))
+        moves = normals_of(line) * inwards[:, None]
         away, pushes = line[a] - line[b], np.zeros_like(line)
         pushes[a] = away / (np.linalg.norm(away, axis=1, keepdims=True) + 1e-9)
         line, widths = evenly(line + moves + 0.1 * _smooth(pushes, 6), needs.step, widths)
     moved = np.asarray(before.query(line)[0])
     stayed = np.asarray(KDTree(line).query(before.data)[0])
     if max(moved.max(), stayed.max()) > MOST_MOVED_WIDTHS * width:
-        x, y = (
-            line[moved.argmax()] if moved.max() > stayed.max() else before.data[stayed.argmax()]
-        ) / scale
+        worst = line[moved.argmax()] if moved.max() > stayed.max() else before.data[stayed.argmax()]
+        x, y = worst / scale
         raise UserError(
             f"the line doubles back near ({x:,.1f}, {y:,.1f}). Is a point out of place?"
         )
@@ -116,13 +113,6 @@ def _smooth(values: Floats, samples: float) -> Floats:
     return gaussian_filter1d(values, samples, axis=0, mode="wrap")
 
 
-def _normals(line: Floats) -> Floats:
-    along = np.roll(line, -1, axis=0) - np.roll(line, 1, axis=0)
-    return np.asarray(
-        along[:, ::-1] * (-1, 1) / np.linalg.norm(along, axis=1, keepdims=True).clip(1e-9)
-    )
-
-
 def _curvature(line: Floats) -> Floats:
-    steps = (np.roll(line, -1, axis=0) - line) @ np.array([1, 1j])
+    steps = chords_of(line) @ np.array([1, 1j])
     return np.asarray(np.angle(steps * np.roll(steps, 1).conj()) / np.abs(steps).mean())

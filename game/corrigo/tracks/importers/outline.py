@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError
-from corrigo.tracks.polyline import steps_of
+from corrigo.tracks.polyline import chords_of, steps_of
 from corrigo.tracks.track import Floats
 
 MAX_ROWS = 200_000
@@ -55,7 +55,7 @@ class Outline:
 
 
 def _refuse_jumps(line: Floats, numbers: NDArray[np.intp], width: float, unit: str) -> None:
-    steps = (np.roll(line, -1, axis=0) - line) @ np.array([1, 1j])
+    steps = chords_of(line) @ np.array([1, 1j])
     turns, lengths = np.abs(np.angle(steps / np.roll(steps, 1))), np.abs(steps)
     usual = np.percentile(lengths[:-1], 90, method="higher")
     jumps = lengths > max(JUMP_STEPS * usual, JUMP_WIDTHS * width)

@@ -65,12 +65,10 @@ def read_table(path: Path) -> Outline:
 
 def _cells(line: str, separator: str) -> list[str]:
     try:
-        cells = [
-            cell.strip()
-            for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        ]
+        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise UserError(f"this is not a CSV file ({error})") from None
+    cells = [cell.strip() for cell in row]
     while len(cells) > 1 and not cells[-1]:
         cells.pop()
     return cells
