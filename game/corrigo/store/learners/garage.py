@@ -26,14 +26,14 @@ def rename_learner(store: LearnerStore, name: str) -> LearnerStore:
     renamed = LearnerStore(store.home, name) if same else vacant(store.home, name)
     _move_learner(store, renamed)
 
-    def follow(old: Progress) -> Progress:
+    def renamed_in(old: Progress) -> Progress:
         parts = {part: name if was == store.name else was for part, was in old.learners.items()}
         last = old.last
         if isinstance(last, Place) and last.learner == store.name:
             last = replace(last, learner=name)
         return replace(old, learners=parts, last=last)
 
-    progress_file(store.home).change(follow)
+    progress_file(store.home).change(renamed_in)
     return renamed
 
 
@@ -65,7 +65,7 @@ def rename_recording(home: Home, path: Path, stem: str) -> Path:
         os.link(old, new)
 
     for place in (home, bin_of(home)):
-        _follow(place, path.name, renamed.name)
+        _rename_in_learners(place, path.name, renamed.name)
     path.unlink()
     erasures_path(path).unlink(missing_ok=True)
     return renamed
@@ -89,7 +89,7 @@ def bin_recording(home: Home, path: Path) -> None:
 
 def restore_recording(home: Home, binned: Path) -> None:
     """If another has taken its name, the learners in the bin follow it to its new one."""
-    _follow(bin_of(home), binned.name, _move_recording(binned, home).name)
+    _rename_in_learners(bin_of(home), binned.name, _move_recording(binned, home).name)
 
 
 def is_sample(home: Home, path: Path) -> bool:
@@ -120,7 +120,7 @@ def _move_recording(path: Path, to: Home) -> Path:
     return moved
 
 
-def _follow(home: Home, old: str, new: str) -> None:
+def _rename_in_learners(home: Home, old: str, new: str) -> None:
     """Tell this home's learners a recording's new name."""
 
     def renamed(names: tuple[str, ...]) -> tuple[str, ...]:

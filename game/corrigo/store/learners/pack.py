@@ -22,12 +22,12 @@ SUFFIX = ".corrigo"
 FORMAT = 1
 MAX_BYTES = 2_000_000_000
 MAX_MEMBERS = 20_000
-LABEL = "pack.json"
+MANIFEST = "pack.json"
 
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 
 
-class _Label(Struct):
+class _Manifest(Struct):
     format: int
     name: Annotated[str, Meta(max_length=MAX_NAME)]
 
@@ -39,7 +39,7 @@ def pack(store: LearnerStore, path: Path) -> None:
         new_file(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
-        archive.writestr(LABEL, versioned.encode(_Label(FORMAT, store.name)))
+        archive.writestr(MANIFEST, versioned.encode(_Manifest(FORMAT, store.name)))
         archive.write(store.file, store.file.name)
         for member, file in _members(store).items():
             if file.exists():
@@ -55,14 +55,14 @@ def unpack(path: Path, home: Home, name: str | None = None) -> LearnerStore:
     with tempfile.TemporaryDirectory() as scratch:
         opened = LearnerStore(Home(Path(scratch)), "learner")
         try:
-            label = _extract(path, opened)
+            manifest = _extract(path, opened)
             _check(opened)
         except _BAD_ZIP as error:
             raise UserError(f"{path}: damaged, or not a packed learner ({error}).") from None
         except (UserError, FileNotFoundError) as error:
             inside = str(error).replace(str(opened.path), "").replace(scratch, "")
             raise UserError(f"{path}: " + inside.lstrip("/\\")) from None
-        store = wanted or free_name(home, label.name)
+        store = wanted or free_name(home, manifest.name)
         opened.copy_to(store)
     return store
 
@@ -74,12 +74,12 @@ def _members(store: LearnerStore) -> dict[str, Path]:
     return {p.name: p for p in weights} | {f"recordings/{p.name}": p for p in recordings}
 
 
-def _extract(path: Path, store: LearnerStore) -> _Label:
+def _extract(path: Path, store: LearnerStore) -> _Manifest:
     with zipfile.ZipFile(path) as archive:
         sizes = {info.filename: info.file_size for info in archive.infolist()}
         if len(sizes) > MAX_MEMBERS or sum(sizes.values()) > MAX_BYTES:
             raise UserError(f"it may hold at most {MAX_MEMBERS:,} files and {MAX_BYTES:,} bytes.")
-        if not {LABEL, store.file.name} <= sizes.keys():
+        if not {MANIFEST, store.file.name} <= sizes.keys():
             raise UserError("this zip file is not a packed learner.")
 
         def extract(member: str, to: Path) -> None:
@@ -87,13 +87,13 @@ def _extract(path: Path, store: LearnerStore) -> _Label:
             with archive.open(member) as source, to.open("wb") as target:
                 shutil.copyfileobj(source, target)
 
-        with archive.open(LABEL) as file:
-            label = versioned.decode(file.read(10_000), _Label, FORMAT, LABEL, "pack")
+        with archive.open(MANIFEST) as file:
+            manifest = versioned.decode(file.read(10_000), _Manifest, FORMAT, MANIFEST, "pack")
         extract(store.file.name, store.file)
         for member, file_path in _members(store).items():
             if member in sizes:
                 extract(member, file_path)
-    return label
+    return manifest
 
 
 def _check(store: LearnerStore) -> None:

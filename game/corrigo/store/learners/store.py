@@ -136,9 +136,8 @@ class LearnerStore:
 
         def with_it(old: Learner) -> Learner:
             dropped = tuple(other for other in old.dropped if other != name)
-            return replace(
-                old, recordings=(*dict.fromkeys([*old.recordings, name]),), dropped=dropped
-            )
+            recordings = tuple(dict.fromkeys([*old.recordings, name]))
+            return replace(old, recordings=recordings, dropped=dropped)
 
         self.change(with_it)
 
@@ -186,11 +185,8 @@ class LearnerStore:
                 write_atomically(copy.weights_path(number), _read(self.weights_path(number)))
             if learner.graph_sha256 and (graph := self.graph()):
                 write_atomically(copy.graph_path, graph)
-            dropped = (
-                new
-                for old, new in zip(learner.recordings, names, strict=True)
-                if old in learner.dropped
-            )
+            renamed = zip(learner.recordings, names, strict=True)
+            dropped = (new for old, new in renamed if old in learner.dropped)
             copy._write(replace(learner, shipped=False, recordings=names, dropped=tuple(dropped)))
 
     def _write(self, learner: Learner) -> None:
@@ -206,7 +202,7 @@ def _read(path: Path) -> bytes:
 def _bring_home(path: Path, home: Home) -> Path:
     stem = re.sub(r"[\\:]", "-", path.stem)
     places = numbered(home.recordings / f"{stem}{SUFFIX}")
-    place = next(p for p in places if not p.exists() or _alike(p, path))
+    place = next(p for p in places if not p.exists() or _same_recording(p, path))
     if place.exists():
         # As the disk spells it, where the disk ignores letter case.
         spelt = (p for p in home.recordings.iterdir() if p.name.casefold() == place.name.casefold())
@@ -218,7 +214,7 @@ def _bring_home(path: Path, home: Home) -> Path:
     return place
 
 
-def _alike(one: Path, other: Path) -> bool:
+def _same_recording(one: Path, other: Path) -> bool:
     """The same driving, with the same erasures."""
     erasures = {p.read_bytes() if p.exists() else b"" for p in map(erasures_path, (one, other))}
     return one.samefile(other) or (len(erasures) == 1 and filecmp.cmp(one, other, shallow=False))
