@@ -21,7 +21,7 @@ from corrigo.store.learners.roster import teachable
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.progress import Progress, progress_file
 from corrigo.store.settings import Settings, settings_file
-from corrigo.ui.controls import Controls, Person
+from corrigo.ui.controls import Controls, Person, pressed
 from corrigo.ui.draw.canvas import LAYOUT, MIN_SIZE, Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
 from corrigo.ui.gamepad import NAMES, Gamepads
@@ -208,7 +208,7 @@ class App:
         self.focused |= event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN)
         if event.type == pygame.QUIT:
             self.show()
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_F11:
+        elif pressed(event, pygame.K_F11):
             self.change_settings(full_screen=not self.settings.full_screen)
         elif event.type == pygame.DROPFILE and self.scenes:
             self.screens.open_file(self, Path(event.file))

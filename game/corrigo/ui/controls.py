@@ -4,6 +4,7 @@ Scancodes put WASD in the same place on every layout, and events catch taps shor
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 import pygame
@@ -42,6 +43,7 @@ FULL_DRAG = (110, 60)
 """How far the mouse is dragged for full steering and full throttle, in layout units."""
 DEAD_ZONE = 0.15
 FULL_AXIS = 32767
+THROTTLE_AXIS, BRAKE_AXIS = pygame.CONTROLLER_AXIS_TRIGGERRIGHT, pygame.CONTROLLER_AXIS_TRIGGERLEFT
 
 
 class Controls:
@@ -54,8 +56,8 @@ class Controls:
         """For flying. In a car a thumb that slips upwards must not take the speed over."""
         self._down: list[int] = []
         self._tapped: list[int] = []
-        self._axes: dict[int, float] = {}
-        self._grip: tuple[float, float] | None = None
+        self._axes = defaultdict[int, float](float)
+        self._drag_start: tuple[float, float] | None = None
         self._dragged = (0.0, 0.0)
         self.bind({})
 
@@ -67,11 +69,8 @@ class Controls:
         self._tapped.clear()
 
     def button(self, event: pygame.Event) -> Button | None:
-        return (
-            self._buttons.get(event.scancode)
-            if event.type in (pygame.KEYDOWN, pygame.KEYUP)
-            else None
-        )
+        is_key = event.type in (pygame.KEYDOWN, pygame.KEYUP)
+        return self._buttons.get(event.scancode) if is_key else None
 
     def press(self, name: str, down: bool, device: str) -> pygame.Event:
         """The event of the key that hints call `name`, for a device that stands in for it."""
@@ -88,13 +87,13 @@ class Controls:
         if event.type in (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED):
             self._down.clear()
             self._axes.clear()
-            self._let_go()
+            self._end_drag()
         elif event.type == pygame.MOUSEBUTTONDOWN:
-            self._grip, self.device = event.pos, "mouse"
+            self._drag_start, self.device = event.pos, "mouse"
         elif event.type == pygame.MOUSEBUTTONUP:
-            self._let_go()
-        elif event.type == pygame.MOUSEMOTION and self._grip:
-            across, along = ((self._grip[i] - event.pos[i]) / FULL_DRAG[i] for i in (0, 1))
+            self._end_drag()
+        elif event.type == pygame.MOUSEMOTION and self._drag_start:
+            across, along = ((self._drag_start[i] - event.pos[i]) / FULL_DRAG[i] for i in (0, 1))
             self._dragged = across * (abs(across) > 0.05), along * (abs(along) > DEAD_ZONE)
         elif event.type == pygame.CONTROLLERAXISMOTION:
             share = max(abs(event.value) / FULL_AXIS - DEAD_ZONE, 0.0) / (1 - DEAD_ZONE)
@@ -127,18 +126,13 @@ class Controls:
         """A person sees the screen instead."""
 
     def _analog(self) -> tuple[float, float]:
-        def axis(number: int) -> float:
-            return self._axes.get(number, 0.0)
+        axes, (across, along) = self._axes, self._dragged
+        pedals = axes[THROTTLE_AXIS] - axes[BRAKE_AXIS]
+        lift = axes[pygame.CONTROLLER_AXIS_LEFTY] * self.stick_sets_throttle
+        return clip(across - axes[pygame.CONTROLLER_AXIS_LEFTX]), clip(along + pedals - lift)
 
-        pedals = axis(pygame.CONTROLLER_AXIS_TRIGGERRIGHT) - axis(
-            pygame.CONTROLLER_AXIS_TRIGGERLEFT
-        )
-        lift = axis(pygame.CONTROLLER_AXIS_LEFTY) * self.stick_sets_throttle
-        across, along = self._dragged
-        return clip(across - axis(pygame.CONTROLLER_AXIS_LEFTX)), clip(along + pedals - lift)
-
-    def _let_go(self) -> None:
-        self._grip, self._dragged = None, (0.0, 0.0)
+    def _end_drag(self) -> None:
+        self._drag_start, self._dragged = None, (0.0, 0.0)
 
 
 @dataclass(frozen=True)

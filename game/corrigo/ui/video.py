@@ -60,10 +60,8 @@ def _frames(player: ReplayPlayer, count: int, step: int) -> Iterator[MatLike]:
 
 
 def _webm(frames: Iterator[MatLike], path: Path) -> Generator[int, None, None]:
-    writer, done = (
-        cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"VP80"), TICKS_PER_S, LAYOUT),
-        0,
-    )
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"VP80"), TICKS_PER_S, LAYOUT)
+    done = 0
     try:
         for done, frame in enumerate(frames, 1):
             writer.write(frame)

@@ -32,6 +32,12 @@ def direction(event: pygame.Event) -> str | None:
     return _MOVES.get(event.scancode) if event.type == pygame.KEYDOWN else None
 
 
+def clicked(event: pygame.Event, boxes: Sequence[Box]) -> int | None:
+    """The index of the box that this event is a click in, if any."""
+    is_click = event.type == pygame.MOUSEBUTTONDOWN
+    return next((i for i, box in enumerate(boxes) if is_click and box.holds(event.pos)), None)
+
+
 def hint_bar(canvas: Canvas, hints: Sequence[Hint]) -> None:
     """What to press or click, along the bottom of the window."""
 

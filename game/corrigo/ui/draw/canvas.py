@@ -79,19 +79,14 @@ class Canvas:
 
     def polygons(self, shapes: Iterable[ArrayLike], colour: Colour, smooth: bool = True) -> None:
         """Where two shapes overlap they cancel, so one inside another is a hole."""
-        if fixed := self._each_fixed(shapes):
-            cv2.fillPoly(
-                self.pixels,
-                fixed,
-                _bgra(colour),
-                cv2.LINE_AA if smooth else cv2.LINE_8,
-                SUBPIXEL_BITS,
-            )
+        if fixed := self._fixed_point(shapes):
+            edges = cv2.LINE_AA if smooth else cv2.LINE_8
+            cv2.fillPoly(self.pixels, fixed, _bgra(colour), edges, SUBPIXEL_BITS)
 
     def blobs(self, shapes: ArrayLike, colour: Colour) -> None:
         """Many convex shapes, which may overlap."""
         pixels, ink = self.pixels, _bgra(colour)
-        for shape in self._each_fixed(np.asarray(shapes)):
+        for shape in self._fixed_point(np.asarray(shapes)):
             cv2.fillConvexPoly(pixels, shape, ink, cv2.LINE_AA, SUBPIXEL_BITS)
 
     def discs(self, places: ArrayLike, radii: ArrayLike, colour: Colour) -> None:
@@ -125,7 +120,7 @@ class Canvas:
     def lines(
         self, lines: Iterable[ArrayLike], colour: Colour, width: float = 1, closed: bool = False
     ) -> None:
-        if fixed := self._each_fixed(lines):
+        if fixed := self._fixed_point(lines):
             # Rounded mostly down: a line of one pixel draws several times as fast as one of two.
             thickness = max(1, int(width * self.scale + 0.3))
             cv2.polylines(
@@ -220,7 +215,7 @@ class Canvas:
     def _points(self, size: float) -> int:
         return max(4, round(size * self.scale))
 
-    def _each_fixed(self, shapes: Iterable[ArrayLike]) -> list[NDArray[np.int32]]:
+    def _fixed_point(self, shapes: Iterable[ArrayLike]) -> list[NDArray[np.int32]]:
         unit = self.scale * 2**SUBPIXEL_BITS
         if isinstance(shapes, np.ndarray):
             return list((shapes * unit).astype(np.int32, order="C"))

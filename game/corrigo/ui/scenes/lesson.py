@@ -80,7 +80,7 @@ class LessonDirector:
             case Verdict():
                 self._award(step)
 
-    def trouble(self, text: str) -> None:
+    def show_problem(self, text: str) -> None:
         rows = [Row("Start the lesson over", self.start_over), Row("Leave", self.app.to_title)]
         for lender in LESSONS.values():
             if lender.lends and lender.lends == self.attempt.lesson.borrows:
@@ -133,7 +133,7 @@ class Interlude(Backdrop):
 
     def hear(self, job: Job) -> None:
         if job.error and job.store in self.learners and self._director.app.on_top(self):
-            self._director.trouble(job.error)
+            self._director.show_problem(job.error)
         elif self.survey and job is self.survey[0] and job.result:
             self._present(partial(self.survey[1].then, job.result))
 
@@ -153,7 +153,7 @@ class Interlude(Backdrop):
         try:
             self._director.present(make(), self)
         except (UserError, OSError) as error:
-            self._director.trouble(describe(error))
+            self._director.show_problem(describe(error))
 
 
 class Result(Card):

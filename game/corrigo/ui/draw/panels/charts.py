@@ -46,10 +46,8 @@ def _map(
     edges, road = np.stack([track.left, track.right]), INK.faint.mix(INK.muted, 0.4)
     middle, zoom = framing(edges.reshape(-1, 2), width, height)
     size = round(width * scale) + 8, round(height * scale) + 8
-    canvas, edges = (
-        Canvas(size),
-        (edges - middle) * (zoom * scale, -zoom * scale) + np.divide(size, 2),
-    )
+    canvas = Canvas(size)
+    edges = (edges - middle) * (zoom * scale, -zoom * scale) + np.divide(size, 2)
     canvas.scale, canvas.pixels[:] = 1.0, (*road[::-1], 0)
     canvas.polygons(edges, road)
     canvas.line(edges.mean(axis=0), road, 2 * scale, closed=True)
@@ -59,12 +57,8 @@ def _map(
 
 def curves(canvas: Canvas, box: Box, learners: Sequence[tuple[str, Learner]]) -> None:
     """Failures per lap against teacher time, for one learner or two. Their markers differ."""
-    series = [
-        np.array([(r.teacher_seconds, r.failures_per_lap) for r in x.comparable], float).reshape(
-            -1, 2
-        )
-        for _, x in learners
-    ]
+    scores = ([(r.teacher_seconds, r.failures_per_lap) for r in x.comparable] for _, x in learners)
+    series = [np.array(points, float).reshape(-1, 2) for points in scores]
     most = np.nanmax(np.vstack([(60, 0.5), *series]), axis=0) * 1.08
     plot = Box(box.x + 40, box.y + 34, box.width - 56, box.height - 78)
     exams = [exam_in_words(x) for _, x in learners]
@@ -76,11 +70,11 @@ def curves(canvas: Canvas, box: Box, learners: Sequence[tuple[str, Learner]]) ->
         scaled = np.divide(points, most) * (plot.width, -plot.height)
         return np.asarray(scaled + np.array([plot.x, plot.bottom]))
 
-    for seconds in _round_marks(most[0]):
+    for seconds in _axis_ticks(most[0]):
         canvas.text(
             f"{seconds:g}", (onto((seconds, 0))[0], plot.bottom + 14), 13, INK.muted, "centre"
         )
-    for rate in _round_marks(most[1]):
+    for rate in _axis_ticks(most[1]):
         y = onto((0, rate))[1]
         canvas.bar(Box(plot.x, y, plot.width, 1), INK.raised if rate else INK.faint)
         canvas.text(f"{rate:g}", (plot.x - 8, y), 13, INK.muted, "right")
@@ -104,7 +98,7 @@ def exam_in_words(learner: Learner) -> str:
     return f" on {len(tracks)} tracks" if len(tracks) > 1 else f" on {tracks[0]}" if tracks else ""
 
 
-def _round_marks(most: float) -> list[float]:
+def _axis_ticks(most: float) -> list[float]:
     power = 10 ** math.floor(math.log10(most / 5))
     step = next(each * power for each in (1, 2, 5, 10) if most / (each * power) <= 5)
     return [round(step * i, 6) for i in range(int(most / step) + 1)]

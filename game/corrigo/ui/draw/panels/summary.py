@@ -14,15 +14,15 @@ def draw_summaries(canvas: Canvas, box: Box, columns: list[Summary]) -> None:
     width = (box.right - left) / len(columns)
     for row, label in enumerate(next((each.table for each in columns if each.table), {})):
         canvas.text(label, (box.x, box.y + 56 + LINE * row), 17, INK.muted)
-    for i, facts in enumerate(columns):
+    for i, summary in enumerate(columns):
         x, colour = left + width * i, (INK.learner, INK.person)[i]
         at = (x if len(columns) > 1 else box.x), box.y + 16
-        canvas.text(facts.name, at, 24, colour, bold=True, fit=x + width - at[0] - 12)
-        canvas.paragraph(facts.problem, Box(at[0], box.y + 44, width - 12, 160), 16, INK.danger)
-        for row, value in enumerate(facts.table.values()):
+        canvas.text(summary.name, at, 24, colour, bold=True, fit=x + width - at[0] - 12)
+        canvas.paragraph(summary.problem, Box(at[0], box.y + 44, width - 12, 160), 16, INK.danger)
+        for row, value in enumerate(summary.table.values()):
             canvas.text(value, (x, box.y + 56 + LINE * row), 17, fit=width - 12)
-        if facts.track:
+        if summary.track:
             area = Box(at[0], top + 10, x + width - at[0] - 20, box.bottom - top - 20)
-            minimap(canvas, area, facts.track, failures=facts.failures)
-    if learners := [(facts.name, facts.learner) for facts in columns if facts.learner]:
+            minimap(canvas, area, summary.track, failures=summary.failures)
+    if learners := [(summary.name, summary.learner) for summary in columns if summary.learner]:
         curves(canvas, Box(box.x, top, box.width, box.bottom - top), learners)

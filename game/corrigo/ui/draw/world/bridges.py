@@ -13,14 +13,11 @@ RAIL_M = 0.55
 SHADOW_M = 1.6
 
 
-def is_beneath(track: Track, crossing: Crossing, state: State | None) -> bool:
+def is_beneath(track: Track, crossing: Crossing, state: State) -> bool:
     """Whether the vehicle is nearer to the road under this bridge than to the bridge."""
-    if state is None:
-        return False
     row = track.index(state.progress)
-    return bool(
-        apart(row, crossing.under, track.samples) < apart(row, crossing.over, track.samples)
-    )
+    to_under, to_over = (apart(row, at, track.samples) for at in (crossing.under, crossing.over))
+    return bool(to_under < to_over)
 
 
 def draw_deck(canvas: Canvas, view: View, track: Track, crossing: Crossing, look: Look) -> None:

@@ -40,7 +40,7 @@ class Effects:
         self._skids: deque[Floats] = deque(maxlen=300)
         self._tyres: Floats | None = None
         self._rng = np.random.default_rng(0)
-        self._sparks, self._spark_age = np.zeros((0, 2)), FALL_S
+        self._sparks, self._failure_age_s = np.zeros((0, 2)), FALL_S
         self._streaks = self._rng.uniform(0, STREAK_FIELD_M * self._scale, (STREAKS, 2))
         self._wind = np.zeros(2)
         road = self._look.road
@@ -59,10 +59,10 @@ class Effects:
         if isinstance(line, Failed):
             self.failures.append(line)
             self._sparks = self._rng.normal(0, 4.5 * self._scale, (40 * (line.kind != "stall"), 2))
-            self._spark_age = 0.0
+            self._failure_age_s = 0.0
 
     def update(self, state: State, dt: float) -> None:
-        self._spark_age += dt
+        self._failure_age_s += dt
         self._puffs.update(dt)
         self._wind = np.array(wind_at(self._world.track, state))
         self._streaks += self._wind * dt
@@ -70,12 +70,12 @@ class Effects:
     @property
     def jolt(self) -> Floats:
         """How far an impact shakes the view, in layout units."""
-        left = max(1 - self._spark_age / SHAKE_S, 0) * (len(self._sparks) > 0)
-        return np.asarray(SHAKE * left**2 * np.sin(np.array([71, 53]) * self._spark_age))
+        left = max(1 - self._failure_age_s / SHAKE_S, 0) * (len(self._sparks) > 0)
+        return np.asarray(SHAKE * left**2 * np.sin(np.array([71, 53]) * self._failure_age_s))
 
     @property
     def _fell(self) -> bool:
-        return self._spark_age < FALL_S and self.failures[-1].kind == "fall"
+        return self._failure_age_s < FALL_S and self.failures[-1].kind == "fall"
 
     @property
     def _falling(self) -> bool:
@@ -84,7 +84,7 @@ class Effects:
 
     def draw_fall(self, canvas: Canvas, view: View, colour: Colour) -> None:
         if self._falling:
-            age, state = self._spark_age / FALL_S, self.failures[-1].state
+            age, state = self._failure_age_s / FALL_S, self.failures[-1].state
             flown_s = FALL_S * age * (1 - age / 2) / 2
             x, y = state.x + state.vx * flown_s, state.y + state.vy * flown_s
             tumbling = replace(state, x=x, y=y, angle=state.angle + 7 * age**2)
@@ -108,29 +108,25 @@ class Effects:
     def draw_above(self, canvas: Canvas, view: View, colour: Colour) -> None:
         if self._fell and not self._falling:
             self._draw_wreck(canvas, view, colour)
-        if canvas.flashes and self._spark_age < SHAKE_S:
-            canvas.border(INK.danger, 22 * (1 - self._spark_age / SHAKE_S))
+        if canvas.flashes and self._failure_age_s < SHAKE_S:
+            canvas.border(INK.danger, 22 * (1 - self._failure_age_s / SHAKE_S))
         if np.hypot(*self._wind) > self._scale:
             half = STREAK_FIELD_M * self._scale / 2
             heads = (self._streaks - view.middle + half) % (2 * half) - half + view.middle
             streaks = np.stack([heads, heads - self._wind * STREAK_S], axis=1)
             canvas.lines(view(streaks), self._look.ground.mix(WHITE, 0.55))
-        if self._spark_age < SPARK_S and not self._falling:
-            age, state = self._spark_age / SPARK_S, self.failures[-1].state
+        if self._failure_age_s < SPARK_S and not self._falling:
+            age, state = self._failure_age_s / SPARK_S, self.failures[-1].state
             at = np.array([state.x, state.y])
             flown = np.array([age**0.5, age**0.5 - 0.25 * (1 - age)]).clip(0)
             sparks = at + self._sparks[:, None] * flown[:, None]
             canvas.lines(view(sparks), WHITE.mix(INK.person, age), 2)
-            canvas.circle(
-                view(at),
-                (1 + 5 * age**0.5) * self._scale * view.zoom,
-                INK.danger,
-                4 * (1 - age) + 0.1,
-            )
+            radius_m = (1 + 5 * age**0.5) * self._scale
+            canvas.circle(view(at), radius_m * view.zoom, INK.danger, 4 * (1 - age) + 0.1)
 
     def _draw_wreck(self, canvas: Canvas, view: View, colour: Colour) -> None:
         """In a cave, the vehicle bounces along the floor and rolls over."""
-        age, state = self._spark_age / FALL_S, self.failures[-1].state
+        age, state = self._failure_age_s / FALL_S, self.failures[-1].state
         settled = 1 - (1 - age) ** 2
         wreck = replace(
             state,

@@ -42,7 +42,7 @@ def draw_plan(canvas: Canvas, view: View, draft: Draft) -> None:
         draw_deck(canvas, view, track, crossing, look)
     canvas.line(view([track.left[0], track.right[0]]), WHITE, 3)
     x, y = track.tangent[0]
-    canvas.polygon(view(track.centre[0] + (_ARROW) @ [[x, y], [-y, x]] * 8 / view.zoom), WHITE)
+    canvas.polygon(view(track.centre[0] + _ARROW @ [[x, y], [-y, x]] * 8 / view.zoom), WHITE)
     for obstacle in usual_places(track):
         canvas.circle(
             view((obstacle.x, obstacle.y)), max(obstacle.radius * view.zoom, 4), INK.danger

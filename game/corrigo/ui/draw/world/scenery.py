@@ -43,7 +43,7 @@ class Scenery:
         self._markings = (CaveMarkings if cave else RoadMarkings)(track, self._look)
         pieces = np.array_split(np.arange(track.samples), track.samples // ROAD_PIECE + 2)
         road = _strips(track, [np.arange(rows[0], rows[-1] + 3) % track.samples for rows in pieces])
-        self._props, self._prop_sizes = self._scatter(road)
+        self._props, self._prop_sizes = self._scatter_props(road)
         self._layers = [
             (area.simplify(0.03 * self._scale), ink) for area, ink in self._areas(road) if area
         ]
@@ -53,7 +53,7 @@ class Scenery:
     def draw_ground(self, canvas: Canvas, view: View) -> None:
         canvas.clear(self._look.ground)
         if self._look.props == "stars":
-            self._stars(canvas, view)
+            self._draw_stars(canvas, view)
             return
         (x, y), reach, width = view.middle, view.radius_m, STRIPE_M * self._scale
         first = math.floor((y - reach) / (2 * width)) * 2 * width
@@ -62,7 +62,7 @@ class Scenery:
         canvas.polygons(view(stripes), self._look.patch, smooth=False)
         seen = view.near(self._props, 1.5 * self._prop_sizes)
         shadow = self._look.ground.mix(BLACK, 0.22)
-        self._lumps(canvas, view, self._props[seen], self._prop_sizes[seen], shadow)
+        self._draw_props(canvas, view, self._props[seen], self._prop_sizes[seen], shadow)
 
     def draw_track(self, canvas: Canvas, view: View, state: State | None = None) -> None:
         """Without a state it is a map, and has each obstacle in its usual place."""
@@ -70,7 +70,7 @@ class Scenery:
             canvas.polygons(map(view, rings), colour)
         self._markings.draw(canvas, view, state)
         for crossing in self._track.crossings:
-            if not is_beneath(self._track, crossing, state):
+            if not (state and is_beneath(self._track, crossing, state)):
                 draw_deck(canvas, view, self._track, crossing, self._look)
         near = obstacles_near(self._track, state, min(2 * view.radius_m, 120)) if state else None
         for obstacle in usual_places(self._track) if near is None else near:
@@ -105,11 +105,8 @@ class Scenery:
         def beside(where: NDArray[np.bool_], width_m: float) -> BaseGeometry:
             edges = zip((track.left, track.right), where, strict=True)
             lines = [edge[run] for edge, marked in edges for run in runs_of(marked)]
-            return (
-                shapely.MultiLineString(lines)
-                .simplify(0.02 * scale)
-                .buffer(width_m * scale, quad_segs=4)
-            )
+            outline = shapely.MultiLineString(lines).simplify(0.02 * scale)
+            return outline.buffer(width_m * scale, quad_segs=4)
 
         return [
             (beside(~track.open, VERGE_M), look.verge),
@@ -120,7 +117,7 @@ class Scenery:
             (_strips(track, runs_of(track.grip < 1)), ICE),
         ]
 
-    def _scatter(self, road: BaseGeometry) -> tuple[Floats, Floats]:
+    def _scatter_props(self, road: BaseGeometry) -> tuple[Floats, Floats]:
         """Places and radii of props, clear of the road."""
         track, scale, rng = self._track, self._scale, np.random.default_rng(0)
         count = int(track.length * PROPS_PER_M / scale)
@@ -132,7 +129,7 @@ class Scenery:
         clear = ~shapely.contains_xy(taken, *places.T)
         return places[clear], sizes[clear]
 
-    def _lumps(
+    def _draw_props(
         self, canvas: Canvas, view: View, places: Floats, sizes: Floats, shadow: Colour
     ) -> None:
         look = self._look
@@ -148,7 +145,7 @@ class Scenery:
             else:
                 canvas.discs(view(spots), sizes * share * view.zoom, colour)
 
-    def _stars(self, canvas: Canvas, view: View) -> None:
+    def _draw_stars(self, canvas: Canvas, view: View) -> None:
         """The deeper a star lies, the more slowly it passes."""
         field, depth = 190.0, 0.15 + 0.4 * STARS[:, 2:]
         places = (STARS[:, :2] * field - view.middle * depth) % field - field / 2 + view.middle

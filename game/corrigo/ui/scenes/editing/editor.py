@@ -27,7 +27,7 @@ from corrigo.ui.draw.world.view import View, framing
 from corrigo.ui.scenes.cards import Card, Prompt, action_card, closing_rows
 from corrigo.ui.scenes.driving.drive import Drive, LessonRun
 from corrigo.ui.scenes.editing.tools import TOOLS, Stroke, remove
-from corrigo.ui.widgets import ENTER, Row, choose_by_key, hint_bar, keyed
+from corrigo.ui.widgets import ENTER, Row, choose_by_key, clicked, hint_bar, keyed
 
 REACH = 14
 CURSOR_SPEED = (90, 520)
@@ -49,14 +49,10 @@ class Editor(Scene):
         self._cursor, self._held_s = self.view(self.draft.track.centre[0]), 0.0
         self._tool, self._tabs = 0, list[Box]()
         self._stroke: Stroke = None
-        self._stroked = np.zeros(2)
+        self._stroke_at = np.zeros(2)
 
     def handle(self, event: pygame.Event) -> None:
-        tab = next(
-            (i for i, box in enumerate(self._tabs) if box.holds(event.dict.get("pos", (0, 0)))),
-            None,
-        )
-        if event.type == pygame.MOUSEBUTTONDOWN and tab is not None:
+        if (tab := clicked(event, self._tabs)) is not None:
             self._choose_tool(tab)
         elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
             self._cursor = np.array(event.pos, float)
@@ -65,7 +61,7 @@ class Editor(Scene):
         elif event.type == pygame.MOUSEBUTTONUP or (
             self._stroke and pressed(event, *ENTER, pygame.K_ESCAPE)
         ):
-            self._let_go()
+            self._end_stroke()
         elif event.type == pygame.MOUSEWHEEL:
             self._zoom(event.y)
         elif pressed(event, *ENTER):
@@ -73,7 +69,7 @@ class Editor(Scene):
         elif pressed(event, pygame.K_ESCAPE):
             self._leave()
         elif pressed(event, pygame.K_TAB):
-            self._let_go()
+            self._end_stroke()
             self._app.push(Card("More", "", self._more_rows, self._app.pop))
         elif event.type == pygame.KEYDOWN:
             self._key(event)
@@ -83,23 +79,19 @@ class Editor(Scene):
         across, up = controls.direction() if controls.device != "mouse" else (0.0, 0.0)
         controls.stick_sets_throttle = True
         self._held_s = self._held_s + dt if across or up else 0.0
-        wanted = (
-            self._cursor
-            - np.array([across, up]) * np.interp(self._held_s, (0, 1), CURSOR_SPEED) * dt
-        )
-        self._cursor = (
-            wanted.clip(10, (canvas.width - 10, canvas.height - 10)) if self._held_s else wanted
-        )
+        speed = np.interp(self._held_s, (0, 1), CURSOR_SPEED)
+        wanted = self._cursor - np.array([across, up]) * speed * dt
+        furthest = canvas.width - 10, canvas.height - 10
+        self._cursor = wanted.clip(10, furthest) if self._held_s else wanted
         self.view.target = self.view.target + (wanted - self._cursor) * (1, -1) / self.view.zoom
         self.view.aim(canvas)
-        if self._stroke and not np.array_equal(
-            self._stroked, at := self.view.unproject(self._cursor)
-        ):
-            self._stroked = at
+        at = self.view.unproject(self._cursor)
+        if self._stroke and not np.array_equal(self._stroke_at, at):
+            self._stroke_at = at
             self._stroke(at)
 
     def close(self) -> None:
-        self._let_go()
+        self._end_stroke()
 
     def draw(self, canvas: Canvas) -> None:
         draft, view = self.draft, self.view
@@ -110,16 +102,9 @@ class Editor(Scene):
         canvas.panel(Box(left - 8, 12, 124 * len(TOOLS) + 12, 78))
         self._tabs = [Box(left + 124 * i, 20, 120, 34) for i in range(len(TOOLS))]
         for i, (tool, box) in enumerate(zip(TOOLS, self._tabs, strict=True)):
-            lit = i == self._tool
-            canvas.panel(box, INK.text if lit else INK.raised, 1, 8)
-            canvas.text(
-                f"{i + 1}  {tool.name}",
-                box.centre,
-                17,
-                INK.panel if lit else INK.text,
-                "centre",
-                True,
-            )
+            fill, ink = (INK.text, INK.panel) if i == self._tool else (INK.raised, INK.text)
+            canvas.panel(box, fill, 1, 8)
+            canvas.text(f"{i + 1}  {tool.name}", box.centre, 17, ink, "centre", bold=True)
         canvas.text(TOOLS[self._tool].how, (canvas.width / 2, 72), 17, align="centre")
         facts = f"{draft.track.length:,.0f} m a lap, wind {draft.spec.gust_mps:g} m/s"
         facts += f", squares of {grid_step(view)} m"
@@ -144,15 +129,15 @@ class Editor(Scene):
         if button == "hold":
             self._choose_tool((self._tool + 1) % len(TOOLS))
         elif button == "rewind" or pressed(event, pygame.K_DELETE):
-            self._let_go()
+            self._end_stroke()
             remove(self.draft, self.view.unproject(self._cursor), REACH / self.view.zoom)
-            self._let_go()
+            self._end_stroke()
         elif 0 <= event.key - pygame.K_1 < len(TOOLS):
             self._choose_tool(event.key - pygame.K_1)
         elif not button and any(pressed(event, ord(key.lower())) for key in self._actions()):
-            self._let_go()
+            self._end_stroke()
             choose_by_key(event, self._actions())
-            self._let_go()
+            self._end_stroke()
 
     def _actions(self) -> dict[str, Row]:
         return {
@@ -169,21 +154,21 @@ class Editor(Scene):
 
         def change(**changes: object) -> None:
             self.draft.change(**changes)
-            self._let_go()
+            self._end_stroke()
 
-        def blow(step: int) -> None:
+        def turn_wind(step: int) -> None:
             most = spec.terrain.most_gust_mps
             change(gust_mps=min(max(spec.gust_mps + step * most / 20, 0), most))
 
-        def dress(step: int) -> None:
+        def turn_look(step: int) -> None:
             change(look=looks[(looks.index(spec.look) + step) % len(looks)])
 
-        wind = Row("Wind", None, f"{spec.gust_mps:g} m/s", blow)
-        look = Row("Look", None, spec.look or "the usual", dress)
+        wind = Row("Wind", None, f"{spec.gust_mps:g} m/s", turn_wind)
+        look = Row("Look", None, spec.look or "the usual", turn_look)
         return [wind, look, *closing_rows(self._app, keyed(self._actions()))]
 
     def _choose_tool(self, number: int) -> None:
-        self._let_go()
+        self._end_stroke()
         self._tool = number
 
     def _zoom(self, steps: float) -> None:
@@ -194,12 +179,12 @@ class Editor(Scene):
         view.aim(self._app.canvas)
 
     def _press(self) -> None:
-        self._stroked = self.view.unproject(self._cursor)
-        self._stroke = TOOLS[self._tool].press(self.draft, self._stroked, REACH / self.view.zoom)
+        self._stroke_at = self.view.unproject(self._cursor)
+        self._stroke = TOOLS[self._tool].press(self.draft, self._stroke_at, REACH / self.view.zoom)
         if not self._stroke:
-            self._let_go()
+            self._end_stroke()
 
-    def _let_go(self) -> None:
+    def _end_stroke(self) -> None:
         self._stroke, spec, drafts = None, self.draft.spec, self._app.home.drafts
         self.draft.commit()
         if spec != self._written:

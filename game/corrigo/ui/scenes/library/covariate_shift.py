@@ -45,10 +45,8 @@ class CovariateShiftMap(Scene):
         self._view = View(*self._whole, (0.5 + PANEL / 2 / LAYOUT[0], 0.47))
         self._at, self._tour_in_s = 0, FIRST_LOOK_S
         self._words = "It is practising alone…"
-        self._worker, teaching = (
-            app.worker,
-            TeachingConfig(Watch(), (setup.track,), app.next_seed()),
-        )
+        self._worker = app.worker
+        teaching = TeachingConfig(Watch(), (setup.track,), app.next_seed())
         self._job = None if shift else app.worker.submit(survey, setup.store, teaching, None)
 
     def hear(self, job: Job) -> None:

@@ -25,34 +25,39 @@ from corrigo.ui.scenes.cards import Prompt, action_card, typed_path
 from corrigo.ui.scenes.library.covariate_shift import CovariateShiftMap
 from corrigo.ui.scenes.library.history import History
 from corrigo.ui.scenes.library.viewer import Viewer
-from corrigo.ui.widgets import Choices, Row, direction, hint_bar
+from corrigo.ui.widgets import Choices, Row, clicked, direction, hint_bar
 
 SHELVES = ("Learners", "Recordings", "Bin")
+WHEN_EMPTY = (
+    "Drop a packed learner on the window.",
+    "Record a lap first.",
+    "Deleted things wait here.",
+)
+LEARNERS, RECORDINGS, BIN = range(len(SHELVES))
 LIST_WIDTH = 440
 
 
 class Garage(Scene):
     def __init__(self, app: App, select: LearnerOrRecording | None = None) -> None:
-        self._app, self._shelf = app, 0
+        self._app, self._shelf = app, LEARNERS
         self._items: list[LearnerOrRecording] = []
         self._rows: list[Row] = []
         self._tabs: list[Box] = []
-        self._against: LearnerOrRecording | None = None
+        self._compared: LearnerOrRecording | None = None
         self.choices = Choices(lambda: self._rows, most=13)
         self._refresh(select)
 
     def handle(self, event: pygame.Event) -> None:
         way = direction(event)
-        if pressed(event, pygame.K_ESCAPE) and self._against:
-            self._against = None
+        if pressed(event, pygame.K_ESCAPE) and self._compared:
+            self._compared = None
         elif pressed(event, pygame.K_ESCAPE):
             self._app.to_title()
         elif way in ("left", "right"):
             self._open_shelf((self._shelf + (1 if way == "right" else -1)) % len(SHELVES))
+        elif (tab := clicked(event, self._tabs)) is not None:
+            self._open_shelf(tab)
         else:
-            for i, tab in enumerate(self._tabs):
-                if event.type == pygame.MOUSEBUTTONDOWN and tab.holds(event.pos):
-                    self._open_shelf(i)
             self.choices.handle(event)
 
     def draw(self, canvas: Canvas) -> None:
@@ -68,53 +73,52 @@ class Garage(Scene):
         panel = Box(left + LIST_WIDTH + 30, top + 36, 738, 620)
         canvas.panel(panel, INK.panel.mix(INK.raised, 0.3), 1, 16)
         selected = self._items[self.choices.selected :][:1]
-        if shown := list(dict.fromkeys(item for item in (self._against, *selected) if item)):
+        if shown := list(dict.fromkeys(item for item in (self._compared, *selected) if item)):
             draw_summaries(canvas, panel.inset(24), [*map(summary_of, shown)])
         else:
-            words = (
-                "Drop a packed learner on the window.",
-                "Record a lap first.",
-                "Deleted things wait here.",
-            )
-            canvas.text(words[self._shelf], panel.centre, 20, INK.muted, "centre")
+            canvas.text(WHEN_EMPTY[self._shelf], panel.centre, 20, INK.muted, "centre")
         if self._app.on_top(self):
-            move, leave = ("compare with", "stop comparing") if self._against else ("move", "back")
+            move, leave = ("compare with", "stop comparing") if self._compared else ("move", "back")
             hint_bar(canvas, [("← →", "shelf"), ("↑ ↓", move), ("Enter", "choose"), ("Esc", leave)])
 
     def _open_shelf(self, shelf: int) -> None:
-        self._shelf, self._against, self.choices.selected = shelf, None, 0
+        self._shelf, self._compared, self.choices.selected = shelf, None, 0
         self._refresh()
 
     def _refresh(self, select: LearnerOrRecording | None = None) -> None:
         home, binned = self._app.home, garage.bin_of(self._app.home)
-        if self._shelf == 0:
+        if self._shelf == LEARNERS:
             self._items = [*visible(home)]
-        elif self._shelf == 1:
+        elif self._shelf == RECORDINGS:
             own = [path for path in home.recording_paths() if not path.name.startswith("sample")]
             found = (path for at in (SHIPPED, home) for path in at.recordings.glob("sample*.jsonl"))
             samples = {path.name: path for path in found}
             self._items = [*reversed(own), *(samples[name] for name in sorted(samples)[::-1])]
         else:
             self._items = [*stores(binned), *reversed(binned.recording_paths())]
-        self._rows = [Row(name_of(x), partial(self._offer, x), self._note(x)) for x in self._items]
-        if self._shelf == 0:
+        self._rows = [
+            Row(name_of(x), partial(self._show_actions, x), self._note(x)) for x in self._items
+        ]
+        if self._shelf == LEARNERS:
             self._rows.append(Row("Open a packed learner…", self._ask_pack))
         self._rows = self._rows or [Row("Nothing here", None)]
-        self._against = self._against if self._against in self._items else None
+        self._compared = self._compared if self._compared in self._items else None
         if select in self._items and select:
             self.choices.selected = self._items.index(select)
 
     def _note(self, item: LearnerOrRecording) -> str:
         if not isinstance(item, LearnerStore):
             return ""
-        return "learner" if self._shelf == 2 else "sample" if item.is_shipped() else ""
+        return "learner" if self._shelf == BIN else "sample" if item.is_shipped() else ""
 
-    def _offer(self, item: LearnerOrRecording) -> None:
+    def _show_actions(self, item: LearnerOrRecording) -> None:
         home = self._app.home
-        if self._shelf == 2 and isinstance(item, LearnerStore):
-            rows = [Row("Restore", self._doing(lambda: garage.restore_learner(home, item)))]
-        elif self._shelf == 2 and isinstance(item, Path):
-            rows = [Row("Restore", self._doing(lambda: garage.restore_recording(home, item)))]
+        if self._shelf == BIN and isinstance(item, LearnerStore):
+            rows = [Row("Restore", self._then_refresh(lambda: garage.restore_learner(home, item)))]
+        elif self._shelf == BIN and isinstance(item, Path):
+            rows = [
+                Row("Restore", self._then_refresh(lambda: garage.restore_recording(home, item)))
+            ]
         elif isinstance(item, LearnerStore):
             rows = self._learner_rows(item)
         else:
@@ -124,44 +128,44 @@ class Garage(Scene):
     def _learner_rows(self, store: LearnerStore) -> list[Row]:
         app, learner = self._app, store.try_read()
 
-        def at_rest(change: Callable[[], LearnerStore | None]) -> LearnerStore | None:
+        def refuse_while_learning() -> None:
             if app.worker.job_for(store):
                 raise UserError(f"{store.name} is still learning. Try again in a moment.")
-            return change()
 
         def copy(name: str) -> LearnerStore:
             store.copy_to(made := vacant(app.home, name))
             return made
 
-        def rename(name: str) -> LearnerStore | None:
-            return at_rest(partial(garage.rename_learner, store, name))
+        def rename(name: str) -> LearnerStore:
+            refuse_while_learning()
+            return garage.rename_learner(store, name)
+
+        def delete() -> None:
+            refuse_while_learning()
+            garage.bin_learner(store)
+            self._refresh()
+
+        def shift() -> None:
+            app.push(CovariateShiftMap(app, _setup_of(store), app.pop))
+
+        def history() -> None:
+            app.push(History(app, store))
 
         def save() -> None:
             pack.pack(store, path := free_path(app.home.exports / f"{store.name}{pack.SUFFIX}"))
             app.toast(f"Saved {path}", INK.good, 8)
 
-        own = not (learner and learner.shipped)
-        delete = self._doing(partial(at_rest, partial(garage.bin_learner, store)))
         if not learner:
             return [Row("Delete", delete, "to the bin")]
-        taught = bool(learner.rounds)
+        own = not learner.shipped
+        taught, editable = learner.rounds, own and learner.recordings
         return [
             Row("Drive", lambda: app.play(_setup_of(store), None), "in free play"),
-            Row(
-                "See covariate shift",
-                (lambda: app.push(CovariateShiftMap(app, _setup_of(store), app.pop)))
-                if taught
-                else None,
-                "where it leaves its data",
-            ),
+            Row("See covariate shift", shift if taught else None, "where it leaves its data"),
             self._compare_row(store),
-            Row(
-                "History",
-                (lambda: app.push(History(app, store))) if own and learner.recordings else None,
-                "drop a recording, go back a round",
-            ),
-            Row("Rename", self._asking("Rename", store.name, rename) if own else None),
-            Row("Copy", self._asking("Copy", free_name(app.home, store.name).name, copy)),
+            Row("History", history if editable else None, "drop a recording, go back a round"),
+            Row("Rename", self._ask_name("Rename", store.name, rename) if own else None),
+            Row("Copy", self._ask_name("Copy", free_name(app.home, store.name).name, copy)),
             Row("Pack", save, "one file to hand in or share"),
             Row("Delete", delete if own else None, "to the bin"),
         ]
@@ -169,28 +173,28 @@ class Garage(Scene):
     def _recording_rows(self, path: Path) -> list[Row]:
         app, home = self._app, self._app.home
         own = path.parent == home.recordings and not garage.is_sample(home, path)
-        rename = self._asking("Rename", path.stem, partial(garage.rename_recording, home, path))
+        rename = self._ask_name("Rename", path.stem, partial(garage.rename_recording, home, path))
         copy = partial(garage.copy_recording, home, path)
-        delete = self._doing(lambda: garage.bin_recording(home, path))
+        delete = self._then_refresh(lambda: garage.bin_recording(home, path))
         return [
             Row("Replay", lambda: app.push(Viewer(app, path, app.pop)), "scrub, erase, film"),
             self._compare_row(path),
             Row("Rename", rename if own else None),
-            Row("Copy", self._asking("Copy", f"my-{path.stem}"[:40].rstrip(". "), copy)),
+            Row("Copy", self._ask_name("Copy", f"my-{path.stem}"[:40].rstrip(". "), copy)),
             Row("Delete", delete if own else None, "to the bin"),
         ]
 
     def _compare_row(self, item: LearnerOrRecording) -> Row:
         def compare() -> None:
-            self._against = item
+            self._compared = item
             self.choices.selected = (self._items.index(item) + 1) % len(self._items)
 
         return Row("Compare", compare, "side by side with another")
 
-    def _doing(self, change: Callable[[], LearnerOrRecording | None]) -> Callable[[], None]:
+    def _then_refresh(self, change: Callable[[], LearnerOrRecording | None]) -> Callable[[], None]:
         return lambda: self._refresh(change())
 
-    def _asking(
+    def _ask_name(
         self, title: str, suggestion: str, change: Callable[[str], LearnerOrRecording | None]
     ) -> Callable[[], None]:
         def accept(name: str) -> None:

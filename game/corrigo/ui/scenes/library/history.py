@@ -21,7 +21,7 @@ class History(Card):
     def __init__(self, app: App, store: LearnerStore) -> None:
         self._app, self._store, self._learner = app, store, store.read()
         self._at = len(self._learner.recordings) - 1
-        self._facts = lru_cache(self._read_facts)
+        self._details = lru_cache(self._read_details)
         text = "Nothing is deleted here, so all of it can be undone."
         super().__init__(f"History of {store.name}", text, self._history_rows, app.pop)
 
@@ -31,32 +31,24 @@ class History(Card):
     def _history_rows(self) -> list[Row]:
         learner = self._learner
         name = learner.recordings[self._at]
-        about, erasures, restored = self._facts(name)
+        about, erasures, restored = self._details(name)
         dropped = name in learner.dropped
         toggle = None if dropped and about == UNREADABLE else lambda: self._drop(name, not dropped)
+        driving = f"round {learner.chosen}" if learner.chosen else "the best round"
+        place = f"{self._at + 1} of {len(learner.recordings)}"
         return [
-            Row(
-                "Drive with",
-                None,
-                f"round {learner.chosen}" if learner.chosen else "the best round",
-                self._turn_round,
-            ),
-            Row(
-                "Recording",
-                None,
-                f"{self._at + 1} of {len(learner.recordings)}",
-                self._turn_recording,
-            ),
+            Row("Drive with", None, driving, self._turn_round),
+            Row("Recording", None, place, self._turn_recording),
             Row("Restore it" if dropped else "Drop it", toggle, about),
             Row(
                 "Erase them again" if restored and not erasures else "Undo its erasures",
-                (lambda: self._restore(name)) if erasures or restored else None,
+                (lambda: self._toggle_erasures(name)) if erasures or restored else None,
                 f"it has {erasures}",
             ),
             Row("Back", self._app.pop),
         ]
 
-    def _read_facts(self, name: str) -> tuple[str, int, bool]:
+    def _read_details(self, name: str) -> tuple[str, int, bool]:
         try:
             recording = Recording(self._store.home.recordings / name)
             labels, restored = read_labels(recording), bool(recording.later_erasures())
@@ -78,6 +70,6 @@ class History(Card):
         self._store.change(lambda old: edits.dropping(old, drop, restore))
         self._learner = self._store.read()
 
-    def _restore(self, name: str) -> None:
+    def _toggle_erasures(self, name: str) -> None:
         edits.toggle_erasures(self._store.home.recordings / name)
-        self._facts.cache_clear()
+        self._details.cache_clear()

@@ -44,13 +44,19 @@ class Viewer(Scene):
     def at(self) -> int:
         return int(self.player.at)
 
+    @property
+    def _marked(self) -> tuple[int, int] | None:
+        """The first tick of the marked stretch, and the one after its last."""
+        mark = self._marked_from
+        return None if mark is None else (min(mark, self.at), max(mark, self.at) + 1)
+
     def handle(self, event: pygame.Event) -> None:
         way, app = direction(event), self._app
-        if pressed(event, pygame.K_ESCAPE) and self._marked_from is not None:
+        if pressed(event, pygame.K_ESCAPE) and self._marked:
             self._marked_from = None
         elif pressed(event, pygame.K_ESCAPE):
             self._back()
-        elif pressed(event, *ENTER) or pressed(event, pygame.K_SPACE):
+        elif pressed(event, *ENTER, pygame.K_SPACE):
             self.playing = not self.playing
             if self.playing and self.at == self.player.last:
                 self.player.seek(0)
@@ -89,7 +95,7 @@ class Viewer(Scene):
         time = f"{self.at * TICK_S:.1f} of {self.player.last * TICK_S:.1f} s, {state}"
         used = canvas.text(time, (box.x + 20, box.y + 21), 17, bold=True)
         about = f"{self._path.stem}, {self.timeline.labels.count:,} labels"
-        if self._marked_from is not None:
+        if self._marked:
             about = "Go to the other end of the stretch, then E"
         elif self.timeline.erasure_at(self.at):
             about = "This stretch is erased from training"
@@ -134,9 +140,8 @@ class Viewer(Scene):
         home = self._app.home
         if self._path.parent != home.recordings or garage.is_sample(home, self._path):
             raise UserError("Only your own recordings can be erased, and not the samples.")
-        if self._marked_from is not None:
-            first, last = sorted((self._marked_from, self.at))
-            self.timeline.erase(first, last + 1)
+        if self._marked:
+            self.timeline.erase(*self._marked)
             self._marked_from, self._changed = None, True
             self._app.toast("That stretch will not be learnt. Press E inside it to bring it back.")
         elif erasure := self.timeline.erasure_at(self.at):
@@ -148,9 +153,8 @@ class Viewer(Scene):
     def _take_over(self) -> None:
         """The recording stays as it is. The new driving goes to a learner that has it."""
         home, world = self._app.home, self.timeline.world
-        learners = (
-            garage.learners_of(home, self._path) if self._path.parent == home.recordings else []
-        )
+        at_home = self._path.parent == home.recordings
+        learners = garage.learners_of(home, self._path) if at_home else []
         own = [store for store in learners if not store.is_shipped()]
         store = own[0] if own else usual_or_new(home, world.vehicle)
         config = store.config_or(config_for(world.vehicle))
@@ -159,16 +163,14 @@ class Viewer(Scene):
 
     def _ask_video(self) -> None:
         app = self._app
-        first, end = 0, self.player.last + 1
-        if self._marked_from is not None:
-            first, end = min(self._marked_from, self.at), max(self._marked_from, self.at) + 1
+        first, end = self._marked or (0, self.player.last + 1)
 
         def row(suffix: str) -> Row:
             path = free_path(app.home.exports / f"{self._path.stem}{suffix}")
             steps = film(self.timeline, path, first, end)
             return Row(suffix[1:].upper(), lambda: app.push(Filming(app, path, steps)))
 
-        text = "Of the marked stretch." if self._marked_from is not None else "Of all of it."
+        text = "Of the marked stretch." if self._marked else "Of all of it."
         app.push(action_card(app, "Make a video", text, [*map(row, SUFFIXES)]))
 
 

@@ -7,6 +7,7 @@ import pygame
 
 from corrigo.store.settings import Button
 from corrigo.ui.app import App, Scene
+from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.scenes.cards import frame
@@ -33,12 +34,10 @@ class ReactionTest(Scene):
         return self._side if self._clock_s >= self._due_s else None
 
     def handle(self, event: pygame.Event) -> None:
-        if event.type != pygame.KEYDOWN:
-            return
         button = self._app.controls.button(event)
-        if event.key == pygame.K_ESCAPE:
+        if pressed(event, pygame.K_ESCAPE):
             self._app.pop()
-        elif button in ("left", "right"):
+        elif event.type == pygame.KEYDOWN and button in ("left", "right"):
             late_s = self._clock_s - self._due_s
             if button == self.shown and PLAUSIBLE_S[0] <= late_s <= PLAUSIBLE_S[1]:
                 self._answers.append(late_s)
@@ -58,13 +57,8 @@ class ReactionTest(Scene):
     def draw(self, canvas: Canvas) -> None:
         body = frame(canvas, "Reaction test", "When an arrow appears, press that way at once.", 190)
         if self.shown:
-            arrow(
-                canvas,
-                (body.centre[0], body.y + 75),
-                "←" if self.shown == "left" else "→",
-                56,
-                INK.person,
-            )
+            name = "←" if self.shown == "left" else "→"
+            arrow(canvas, (body.centre[0], body.y + 75), name, 56, INK.person)
         last = f"{self._answers[-1] * 1000:.0f} ms" if self._answers else ""
         canvas.text(last, (body.centre[0], body.bottom - 30), 18, INK.muted, "centre")
         canvas.gauge(body._replace(y=body.bottom - 6, height=4), 1 - self._clock_s / TEST_S)

@@ -50,13 +50,10 @@ class Rebind(Scene):
         elif event.key in TAKEN or event.scancode in ARROWS or not name:
             self._text = "The game needs that key. Press another."
         else:
-            swapped = {
-                b: keys[self._button] for b, k in keys.items() if k.scancode == event.scancode
-            }
+            old, new = keys[self._button], Key(event.scancode, name)
+            swapped = {button: old for button, key in keys.items() if key.scancode == new.scancode}
             self._app.pop()
-            self._app.change_settings(
-                keys=keys | swapped | {self._button: Key(event.scancode, name)}
-            )
+            self._app.change_settings(keys=keys | swapped | {self._button: new})
 
     def draw(self, canvas: Canvas) -> None:
         frame(canvas, BUTTON_NAMES[self._button], self._text, 0)
