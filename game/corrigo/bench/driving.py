@@ -1,8 +1,6 @@
 """Exams against Gymnasium's CarRacing, and a long track against a short one."""
 
 from collections.abc import Iterator
-from functools import partial
-from operator import call
 from pathlib import Path
 
 import gymnasium
@@ -39,12 +37,13 @@ def exams(home: Home) -> Iterator[Figure]:
         )
         return float(CAR_RACING_STEPS / env.metadata["render_fps"] / seconds)
 
-    def exam(policy: Policy) -> float:
+    def speed_of(policy: Policy | None) -> float:
+        if policy is None:
+            return car_racing()
         result = examine(policy, [world], 10, Stream.TEST, 0)
         return result.sim_seconds / result.wall_seconds
 
-    sides = [car_racing, *(partial(exam, policy) for policy in policies)]
-    baseline, rays, pictures = medians(call, sides)
+    baseline, rays, pictures = medians(speed_of, [None, *policies])
     yield Figure("Exam with rays, simulated s a second", rays, "CarRacing-v3", baseline, least=150)
     yield Figure("Exam with the camera and CNN", pictures, "CarRacing-v3", baseline, least=40)
 
@@ -64,7 +63,7 @@ def long_track(home: Home) -> Iterator[Figure]:
 
 
 def write_long_track(home: Home) -> Path:
-    """A point every 5 m, as TUM's files have."""
+    """Write a 7 km circuit with a point every 5 m, as TUM's files have."""
     turns = np.linspace(0, 2 * np.pi, 1400, endpoint=False)
     line = (5 + np.sin(5 * turns) + 0.35 * np.sin(17 * turns)) * np.exp(1j * turns)
     line *= 7000 / np.abs(np.diff(line)).sum()

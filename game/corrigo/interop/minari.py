@@ -8,6 +8,7 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corrigo.errors import UserError, needing
 from corrigo.interop.arrays import arrays_of, observations_of
@@ -25,7 +26,7 @@ with needing("minari"):
 
 
 def write_minari(recordings: Sequence[Path], name: str, root: Path | None, sensor: str) -> Path:
-    """`root` is a folder of datasets. None is Minari's own."""
+    """Write the dataset under `root`, or in Minari's own folder if that is None."""
     headers = [Recording(path).header for path in recordings]
     vehicle = headers[0].vehicle
     if len({header.vehicle.kind for header in headers}) > 1:
@@ -52,7 +53,11 @@ def write_minari(recordings: Sequence[Path], name: str, root: Path | None, senso
 def _episodes(timeline: Timeline, sensor: str) -> Iterator[Any]:
     arrays, world = arrays_of(timeline, sensor), timeline.world
     starts = np.flatnonzero(np.diff(arrays.episodes)) + 1
-    infos = {"label": arrays.labels, "control": arrays.control, "teacher": arrays.teacher}
+    infos: dict[str, NDArray[Any]] = {
+        "label": arrays.labels,
+        "control": arrays.control,
+        "teacher": arrays.teacher,
+    }
     for rows in np.split(np.arange(len(arrays.episodes)), starts):
         last = timeline.ticks[rows[-1]]
         states = [*(timeline.ticks[i].state for i in rows), world.step(last.state, last.action)[0]]
