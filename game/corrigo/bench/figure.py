@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Figure:
-    """The ratio of the two values must be from `least` to `most`."""
+    """The goal is met if `value / baseline_value` is between `least` and `most`."""
 
     work: str
     value: float

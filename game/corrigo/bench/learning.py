@@ -52,7 +52,7 @@ def retraining(home: Home) -> Iterator[Figure]:
 
 
 def _wait(worker: Worker, home: Home, laps: int) -> tuple[float, float]:
-    """As in the game, the trainer has read all but the last lap. Also gives a lap's length."""
+    """Give the seconds to retrain after one new lap, as in the game, and the seconds of a lap."""
     store, world = LearnerStore(home, f"laps-{laps}"), World(load_track("circuit"), Car())
     store.create(CONFIG)
     run, waits = alone(teacher_for("keys"), world, world.at_rest(0, 0)), []

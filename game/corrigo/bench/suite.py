@@ -23,7 +23,7 @@ PARTS: dict[BenchName, Callable[[Home], Iterator[Figure]]] = {
 
 
 def measure(only: Sequence[BenchName] | None, stage: Callable[[str], Report]) -> Iterator[Figure]:
-    """Only Linux can hold a process, and those that it starts, to one core."""
+    """Run the parts pinned to one core on Linux. Other systems cannot pin a process."""
     cores = os.sched_getaffinity(0) if sys.platform == "linux" else set()
     try:
         _hold_to(set(sorted(cores)[:1]))

@@ -33,7 +33,7 @@ _NONE = (np.nan, np.nan)
 
 @dataclass(frozen=True)
 class Arrays:
-    """A row a tick. Each of shape (n, 2) is (steering, throttle), with NaN where there is none."""
+    """One row per tick. Arrays of shape (n, 2) hold (steering, throttle), with NaN for none."""
 
     observations: Packed
     states: Floats
@@ -43,10 +43,10 @@ class Arrays:
     control: Floats
     """The teacher's share of each axis."""
     teacher: Floats
-    """Raw input."""
+    """The teacher's raw input, before the label rules are applied."""
     policy: Floats
     episodes: NDArray[np.int64]
-    """Counts up wherever the state jumps: at a respawn or a rewind."""
+    """The episode number, which goes up at each respawn or rewind."""
 
 
 def arrays_of(timeline: Timeline, sensor: str) -> Arrays:
@@ -72,7 +72,7 @@ def observations_of(states: Iterable[State], world: World, sensor: str) -> Packe
 
 
 def write_csv(recordings: Sequence[Path], path: Path) -> int:
-    """Gives the number of rows. An empty cell is an axis without a label, or a missing driver."""
+    """Return the number of rows. An empty cell is an unlabelled axis or a missing driver."""
     count = 0
     with new_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)

@@ -17,7 +17,7 @@ from corrigo.tracks.track import Track
 
 @dataclass(frozen=True)
 class Comparison:
-    """Every method and seed follows `teaching`, on each of its tracks in turn."""
+    """Each method is taught as `teaching` says, once for every seed and track."""
 
     methods: Sequence[Method]
     seeds: range

@@ -46,7 +46,7 @@ def look(number: int) -> dict[str, Any]:
 def curves(
     axes: Axes, rows: Sequence[Row], by: str, x: str, y: str, step: str = "round", log: str = ""
 ) -> None:
-    """For each value of `by`: the mean over seeds, its 95% interval, and each seed as a dot."""
+    """Plot a curve for each value of `by`: the mean, its 95% interval, and a dot per seed."""
     for number, (name, own) in enumerate(grouped(rows, by).items()):
         known = [row for row in own if row[y] is not None]
         steps, style = grouped(known, step).values(), look(number)
@@ -85,7 +85,7 @@ def log_axis(axes: Axes, which: str) -> None:
 
 
 def track_map(axes: Axes, track: Track, rows: Sequence[Row], number: int) -> None:
-    """The `paths` and `failed_at` of these rows."""
+    """Draw the track with the paths that these rows drove and the places where they failed."""
     for edge in (track.left, track.right):
         axes.plot(*np.vstack([edge, edge[:1]]).T, color="#555555", lw=0.7)
     for path in itertools.chain.from_iterable(row["paths"] for row in rows):

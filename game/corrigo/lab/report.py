@@ -25,7 +25,7 @@ th, td { padding: .3rem 1.2rem .3rem 0; text-align: left; border-bottom: 1px sol
 
 
 class Page:
-    """Everything given to it is text, and stays text."""
+    """An HTML report being built. All text given to it is escaped."""
 
     def __init__(self, title: str, lead: str, rows: Sequence[Row]) -> None:
         self._title, self._rows = title, rows

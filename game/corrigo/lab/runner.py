@@ -18,13 +18,13 @@ from corrigo.world.physics import PHYSICS_VERSION
 Row = dict[str, Any]
 
 RESULTS_VERSION = 3
-"""Raise it with any change to what a task gives, so that kept results are not mixed with new."""
+"""Raise this when a task's results change, so that cached results are not mixed with new."""
 RUNS = "corrigo-runs"
 CONNECT_S = 10
 
 
 class Task(NamedTuple):
-    """`work(*args)` gives rows of JSON values. It needs nothing from this machine's disk."""
+    """`work(*args)` returns rows of JSON values. It may run on another machine."""
 
     label: str
     work: Callable[..., list[Row]]
@@ -33,14 +33,14 @@ class Task(NamedTuple):
 
 @dataclass
 class Runner:
-    """Each finished task is kept in `out` at once, which is how a rerun resumes."""
+    """Each finished task is cached in `out` at once, so a rerun resumes where it stopped."""
 
     out: Path
     jobs: int = -1
     scheduler: str | None = None
     report: Report = silent
     failed: list[str] = field(default_factory=list)
-    """A line for each task that failed. It is tried again by the next run."""
+    """A message for each task that failed. The next run tries those tasks again."""
 
     def __post_init__(self) -> None:
         for name in ("report.html", "results.csv"):
@@ -50,7 +50,7 @@ class Runner:
     def __call__(self, tasks: Iterable[Task]) -> list[Row]:
         tasks = list(tasks)
         (self.out / RUNS).mkdir(parents=True, exist_ok=True)
-        done = {i: rows for i, task in enumerate(tasks) if (rows := self._kept(task)) is not None}
+        done = {i: rows for i, task in enumerate(tasks) if (rows := self._cached(task)) is not None}
         waiting = {i: task for i, task in enumerate(tasks) if i not in done}
         with self._parallel() as parallel:
             for i, outcome in parallel(joblib.delayed(_attempt)(*item) for item in waiting.items()):
@@ -68,7 +68,7 @@ class Runner:
         key = joblib.hash((RESULTS_VERSION, PHYSICS_VERSION, task.label, repr(task.args)))
         return self.out / RUNS / f"{key}.json"
 
-    def _kept(self, task: Task) -> list[Row] | None:
+    def _cached(self, task: Task) -> list[Row] | None:
         try:
             rows: list[Row] = json.loads(self._path(task).read_bytes())
         except (FileNotFoundError, ValueError):
@@ -95,7 +95,7 @@ class Runner:
 
 
 def _attempt(number: int, task: Task) -> tuple[int, bytes | str]:
-    """The rows as JSON, or why there are none."""
+    """Return the task's number with its rows as JSON bytes, or with an error message."""
     try:
         return number, json.dumps(task.work(*task.args)).encode()
     except Exception as error:

@@ -43,6 +43,6 @@ def last_of(rows: Sequence[Row], key: str = "round") -> list[Row]:
 
 
 def log_slope(xs: Sequence[float], ys: Sequence[float]) -> float:
-    """Of the straight line through the positive points, on log-log axes."""
+    """The slope of a straight line fitted to the positive points on log-log axes."""
     points = np.log([(x, y) for x, y in zip(xs, ys, strict=True) if y > 0])
     return float(np.polyfit(*points.T, 1)[0]) if len(points) > 1 else math.nan  # type: ignore[call-overload]

@@ -33,7 +33,7 @@ MAPPED_LAPS = 3
 
 @dataclass(frozen=True)
 class Taught:
-    """A learner's rounds, in memory. Its text holds their checksums, and so stands for it."""
+    """A learner's rounds in memory. Its repr has their checksums, so it can be a cache key."""
 
     rounds: tuple[Round, ...]
     policies: tuple[Policy, ...] = field(repr=False)
@@ -60,7 +60,7 @@ def trial(config: PolicyConfig, teacher: Teacher, teaching: TeachingConfig, laps
 def measure(
     name: str, learner: Taught, track: Track, teacher: Teacher, seed: int, laps: int
 ) -> list[Row]:
-    """A row a round. The last also has where it drove and failed."""
+    """Examine each round and give a row for it. The last row also has its paths and failures."""
     world, rows = World(track, learner.policies[0].config.vehicle), []
     wanted = teacher.reference(world)
     shown = states_of(driven(teacher, world, seed, 1)[1])
@@ -91,7 +91,7 @@ def measure(
 
 
 def driven(who: Policy | Teacher, world: World, seed: int, laps: int) -> tuple[Score, list[Line]]:
-    """The run that `eval` makes with this seed."""
+    """Drive the same run that `eval` does with this seed, and give its score and its lines."""
     run = exam_run(who, world, world.at_rest(0, Stream.TEST.seed(seed, 0, 0)))
     lines = logged(run, laps)
     return score([run.referee], laps), lines

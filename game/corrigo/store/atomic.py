@@ -39,7 +39,7 @@ def refuse_existing(path: Path) -> None:
 
 
 def numbered(path: Path) -> Iterator[Path]:
-    """The path itself, then with _2, _3 and so on."""
+    """Yield the path itself, and then the same with _2, _3 and so on after its stem."""
     yield path
     yield from (path.with_stem(f"{path.stem}_{n}") for n in itertools.count(2))
 

@@ -42,7 +42,7 @@ class Home:
         return sorted(self.recordings.glob("*.jsonl"))
 
     def find_recording(self, typed: Path) -> Path:
-        """A path as typed, or else the name of a recording at home or shipped with the game."""
+        """Look for the path as typed, then in this home, then among the shipped recordings."""
         inside = (
             folder / typed for home in (self, SHIPPED) for folder in (home.root, home.recordings)
         )

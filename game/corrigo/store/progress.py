@@ -15,7 +15,7 @@ Count = Annotated[int, Meta(ge=0, le=1000)]
 
 
 class Place(Struct, frozen=True):
-    """A run outside the lessons."""
+    """A free-play run that Continue can go back to."""
 
     learner: str
     mode: str
@@ -25,7 +25,7 @@ class Place(Struct, frozen=True):
 class Progress(Struct, frozen=True):
     format: Annotated[int, Meta(ge=1)] = FORMAT
     medals: dict[int, Medal] = {}
-    """The best of each lesson."""
+    """The best medal won in each lesson."""
     steps: dict[int, Count] = {}
     """How many steps are done of each lesson that is under way."""
     learners: dict[str, str] = {}

@@ -95,7 +95,7 @@ class Recording:
         return self._offset / self.path.stat().st_size
 
     def read_on(self) -> Iterator[Line]:
-        """The lines not yet read. A torn last line is left for a later call."""
+        """Yield the lines not yet read. A half-written last line is left for a later call."""
         with self.path.open("rb") as file:
             file.seek(self._offset)
             while text := file.readline(MAX_LINE_BYTES):
@@ -112,7 +112,7 @@ class Recording:
                     yield line
 
     def later_erasures(self) -> list[Erased]:
-        """A closed recording never changes, so these are in a file beside it."""
+        """Erasures made after the recording was closed, which are kept in a file beside it."""
         path = erasures_path(self.path)
         if not path.exists():
             return []

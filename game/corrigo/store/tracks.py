@@ -13,7 +13,7 @@ from corrigo.tracks.spec import TrackSpec, as_toml
 
 
 def keep_track(home: Home, spec: TrackSpec, name: str, instead_of: Path | None = None) -> Path:
-    """Under a name that is free, or that is `instead_of`'s."""
+    """Save the track as `name`. The only file that it may overwrite is `instead_of`."""
     require_name("track", name)
     if name.lower() in BUILT_IN:
         raise UserError(f"'{name}' cannot be a track's name. A built-in track has it.")
@@ -27,6 +27,6 @@ def keep_track(home: Home, spec: TrackSpec, name: str, instead_of: Path | None =
 
 
 def name_for(spec: TrackSpec) -> str:
-    """Its own name, less what a name may not hold."""
+    """Suggest a valid name to save the track under, which no built-in track has."""
     kept = as_name(spec.name, "my track")
     return f"my {kept}" if kept.lower() in BUILT_IN else kept

@@ -10,7 +10,7 @@ from corrigo.tracks.track import Track
 
 MIN_INNER_RADIUS_M = 0.5
 LEAST_LOOP_M = 50.0
-"""Between a bridge and the road beneath it, so that no vehicle is ever near both."""
+"""The least track between a bridge and the road beneath it, so no vehicle is near both."""
 
 
 class Flaw(NamedTuple):
@@ -19,7 +19,7 @@ class Flaw(NamedTuple):
 
 
 def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
-    """With a `gap_m`, separate stretches must stay that far apart, and so cannot cross."""
+    """Find the first flaw. With a `gap_m`, stretches must stay that far apart and cannot cross."""
 
     def at(row: int, why: str) -> Flaw:
         x, y = track.centre[row].tolist()

@@ -14,7 +14,7 @@ RAMP_M = 3.0
 
 
 class Crossing(NamedTuple):
-    """In samples of the centre line. The two roads overlap within `reach` of both."""
+    """All in centre-line samples. The roads overlap within `reach` of `under` and of `over`."""
 
     under: int
     over: int
@@ -27,12 +27,12 @@ class Crossing(NamedTuple):
 
 
 def apart(rows: NDArray[np.intp] | int, row: int, samples: int) -> NDArray[np.intp]:
-    """The shorter way round the lap."""
+    """The number of samples from `rows` to `row`, going the shorter way round the lap."""
     return np.asarray(np.abs((rows - row + samples // 2) % samples - samples // 2))
 
 
 def find_crossings(line: NDArray[np.float64], half_widths: NDArray[np.float64]) -> list[Crossing]:
-    """Of an evenly sampled closed line."""
+    """Find where an evenly sampled closed line crosses itself."""
     if shapely.LinearRing(line).is_simple:
         return []
     steps, found = np.roll(line, -1, axis=0) - line, list[Crossing]()
@@ -58,7 +58,7 @@ def pieces_of(loop: NDArray[np.float64]) -> NDArray[np.object_]:
 
 
 def touching(*loops: NDArray[np.float64]) -> list[tuple[int, int]]:
-    """Pairs of samples, in order, where pieces of these closed lines meet, bar neighbours."""
+    """The sorted pairs of samples whose segments intersect, leaving out neighbouring segments."""
     samples = len(loops[0])
     pieces = np.concatenate([pieces_of(loop) for loop in loops])
     a, b = shapely.STRtree(pieces).query(pieces, "intersects") % samples

@@ -40,7 +40,7 @@ class Draft:
         return np.array(self.spec.points)
 
     def commit(self) -> None:
-        """What was changed since the last call is one step to undo."""
+        """Make the changes since the last commit one step to undo."""
         if self.spec != self._history[self._at]:
             self._history = [*self._history[: self._at + 1][-UNDO_STEPS:], self.spec]
             self._at = len(self._history) - 1
@@ -52,7 +52,7 @@ class Draft:
         self._go_through_history(1)
 
     def change(self, **changes: object) -> None:
-        """One that breaks a limit of the format raises, and changes nothing."""
+        """Change fields of the spec. A change that the format forbids raises and has no effect."""
         self._set_spec(validated(to_builtins(replace(self.spec, **changes))))
 
     def nearest_point(self, at: Floats) -> tuple[int, float]:
@@ -68,7 +68,7 @@ class Draft:
         return row * track.spacing, float((at - track.centre[row]) @ track.normal[row])
 
     def add_point(self, at: Floats) -> int:
-        """Between the two points for which it is the least detour."""
+        """Insert a point where it makes the shortest detour, and give its index."""
         progress, _ = self.lane(at)
         points = self.points[:, :2]
         reach = np.linalg.norm(points - at, axis=1)
@@ -113,7 +113,7 @@ class Draft:
         self.change(open_edges=left + right)
 
     def put_obstacle(self, number: int, at: Floats) -> None:
-        """One past the last is a new one."""
+        """Move obstacle `number` to `at`. The index after the last adds a new obstacle."""
         obstacles, (progress, offset) = list(self.spec.obstacles), self.lane(at)
         obstacles += [Obstacle(0, 1.2 * self.spec.terrain.size)] * (number == len(obstacles))
         half = self.track.half_width_at(progress)
@@ -148,7 +148,7 @@ class Draft:
     def _reshape(
         self, points: Floats, added: int | None = None, removed: int | None = None
     ) -> None:
-        """Ice, open edges and obstacles stay between the same points."""
+        """Set the points. Ice, open edges and obstacles stay between the same two points."""
         spec = replace(self.spec, points=tuple(map(tuple, points.round(2).tolist())))
         length, old, new = Track(spec).length, _knots(self.points), _knots(points)
         old = np.delete(old, [removed] if removed is not None else [])
@@ -172,6 +172,6 @@ def _nearest(places: Floats, at: Floats) -> tuple[int, float]:
 
 
 def _knots(points: Floats) -> Floats:
-    """How far round each point is, from 0, and then 1."""
+    """Each point's distance along the lap as a share of it, followed by a final 1."""
     steps = steps_of(points[:, :2])
     return np.concatenate([[0], np.cumsum(steps) / steps.sum()])

@@ -1,4 +1,4 @@
-"""Small sums on the points of a line."""
+"""Geometry of closed lines, as arrays of points with shape (..., n, 2)."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -7,7 +7,7 @@ from corrigo.tracks.spec import OpenEdge, TrackSpec, validated
 
 
 def reversed_spec(spec: TrackSpec, length: float) -> TrackSpec:
-    """From the same start line. Left and right change places."""
+    """Reverse the track from the same start line. Left and right change places."""
 
     def back(metres: float) -> float:
         return max(length - metres, 0.0)

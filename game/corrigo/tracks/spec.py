@@ -98,7 +98,7 @@ def validated(table: object) -> TrackSpec:
 
 
 def as_toml(spec: TrackSpec) -> bytes:
-    """With a point a line, for a person to edit."""
+    """Write the track as TOML with one point per line, so that a person can edit it."""
     table = {key: value for key, value in msgspec.to_builtins(spec).items() if value}
     points = "".join(f"  {list(point)},\n" for point in table.pop("points"))
     hazards = {key: table.pop(key) for key in ("open_edges", "ice", "obstacles") if key in table}

@@ -58,11 +58,11 @@ class Scene:
 
 @dataclass(frozen=True)
 class Screens:
-    """The ways to the screens that lead to each other, which saves them importing each other."""
+    """Factories for the screens that lead to each other, which avoids circular imports."""
 
     title: Callable[["App"], Scene]
     run: Callable[["App", Setup, str | None], Scene]
-    """None is the menu of free play."""
+    """Makes the screen of a mode, or the free-play menu if the mode is None."""
     open_file: Callable[["App", Path], None]
 
 
@@ -108,7 +108,7 @@ class App:
         self.show(self.screens.title(self))
 
     def retrain(self, store: LearnerStore, method: Method) -> None:
-        """In the background, if the learner's labels have changed."""
+        """Retrain the learner in the background, if its labels have changed."""
         self.worker.retrain(store, TeachingConfig(method, seed=self.next_seed()))
 
     def live(self, mode: str, setup: Setup) -> Live:

@@ -51,9 +51,9 @@ class Controls:
 
     def __init__(self) -> None:
         self.device = "keyboard"
-        """What was used last."""
+        """The device that was used last: keyboard, mouse or gamepad."""
         self.stick_sets_throttle = False
-        """For flying. In a car a thumb that slips upwards must not take the speed over."""
+        """True for flying. In a car, a thumb that slips upwards must not take over the speed."""
         self._down: list[int] = []
         self._tapped: list[int] = []
         self._axes = defaultdict[int, float](float)
@@ -62,7 +62,7 @@ class Controls:
         self.bind({})
 
     def bind(self, rebound: dict[Button, Key]) -> None:
-        """The arrows always work too."""
+        """Apply the person's key bindings over the defaults. The arrows always work too."""
         self.keys = DEFAULT_KEYS | rebound
         self._buttons = {key.scancode: button for button, key in self.keys.items()} | ARROWS
         self._down.clear()
@@ -73,7 +73,7 @@ class Controls:
         return self._buttons.get(event.scancode) if is_key else None
 
     def press(self, name: str, down: bool, device: str) -> pygame.Event:
-        """The event of the key that hints call `name`, for a device that stands in for it."""
+        """Make the event of the key that hints call `name`, on behalf of a mouse or gamepad."""
         bound = {str(button): (0, key.scancode) for button, key in self.keys.items()}
         key, scancode = (NAMED_KEYS | bound).get(name) or (ord(name.lower()), 0)
         kind = pygame.KEYDOWN if down else pygame.KEYUP
@@ -116,14 +116,14 @@ class Controls:
         return Input(self.direction(), hold)
 
     def direction(self) -> tuple[float, float]:
-        """Left and up, each from -1 to 1. This uses the taps up."""
+        """Give how far left and up is pressed, each from -1 to 1, and clear the pending taps."""
         buttons = [self._buttons[code] for code in self._down + self._tapped]
         self._tapped.clear()
         steering, throttle = self._analog()
         return _axis(buttons, "left", "right") or steering, _axis(buttons, "up", "down") or throttle
 
     def reset(self) -> None:
-        """A person sees the screen instead."""
+        """There is nothing to reset: a person sees a respawn on the screen."""
 
     def _analog(self) -> tuple[float, float]:
         axes, (across, along) = self._axes, self._dragged

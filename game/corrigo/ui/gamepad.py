@@ -31,7 +31,7 @@ NAMES = dict.fromkeys([*string.ascii_uppercase, "- ="], "") | {
     "hold": "LB",
     "rewind": "X",
 }
-"""What hints call each key while a gamepad is in use. Tab's card has those without a button."""
+"""What hints call each key on a gamepad. Keys without a button are listed on Tab's card."""
 
 
 class Gamepads:

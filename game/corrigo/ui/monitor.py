@@ -38,7 +38,7 @@ class Monitor:
         return np.asarray(cv2.cvtColor(self._draw().pixels, cv2.COLOR_BGRA2RGB), np.uint8)
 
     def show(self) -> None:
-        """Waits, so that a call a tick runs in real time."""
+        """Draw a frame and then wait, so that calling this once per tick runs in real time."""
         if self._window is None:
             return
         if any(e.type == pygame.QUIT or pressed(e, pygame.K_ESCAPE) for e in pygame.event.get()):
@@ -73,7 +73,7 @@ class Monitor:
 
 
 def watch_run(run: Run) -> None:
-    """Until its window is closed."""
+    """Drive the run in a window until the window is closed."""
     monitor = Monitor(in_window=True, must_be_seen=True)
     monitor.follow(run)
     try:

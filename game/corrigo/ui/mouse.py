@@ -14,7 +14,7 @@ class Mouse:
         self._pressed: str | None = None
 
     def translate(self, event: pygame.Event, canvas: Canvas) -> list[pygame.Event]:
-        """Positions come out in layout units."""
+        """Turn a mouse event into a key press, or convert its position to layout units."""
         if event.type not in POINTING:
             return [event]
         point = event.pos[0] / canvas.scale, event.pos[1] / canvas.scale

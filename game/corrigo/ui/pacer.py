@@ -20,7 +20,7 @@ class Pacer:
         self._owed_s += dt * self.run.speed
 
     def step(self, tick: Callable[[], object]) -> bool:
-        """If a tick is owed, have `tick` advance the run."""
+        """Call `tick` if a whole tick of game time has passed, and say whether it had."""
         if self._owed_s < TICK_S - 1e-9:
             return False
         self._owed_s = max(self._owed_s - TICK_S, 0.0)
@@ -29,21 +29,21 @@ class Pacer:
         return True
 
     def animate(self, dt: float) -> None:
-        self.stage.animate(between(self._before, self.run.state, self._share), dt)
+        self.stage.animate(between(self._before, self.run.state, self._share_of_tick), dt)
 
     def roll(self, dt: float) -> None:
-        """All three, for a run that nothing holds up."""
+        """Do `owe`, `step` and `animate` in one call, for a run that never pauses."""
         self.owe(dt)
         while self.step(self.run.tick):
             pass
         self.animate(dt)
 
     def pose_in(self, step: tuple[State, State]) -> State:
-        """Of something that ticks with this run."""
-        return between(*step, self._share)
+        """Interpolate between two states of something that ticks with this run, such as a ghost."""
+        return between(*step, self._share_of_tick)
 
     @property
-    def _share(self) -> float:
+    def _share_of_tick(self) -> float:
         return min(self._owed_s / TICK_S, 1.0)
 
     def _hear(self, line: Line) -> None:

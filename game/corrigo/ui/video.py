@@ -25,7 +25,7 @@ ANIMATION_MAX_FRAMES = 500
 
 
 def film(timeline: Timeline, path: Path, first: int, end: int) -> Generator[float, None, None]:
-    """Yields the share that is done after each frame. Closing it early leaves no file."""
+    """Write the video, yielding the share done after each frame. Closing early leaves no file."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise UserError(f"{path}: a video's name must end in {', '.join(SUFFIXES)}.")

@@ -83,7 +83,7 @@ class Row:
 
 
 def choose_by_key(event: pygame.Event, rows: Mapping[str, Row]) -> None:
-    """`rows` are by the letter that chooses each."""
+    """Choose the row whose key was pressed. `rows` maps each letter to its row."""
     for key, row in rows.items():
         if row.choose and pressed(event, ord(key.lower())):
             row.choose()

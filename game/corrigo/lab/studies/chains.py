@@ -8,8 +8,8 @@ import numpy as np
 from corrigo.tracks.track import Floats
 
 TEACHERS_LANE, LANE_A, LANE_B = range(3)
-LEFT_BEHIND = 1e-9
-"""A discounted episode ends when what is left of it weighs less than this."""
+NEGLIGIBLE_WEIGHT = 1e-9
+"""A discounted episode is cut off once the discount factor has fallen below this."""
 
 
 def tree(e: float, depth: int, episodes: int, rng: np.random.Generator) -> Floats:
@@ -48,7 +48,7 @@ def three_states(
     episodes: int,
     rng: np.random.Generator,
 ) -> Floats:
-    """The reward lost against the teacher. It plays a2 in s0 with chance `slip`.
+    """The reward lost against the teacher by a learner that plays a2 in s0 with chance `slip`.
 
     In s2 it `gets_back` to s1 if it has been taught a1 there, and if a1 still leads there.
     """
@@ -61,4 +61,4 @@ def three_states(
 
 
 def steps_for(discount: float) -> int:
-    return int(np.log(LEFT_BEHIND) / np.log(discount)) + 1
+    return int(np.log(NEGLIGIBLE_WEIGHT) / np.log(discount)) + 1

@@ -36,7 +36,7 @@ class Chain:
         return float(policy[np.arange(self.length), self._onward].prod())
 
     def sample_values(self, policy: Floats, episodes: int) -> Floats:
-        """Q, as the mean return after one random action in each episode. NaN if none was."""
+        """Estimate Q from one random action per episode. An action never tried gets NaN."""
         n, rng = self.length, self._rng
         probed = rng.integers(n, size=episodes)
         began = probed if self._help in (UNIFORM_STARTS, TEACHERS_STATES) else np.zeros_like(probed)
@@ -62,7 +62,7 @@ def natural_gradient(policy: Floats, values: Floats) -> Floats:
 
 
 def policy_iteration(policy: Floats, values: Floats) -> Floats:
-    """Greedy in the fitted Q. Where that cannot tell the actions apart, the policy stays."""
+    """Act greedily on the fitted Q. A state whose actions all tie keeps its old policy."""
     best = values == values.max(1, keepdims=True)
     return np.where(best.all(1, keepdims=True), policy, best / best.sum(1, keepdims=True))
 

@@ -43,7 +43,7 @@ SAYS = {
 
 
 def _cases(n: int, rng: np.random.Generator) -> Iterator[tuple[str, str, float, Floats, float]]:
-    """The problem, the learner, the horizon, the simulated costs and the exact mean."""
+    """Yield the problem, the learner, the horizon, the simulated costs and the exact mean."""
     for t in HORIZONS:
         yield "Tree", "Cloning", t, chains.tree(E, t, n, rng), chains.tree_exact(E, t)
         yield "Fork", "Interactive BC", t, chains.fork(E, t, 3, False, n, rng), E * t * t

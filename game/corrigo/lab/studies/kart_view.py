@@ -46,7 +46,7 @@ _SKY, _GROUND = _sky(), _ground()
 
 
 def from_behind(track: Track, state: State) -> Floats:
-    """As in their game: the road in perspective, floating in front of a sky."""
+    """The view of Super Tux Kart: the road in perspective, floating in front of a sky."""
     above = CAMERA.view(track, state, state.angle)[0]
     road = cv2.remap(above, *_GROUND, cv2.INTER_LINEAR)[..., None] / ROAD[0]
     left = int(-state.angle / math.tau % 1 * (_SKY.shape[1] - FINE[0]))

@@ -43,7 +43,7 @@ PLAIN = Hyperparameters(steps=2000, weight_decay=(0.02, 0.02)).plain()
 
 
 class Inconsistent:
-    """Pulls to one side or the other for a while, for no reason that can be seen."""
+    """A teacher that pulls to a random side now and then, for no reason that a learner can see."""
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver

@@ -26,14 +26,14 @@ from corrigo.world.vehicles.base import controller
 from corrigo.world.vehicles.car import Car
 
 CAR = Car(steering_only=True, cruise_mps=14.0)
-"""As fast as `expert` laps without a fall at five decisions a second."""
+"""This is the highest speed at which `expert`, deciding five times a second, never falls."""
 VIEWS = {"from behind": kart_view.from_behind, "from above": kart_view.from_above}
 TICKS_A_DECISION = 6
 RIDGE = 1e-3
 CONTROL_ROUNDS = 2
 
 Steer = Callable[[Floats, float], float]
-"""From the picture, and what the teacher would do, to the steering."""
+"""A policy: it maps the picture and the teacher's label to a steering value."""
 
 
 def teacher(picture: Floats, label: float) -> float:

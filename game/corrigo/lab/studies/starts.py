@@ -21,7 +21,7 @@ from corrigo.world.physics import World
 from corrigo.world.vehicles.car import Car
 
 TRACK = "oval"
-"""It has no wind, so from one start the teacher drives one line."""
+"""This track has no wind, so from one start the teacher always drives the same line."""
 SECONDS = 100
 RANDOMIZATIONS = {
     "One start": Randomization("fixed"),

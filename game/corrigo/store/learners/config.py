@@ -39,7 +39,7 @@ def config_for(
     model: Model | None = None,
     loss: Loss | None = None,
 ) -> PolicyConfig:
-    """What is not given is chosen to suit the rest."""
+    """Build a policy config. A sensor or model that is left out is chosen to suit the other."""
     for what, value, known in (("model", model, Model), ("loss", loss, Loss)):
         if value and value not in get_args(known):
             raise unknown(what, value, get_args(known))

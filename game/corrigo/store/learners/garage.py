@@ -38,12 +38,12 @@ def rename_learner(store: LearnerStore, name: str) -> LearnerStore:
 
 
 def bin_learner(store: LearnerStore) -> None:
-    """Its recordings stay."""
+    """Move the learner to the bin. Its recordings stay where they are."""
     _move_learner(store, free_name(bin_of(store.home), store.name))
 
 
 def restore_learner(home: Home, binned: LearnerStore) -> LearnerStore:
-    """It brings back those of its recordings that followed it into the bin."""
+    """Take the learner out of the bin, with those of its recordings that are there too."""
     learner, store = binned.try_read(), free_name(home, binned.name)
     for name in learner.kept if learner else []:
         if (path := binned.home.recordings / name).exists():
@@ -58,7 +58,7 @@ def learners_of(home: Home, path: Path) -> list[LearnerStore]:
 
 
 def rename_recording(home: Home, path: Path, stem: str) -> Path:
-    """It has both names until every learner knows the new one, so a kill strands none."""
+    """The file keeps both names until every learner has the new one, so a crash loses nothing."""
     _refuse_sample(home, path)
     renamed = _vacant_recording(home, stem)
     for old, new in _with_erasures(path, renamed):
@@ -88,7 +88,7 @@ def bin_recording(home: Home, path: Path) -> None:
 
 
 def restore_recording(home: Home, binned: Path) -> None:
-    """If another has taken its name, the learners in the bin follow it to its new one."""
+    """If its name has been taken it gets a new one, and the learners in the bin are updated."""
     _rename_in_learners(bin_of(home), binned.name, _move_recording(binned, home).name)
 
 
@@ -121,7 +121,7 @@ def _move_recording(path: Path, to: Home) -> Path:
 
 
 def _rename_in_learners(home: Home, old: str, new: str) -> None:
-    """Tell this home's learners a recording's new name."""
+    """Replace a recording's name in each of this home's learners that has it."""
 
     def renamed(names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(new if name == old else name for name in names)

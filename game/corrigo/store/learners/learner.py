@@ -34,12 +34,12 @@ class Round(Struct, frozen=True):
     labels: int
     teacher_seconds: float
     ticks: tuple[int, ...]
-    """How far into each of the learner's recordings it learnt: 0 for one that was dropped."""
+    """The number of ticks trained on in each of the learner's recordings: 0 if it was dropped."""
     validation_loss: float | None
     sha256: str
     exam: Exam | None = None
     mixture: tuple[Annotated[float, Meta(gt=0, le=1)], ...] = ()
-    """For SMILe: its policy draws the weights of each round up to itself with these chances."""
+    """For SMILe, the chance that this policy acts with the weights of each round so far."""
 
     def __post_init__(self) -> None:
         if self.mixture and self.round and len(self.mixture) != self.round:
@@ -56,9 +56,9 @@ class Learner(Struct, frozen=True, kw_only=True):
     config: PolicyConfig = field(name="design")
     recordings: tuple[FileName, ...] = ()
     graph_sha256: str = ""
-    """Of `model.onnx`, which a learner with a user's own module has."""
+    """The checksum of `model.onnx`, which only a learner with a user's own module has."""
     dropped: tuple[FileName, ...] = ()
-    """Those of its recordings that it does not learn from."""
+    """The recordings that are left out of training."""
     chosen: int | None = None
     """A round that the person went back to. It counts as the best until the next round."""
     rounds: tuple[Round, ...] = ()
@@ -88,7 +88,7 @@ class Learner(Struct, frozen=True, kw_only=True):
     def best(self) -> Round | None:
         """The round that is watched, raced and exported: the one with the fewest failures.
 
-        A last round that has not had its exam is not passed over, and nor is one gone back to.
+        A round that the person went back to wins instead, as does a last round not yet examined.
         """
         if self.chosen or not (self.rounds and self.rounds[-1].exam):
             return self.newest

@@ -26,7 +26,7 @@ def visible(home: Home) -> list[LearnerStore]:
 
 
 def named(home: Home, name: str) -> LearnerStore:
-    """The learner of this name in any letter case, or the place for a new one."""
+    """Find the learner of this name in any letter case, or give an empty store for a new one."""
     for store in visible(home):
         if store.name.casefold() == name.casefold():
             return store
@@ -35,7 +35,7 @@ def named(home: Home, name: str) -> LearnerStore:
 
 
 def vacant(home: Home, name: str) -> LearnerStore:
-    """The place for a new learner of this name."""
+    """Give an empty store for a new learner, and refuse a name that is taken."""
     store = named(home, name)
     if store.exists():
         raise UserError(f"There is already a learner called '{store.name}'.")
@@ -65,7 +65,7 @@ def find_round(home: Home, typed: str) -> tuple[LearnerStore, Round]:
 
 
 def teachable(home: Home, store: LearnerStore) -> LearnerStore:
-    """The learner itself, or a new copy of a shipped one, which is never changed."""
+    """Give the learner itself, or a new copy if it is shipped, because samples never change."""
     if not store.is_shipped():
         return store
     copy = free_name(home, f"my-{store.name}")
@@ -80,7 +80,7 @@ def free_name(home: Home, stem: str) -> LearnerStore:
 
 
 def unnamed_learner(home: Home, vehicle: Vehicle) -> LearnerStore:
-    """The place for a learner that nobody has named."""
+    """Give an empty store under the vehicle's default learner name."""
     return free_name(home, vehicle.words.first_name)
 
 
@@ -91,7 +91,7 @@ def usual_or_new(home: Home, vehicle: Vehicle) -> LearnerStore:
 def usual_learner(
     home: Home, vehicle: Vehicle, sensor: str | None = None, taught: bool = False
 ) -> LearnerStore | None:
-    """Of the person's own learners that fit, the one that was changed last."""
+    """The person's most recently changed learner that suits this vehicle and sensor."""
     own = [
         store
         for store in stores(home)

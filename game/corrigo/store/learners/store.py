@@ -56,11 +56,11 @@ class LearnerStore:
         return learner
 
     def config_or(self, new: PolicyConfig) -> PolicyConfig:
-        """Its own if it exists, and else the one to make it with."""
+        """The learner's stored config, or `new` if the learner does not exist yet."""
         return self.read().config if self.exists() else new
 
     def try_read(self) -> Learner | None:
-        """For listing: a damaged learner must not hide the others."""
+        """Give None for a damaged learner, so that one of them does not break a whole list."""
         try:
             return self.read()
         except (UserError, OSError):
@@ -74,7 +74,7 @@ class LearnerStore:
         return [self.home.recordings / name for name in self.read().recordings]
 
     def tracks(self) -> list[Track]:
-        """Those that it has been taught on, in order, as far as its recordings can be read."""
+        """The tracks that it was taught on, in order. Unreadable recordings are skipped."""
         found = {}
         for name in self.read().kept if self.exists() else ():
             with suppress(UserError, OSError):
@@ -101,7 +101,7 @@ class LearnerStore:
         return data
 
     def keep_graph(self, graph: bytes) -> None:
-        """A learner's graph never changes once it has one."""
+        """Store the graph of a user's own module, unless the learner already has one."""
         with locked(self.path):
             if not (old := self.read()).graph_sha256:
                 write_atomically(self.graph_path, graph)
@@ -131,7 +131,7 @@ class LearnerStore:
                 self._write(Learner(config=config))
 
     def add_recording(self, path: Path) -> None:
-        """A recording from elsewhere is copied home first. One that it has is not added twice."""
+        """Add the recording unless the learner has it. One from elsewhere is copied home first."""
         name = _bring_home(path, self.home).name
 
         def with_it(old: Learner) -> Learner:
@@ -169,7 +169,7 @@ class LearnerStore:
             self._write(how(self.read()))
 
     def copy_to(self, copy: "LearnerStore") -> None:
-        """The copy is the person's own. Within one home the two share their recordings."""
+        """The copy never counts as shipped. Within one home the two share their recordings."""
         learner = self.read()
         # A dropped recording may have been deleted since.
         names = tuple(
@@ -215,6 +215,6 @@ def _bring_home(path: Path, home: Home) -> Path:
 
 
 def _same_recording(one: Path, other: Path) -> bool:
-    """The same driving, with the same erasures."""
+    """Whether two recordings hold the same driving and the same erasures."""
     erasures = {p.read_bytes() if p.exists() else b"" for p in map(erasures_path, (one, other))}
     return one.samefile(other) or (len(erasures) == 1 and filecmp.cmp(one, other, shallow=False))

@@ -25,7 +25,7 @@ METRES = {
 class Column(NamedTuple):
     at: int
     metres: float
-    """What one of its units is."""
+    """The length of the column's unit, in metres."""
 
 
 def role_of(name: str) -> str:
@@ -44,7 +44,7 @@ def are_units(cells: list[str]) -> bool:
 
 
 def named_columns(names: list[str], units: list[str]) -> dict[str, Column]:
-    """`units` is the row beneath the header, if it has one of them."""
+    """Find the columns by name. `units` is the row of units beneath the header, or empty."""
     found = {}
     for at, name in enumerate(names):
         role, words = role_of(name), _words(" ".join([name, *units[at : at + 1]]))
@@ -59,7 +59,7 @@ def named_columns(names: list[str], units: list[str]) -> dict[str, Column]:
 
 
 def usual_columns(first: int, count: int) -> dict[str, Column]:
-    """Of a table without a header."""
+    """The columns of a table without a header: x, y, right width and left width."""
     if count == 2:
         raise UserError(f"it has two columns and no widths, as a racing line has. {WANTED}")
     if count != len(USUAL_ROLES):

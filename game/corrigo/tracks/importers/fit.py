@@ -80,7 +80,7 @@ def _eased(
 
 
 def _narrowed(line: Floats, widths: Floats, needs: Needs) -> Floats:
-    """So that no wall folds in a bend, and a wall stays between any two legs."""
+    """Narrow the road so that no wall folds in a bend and a wall fits between any two legs."""
     widths = widths.clip(needs.least_width, WIDTHS_M[1])
     room = np.minimum(widths, 2 * (0.8 / np.abs(_curvature(line)).clip(1e-6) - 0.5))
     a, b = _other_legs(line, widths, float(room.max()) + needs.wall, needs)

@@ -29,7 +29,7 @@ class Outline:
 
     @classmethod
     def of(cls, line: Floats, left: Floats, right: Floats, unit: str = "m") -> "Outline":
-        """From raw rows, which are checked."""
+        """Check a file's raw rows, and drop the points that repeat."""
         rows = np.column_stack([line, left, right])
         if len(rows) > MAX_ROWS:
             raise UserError(f"a track may have at most {MAX_ROWS:,} points")
@@ -72,7 +72,7 @@ def _refuse_jumps(line: Floats, numbers: NDArray[np.intp], width: float, unit: s
 
 
 def evenly(line: Floats, step: float, *more: Floats) -> list[Floats]:
-    """A closed line with its points about `step` apart, then each of `more` at those points."""
+    """Resample a closed line about `step` apart, and interpolate each of `more` to match."""
     along = np.concatenate([[0], np.cumsum(steps_of(line))])
     at = np.linspace(0, along[-1], max(round(along[-1] / step), 8), endpoint=False)
     x, y, *rest = (np.interp(at, along[:-1], v, period=along[-1]) for v in (*line.T, *more))

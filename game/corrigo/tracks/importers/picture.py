@@ -21,7 +21,7 @@ MOST_WIDTHS_A_LAP = 120
 
 
 def read_picture(path: Path) -> Outline:
-    """It runs anticlockwise from its lowest point. The paper is whatever is round the rim."""
+    """The lap runs anticlockwise from its lowest point. The rim's colour is taken as paper."""
     image = np.nan_to_num(read_image(path), copy=False, nan=-255)
     paper = np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0)
     contrast = np.abs(image - paper).max(axis=2).clip(max=255).astype(np.uint8)
@@ -38,7 +38,7 @@ def read_picture(path: Path) -> Outline:
 
 
 def _road(ink: NDArray[np.uint8]) -> Loop:
-    """A brush stroke, else the even strip of paper between two lines, else a pencil line."""
+    """Try a brush stroke, then an even strip of paper between two lines, then a pencil line."""
     with contextlib.suppress(UserError):
         if (stroke := find_loops(ink == 1)[0]).widths_a_lap < MOST_WIDTHS_OF_A_BRUSH:
             return stroke

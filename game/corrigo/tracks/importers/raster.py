@@ -62,7 +62,7 @@ def read_image(path: Path) -> NDArray[np.float32]:
 
 
 def find_loops(free: Mask) -> list[Loop]:
-    """One or more, largest region first. Failing that, it tries again with thicker walls."""
+    """Find the loops, largest region first. If there are none, thicken the walls and retry."""
     if loops := _loops(free):
         return loops
     if loops := _loops(_distance_into(free) > PINHOLE_PIXELS):

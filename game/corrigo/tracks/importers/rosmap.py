@@ -31,7 +31,7 @@ class _Map(Struct, forbid_unknown_fields=True):
 
 
 def read_rosmap(path: Path) -> Outline:
-    """It starts nearest the world's origin and sets off along its x axis, as the robot did."""
+    """The lap starts nearest the map's origin and sets off along its x axis, as the robot did."""
     facts = _read_facts(path)
     # Maps are saved with their picture's whole path, and then moved.
     places = path.parent / facts.image, path.with_name(PureWindowsPath(facts.image).name or "?")

@@ -36,7 +36,7 @@ def read_table(path: Path) -> Outline:
     lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip(' \t,;|"')]
     if len(lines) > MAX_ROWS:
         raise UserError(f"a track may have at most {MAX_ROWS:,} points")
-    separator = max(SEPARATORS, key=lambda each: _numbers_with(each, lines[:SNIFFED_ROWS]))
+    separator = max(SEPARATORS, key=lambda each: _separator_score(each, lines[:SNIFFED_ROWS]))
     columns, count, first = _layout([line for _, line in lines[:SNIFFED_ROWS]], separator)
     data = [(n, _cells(line, separator)) for n, line in lines[first:] if not _COMMENT.match(line)]
     for n, cells in data:
@@ -80,8 +80,8 @@ def _is_data(cells: list[str]) -> bool:
     return numbers >= 2 and 2 * numbers > sum(map(bool, cells)) and not _COMMENT.match(cells[0])
 
 
-def _numbers_with(separator: str, lines: list[tuple[int, str]]) -> int:
-    """How many rows are nothing but numbers if this is the separator, then how many nearly are."""
+def _separator_score(separator: str, lines: list[tuple[int, str]]) -> int:
+    """Score a separator: 1 for each row that it splits into mostly numbers, and 2 if all."""
     rows = [cells for _, line in lines if _is_data(cells := _cells(line, separator))]
     return len(rows) + sum(all(_NUMBER.fullmatch(c) for c in cells if c) for cells in rows)
 
@@ -110,5 +110,5 @@ def _layout(lines: list[str], separator: str) -> tuple[dict[str, Column], int, i
 
 
 def _readings(line: str, separator: str) -> list[list[str]]:
-    """A header may have another separator than its rows, as numpy's often has."""
+    """Split a header by every separator, since numpy's often differs from that of its rows."""
     return [_cells(re.sub(r"^#\s+", "", line), each) for each in (separator, *SEPARATORS)]

@@ -62,7 +62,7 @@ class Canvas:
         self.key_names: dict[str, str] = {}
         """What hints call the keys that depend on the settings or the device."""
         self.hotspots: list[tuple[Box, str]] = []
-        """Where a click presses the key of this name."""
+        """The clickable boxes, each with the name of the key that a click there presses."""
         self.shakes = self.flashes = True
         self.said: list[str] = []
         """Every text drawn since the last `clear`, which is how tests read a screen."""
@@ -128,7 +128,7 @@ class Canvas:
             )
 
     def circle(self, at: Iterable[float], radius: float, colour: Colour, width: float = 0) -> None:
-        """Filled, unless it has a `width`."""
+        """Draw a filled circle, or an outline if `width` is given."""
         outline = (_CIRCLE if radius * self.scale < 30 else _FINE_CIRCLE) * radius + tuple(at)
         if width:
             self.line(outline, colour, width, closed=True)
@@ -159,13 +159,13 @@ class Canvas:
         self.bar(box._replace(width=box.width * min(max(share, 0.0), 1.0)), colour)
 
     def border(self, colour: Colour, width: float) -> None:
-        """Round the whole window."""
+        """Draw a border round the whole window."""
         for x, y in ((0, 0), (self.width - width, self.height - width)):
             self.bar(Box(0, y, self.width, width), colour)
             self.bar(Box(x, 0, width, self.height), colour)
 
     def picture(self, rgb: NDArray[np.uint8], box: Box) -> None:
-        """Stretched without smoothing, so that its pixels can be told apart."""
+        """Draw a picture stretched without smoothing, so that its pixels can be told apart."""
         x, y, width, height = (round(value * self.scale) for value in box)
         image = pygame.surfarray.make_surface(rgb.swapaxes(0, 1))
         self.surface.blit(pygame.transform.scale(image, (width, height)), (x, y))
@@ -180,7 +180,7 @@ class Canvas:
         bold: bool = False,
         fit: float = 0,
     ) -> float:
-        """Gives its width, cut short to `fit` if given. `at` is level with its middle."""
+        """Draw text vertically centred on `at`, cut short to `fit` if given. Return its width."""
         self.said.append(text)
         image = _text(text, self._points(size), bold, colour, round(fit * self.scale))
         x = at[0] * self.scale - image.get_width() * _ANCHORS[align]
@@ -198,7 +198,7 @@ class Canvas:
         colour: Colour = INK.muted,
         align: Align = "left",
     ) -> None:
-        """Wrapped, from the top of `box`, and cut off at its bottom."""
+        """Draw wrapped text from the top of `box`, cut off at its bottom."""
         self.said.append(text)
         image = self._wrapped(text, box.width, size, colour, align)
         area = (0, 0, image.get_width(), round(box.height * self.scale))
@@ -223,7 +223,7 @@ class Canvas:
 
 
 def forget_fonts() -> None:
-    """Fonts die with `pygame.quit`."""
+    """Clear the font cache, because `pygame.quit` makes its fonts unusable."""
     _font.cache_clear()
 
 
@@ -234,7 +234,7 @@ def _surface_over(pixels: NDArray[np.uint8]) -> pygame.Surface:
 
 
 def _rect(box: Box, scale: float) -> tuple[int, int, int, int]:
-    """In whole pixels, so that boxes that touch still do."""
+    """Round a box's edges to whole pixels, so that boxes that touch still do."""
     x, y, width, height = box
     left, top = round(x * scale), round(y * scale)
     right, bottom = round((x + width) * scale), round((y + height) * scale)

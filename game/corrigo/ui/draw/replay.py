@@ -19,7 +19,7 @@ MOST_MARKS = 400
 
 
 class ReplayPlayer:
-    """`at` is a tick's number, with a fraction between two."""
+    """Plays a recording. `at` is the position in ticks, and may lie between two."""
 
     def __init__(self, timeline: Timeline, at: float = 0.0) -> None:
         self.timeline, self.last = timeline, len(timeline.ticks) - 1

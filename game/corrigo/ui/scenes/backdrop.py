@@ -38,6 +38,6 @@ class Backdrop(Scene):
 
 
 def draw_column(canvas: Canvas) -> float:
-    """The dark strip on the left that holds a menu. Gives where its 720 units begin."""
+    """Draw the dark strip that holds a menu, and give the y at which its layout begins."""
     canvas.panel(Box(-20, -20, COLUMN + 20, canvas.height + 40), opacity=0.93)
     return (canvas.height - 720) / 2

@@ -44,7 +44,7 @@ def frame(canvas: Canvas, title: str, text: str, body_height: float) -> Box:
 
 
 class Card(Scene):
-    """Esc calls `back`. It ignores keys for `deaf_s`, if it opens under a driver's fingers."""
+    """Esc calls `back`. Other keys are ignored for `deaf_s`, as the person may still be driving."""
 
     covers = False
 
@@ -75,7 +75,7 @@ class Card(Scene):
 
 
 def closing_rows(app: App, rows: Iterable[Row]) -> list[Row]:
-    """Rows that close their card as they are chosen, and then one that only does that."""
+    """Make each row close its card when it is chosen, and add a Back row."""
 
     def closing(choose: Callable[[], None]) -> None:
         app.pop()

@@ -39,7 +39,7 @@ class LessonDirector:
         self.app, self.attempt = app, attempt
 
     def go_on(self) -> None:
-        """The run before is closed first, so that all of it is learnt before the next step."""
+        """Close the previous run first, so that all of it is learnt before the next step."""
         app, interlude = self.app, Interlude(self)
         app.show(interlude)
         interlude.learners = self.attempt.taught()
@@ -116,7 +116,7 @@ class LessonDirector:
 
 
 class Interlude(Backdrop):
-    """Between steps, while the trainer works."""
+    """The screen shown between a lesson's steps, while the trainer works."""
 
     def __init__(self, director: LessonDirector) -> None:
         self._director, self.learners = director, list[LearnerStore]()

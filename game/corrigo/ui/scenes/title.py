@@ -108,7 +108,7 @@ class Title(Backdrop):
 
 
 class Lessons(Backdrop):
-    """The chosen lesson's track is behind it."""
+    """The list of lessons, with the selected lesson's track behind it."""
 
     def __init__(self, app: App) -> None:
         self._app, self._progress = app, app.progress()

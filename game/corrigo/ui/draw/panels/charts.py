@@ -42,7 +42,7 @@ def minimap(
 def _map(
     track: Track, width: float, height: float, scale: float
 ) -> tuple[pygame.Surface, Floats, float]:
-    """The road on a clear ground, with the middle and the zoom that it was drawn at."""
+    """Draw the road on a transparent surface. Also give the map's middle and its zoom."""
     edges, road = np.stack([track.left, track.right]), INK.faint.mix(INK.muted, 0.4)
     middle, zoom = framing(edges.reshape(-1, 2), width, height)
     size = round(width * scale) + 8, round(height * scale) + 8

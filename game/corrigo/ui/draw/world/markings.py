@@ -40,7 +40,7 @@ class RoadMarkings:
         for at, shapes, colour in self._paint:
             canvas.polygons(view(shapes[seen[at]]), colour)
         if track.spec.ice:
-            self._glints(canvas, view, np.flatnonzero(seen))
+            self._draw_ice_glints(canvas, view, np.flatnonzero(seen))
         _chequers(canvas, view, track, 0.8, 2.2, WHITE.mix(look.road, 0.1))
 
     def _lay_paint(self) -> Iterator[tuple[Rows, Floats, Colour]]:
@@ -60,7 +60,7 @@ class RoadMarkings:
         ends = arrows[:, None] + np.array([0, 2, 0, 1])
         yield arrows, self._at(ends, [0.8, 0, -0.8, 0]), look.line
 
-    def _glints(self, canvas: Canvas, view: View, rows: Rows) -> None:
+    def _draw_ice_glints(self, canvas: Canvas, view: View, rows: Rows) -> None:
         track = self._track
         icy = rows[(track.grip[rows] < 1) & (track.grip[rows + 1 - track.samples] < 1)][:, None]
         glint = (icy * 0.618 % 1 * 1.5 - 0.8) * track.half_width[icy] + np.array([0, 0.7])

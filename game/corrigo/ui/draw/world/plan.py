@@ -1,4 +1,4 @@
-"""A draft from above, plainly enough to be redrawn at every frame of a drag."""
+"""The editor's view of a draft, simple enough to redraw at every frame of a drag."""
 
 import numpy as np
 

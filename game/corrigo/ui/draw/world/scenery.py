@@ -34,7 +34,7 @@ _ROCK = np.array(
 
 
 class Scenery:
-    """Only what is in sight is drawn."""
+    """Draws the part of a track and its surroundings that is in view."""
 
     def __init__(self, track: Track, vehicle: Vehicle) -> None:
         cave = vehicle.terrain.side_view
@@ -65,7 +65,7 @@ class Scenery:
         self._draw_props(canvas, view, self._props[seen], self._prop_sizes[seen], shadow)
 
     def draw_track(self, canvas: Canvas, view: View, state: State | None = None) -> None:
-        """Without a state it is a map, and has each obstacle in its usual place."""
+        """Without a `state` it draws a map, with each obstacle in its usual place."""
         for rings, colour in self._layers_near(view):
             canvas.polygons(map(view, rings), colour)
         self._markings.draw(canvas, view, state)
@@ -81,7 +81,7 @@ class Scenery:
             canvas.polygon(top, self._look.prop.mix(WHITE, 0.2))
 
     def draw_overhead(self, canvas: Canvas, view: View, state: State) -> bool:
-        """The bridges that the vehicle would pass beneath. Gives whether one hides it."""
+        """Draw the bridges above the vehicle's road, and say whether one hides the vehicle."""
         track, hidden = self._track, False
         for crossing in track.crossings:
             if is_beneath(track, crossing, state):
@@ -91,7 +91,7 @@ class Scenery:
         return hidden
 
     def _layers_near(self, view: View) -> list[tuple[list[Floats], Colour]]:
-        """Cut out anew now and then, so that a long track draws as fast as a short one."""
+        """The layers, clipped to the view so that a long track draws as fast as a short one."""
         spare_m = self._reach_m - view.radius_m - np.abs(view.middle - self._middle).max()
         if not 0 < spare_m < view.radius_m:
             self._middle, self._reach_m = view.middle, 1.2 * view.radius_m

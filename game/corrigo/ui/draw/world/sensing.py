@@ -12,7 +12,7 @@ from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
 
 NOTABLE_SALIENCY = 0.15
-"""Less than this is drawn faintly even when it is the most, so that noise does not flare up."""
+"""Saliency below this is drawn faintly even if it is the highest, so noise does not flare up."""
 HEAT = Colour(255, 235, 90)
 
 
@@ -31,7 +31,7 @@ def draw_beams(
 def draw_picture(
     canvas: Canvas, box: Box, picture: NDArray[np.uint8], saliency: Saliency | None
 ) -> None:
-    """A sensor's own pixels, enlarged. Its parts are taken to be a square of patches."""
+    """Draw the camera's pixels enlarged, with saliency over them as a square grid of patches."""
     if saliency is not None:
         patches = _heat(saliency).reshape(math.isqrt(len(saliency)), -1)
         heat = cv2.resize(patches, picture.shape[1::-1])[..., None] * 0.85

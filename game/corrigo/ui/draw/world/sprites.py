@@ -12,7 +12,7 @@ from corrigo.world.vehicles.base import Paint, Vehicle
 def draw_vehicle(
     canvas: Canvas, view: View, vehicle: Vehicle, state: State, colour: Colour, size: float = 1.0
 ) -> None:
-    """A `size` under 1 is further from the eye, as when falling."""
+    """A `size` below 1 shrinks the vehicle, as when it falls away from the viewer."""
     paints: dict[Paint, Colour] = {
         "body": colour, "shade": colour.mix(BLACK, 0.35), "tint": colour.mix(WHITE, 0.35),
         "glass": INK.panel, "metal": INK.muted, "faint": INK.faint, "warning": INK.danger,

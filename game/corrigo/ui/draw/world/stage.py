@@ -16,7 +16,7 @@ from corrigo.world.state import State
 
 
 class Stage:
-    """`effects` must hear the run's lines."""
+    """The caller must pass each of the run's lines to `effects.hear`."""
 
     def __init__(self, world: World, state: State, across: float = 0.5) -> None:
         self.world, self.shown = world, state

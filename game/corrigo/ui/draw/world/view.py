@@ -22,12 +22,12 @@ CAR_HEIGHT = 0.68
 
 
 class View:
-    """Looks at `target` with `heading` upwards. `anchor` is where, in shares of the window."""
+    """Shows `target` with `heading` upwards, at `anchor`, which is in shares of the window."""
 
     def __init__(self, target: ArrayLike, zoom: float, anchor: tuple[float, float]) -> None:
         self.target, self.heading, self.anchor = np.array(target, float), math.pi / 2, anchor
         self.zoom = zoom
-        """Layout units a metre."""
+        """Layout units per metre."""
         self._matrix, self._shift, self._size = np.eye(2), np.zeros(2), np.zeros(2)
         self.middle, self.radius_m = self.target, 0.0
         """The circle of the world that holds all that can be seen."""
@@ -47,7 +47,7 @@ class View:
         self.zoom = 1 / (1 / self.zoom + (1 / zoom - 1 / self.zoom) * share)
 
     def __call__(self, points: ArrayLike) -> Floats:
-        """Any array whose last axis is (x, y)."""
+        """Project any array of (x, y) points from metres to layout units."""
         return np.asarray(np.asarray(points, float) @ self._matrix + self._shift)
 
     def unproject(self, point: ArrayLike) -> Floats:

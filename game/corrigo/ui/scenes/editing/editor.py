@@ -31,7 +31,7 @@ from corrigo.ui.widgets import ENTER, Row, choose_by_key, clicked, hint_bar, key
 
 REACH = 14
 CURSOR_SPEED = (90, 520)
-"""Layout units a second: at first, and after a key has been held for a second."""
+"""The cursor's layout units per second: at first, and once a key has been held for a second."""
 ZOOMS = (0.03, 60.0)
 
 
@@ -172,7 +172,7 @@ class Editor(Scene):
         self._tool = number
 
     def _zoom(self, steps: float) -> None:
-        """About the cursor."""
+        """Zoom while keeping the place under the cursor still."""
         view, at = self.view, self.view.unproject(self._cursor)
         zoom = float(np.clip(view.zoom * 1.2**steps, *ZOOMS))
         view.target, view.zoom = at + (view.target - at) * view.zoom / zoom, zoom

@@ -1,4 +1,4 @@
-"""The editor's tools. Pressing one gives what moving then does, until it is let go."""
+"""The editor's tools. A press returns a stroke, which is called on each move until release."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +16,7 @@ class Tool(NamedTuple):
     name: str
     how: str
     press: Callable[[Draft, Floats, float], Stroke]
-    """Given where, and how many metres count as being on a thing."""
+    """Takes the draft, the place pressed, and how many metres from a thing count as a hit."""
 
 
 def _shape(draft: Draft, at: Floats, reach_m: float) -> Stroke:

@@ -53,7 +53,7 @@ def tracks_card(app: App) -> Card:
 
 
 def free_play_on(app: App, track: Track) -> None:
-    """With the learner that was taught last, if there is one for its vehicle."""
+    """Open free play with the learner that was taught last, if this vehicle has one."""
     vehicle = VEHICLES[track.spec.vehicle]()
     store = usual_or_new(app.home, vehicle)
     app.play(Setup(store, store.config_or(config_for(vehicle)), track), None)

@@ -27,7 +27,7 @@ FIRST_LOOK_S = 2.5
 
 
 class CovariateShiftMap(Scene):
-    """Without a `shift` it has the trainer make one. Enter calls `then`, or else `back`."""
+    """Without a `shift` it asks the trainer for one. Enter calls `then` if given, else `back`."""
 
     def __init__(
         self,

@@ -213,7 +213,7 @@ class Garage(Scene):
 
 
 def _setup_of(store: LearnerStore) -> Setup:
-    """On the tracks that it was taught on."""
+    """A setup for this learner on the tracks that it was taught on."""
     config = store.read().config
     first, *more = store.tracks() or [load_track(config.vehicle.terrain.default_track)]
     return Setup(store, config, first, more_tracks=tuple(more))

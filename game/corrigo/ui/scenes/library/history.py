@@ -16,7 +16,7 @@ UNREADABLE = "it cannot be read"
 
 
 class History(Card):
-    """Leaving it retrains, if the labels have changed."""
+    """Closing this card retrains the learner, if its labels have changed."""
 
     def __init__(self, app: App, store: LearnerStore) -> None:
         self._app, self._store, self._learner = app, store, store.read()

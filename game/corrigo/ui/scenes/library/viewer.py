@@ -151,7 +151,7 @@ class Viewer(Scene):
             self._marked_from = self.at
 
     def _take_over(self) -> None:
-        """The recording stays as it is. The new driving goes to a learner that has it."""
+        """Drive on from this moment in a new recording, for a learner that has this one if any."""
         home, world = self._app.home, self.timeline.world
         at_home = self._path.parent == home.recordings
         learners = garage.learners_of(home, self._path) if at_home else []

@@ -20,7 +20,7 @@ MIN_ANSWERS = 3
 
 
 class ReactionTest(Scene):
-    """A choice of left or right, as steering is. The median of the right answers is kept."""
+    """The person answers left or right, as in steering. The median correct time is kept."""
 
     covers = False
 

@@ -34,7 +34,7 @@ def keys_card(app: App) -> Card:
 
 
 class Rebind(Scene):
-    """A key that another button has is swapped with it."""
+    """Waits for a new key. If another button has that key, the two buttons swap keys."""
 
     covers = False
 
