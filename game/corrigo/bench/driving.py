@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 
 import gymnasium
 import numpy as np
 
-from corrigo.bench.figure import Figure, seconds_of
+from corrigo.bench.figure import Figure, medians, seconds_of
 from corrigo.bench.learning import sample_data
 from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.errors import needing
@@ -21,8 +20,6 @@ from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
 from corrigo.world.vehicles.car import Car
 
-TURNS = 5
-"""The two sides take turns, so that a machine whose speed drifts favours neither."""
 CAR_RACING_STEPS = 200
 
 
@@ -40,13 +37,13 @@ def exams(home: Home) -> Iterator[Figure]:
         )
         return float(CAR_RACING_STEPS / env.metadata["render_fps"] / seconds)
 
-    def exam(policy: Policy) -> float:
+    def speed_of(policy: Policy | None) -> float:
+        if policy is None:
+            return car_racing()
         result = examine(policy, [world], 10, Stream.TEST, 0)
         return result.sim_seconds / result.wall_seconds
 
-    baseline, rays, pictures = map(
-        median, zip(*((car_racing(), *map(exam, policies)) for _ in range(TURNS)), strict=True)
-    )
+    baseline, rays, pictures = medians(speed_of, [None, *policies])
     yield Figure("Exam with rays, simulated s a second", rays, "CarRacing-v3", baseline, least=150)
     yield Figure("Exam with the camera and CNN", pictures, "CarRacing-v3", baseline, least=40)
 
@@ -61,12 +58,12 @@ def long_track(home: Home) -> Iterator[Figure]:
         run = alone(_sample(), world, world.at_rest(0, 0))
         return seconds_of(lambda: [run.tick() for _ in range(10_000)]) * 100
 
-    long, short = map(median, zip(*([*map(tick_us, worlds)] for _ in range(TURNS)), strict=True))
+    long, short = medians(tick_us, worlds)
     yield Figure("A tick on it, µs", long, "circuit", short, most=1.3)
 
 
 def write_long_track(home: Home) -> Path:
-    """A point every 5 m, as TUM's files have."""
+    """Write a 7 km circuit with a point every 5 m, as TUM's files have."""
     turns = np.linspace(0, 2 * np.pi, 1400, endpoint=False)
     line = (5 + np.sin(5 * turns) + 0.35 * np.sin(17 * turns)) * np.exp(1j * turns)
     line *= 7000 / np.abs(np.diff(line)).sum()

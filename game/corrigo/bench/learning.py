@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from statistics import median
 
-from corrigo.bench.figure import Figure, seconds_of
+from corrigo.bench.figure import Figure, medians, seconds_of
 from corrigo.drivers.policy import load_policy
 from corrigo.drivers.teachers import teacher_for
 from corrigo.errors import UserError
@@ -38,8 +38,7 @@ def training(home: Home) -> Iterator[Figure]:
     data, settings = sample_data(CONFIG), FOR_VECTORS
     steps = 2 * settings.steps
     works = (lambda: fit(CONFIG, data, 0)), (lambda: plain_loop(data, steps, settings.batch))
-    seconds = map(median, zip(*([*map(seconds_of, works)] for _ in range(5)), strict=True))
-    ours, plain = (steps * settings.batch / each / 1000 for each in seconds)
+    ours, plain = (steps * settings.batch / each / 1000 for each in medians(seconds_of, works))
     yield Figure(
         "Training, thousand samples a second", ours, "A plain torch loop", plain, least=0.9
     )
@@ -53,7 +52,7 @@ def retraining(home: Home) -> Iterator[Figure]:
 
 
 def _wait(worker: Worker, home: Home, laps: int) -> tuple[float, float]:
-    """As in the game, the trainer has read all but the last lap. Also gives a lap's length."""
+    """Give the seconds to retrain after one new lap, as in the game, and the seconds of a lap."""
     store, world = LearnerStore(home, f"laps-{laps}"), World(load_track("circuit"), Car())
     store.create(CONFIG)
     run, waits = alone(teacher_for("keys"), world, world.at_rest(0, 0)), []

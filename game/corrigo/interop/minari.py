@@ -26,7 +26,7 @@ with needing("minari"):
 
 
 def write_minari(recordings: Sequence[Path], name: str, root: Path | None, sensor: str) -> Path:
-    """`root` is a folder of datasets. None is Minari's own."""
+    """Write the dataset under `root`, or in Minari's own folder if that is None."""
     headers = [Recording(path).header for path in recordings]
     vehicle = headers[0].vehicle
     if len({header.vehicle.kind for header in headers}) > 1:
@@ -52,19 +52,18 @@ def write_minari(recordings: Sequence[Path], name: str, root: Path | None, senso
 
 def _episodes(timeline: Timeline, sensor: str) -> Iterator[Any]:
     arrays, world = arrays_of(timeline, sensor), timeline.world
-    for rows in np.split(
-        np.arange(len(arrays.episodes)), np.flatnonzero(np.diff(arrays.episodes)) + 1
-    ):
+    starts = np.flatnonzero(np.diff(arrays.episodes)) + 1
+    infos: dict[str, NDArray[Any]] = {
+        "label": arrays.labels,
+        "control": arrays.control,
+        "teacher": arrays.teacher,
+    }
+    for rows in np.split(np.arange(len(arrays.episodes)), starts):
         last = timeline.ticks[rows[-1]]
         states = [*(timeline.ticks[i].state for i in rows), world.step(last.state, last.action)[0]]
         failed = any(isinstance(line, Failed) for line in timeline.events.get(rows[-1], ()))
         is_last = rows == rows[-1]
         gains = np.diff(np.maximum.accumulate([state.progress for state in states]))
-        infos: dict[str, NDArray[Any]] = {
-            "label": arrays.labels,
-            "control": arrays.control,
-            "teacher": arrays.teacher,
-        }
         yield EpisodeBuffer(
             observations=observations_of(states, world, sensor),
             actions=arrays.actions[rows].astype(np.float32),

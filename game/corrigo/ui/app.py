@@ -21,7 +21,7 @@ from corrigo.store.learners.roster import teachable
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.progress import Progress, progress_file
 from corrigo.store.settings import Settings, settings_file
-from corrigo.ui.controls import Controls, Person
+from corrigo.ui.controls import Controls, Person, pressed
 from corrigo.ui.draw.canvas import LAYOUT, MIN_SIZE, Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
 from corrigo.ui.gamepad import NAMES, Gamepads
@@ -58,11 +58,11 @@ class Scene:
 
 @dataclass(frozen=True)
 class Screens:
-    """The ways to the screens that lead to each other, which saves them importing each other."""
+    """Factories for the screens that lead to each other, which avoids circular imports."""
 
     title: Callable[["App"], Scene]
     run: Callable[["App", Setup, str | None], Scene]
-    """None is the menu of free play."""
+    """Makes the screen of a mode, or the free-play menu if the mode is None."""
     open_file: Callable[["App", Path], None]
 
 
@@ -108,7 +108,7 @@ class App:
         self.show(self.screens.title(self))
 
     def retrain(self, store: LearnerStore, method: Method) -> None:
-        """In the background, if the learner's labels have changed."""
+        """Retrain the learner in the background, if its labels have changed."""
         self.worker.retrain(store, TeachingConfig(method, seed=self.next_seed()))
 
     def live(self, mode: str, setup: Setup) -> Live:
@@ -208,7 +208,7 @@ class App:
         self.focused |= event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN)
         if event.type == pygame.QUIT:
             self.show()
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_F11:
+        elif pressed(event, pygame.K_F11):
             self.change_settings(full_screen=not self.settings.full_screen)
         elif event.type == pygame.DROPFILE and self.scenes:
             self.screens.open_file(self, Path(event.file))

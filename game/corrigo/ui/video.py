@@ -25,7 +25,7 @@ ANIMATION_MAX_FRAMES = 500
 
 
 def film(timeline: Timeline, path: Path, first: int, end: int) -> Generator[float, None, None]:
-    """Yields the share that is done after each frame. Closing it early leaves no file."""
+    """Write the video, yielding the share done after each frame. Closing early leaves no file."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise UserError(f"{path}: a video's name must end in {', '.join(SUFFIXES)}.")
@@ -60,10 +60,8 @@ def _frames(player: ReplayPlayer, count: int, step: int) -> Iterator[MatLike]:
 
 
 def _webm(frames: Iterator[MatLike], path: Path) -> Generator[int, None, None]:
-    writer, done = (
-        cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"VP80"), TICKS_PER_S, LAYOUT),
-        0,
-    )
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"VP80"), TICKS_PER_S, LAYOUT)
+    done = 0
     try:
         for done, frame in enumerate(frames, 1):
             writer.write(frame)

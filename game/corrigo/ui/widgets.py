@@ -32,6 +32,12 @@ def direction(event: pygame.Event) -> str | None:
     return _MOVES.get(event.scancode) if event.type == pygame.KEYDOWN else None
 
 
+def clicked(event: pygame.Event, boxes: Sequence[Box]) -> int | None:
+    """The index of the box that this event is a click in, if any."""
+    is_click = event.type == pygame.MOUSEBUTTONDOWN
+    return next((i for i, box in enumerate(boxes) if is_click and box.holds(event.pos)), None)
+
+
 def hint_bar(canvas: Canvas, hints: Sequence[Hint]) -> None:
     """What to press or click, along the bottom of the window."""
 
@@ -77,7 +83,7 @@ class Row:
 
 
 def choose_by_key(event: pygame.Event, rows: Mapping[str, Row]) -> None:
-    """`rows` are by the letter that chooses each."""
+    """Choose the row whose key was pressed. `rows` maps each letter to its row."""
     for key, row in rows.items():
         if row.choose and pressed(event, ord(key.lower())):
             row.choose()

@@ -43,7 +43,7 @@ SAYS = {
 
 
 def _cases(n: int, rng: np.random.Generator) -> Iterator[tuple[str, str, float, Floats, float]]:
-    """The problem, the learner, the horizon, the simulated costs and the exact mean."""
+    """Yield the problem, the learner, the horizon, the simulated costs and the exact mean."""
     for t in HORIZONS:
         yield "Tree", "Cloning", t, chains.tree(E, t, n, rng), chains.tree_exact(E, t)
         yield "Fork", "Interactive BC", t, chains.fork(E, t, 3, False, n, rng), E * t * t
@@ -54,13 +54,8 @@ def _cases(n: int, rng: np.random.Generator) -> Iterator[tuple[str, str, float, 
         slip, steps = E / (1 - g), chains.steps_for(g)
         for name, back in (("Cloning", False), ("DAgger", True), ("DAgger, no way back", False)):
             costs = chains.three_states(slip, steps, g, back, n, rng)
-            yield (
-                "Three states, discounted",
-                name,
-                1 / (1 - g),
-                costs,
-                slip * g / (1 - g * (not back)),
-            )
+            exact = slip * g / (1 - g * (not back))
+            yield "Three states, discounted", name, 1 / (1 - g), costs, exact
 
 
 def small_problems(episodes: int, seed: int) -> list[Row]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from corrigo.errors import UserError
 
-NO_RANDOMIZATION = ("x", "y", "right", "left")
+USUAL_ROLES = ("x", "y", "right", "left")
 WANTED = "It needs x, y, and the widths to the right and the left, or one column called width"
 METRES = {
     name: metres
@@ -25,14 +25,14 @@ METRES = {
 class Column(NamedTuple):
     at: int
     metres: float
-    """What one of its units is."""
+    """The length of the column's unit, in metres."""
 
 
 def role_of(name: str) -> str:
     words = _words(name)
     if words[:1] == ["w"] and set(words[1:]) <= METRES.keys():
         return "width"
-    return next((role for role in (*NO_RANDOMIZATION, "width") if role in words), "")
+    return next((role for role in (*USUAL_ROLES, "width") if role in words), "")
 
 
 def is_header(names: list[str]) -> bool:
@@ -44,7 +44,7 @@ def are_units(cells: list[str]) -> bool:
 
 
 def named_columns(names: list[str], units: list[str]) -> dict[str, Column]:
-    """`units` is the row beneath the header, if it has one of them."""
+    """Find the columns by name. `units` is the row of units beneath the header, or empty."""
     found = {}
     for at, name in enumerate(names):
         role, words = role_of(name), _words(" ".join([name, *units[at : at + 1]]))
@@ -59,12 +59,12 @@ def named_columns(names: list[str], units: list[str]) -> dict[str, Column]:
 
 
 def usual_columns(first: int, count: int) -> dict[str, Column]:
-    """Of a table without a header."""
+    """The columns of a table without a header: x, y, right width and left width."""
     if count == 2:
         raise UserError(f"it has two columns and no widths, as a racing line has. {WANTED}")
-    if count != len(NO_RANDOMIZATION):
+    if count != len(USUAL_ROLES):
         raise UserError(f"it has {count} columns, and no header to say which. {WANTED}")
-    return {role: Column(first + at, 1.0) for at, role in enumerate(NO_RANDOMIZATION)}
+    return {role: Column(first + at, 1.0) for at, role in enumerate(USUAL_ROLES)}
 
 
 def _words(name: str) -> list[str]:

@@ -39,7 +39,7 @@ class LessonDirector:
         self.app, self.attempt = app, attempt
 
     def go_on(self) -> None:
-        """The run before is closed first, so that all of it is learnt before the next step."""
+        """Close the previous run first, so that all of it is learnt before the next step."""
         app, interlude = self.app, Interlude(self)
         app.show(interlude)
         interlude.learners = self.attempt.taught()
@@ -80,7 +80,7 @@ class LessonDirector:
             case Verdict():
                 self._award(step)
 
-    def trouble(self, text: str) -> None:
+    def show_problem(self, text: str) -> None:
         rows = [Row("Start the lesson over", self.start_over), Row("Leave", self.app.to_title)]
         for lender in LESSONS.values():
             if lender.lends and lender.lends == self.attempt.lesson.borrows:
@@ -116,7 +116,7 @@ class LessonDirector:
 
 
 class Interlude(Backdrop):
-    """Between steps, while the trainer works."""
+    """The screen shown between a lesson's steps, while the trainer works."""
 
     def __init__(self, director: LessonDirector) -> None:
         self._director, self.learners = director, list[LearnerStore]()
@@ -133,7 +133,7 @@ class Interlude(Backdrop):
 
     def hear(self, job: Job) -> None:
         if job.error and job.store in self.learners and self._director.app.on_top(self):
-            self._director.trouble(job.error)
+            self._director.show_problem(job.error)
         elif self.survey and job is self.survey[0] and job.result:
             self._present(partial(self.survey[1].then, job.result))
 
@@ -153,7 +153,7 @@ class Interlude(Backdrop):
         try:
             self._director.present(make(), self)
         except (UserError, OSError) as error:
-            self._director.trouble(describe(error))
+            self._director.show_problem(describe(error))
 
 
 class Result(Card):

@@ -27,7 +27,7 @@ FIRST_LOOK_S = 2.5
 
 
 class CovariateShiftMap(Scene):
-    """Without a `shift` it has the trainer make one. Enter calls `then`, or else `back`."""
+    """Without a `shift` it asks the trainer for one. Enter calls `then` if given, else `back`."""
 
     def __init__(
         self,
@@ -45,10 +45,8 @@ class CovariateShiftMap(Scene):
         self._view = View(*self._whole, (0.5 + PANEL / 2 / LAYOUT[0], 0.47))
         self._at, self._tour_in_s = 0, FIRST_LOOK_S
         self._words = "It is practising alone…"
-        self._worker, teaching = (
-            app.worker,
-            TeachingConfig(Watch(), (setup.track,), app.next_seed()),
-        )
+        self._worker = app.worker
+        teaching = TeachingConfig(Watch(), (setup.track,), app.next_seed())
         self._job = None if shift else app.worker.submit(survey, setup.store, teaching, None)
 
     def hear(self, job: Job) -> None:
