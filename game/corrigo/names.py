@@ -60,7 +60,15 @@ METHODS: "Table[Method]" = Table(
         "gail": "corrigo.learn.methods.gail:Gail",
     },
 )
-PLAYERS: "Table[Player]" = Table("simulated player", {"keys": "corrigo.drivers.players.keys:Keys"})
+PLAYERS: "Table[Player]" = Table(
+    "simulated player",
+    {
+        "keys": "corrigo.drivers.players.keys:Keys",
+        "tapper": "corrigo.drivers.players.tapper:Tapper",
+        "weaver": "corrigo.drivers.players.weaver:Weaver",
+        "leadfoot": "corrigo.drivers.players.leadfoot:Leadfoot",
+    },
+)
 
 BenchName = Literal["exams", "training", "retraining", "frames", "launch", "long-track"]
 Device = Literal["cpu", "auto", "cuda", "mps"]

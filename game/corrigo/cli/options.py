@@ -28,7 +28,7 @@ def one_of(table: Iterable[str], text: str) -> Any:
 
 
 _TRACK = (
-    "A built-in name, your own, random:SEED or a file. "
+    "A built-in name, your own, random:SEED, wild:SEED[:LEVEL] or a file. "
     "Default: those that the learner was taught on, else circuit, or cavern for quad."
 )
 

@@ -6,7 +6,7 @@ from corrigo.errors import UserError
 
 MAX_NAME = 40
 _NAME = re.compile(rf"\w([\w .-]{{0,{MAX_NAME - 2}}}[\w-])?")
-# The scripted teachers, and what Windows refuses as a file name.
+# The first two scripted teachers, and what Windows refuses as a file name.
 _RESERVED = re.compile(r"expert|keys|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 

@@ -1,8 +1,9 @@
 """From what a person types after `--track` to a track."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from corrigo.tracks.reshape import reversed_spec, scaled_spec
 from corrigo.tracks.spec import TrackSpec, read_spec, validated
 from corrigo.tracks.terrain import ROAD, Terrain
 from corrigo.tracks.track import Track, build
+from corrigo.tracks.wild import DEFAULT_LEVEL, LEVELS, wild
 
 BUILT_IN = ("oval", "circuit", "skyway", "glacier", "slalom", "cavern", "chimney", "storm")
 IMPORTERS = {
@@ -50,18 +52,19 @@ class Catalog:
         return {p.stem.lower(): p for p in sorted(self.own.glob("*.toml"))} if self.own else {}
 
     def terrain_of(self, name: str) -> Terrain | None:
-        """None for a random or imported track, which is made to suit either."""
+        """None for a generated or imported track, which is made to suit either."""
         source = self._source(name)
-        if isinstance(source, int) or source.suffix.lower() in IMPORTERS:
+        if not isinstance(source, Path) or source.suffix.lower() in IMPORTERS:
             return None
         return read_spec(source).terrain
 
     def find(self, name: str, terrain: Terrain = ROAD) -> Found:
         source = self._source(name)
-        if isinstance(source, Path) and source.suffix.lower() in IMPORTERS:
+        if not isinstance(source, Path):
+            return self.reshaped(drivable(source(terrain), name))
+        if source.suffix.lower() in IMPORTERS:
             return self._turned(self._import(source, terrain))
-        spec = generate(source, terrain) if isinstance(source, int) else read_spec(source)
-        return self.reshaped(drivable(spec, source))
+        return self.reshaped(drivable(read_spec(source), source))
 
     def reshaped(self, track: Track) -> Found:
         """The track at this catalog's scale, and in its direction."""
@@ -78,20 +81,31 @@ class Catalog:
         track = found.track
         return replace(found, track=drivable(reversed_spec(track.spec, track.length), track.name))
 
-    def _source(self, name: str) -> Path | int:
-        """A file, or the seed of a random track."""
+    def _source(self, name: str) -> Path | Callable[[Terrain], TrackSpec]:
+        """A file, or what generates the track for a terrain."""
         word, path = name.strip().lower(), Path(name)
         if word in BUILT_IN:
             return shipped.ASSETS / "tracks" / f"{word}.toml"
         if seed := re.fullmatch(r"random: *([0-9]{1,18})", word):
-            return int(seed[1])
+            return partial(generate, int(seed[1]))
+        if seed := re.fullmatch(r"wild: *([0-9]{1,18})(?: *: *([0-9]{1,18}))?", word):
+            if (level := int(seed[2] or DEFAULT_LEVEL)) not in LEVELS:
+                raise UserError(f"{name}: a wild track's level is from 1 to {LEVELS[-1]}.")
+            return partial(wild, int(seed[1]), level)
         if path.is_file():
             return path
         if own := self.own_paths().get(word):
             return own
         if path.suffix:
             raise UserError(f"{path}: there is no such track file.")
-        known = [*BUILT_IN, *self.own_paths(), "random:SEED (such as random:7)", "a file"]
+        known = [
+            *BUILT_IN,
+            *self.own_paths(),
+            "random:SEED (such as random:7)",
+            "wild:SEED",
+            "wild:SEED:LEVEL",
+            "a file",
+        ]
         raise unknown("track", name, known)
 
     def _import(self, path: Path, terrain: Terrain) -> Found:

@@ -12,9 +12,9 @@ from corrigo.tracks.terrain import ROAD, Recipe, Terrain
 from corrigo.tracks.track import Floats, Track
 
 
-def generate(seed: int, terrain: Terrain = ROAD) -> TrackSpec:
+def generate(seed: int | str, terrain: Terrain = ROAD, recipe: Recipe | None = None) -> TrackSpec:
     """The same seed always gives the same road, or the same cave."""
-    recipe = terrain.recipe
+    recipe = recipe or terrain.recipe
     # Only Random.random() and uniform() are used: Python keeps their streams across versions.
     rng = random.Random(seed)
     while True:

@@ -1,5 +1,7 @@
 """One vehicle on one track in a pymunk space: from a state and an action to the next state."""
 
+import atexit
+import gc
 import math
 import random
 from collections.abc import Iterable
@@ -161,6 +163,13 @@ class World:
 def world_of(track: Track, vehicle: Vehicle) -> World:
     """A world holds no state between ticks, so runs can share one. Making one takes a while."""
     return World(track, vehicle)
+
+
+@atexit.register
+def _free_worlds() -> None:
+    """pymunk crashes if a space is freed late in the interpreter's shutdown."""
+    world_of.cache_clear()
+    gc.collect()
 
 
 def imagine(track: Track, vehicle: Vehicle, state: State, actions: Iterable[Action]) -> State:

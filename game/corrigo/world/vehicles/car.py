@@ -182,6 +182,9 @@ class CarExpert:
     def __init__(self, track: Track, car: Car, effort: float = 1.0) -> None:
         self._track, self._car, self._effort = track, car, effort
         cornering = CORNERING_SHARE * car.grip * track.grip * GRAVITY_MPS2
+        # On ice a gust takes a good part of the grip.
+        gust_mps2 = (track.grip < 1) * car.side_drag_per_s * track.spec.gust_mps
+        cornering = np.maximum(cornering - gust_mps2, cornering / 2)
         limits = np.sqrt(cornering / np.maximum(np.abs(track.curvature), 1e-6))
         limits = np.minimum(limits, SPEED_PER_WIDTH * 2 * track.half_width)
         limits = np.minimum(limits, TOP_SPEED_SHARE * car.top_speed_mps)

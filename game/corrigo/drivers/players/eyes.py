@@ -1,0 +1,116 @@
+"""What `tapper`, `weaver` and `leadfoot` see, and the rules of thumb that they judge it by.
+
+Nothing here uses the vehicle's model or its expert. A player sees the track a little late, and
+assumes that whatever it saw moving has gone on moving in the same way.
+"""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from corrigo.drivers.driver import Cues
+from corrigo.drivers.players.road import Road
+from corrigo.world.state import State, clip, ticks
+
+GLANCES_S = (0.0, 0.4, 0.8, 1.2, 1.7, 2.3, 3.0)
+"""How far ahead it looks to choose its speed."""
+
+
+class Glimpse(NamedTuple):
+    """Where the player believes that the vehicle is now."""
+
+    state: State
+    """As it was seen."""
+    x: float
+    y: float
+    course: float
+    progress: float
+    offset: float
+    warned: bool
+
+
+class Eyes:
+    def __init__(self, road: Road, delay_ms: float, anticipation: float) -> None:
+        """`anticipation` is the share of its delay that the player makes up for."""
+        self._road, self._delay_s, self._anticipation = road, delay_ms / 1000, anticipation
+        self.flying = road.vehicle.terrain.side_view
+        self.size = road.vehicle.terrain.size
+        self._past: deque[tuple[State, bool]] = deque(maxlen=ticks(self._delay_s) + 1)
+        self._side = 0
+        """Which way it has decided to pass the next boulder: 1 is to the left."""
+
+    def look(self, state: State, cues: Cues) -> Glimpse:
+        self._past.append((state, cues.warned))
+        late = min(ticks(self._delay_s * cues.game_speed), len(self._past) - 1)
+        seen, warned = self._past[-1 - late]
+        ahead_s = self._anticipation * late / ticks(1)
+        x, y = seen.x + seen.vx * ahead_s, seen.y + seen.vy * ahead_s
+        course = math.atan2(seen.vy, seen.vx) if seen.speed > 3 else seen.angle
+        progress, offset = self._road.locate(x, y, seen.progress)
+        return Glimpse(seen, x, y, course + seen.spin * ahead_s, progress, offset, warned)
+
+    def reset(self) -> None:
+        self._past.clear()
+
+    def line(self, at: Glimpse, progress: float, wander: float = 0.0) -> float:
+        """The offset to make for at `progress`: the middle of the gap beside the next boulder.
+
+        Elsewhere it is `wander` of the way from the centre line to the edge.
+        """
+        road, usual = self._road, wander * self._road.half_width_at(progress)
+        for boulder in road.obstacles(at.state):
+            gap_m = boulder.progress - progress
+            if boulder.progress + boulder.radius < at.state.progress or gap_m > 24 * self.size:
+                continue
+            edge = road.half_width_at(boulder.progress)
+            if not self._side:
+                roomier = abs(boulder.offset) > 0.1 * edge
+                self._side = 1 if (-boulder.offset if roomier else at.offset) > 0 else -1
+            beside = (boulder.offset + self._side * (boulder.radius + edge)) / 2
+            return usual + (beside - usual) * min((24 - gap_m / self.size) / 12, 1.0)
+        self._side = 0
+        return usual
+
+    def safe_speed(self, at: Glimpse, cornering: float, braking: float, top: float) -> float:
+        """The speed from which it thinks it can slow down for what lies ahead.
+
+        It trusts `cornering` and `braking` metres a second squared, and goes at most `top`.
+        """
+        road, span_m, speed = self._road, 8 * self.size, top
+        boulders = [each.progress for each in road.obstacles(at.state)]
+        for glance_s in GLANCES_S:
+            ahead_m = glance_s * max(at.state.speed, top / 3)
+            there = at.progress + ahead_m
+            turn = math.remainder(road.place(there + span_m)[2] - road.place(there)[2], math.tau)
+            grip = min(road.grip_at(there), road.grip_at(there + span_m))
+            limit = math.sqrt(cornering * grip * span_m / max(abs(turn), 1e-3))
+            limit = min(limit, top * road.half_width_at(there) / (4.5 * self.size**0.5))
+            if any(abs(boulder - there) < 2 * span_m for boulder in boulders):
+                limit = min(limit, 0.65 * top)
+            speed = min(speed, math.sqrt(limit**2 + 2 * braking * grip * ahead_m))
+        return speed
+
+    def bearing(self, at: Glimpse, ahead_m: float, wander: float = 0.0) -> float:
+        """The direction of the point on its line that is this far ahead."""
+        there = at.progress + ahead_m
+        x, y, _ = self._road.place(there, self.line(at, there, wander))
+        return math.atan2(y - at.y, x - at.x)
+
+    def urges(self, at: Glimpse, bearing: float, speed: float) -> tuple[float, float]:
+        """How hard it feels that each axis must be pressed, to go this way at this speed."""
+        seen = at.state
+        if self.flying:
+            vx, vy = speed * math.cos(bearing), speed * math.sin(bearing)
+            # A quadcopter that is seen to lean is about to speed up that way.
+            across = 0.14 * vx + 0.2 * (vx - seen.vx + 3 * seen.angle)
+            return -across, 0.14 * vy + 0.2 * (vy - seen.vy)
+        turn = clip(math.remainder(bearing - at.course, math.tau))
+        return turn * max(seen.speed, 8) / 6, 0.15 + 0.3 * (speed - seen.speed)
+
+    def room(self, at: Glimpse, ahead_s: float) -> float:
+        """The share of the way from the edge to the middle at which it is about to be."""
+        seen, road = at.state, self._road
+        progress, offset = road.locate(
+            at.x + seen.vx * ahead_s, at.y + seen.vy * ahead_s, at.progress
+        )
+        return 1 - abs(offset) / road.half_width_at(progress)
