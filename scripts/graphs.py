@@ -21,4 +21,4 @@ def configs() -> Iterator[PolicyConfig]:
 
 if __name__ == "__main__":
     for config in configs():
-        shipped_graph(config).write_bytes(export_graph(PolicyModule(config, members=2)))
+        shipped_graph(config).write_bytes(export_graph(PolicyModule(config)))

@@ -9,7 +9,8 @@ import torch
 
 import corrigo
 from corrigo.drivers.policy import NetworkPolicy
-from corrigo.learn.data.dataset import Dataset, Trajectory
+from corrigo.learn.data.dataset import Dataset
+from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.training.supervised import new_module
 from corrigo.run.control import Intervention
 from corrigo.run.loop import Run, recorded
@@ -85,7 +86,7 @@ def test_each_shipped_graph_gives_the_actions_of_the_torch_module(eventful, sens
         config_for(Car(), sensor, model, loss),
         corrigo.load_recording(eventful, sensor=sensor).observations,
     )
-    module = new_module(config, 0, members=2)
+    module = new_module(config, 0)
     module.scale_to(Dataset([Trajectory(eventful, config)]).samples().seen)
     for weight in module.parameters():
         weight.data *= 2

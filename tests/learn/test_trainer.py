@@ -24,7 +24,7 @@ def read(config):
 
 
 def gather(trajectories):
-    return Dataset(trajectories).samples(plain=True)
+    return Dataset(trajectories).samples()
 
 
 def trained(config, samples, seed, hyper=QUICK):
@@ -77,7 +77,7 @@ def test_the_rays_that_sway_a_policy_are_the_ones_that_it_uses(data):
     config = config_for(Car(), model="linear", loss="mse")
     weights = new_module(config, 0).weights()
     weights["dense0.weight"][:] = 0
-    weights["dense0.weight"][0, 0, 3] = 0.1
+    weights["dense0.weight"][0, 3] = 0.1
     salience = saliency(NetworkPolicy(config, weights), Observation(data.views[99], data.feels[99]))
     assert np.flatnonzero(salience).tolist() == [3]
 
@@ -127,7 +127,7 @@ def test_a_long_demonstration_does_not_drown_the_corrections():
 
 def test_what_the_teacher_let_be_is_rehearsed_but_cannot_drown_the_labels(home):
     dataset = LearnerTrainer(named(home, "sample-corrected")).dataset()
-    samples, plain = dataset.samples(), dataset.samples(plain=True)
+    samples, plain = dataset.samples(), dataset.samples()
     assert (~samples.taught).sum() == pytest.approx(dataset.label_count, rel=0.5)
     assert (len(plain), plain.taught.all(), set(plain.weights)) == (dataset.label_count, True, {1})
 

@@ -4,8 +4,9 @@ import pytest
 from corrigo.drivers.policy import load_policy
 from corrigo.learn.analysis.troubles import practise
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.dataset import Dataset, Trajectory
+from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.data.edits import dropping
+from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.methods.ask import Ask
 from corrigo.learn.methods.bc import Editing

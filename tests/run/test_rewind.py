@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corrigo.drivers.policy import load_policy
-from corrigo.learn.data.dataset import Dataset, Trajectory
+from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.data.labels import read_labels
+from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.live import Live, Setup
 from corrigo.run.control import Intervention, teacher_drives
 from corrigo.run.foresight import Foresight
@@ -105,4 +106,4 @@ def test_after_any_mix_it_replays_and_shown_listed_and_trained_labels_are_the_sa
     shown = shown[~np.isnan(shown).all(axis=1)]
     assert len(shown) == listed.count
     if listed.count:
-        assert np.array_equal(Dataset([source]).samples(plain=True).labels, shown, equal_nan=True)
+        assert np.array_equal(Dataset([source]).samples().labels, shown, equal_nan=True)

@@ -9,6 +9,7 @@ from corrigo.errors import UserError
 from corrigo.lab.compare import Comparison
 from corrigo.lab.trial import Taught
 from corrigo.learn.config import TeachingConfig
+from corrigo.learn.data.aids import aids_for
 from corrigo.learn.methods.base import Method
 from corrigo.learn.methods.feature_matching import FeatureMatching
 from corrigo.store.learners.roster import find_round
@@ -48,7 +49,7 @@ def comparison(
         for m in methods
     ]
     teaching = TeachingConfig(
-        methods[0], tracks, plain=plain, rounds=rounds, round_seconds=round_seconds
+        methods[0], tracks, aids=aids_for(plain), rounds=rounds, round_seconds=round_seconds
     )
     config, who = kind.config(None, vehicle), teacher_for(teacher, delay_ms=delay_ms)
     return Comparison(methods, seeds, config, who, teaching, laps, own)

@@ -15,6 +15,7 @@ from corrigo.errors import UserError
 from corrigo.learn import rounds as loop
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data import edits
+from corrigo.learn.data.aids import aids_for
 from corrigo.learn.data.labels import read_labels
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.methods.base import Method
@@ -46,7 +47,11 @@ def teach(
 ) -> Policy:
     """Teach as the command does, until the learner has `rounds`. Gives its best round's policy."""
     teaching = TeachingConfig(
-        method_for(method), seed=seed, plain=plain, rounds=rounds, round_seconds=round_seconds
+        method_for(method),
+        seed=seed,
+        aids=aids_for(plain),
+        rounds=rounds,
+        round_seconds=round_seconds,
     )
     where = WorldChoice(find_home(home), track, vehicle)
     store = teach_learner(name, teacher, teaching, where, PolicyChoice(sensor), module=module)
@@ -141,7 +146,7 @@ def train(
     for recording in opened:
         store.add_recording(recording.path)
     trainer = LearnerTrainer(store, device)
-    teaching = TeachingConfig(BehaviourCloning(), seed=seed, plain=plain)
+    teaching = TeachingConfig(BehaviourCloning(), seed=seed, aids=aids_for(plain))
     loop.fit(trainer, trainer.dataset(), teaching, stage("Training"))
     trainer.examine(teaching, stage("Exam"))
     return store

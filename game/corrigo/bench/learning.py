@@ -10,7 +10,9 @@ from corrigo.drivers.policy import load_policy
 from corrigo.drivers.teachers import teacher_for
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.dataset import Dataset, Samples, Trajectory
+from corrigo.learn.data.aids import ALL_AIDS
+from corrigo.learn.data.dataset import Dataset, Samples
+from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.methods.bc import BehaviourCloning
 from corrigo.learn.rounds import fit_if_changed
 from corrigo.learn.training.baseline import plain_loop
@@ -31,12 +33,12 @@ CONFIG = config_for(Car())
 
 
 def sample_data(config: PolicyConfig) -> Samples:
-    return Dataset([Trajectory(SHIPPED.recordings / "sample.jsonl", config)]).samples()
+    return Dataset([Trajectory(SHIPPED.recordings / "sample.jsonl", config)]).samples(ALL_AIDS)
 
 
 def training(home: Home) -> Iterator[Figure]:
     data, settings = sample_data(CONFIG), FOR_VECTORS
-    steps = 2 * settings.steps
+    steps = settings.steps
     works = (lambda: fit(CONFIG, data, 0)), (lambda: plain_loop(data, steps, settings.batch))
     ours, plain = (steps * settings.batch / each / 1000 for each in medians(seconds_of, works))
     yield Figure(

@@ -144,9 +144,9 @@ def drifted(attempt: Attempt) -> Step:
 
 
 def correct(attempt: Attempt) -> Step:
-    text = "It drives, and the throttle is not yours. Steer only when it drifts."
-    setup = replace(attempt.setup(), options={"axes": 1})
-    return Go("Correct two laps", text, "correct", setup, 2, seconds=130, tip=tips.correcting)
+    text = "It drives. When its path turns red, bring it through with the arrows."
+    setup = attempt.setup()
+    return Go("Correct it for a minute", text, "correct", setup, seconds=60, tip=tips.correcting)
 
 
 def corrected(attempt: Attempt) -> Step:
@@ -170,8 +170,8 @@ def corrected(attempt: Attempt) -> Step:
 def explain_drills(attempt: Attempt) -> Step:
     return Tell(
         "Why wait for its mistakes?",
-        "It can practise alone and find them itself. You are taken straight to each: "
-        "a frozen moment, its doomed path, and three seconds to show it the way.",
+        "It can practise alone and find them itself. You are taken straight to each. "
+        "It drives up to the place, and at GO you show it the way through.",
     )
 
 
@@ -240,7 +240,7 @@ def compared(attempt: Attempt) -> Step:
 
 def correct_fully(attempt: Attempt) -> Step:
     text = "It drives from the little picture alone. Step in when it strays."
-    return Go("Correct two laps", text, "correct", attempt.setup(), 2, 130, tip=tips.correcting)
+    return Go("Correct it", text, "correct", attempt.setup(), seconds=90, tip=tips.correcting)
 
 
 def examined(attempt: Attempt) -> Step:
@@ -261,7 +261,7 @@ LESSONS = {
             (demonstrate, watch_trouble, see_shift, ask_why, drifted), lends="graduate", shown_at=0,
         ),
         Lesson(
-            3, "Correct it", "It drives, and you mend its steering.", "circuit", (),
+            3, "Correct it", "It drives, and you step in.", "circuit", (),
             (correct, corrected), borrows="graduate",
         ),
         Lesson(

@@ -26,8 +26,8 @@ def replay(
     from corrigo.api import driving
     from corrigo.drivers.teachers import teacher_in_words
     from corrigo.learn.analysis.open_loop import action_error, closed_loop
-    from corrigo.learn.data.dataset import Trajectory
     from corrigo.learn.data.labels import read_labels
+    from corrigo.learn.data.trajectory import Trajectory
     from corrigo.store.home import find_home
     from corrigo.store.recording import Recording
 

@@ -42,6 +42,9 @@ def teach(
     rewind: Annotated[
         bool, typer.Option("--rewind", help="In takeover, a failure rewinds.")
     ] = False,
+    whole_laps: Annotated[
+        bool, typer.Option("--whole-laps", help="In takeover, do not cut to the troubles.")
+    ] = False,
     calls_per_lap: Annotated[
         int, typer.Option(min=1, max=20, help="ask's budget.")
     ] = names.CALLS_PER_LAP,
@@ -62,9 +65,11 @@ def teach(
     from corrigo.api.teaching import method_for, teach_learner
     from corrigo.drivers.teachers import teacher_in_words
     from corrigo.learn.config import TeachingConfig
+    from corrigo.learn.data.aids import aids_for
 
     asked = {
         "start": start, "beta": beta, "beta_decay": beta_decay, "speed": speed, "rewind": rewind,
+        "whole_laps": whole_laps,
         "calls_per_lap": calls_per_lap, "drill_at": drill_at, "round_steps": round_steps,
     }  # fmt: skip
     teaching = TeachingConfig(
@@ -72,7 +77,7 @@ def teach(
         (),
         seed,
         randomization,
-        plain,
+        aids_for(plain),
         rounds,
         round_seconds,
         (),

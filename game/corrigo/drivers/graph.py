@@ -73,9 +73,7 @@ def with_weights(graph: bytes, weights: Weights) -> bytes:
         if each.name in OBSERVED:
             model.graph.input.append(each)
             continue
-        kind, values = each.type.tensor_type, weights[each.name]
-        # A layer without an axis for the members of an ensemble is an ensemble of one.
-        values = values[(None,) * (len(kind.shape.dim) - values.ndim) + (...,)]
-        values = values.astype(onnx.helper.tensor_dtype_to_np_dtype(kind.elem_type))
+        kind = onnx.helper.tensor_dtype_to_np_dtype(each.type.tensor_type.elem_type)
+        values = weights[each.name].astype(kind)
         model.graph.initializer.append(onnx.numpy_helper.from_array(values, each.name))
     return bytes(model.SerializeToString())

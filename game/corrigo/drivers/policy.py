@@ -1,5 +1,6 @@
 """Policies: whatever maps an observation to an action. Networks run in onnxruntime."""
 
+import itertools
 import math
 import random
 from abc import ABC, abstractmethod
@@ -17,7 +18,7 @@ from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore, Weights
 from corrigo.tracks.track import Track
-from corrigo.world.sensors.base import Observation, Packed
+from corrigo.world.sensors.base import Observation, Packed, stacked
 from corrigo.world.state import Action, State, clip
 
 ROWS_AT_ONCE = 1024
@@ -90,6 +91,15 @@ class NetworkPolicy(Policy):
         sensor, cuts = self.config.sensor, range(ROWS_AT_ONCE, len(batch.view), ROWS_AT_ONCE)
         parts = map(Observation, np.split(batch.view, cuts), np.split(batch.feel, cuts))
         return np.concatenate([self._run(sensor.model_inputs(sensor.pack(p))) for p in parts])
+
+    def act_all(self, tracks: Sequence[Track], states: Sequence[State]) -> list[Action]:
+        """An action for each of several runs, from one call of the model."""
+        sensor, vehicle = self.config.sensor, self.config.vehicle
+        seen = stacked(map(sensor.observe, tracks, itertools.repeat(vehicle), states))
+        actions = self._run(sensor.model_inputs(sensor.pack(seen)))
+        if not math.isfinite(actions.sum()):
+            raise UserError("The model gave an action that is not a finite number.")
+        return [*map(tuple, actions.tolist())]
 
     def _run(self, inputs: dict[str, NDArray[Any]]) -> NDArray[np.float32]:
         actions: NDArray[np.float32] = self._session.run(["action"], inputs)[0]

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from corrigo.learn.data.aids import ALL_AIDS, Aids
 from corrigo.names import EXAM_LAPS
 from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.seeds import Stream
@@ -20,8 +21,7 @@ class TeachingConfig:
     seed: int = 0
     randomization: Randomization = NO_RANDOMIZATION
     """Of the runs that collect labels, and of the exams."""
-    plain: bool = False
-    """Train on the teacher's labels alone, equally weighted, as the textbook algorithm does."""
+    aids: Aids = ALL_AIDS
     rounds: int = 1
     """How many the learner is to have in the end. The window goes on for as long as one likes."""
     round_seconds: float = math.inf
@@ -30,6 +30,11 @@ class TeachingConfig:
     """Where rounds are examined. The default is every track that the learner is taught on."""
     exam_laps: int = EXAM_LAPS
     """Shared between the exam's tracks. 0 leaves the exams out."""
+
+    @property
+    def training_seed(self) -> int:
+        """Every round trains from the same seed, so that rounds differ by their labels alone."""
+        return Stream.PRACTICE.seed(self.seed)
 
     def seed_for(self, round_number: int, *keys: int) -> int:
         return Stream.PRACTICE.seed(self.seed, round_number, *keys)

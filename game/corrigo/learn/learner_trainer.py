@@ -15,7 +15,8 @@ from msgspec import json
 from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.dataset import Dataset, Trajectory
+from corrigo.learn.data.dataset import Dataset
+from corrigo.learn.data.trajectory import Trajectory
 from corrigo.names import Device
 from corrigo.run.exam import TREMOR, Report, examine, part_of
 from corrigo.run.seeds import Stream
@@ -103,17 +104,13 @@ class LearnerTrainer:
 
         return new_module(self.config, seed, self._own_module())
 
-    def next_seed(self, teaching: TeachingConfig) -> int:
-        return Stream.PRACTICE.seed(teaching.seed, len(self.store.read().rounds))
-
     def fit(self, dataset: Dataset, teaching: TeachingConfig, report: Report) -> Update:
         """Supervised learning on the dataset's labels."""
         from corrigo.learn.training import supervised
 
-        usual, samples = supervised.defaults_for(self.config), dataset.samples(teaching.plain)
-        hyper, seed = usual.plain() if teaching.plain else usual, self.next_seed(teaching)
+        samples, seed = dataset.samples(teaching.aids), teaching.training_seed
         own = self._own_module()
-        return Update(*supervised.fit(self.config, samples, seed, report, hyper, self._device, own))
+        return Update(*supervised.fit(self.config, samples, seed, report, None, self._device, own))
 
     def keep(self, update: Update, dataset: Dataset, method: str) -> Round:
         """Store the next round. New recordings join the learner in the same write."""
@@ -124,7 +121,7 @@ class LearnerTrainer:
             round=0,
             method=method,
             labels=dataset.label_count if update.uses_labels else 0,
-            teacher_seconds=round(sum(each.labels.seconds for each in dataset), 3),
+            teacher_seconds=round(dataset.teacher_seconds, 3),
             ticks=tuple(by_name[name].labels.ticks if name in by_name else 0 for name in names),
             validation_loss=update.validation_loss,
             sha256="",

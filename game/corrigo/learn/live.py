@@ -1,7 +1,6 @@
 """A session in the window: a person teaches, and the trainer works in the background."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from corrigo.drivers.policy import Policy, load_policy
@@ -9,7 +8,6 @@ from corrigo.drivers.teachers import Teacher
 from corrigo.errors import UserError, describe
 from corrigo.learn import rounds
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.methods.base import Method
 from corrigo.learn.modes import play_mode
 from corrigo.learn.session import Session
 from corrigo.learn.worker import Job, Worker
@@ -46,11 +44,6 @@ class Setup:
     more_tracks: tuple[Track, ...] = ()
     """The learner's troubles are sought on these too."""
     start: State | None = None
-    options: Mapping[str, Any] = field(default_factory=dict)
-    """Of the method, where a lesson overrides the person's settings."""
-
-    def method(self, mode: str, settings: Settings) -> Method:
-        return replace(play_mode(mode)[1].from_settings(settings), **self.options)
 
 
 class Live:
@@ -68,7 +61,11 @@ class Live:
         seed: int,
         settings: Settings,
     ) -> None:
-        self.mode, self.store, self.method = mode, setup.store, setup.method(mode, settings)
+        self.mode, self.store, self.method = (
+            mode,
+            setup.store,
+            play_mode(mode)[1].from_settings(settings),
+        )
         self.teaches = self.method.recorded_as is not None
         self.learner = self.store.read() if self.store.exists() else Learner(config=setup.config)
         self.policy: Policy | None = None

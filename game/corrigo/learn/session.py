@@ -12,8 +12,8 @@ from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Teacher
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.dataset import Trajectory
 from corrigo.learn.data.labels import Labels
+from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.methods.base import Episode, Method, RoundContext
 from corrigo.learn.methods.bc import BehaviourCloning
 from corrigo.run.exam import Report
@@ -123,6 +123,7 @@ class Session:
     def _begin_set(self) -> None:
         self._episodes = self._method.episodes(self._context)
         self.next_episode()
+        self._context.sets_begun += 1
 
     def _record(self, line: Line) -> None:
         """The file is made at the first line, so that looking at a run leaves nothing behind."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from corrigo.drivers.driver import Input
 from corrigo.store.lines import Control
-from corrigo.world.state import ticks
+from corrigo.world.state import Action, ticks
 
 Rule = Callable[[Input], Control]
 
@@ -14,6 +14,8 @@ POLICY: Control = (0.0, 0.0)
 
 KEEP_S = 0.3
 HAND_BACK_S = 0.2
+INSISTED_S = (0.2, 0.0)
+"""How long the opposite key must have been down, in all, on the steering and on the throttle."""
 GRANT_S = 1.0
 STRETCH_S = 1.0
 
@@ -29,19 +31,20 @@ def policy_drives(given: Input) -> Control:
 class Intervention:
     """A key takes its axis at once and keeps it across the gaps between taps, then fades out.
 
-    Holding takes both axes. Letting go of that is deliberate, so the fade starts at once.
+    Holding Space takes both axes. Letting go of that is deliberate, so the fade starts at once.
     """
 
-    def __init__(self, axes: int = 2) -> None:
-        """With one axis, only the steering can be taken."""
-        self._left, self._axes = [0, 0], axes
+    def __init__(self) -> None:
+        self._left, self._granted = [0, 0], 0
+        self._key, self._pressed_ticks = [0.0, 0.0], [0, 0]
+        """For each axis: the last key, and for how long it has been down in this takeover."""
 
     def grant(self) -> None:
         """Give the teacher both axes for a moment, as after a rewind."""
-        self._left = [ticks(HAND_BACK_S + GRANT_S)] * 2
+        self._left, self._granted = [ticks(HAND_BACK_S + GRANT_S)] * 2, ticks(GRANT_S)
 
     def __call__(self, given: Input) -> Control:
-        fade = ticks(HAND_BACK_S)
+        fade, self._granted = ticks(HAND_BACK_S), self._granted - 1
         for axis, value in enumerate(given.action):
             if given.hold:
                 self._left[axis] = fade
@@ -49,8 +52,28 @@ class Intervention:
                 self._left[axis] = max(self._left[axis] - 1, fade + ticks(KEEP_S))
             else:
                 self._left[axis] = max(self._left[axis] - 1, 0)
+            if not self._left[axis] or value * self._key[axis] < 0:
+                self._pressed_ticks[axis] = 0
+            self._key[axis] = value or self._key[axis]
+            self._pressed_ticks[axis] += bool(value)
         steering, throttle = (min(left / fade, 1.0) for left in self._left)
-        return steering, throttle if self._axes == 2 else 0.0
+        return steering, throttle
+
+    def meant(self, given: Input, proposed: Action) -> Action:
+        """What the teacher is taken to want, with the gaps between their taps filled in.
+
+        A tap nudges the learner, so the learner's own action fills a gap and a bend goes on being
+        steered. Only once the teacher has insisted on the opposite key does a gap mean zero.
+        """
+        if given.hold or self._granted >= 0:
+            return given.action
+        steering, throttle = (
+            value or (0.0 if own * key < 0 and pressed >= ticks(insisted_s) else own)
+            for value, own, key, pressed, insisted_s in zip(
+                given.action, proposed, self._key, self._pressed_ticks, INSISTED_S, strict=True
+            )
+        )
+        return steering, throttle
 
 
 class Handover:

@@ -4,11 +4,12 @@ import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from scipy.special import gammaincinv
 
 from corrigo.drivers.noise import drift
-from corrigo.drivers.policy import Policy
+from corrigo.drivers.policy import NetworkPolicy, Policy
 from corrigo.drivers.teachers import Teacher
 from corrigo.run.control import policy_drives, teacher_drives
 from corrigo.run.loop import Run
@@ -59,12 +60,32 @@ def exam_run(who: Policy | Teacher, world: World, start: State) -> Run:
     return run
 
 
+def laps_left(run: Run, laps: float) -> float:
+    """The share of these laps that is still to drive. A hopeless driver is stopped early."""
+    hopeless = run.failures >= MAX_FAILURES_PER_LAP * max(laps, 1)
+    return 0.0 if hopeless else 1 - run.referee.laps / laps
+
+
+def drive_together(
+    policy: object, runs: Sequence[Run], left: Callable[[Run], float], report: Report
+) -> None:
+    """Tick each run while it has any `left`. A network acts for all of its runs at once."""
+    together = isinstance(policy, NetworkPolicy) and len(runs) > 1
+    groups = [runs] if together else [[run] for run in runs]
+    for done, going in enumerate(groups):
+        while going := [run for run in going if left(run) > 0]:
+            if isinstance(policy, NetworkPolicy) and len(going) > 1:
+                tracks, states = [run.world.track for run in going], [run.state for run in going]
+                for run, action in zip(going, policy.act_all(tracks, states), strict=True):
+                    run.tick(action)
+            else:
+                going[0].tick()
+            if going[0].ticks % 64 == 0:
+                report((done + 1 - max(map(left, going))) / len(groups))
+
+
 def drive_laps(run: Run, laps: float, report: Report = silent) -> None:
-    """Go on until the laps are covered. A hopeless driver is stopped early."""
-    while run.referee.laps < laps and run.failures < MAX_FAILURES_PER_LAP * max(laps, 1):
-        run.tick()
-        if run.ticks % 128 == 0:
-            report(run.referee.laps / laps)
+    drive_together(None, [run], partial(laps_left, laps=laps), report)
 
 
 def logged(run: Run, laps: float, report: Report = silent) -> list[Line]:
@@ -105,8 +126,7 @@ def examine(
         for repeat in range(repeats)
     ]
     began = time.perf_counter()
-    for i, run in enumerate(runs):
-        drive_laps(run, laps_each, part_of(report, i, len(runs)))
+    drive_together(who, runs, partial(laps_left, laps=laps_each), report)
     wall_seconds = time.perf_counter() - began
     sim_seconds = sum(run.ticks for run in runs) * TICK_S
     referees = [run.referee for run in runs]

@@ -1,42 +1,92 @@
-"""Where a policy is about to go."""
+"""Where a policy is about to go, and the warning that it is heading for trouble."""
 
 from collections import deque
+from typing import Literal
+
+from msgspec.structs import replace
 
 from corrigo.drivers.driver import Driver
 from corrigo.world.physics import Failure, World
 from corrigo.world.state import State, quantize_action, ticks
 
 AHEAD_S = 2.2
-REDRAW_TICKS = 5
+REDRAW_TICKS = 6
 """While the vehicle is off the predicted path, a new one is simulated this often."""
+NOWHERE_M = 1.0
+SLOWER = 0.7
+
+Cause = Literal["steering", "speed", "stuck"]
 
 
 class Foresight:
     """The policy's path from the present state. While it drives, a tick only adds to the end."""
 
-    def __init__(self, world: World, ahead_s: float = AHEAD_S) -> None:
-        self._world, self._ticks = world, ticks(ahead_s)
+    def __init__(self, world: World) -> None:
+        self._world = world
         self._policy: Driver | None = None
-        self._age = 0
+        self.reset()
+
+    def reset(self) -> None:
+        """The vehicle has been moved."""
         self.path: deque[State] = deque()
         self.failure: Failure | None = None
         """What the path ends in."""
+        self.trouble: State | None = None
+        """Where a path failed or nearly did. It stays until the vehicle is past that place."""
+        self._cause: Cause | None = None
+        self._age = 0
+
+    @property
+    def stuck(self) -> bool:
+        whole = len(self.path) > ticks(AHEAD_S)
+        return whole and self.path[-1].progress < self.path[0].progress + NOWHERE_M
 
     @property
     def warning(self) -> bool:
         """Whether the teacher is told that the policy needs help."""
-        return self.failure is not None
+        return self.trouble is not None or self.stuck
+
+    @property
+    def cause(self) -> Cause | None:
+        """The trouble is speed if the policy would get past it by only going slower."""
+        if not (self.trouble and self.path and self._policy):
+            return "stuck" if self.stuck else None
+        if not self._cause:
+            state, failure = self.path[0], None
+            most_mps = SLOWER * min(state.speed, self.trouble.speed)
+            for _ in range(ticks(AHEAD_S / SLOWER) * 5 // 4):
+                share = min(most_mps / max(state.speed, 1e-3), 1.0)
+                state, failure = self._step(
+                    replace(state, vx=state.vx * share, vy=state.vy * share)
+                )
+                if failure or self._is_past(state):
+                    break
+            helps = not failure and self._is_past(state) and self.failure is not None
+            self._cause = "speed" if helps else "steering"
+        return self._cause
 
     def update(self, policy: Driver, state: State) -> None:
         """Call this once a tick."""
         path, self._age = self.path, self._age + 1
         while path and path[0].clock < state.clock:
             path.popleft()
-        near = path and path[0].clock == state.clock and abs(path[0].progress - state.progress) < 1
-        stale = not near or (path[0] != state and self._age >= REDRAW_TICKS)
-        if stale or policy is not self._policy:
+        if self._is_past(state):
+            self.trouble = self._cause = None
+        strayed = not path or (path[0] != state and self._age >= REDRAW_TICKS)
+        if strayed or policy is not self._policy:
             path = self.path = deque([state])
             self._policy, self.failure, self._age = policy, None, 0
-        while not self.failure and len(path) <= self._ticks:
-            after, self.failure = self._world.step(path[-1], quantize_action(policy.act(path[-1])))
+        while not self.failure and len(path) <= ticks(AHEAD_S):
+            after, self.failure = self._step(path[-1])
             path.append(after)
+            if self.failure or self._world.spare_room(after) < 0:
+                self._cause = None if self.failure and self._age else self._cause
+                self.trouble = after
+
+    def _step(self, state: State) -> tuple[State, Failure | None]:
+        assert self._policy
+        return self._world.step(state, quantize_action(self._policy.act(state)))
+
+    def _is_past(self, state: State) -> bool:
+        length_m = self._world.vehicle.length_m
+        return self.trouble is not None and state.progress > self.trouble.progress + length_m / 2

@@ -72,16 +72,22 @@ class Run:
         in_control = self.last.control[0] > 0 if self.last else self.policy is None
         return Cues(in_control, bool(self.foresight and self.foresight.warning), self.speed)
 
-    def tick(self) -> Failure | None:
-        """Let the drivers propose, decide who has control, step the world, judge, record."""
+    def tick(self, proposed: Action | None = None) -> Failure | None:
+        """Let the drivers propose, decide who has control, step the world, judge, record.
+
+        `proposed` is the policy's action, if that has been worked out already.
+        """
         state, referee = self.state, self.referee
-        proposed = quantize_action(self.policy.act(state)) if self.policy else None
+        proposed = quantize_action(proposed or self.policy.act(state)) if self.policy else None
         given = self._teacher.respond(state, self.cues) if self._teacher else _NO_INPUT
         control = self.rule(given)
         taught = quantize_action(given.action) if self._teacher else None
         action = proposed or NEUTRAL
         if taught:
-            action, control = _blend(action, taught, control), quantize_action(control)
+            meant = (
+                self.rule.meant(given, action) if isinstance(self.rule, Intervention) else taught
+            )
+            action, control = _blend(action, meant, control), quantize_action(control)
         if self.disturb:
             action = quantize_action(self.disturb(proposed or action, action))
 
@@ -102,7 +108,7 @@ class Run:
         lines: list[Line] = [tick]
         if failure:
             lines.append(Failed(failure, after))
-            self._reset_teacher()
+            self._note_moved()
         if len(referee.finished) > laps:
             lines.append(Lapped(quantize(referee.finished[-1].seconds)))
         for listener in self.listeners:
@@ -134,7 +140,7 @@ class Run:
     def jump(self, to: Rewound) -> None:
         self.state, self.last = to.state, None
         self.referee.note_placed(to.state)
-        self._reset_teacher()
+        self._note_moved()
         self.tell(to)
 
     def wait(self, seconds: float) -> None:
@@ -150,7 +156,7 @@ class Run:
     def put_back(self) -> None:
         """A person's way out of being stuck. It is no failure, and gains no ground."""
         self.state = self.referee.put_back(self.state)
-        self._reset_teacher()
+        self._note_moved()
         self.tell(PutBack())
 
     def end(self) -> None:
@@ -175,9 +181,11 @@ class Run:
             track=self.world.track.spec,
         )
 
-    def _reset_teacher(self) -> None:
+    def _note_moved(self) -> None:
         if self._teacher:
             self._teacher.reset()
+        if self.foresight:
+            self.foresight.reset()
 
 
 @contextmanager

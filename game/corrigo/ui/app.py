@@ -131,6 +131,9 @@ class App:
             with self.reporting():
                 scene.close()
 
+    def fade_in(self) -> None:
+        self._fade_left_s = FADE_S
+
     def push(self, scene: Scene) -> None:
         self.scenes.append(scene)
         self._fade_left_s = FADE_S * scene.covers

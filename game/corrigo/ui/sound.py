@@ -14,12 +14,15 @@ from corrigo.world.vehicles.base import Vehicle
 RATE = 22_050
 PIECE_S = 0.05
 
-Effect = Literal["crash", "fall", "stall", "lap", "medal", "count", "call"]
+Effect = Literal["crash", "fall", "stall", "lap", "medal", "count", "call", "warn", "go", "saved"]
 _NOTES: dict[Effect, tuple[float, ...]] = {
     "stall": (330, 247),
     "lap": (659, 988),
     "medal": (523, 659, 784, 1047),
     "count": (587,),
+    "warn": (988, 988),
+    "go": (1175,),
+    "saved": (784, 1175),
     "call": (880, 740, 880),
 }
 

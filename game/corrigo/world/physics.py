@@ -30,6 +30,7 @@ FLOOR_FROM_NORMAL = 0.64
 ROOM_TO_PULL_AWAY = 2.5
 """A place is clear when no obstacle is within this many vehicle lengths ahead."""
 OBSTACLES_WITHIN_M = 25.0
+NEAR_MISS_M = 0.5
 
 Failure = Literal["crash", "fall", "stall"]
 
@@ -124,6 +125,17 @@ class World:
             return after, "fall" if landed else "crash"
         over_an_edge = track.spec.open_edges and track.is_over_open_edge(progress, offset)
         return after, "fall" if over_an_edge else None
+
+    def spare_room(self, state: State) -> float:
+        """Metres to the nearest edge or obstacle, beyond what would be a near miss."""
+        track, vehicle = self.track, self.vehicle
+        _, offset = track.locate(state.x, state.y, state.progress)
+        room = track.half_width_at(state.progress) - abs(offset)
+        for each in obstacles_near(track, state, 10.0):
+            room = min(room, math.hypot(each.x - state.x, each.y - state.y) - each.radius)
+        # In a cave it meets walls with its ends as well as with its top and bottom.
+        across_m = vehicle.length_m if vehicle.terrain.side_view else vehicle.width_m
+        return room - across_m / 2 - NEAR_MISS_M * vehicle.terrain.size
 
     def _forget_other_level(self, row: int) -> None:
         far = LEAST_LOOP_M / self.track.spacing

@@ -17,6 +17,8 @@ DELAY_JITTER = 0.2
 EFFORT = (0.80, 0.85)
 NOISE = 0.2
 MIN_HOLD_S = 0.1
+PATIENCE_S = 0.5
+"""It also steps in once it has wanted full throttle for this long."""
 
 
 class Keys:
@@ -33,6 +35,7 @@ class Keys:
         self._past: deque[tuple[State, bool, Action]] = deque(maxlen=ticks(2 * self._delay_s))
         """Each recent state, whether it was warned then, and what it pressed."""
         self._jitter = drift(rng, DELAY_JITTER)
+        self._held_back = 0
         self._fingers = (_Finger(rng), _Finger(rng))
 
     def press(self, state: State, cues: Cues) -> Action:
@@ -45,7 +48,9 @@ class Keys:
         steering, throttle = self._wish.act(seen)
         keys = self._fingers[0].press(steering), self._fingers[1].press(throttle)
         past.append((state, cues.warned, keys))
-        return keys if not self._vigilance or self._vigilance.steps_in(seen, warned) else NEUTRAL
+        self._held_back = self._held_back + 1 if throttle >= 1 else 0
+        urged = warned or self._held_back > ticks(PATIENCE_S)
+        return keys if not self._vigilance or self._vigilance.steps_in(seen, urged) else NEUTRAL
 
     def reset(self) -> None:
         self._past.clear()

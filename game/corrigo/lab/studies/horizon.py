@@ -14,6 +14,7 @@ from corrigo.lab.stats import column, grouped, log_slope
 from corrigo.lab.studies import chains
 from corrigo.lab.trial import taught
 from corrigo.learn.config import TeachingConfig
+from corrigo.learn.data.aids import PLAIN
 from corrigo.names import METHODS
 from corrigo.run.exam import alone
 from corrigo.run.randomization import Randomization
@@ -76,7 +77,7 @@ def simulator(method: str, seed: int, runs: int) -> list[Row]:
     """With respawn off, each tick after the first failure costs 1."""
     world = World(load_track("circuit"), Car())
     teaching = TeachingConfig(
-        METHODS[method](), (world.track,), seed, plain=True, rounds=2, round_seconds=40
+        METHODS[method](), (world.track,), seed, aids=PLAIN, rounds=2, round_seconds=40
     )
     policy, lasted = taught(config_for(Car()), Expert(), teaching).policies[-1], []
     for i in range(runs):

@@ -39,7 +39,7 @@ CASES = {
     "An inconsistent teacher": (MATCHED, PULLING),
 }
 # Mirroring and noise would keep even a matching model from the teacher.
-PLAIN = Hyperparameters(steps=2000, weight_decay=(0.02, 0.02)).plain()
+PLAIN = Hyperparameters(steps=4000, weight_decay=(0.02, 0.02))
 
 
 class Inconsistent:

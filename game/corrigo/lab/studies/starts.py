@@ -11,6 +11,7 @@ from corrigo.lab.runner import Row, Runner, Task
 from corrigo.lab.stats import column, grouped, half_interval, mean_text
 from corrigo.lab.trial import taught
 from corrigo.learn.config import TeachingConfig
+from corrigo.learn.data.aids import PLAIN
 from corrigo.names import METHODS
 from corrigo.run.exam import examine
 from corrigo.run.randomization import Randomization
@@ -34,7 +35,7 @@ def run_one(name: str, seed: int, laps: int) -> list[Row]:
     world = World(load_track(TRACK), Car())
     method, randomization = METHODS["bc"](), RANDOMIZATIONS[name]
     teaching = TeachingConfig(
-        method, (world.track,), seed, randomization, plain=True, round_seconds=SECONDS
+        method, (world.track,), seed, randomization, aids=PLAIN, round_seconds=SECONDS
     )
     policy = taught(config_for(Car()), Expert(), teaching).policies[-1]
     rows = []

@@ -3,7 +3,8 @@
 import numpy as np
 
 from corrigo.drivers.policy import Policy
-from corrigo.learn.data.dataset import Dataset, Trajectory
+from corrigo.learn.data.dataset import Dataset
+from corrigo.learn.data.trajectory import Trajectory
 from corrigo.run.exam import alone
 from corrigo.store.recording import Recording
 from corrigo.world.physics import World
@@ -14,7 +15,7 @@ def action_error(policy: Policy, trajectory: Trajectory) -> float | None:
     """The root-mean-square difference from the labels, or None if there are none."""
     if not trajectory.labels.count:
         return None
-    samples = Dataset([trajectory]).samples(plain=True)
+    samples = Dataset([trajectory]).samples()
     return float(np.sqrt(np.nanmean((policy.actions(samples.seen) - samples.labels) ** 2)))
 
 

@@ -1,28 +1,41 @@
-"""Finding a policy's troubles: it practises alone, and we note where it fails or nearly does."""
+"""Finding a policy's troubles: the places where it fails, or nearly does, when it drives alone.
+
+It first drives whole laps. Then it tries the tightest places again and again, each time with other
+gusts, boulders and a slightly different approach, which finds rare failures far sooner.
+"""
 
 import itertools
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+
+from msgspec.structs import replace
 
 from corrigo.drivers.policy import Policy
-from corrigo.run.exam import Report, alone, between_respawns, logged, part_of
+from corrigo.learn.data.dataset import Dataset
+from corrigo.run.exam import Report, alone, between_respawns, drive_together, laps_left, part_of
 from corrigo.run.loop import Run
 from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
+from corrigo.store.lines import Line
 from corrigo.tracks.track import Track
-from corrigo.world.obstacles import obstacles_near
-from corrigo.world.physics import Failure, World, world_of
-from corrigo.world.referee import Score, score
-from corrigo.world.state import State, ticks
+from corrigo.world.physics import Failure, world_of
+from corrigo.world.referee import Lap
+from corrigo.world.state import NEUTRAL, State, ticks
 
 PRACTICE_LAPS = 8
-LEAD_UP_S = 6.0
+RETRIES = 48
+RETRIED_PLACES = 16
+RETRY_S = (4.5, 0.8)
+"""A retry starts this long before its place, and goes on this long after."""
+LEAD_UP_S = 7.0
+LEAST_LEAD_UP_S = 2.0
 STRETCH_S = 3.0
 """Each stretch of this length gives its closest call."""
 SAME_PLACE_LAPS = 0.04
-NEAR_MISS_WIDTHS = 0.2
+TURNS_A_PLACE = 3
 MOST_TROUBLES = 24
 CAPTIONS = {"crash": "It crashed here.", "fall": "It fell here.", "stall": "It stalled here."}
 
@@ -41,84 +54,124 @@ class Trouble:
     def caption(self) -> str:
         return CAPTIONS.get(self.failure or "", "A close call.")
 
+    def past_m(self, seconds: float) -> float:
+        """The progress that is this long after the trouble, or a car's length if it was at rest."""
+        return self.progress + max(
+            seconds * self.lead_up[-1].speed, 4 * self.track.spec.terrain.size
+        )
+
+    @property
+    def progress(self) -> float:
+        return self.lead_up[-1].progress
+
     def before(self, seconds: float) -> State:
         """From this state the policy gets into the same trouble again."""
         return self.lead_up[-ticks(seconds) :][0]
 
     def is_beside(self, other: "Trouble") -> bool:
-        apart_m = self.lead_up[-1].progress - other.lead_up[-1].progress
-        laps_apart = math.remainder(apart_m / self.track.length, 1)
-        return self.track.spec == other.track.spec and abs(laps_apart) < SAME_PLACE_LAPS
+        laps_apart = math.remainder((self.progress - other.progress) / self.track.length, 1)
+        return self.track is other.track and abs(laps_apart) < SAME_PLACE_LAPS
 
 
-@dataclass
+@dataclass(frozen=True)
 class Practice:
-    """What some laps alone showed."""
+    """What a policy's practice showed."""
 
     troubles: list[Trouble]
-    """Failures first, then the closest calls. Each place has a turn before any has a second."""
-    score: Score
-    _taken: int = 0
+    """Failures, then near misses, then the closest calls. Within each, the places take turns."""
+    laps: list[Lap]
+    """The whole laps, which tell its true failures per lap."""
 
     @property
-    def is_clean(self) -> bool:
-        """Whether it had no failure and no near miss."""
-        return all(trouble.room_m >= 0 for trouble in self.troubles)
-
-    def next_set(self, least: int, most: int) -> list[Trouble]:
-        """The next few troubles in turn: as many as are failures or near misses, within limits."""
-        count = min(max(sum(each.room_m < 0 for each in self.troubles), least), most)
-        first, self._taken = self._taken, self._taken + count
-        return list(itertools.islice(itertools.cycle(self.troubles), first, self._taken))
+    def needed(self) -> list[Trouble]:
+        """The failures and the near misses."""
+        return [trouble for trouble in self.troubles if trouble.room_m < 0]
 
 
-def practice_run(policy: Policy, track: Track, *seed_keys: int) -> Run:
+def practice_run(policy: Policy, track: Track, *seed_keys: int, clock: int = 0) -> Run:
     """The policy alone, from somewhere on the track."""
     world, seed = world_of(track, policy.config.vehicle), Stream.PRACTICE.seed(*seed_keys)
-    return alone(policy, world, Randomization("varied").start(world, seed))
+    return alone(policy, world, replace(Randomization("varied").start(world, seed), clock=clock))
 
 
 def practise(
-    policy: Policy, tracks: Sequence[Track], seed: int, report: Report, at_random: bool = False
+    policy: Policy,
+    dataset: Dataset,
+    tracks: Sequence[Track],
+    seed: int,
+    report: Report,
+    at_random: bool = False,
 ) -> Practice:
-    """`at_random` is a control for experiments: it picks moments from anywhere in those laps."""
-    rng, found = random.Random(f"troubles {seed}"), list[Trouble]()
-    count = max(PRACTICE_LAPS, len(tracks))
-    runs = [practice_run(policy, tracks[i % len(tracks)], seed, i) for i in range(count)]
-    for i, run in enumerate(runs):
-        for states, failure in between_respawns(logged(run, 1, part_of(report, i, count))):
-            rooms = [-rng.random() if at_random else _spare_room(run.world, s) for s in states]
-            for at, room, kind in _moments(rooms, None if at_random else failure):
-                lead_up = tuple(states[: at + 1][-ticks(LEAD_UP_S) :])
-                found.append(Trouble(run.world.track, lead_up, kind, room))
-    firsts, seconds = list[Trouble](), list[Trouble]()
-    for trouble in sorted(found, key=lambda each: each.room_m):
-        if not any(map(trouble.is_beside, firsts)):
-            firsts.append(trouble)
-        elif trouble.failure and not any(map(trouble.is_beside, seconds)):
-            seconds.append(trouble)
-    troubles = sorted(firsts + seconds, key=lambda each: each.failure is None)[:MOST_TROUBLES]
-    return Practice(troubles, score([run.referee for run in runs], 1))
+    """`at_random` is a control for experiments: it picks moments from anywhere in the laps."""
+    rng, count = random.Random(f"troubles {seed}"), max(PRACTICE_LAPS, len(tracks))
+    clock = ticks(dataset.teacher_seconds)
+    laps = [
+        practice_run(policy, tracks[i % len(tracks)], seed, i, clock=clock) for i in range(count)
+    ]
+    found = _troubles(policy, laps, partial(laps_left, laps=1), part_of(report, 0, 2))
+    if at_random:
+        ends = (rng.randint(len(each.lead_up) // 2, len(each.lead_up)) for each in found)
+        found = [
+            Trouble(each.track, each.lead_up[:end], None, -rng.random())
+            for each, end in zip(found, ends, strict=True)
+        ]
+    else:
+        places = itertools.cycle(_in_turn(found, 1)[:RETRIED_PLACES])
+        retries = [_retry(policy, place, rng) for place in itertools.islice(places, RETRIES)]
+        found += _troubles(
+            policy, retries, lambda run: 1 - run.seconds / sum(RETRY_S), part_of(report, 1, 2)
+        )
+    whole = [(run.referee.finished or [run.referee.lap])[0] for run in laps]
+    return Practice(_in_turn(found, TURNS_A_PLACE)[:MOST_TROUBLES], whole)
+
+
+def _retry(policy: Policy, trouble: Trouble, rng: random.Random) -> Run:
+    """The policy's approach to a trouble again, a little displaced and with another seed."""
+    world, start = world_of(trouble.track, policy.config.vehicle), trouble.before(RETRY_S[0])
+    moved = world.vehicle.displaced(
+        start, [rng.gauss(0, 0.5) for _ in range(4)], rng.uniform(1, 1.1)
+    )
+    moved = replace(moved, seed=Stream.PRACTICE.seed(rng.getrandbits(32)))
+    # One step rounds the state, as every recorded state is.
+    start, _ = world.step(moved if world.spare_room(moved) > 0 else start, NEUTRAL)
+    return alone(policy, world, start)
+
+
+def _troubles(
+    policy: Policy, runs: Sequence[Run], left: Callable[[Run], float], report: Report
+) -> list[Trouble]:
+    logs = [list[Line]() for _ in runs]
+    for run, log in zip(runs, logs, strict=True):
+        run.listeners.append(log.append)
+    drive_together(policy, runs, left, report)
+    return [
+        Trouble(run.world.track, tuple(states[: at + 1][-ticks(LEAD_UP_S) :]), kind, room)
+        for run, log in zip(runs, logs, strict=True)
+        for states, failure in between_respawns(log)
+        for at, room, kind in _moments(run, states, failure)
+    ]
 
 
 def _moments(
-    rooms: list[float], failure: Failure | None
+    run: Run, states: list[State], failure: Failure | None
 ) -> Iterator[tuple[int, float, Failure | None]]:
     """The tightest tick of each few seconds, and the failure at the end if there is one."""
-    step = ticks(STRETCH_S)
-    end = len(rooms) - (step if failure else 0)
-    for first in range(step, end, step):
-        at = min(range(first, min(first + step, end)), key=rooms.__getitem__)
-        yield at, rooms[at], None
-    if failure:
-        yield len(rooms) - 1, -math.inf, failure
+    step, least = ticks(STRETCH_S), ticks(LEAST_LEAD_UP_S)
+    end = len(states) - (step if failure else 0)
+    for first in range(least, end, step):
+        tried = range(first, min(first + step, end), 2)
+        room, at = min((run.world.spare_room(states[at]), at) for at in tried)
+        yield at, room, None
+    if failure and (len(states) > least or states[0].speed == 0):
+        yield len(states) - 1, -math.inf, failure
 
 
-def _spare_room(world: World, state: State) -> float:
-    """Metres to the nearest edge or obstacle, beyond what would be a near miss."""
-    track = world.track
-    _, offset = track.locate(state.x, state.y, state.progress)
-    room = track.half_width_at(state.progress) - abs(offset)
-    for obstacle in obstacles_near(track, state, 10.0):
-        room = min(room, math.hypot(obstacle.x - state.x, obstacle.y - state.y) - obstacle.radius)
-    return room - world.vehicle.width_m * (0.5 + NEAR_MISS_WIDTHS)
+def _in_turn(troubles: list[Trouble], turns: int) -> list[Trouble]:
+    """The worst first, with each place given up to this many turns. Only real trouble repeats."""
+    kept = list[tuple[int, Trouble]]()
+    for trouble in sorted(troubles, key=lambda each: each.room_m):
+        turn = sum(trouble.is_beside(other) for _, other in kept)
+        if turn < (turns if trouble.room_m < 0 else 1):
+            kept.append((turn, trouble))
+    kept.sort(key=lambda each: (each[1].room_m >= 0, each[0] + (each[1].failure is None) * 1.5))
+    return [trouble for _, trouble in kept]

@@ -1,32 +1,36 @@
-"""From recordings to the dataset that a policy is fitted to."""
+"""The dataset that a policy is fitted to, and the arrays that the trainer draws from it."""
 
-from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
 
 from corrigo.errors import UserError
-from corrigo.learn.data.labels import Labels
-from corrigo.store.learners.config import PolicyConfig
-from corrigo.store.lines import Tick
-from corrigo.store.recording import Recording
+from corrigo.learn.data import recovery
+from corrigo.learn.data.aids import PLAIN, Aids
+from corrigo.learn.data.trajectory import Rows, Trajectory
 from corrigo.tracks.spec import TrackSpec
 from corrigo.tracks.track import Floats
-from corrigo.world.sensors.base import Observation, stacked
+from corrigo.world.sensors.base import Observation
 from corrigo.world.state import ticks
 
 STRETCH_S = 2.0
-CHUNK_TICKS = 4096
+SMOOTHING_S = 0.13
 REHEARSED_PER_LABEL = 1.5
-CORRECTION_SHARE = 0.3
-MAX_CORRECTION_BOOST = 10.0
-JUMP_M = 1.5
-"""Further than any vehicle goes in a tick."""
+REHEARSED_WEIGHT = 0.5
+CORRECTION_WEIGHT = 1.5
+PLACE_M = 10.0
+RECENCY_POWER = 1.5
+"""A label that n later passes have taught over has the weight 1 / (1 + n) to this power.
+
+These weights have a bounded sum, so an hour on a new track cannot drown a lap of an old one.
+"""
+RECOVERED_TICKS = 16_000
+"""With more labels than this, only an even share of them gets recovery labels."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +43,13 @@ class Samples:
     """Shape (n, 2), with NaN where an axis has no label."""
     stretches: NDArray[np.int64]
     """Neighbouring ticks share a number. They are near copies, so they are held out together."""
-    weights: NDArray[np.float64]
+    weights: Floats
     """How often each row is drawn, relative to the others."""
     taught: NDArray[np.bool_]
-    """Whether the row is a teacher's label. Only those are validated on."""
+    """Whether the row is a tick that the teacher labelled. Only those are validated on."""
     mirrored: float = 0.0
     """The share of each batch that is mirrored left to right."""
+    aids: Aids = PLAIN
 
     @classmethod
     def of(cls, seen: Observation, labels: NDArray[np.float32]) -> "Samples":
@@ -61,61 +66,11 @@ class Samples:
         return Observation(self.views, self.feels)
 
 
-class Trajectory:
-    """One recording as one kind of policy sees it. Each tick is read and observed only once."""
-
-    def __init__(self, path: Path, config: PolicyConfig) -> None:
-        self.recording, self._config = Recording(path), config
-        self.track, self.labels = self.recording.track, Labels(self.recording.header)
-        self.progress = 0.0
-        """Where on the track the last tick was."""
-        self._chunks: list[Observation] = []
-        self._places, self._actions = array("f"), array("f")
-        self.catch_up()
-
-    def catch_up(self) -> None:
-        """Take in whatever has been appended to the recording since the last call."""
-        sensor, vehicle, fresh = self._config.sensor, self.recording.header.vehicle, []
-        try:
-            for line in self.recording.read_on():
-                self.labels.add(line)
-                if isinstance(line, Tick):
-                    self.progress = line.state.progress
-                    self._places.extend((line.state.x, line.state.y))
-                    self._actions.extend(line.action)
-                    fresh.append(sensor.observe(self.track, vehicle, line.state))
-                    if len(fresh) == CHUNK_TICKS:
-                        self._keep(fresh)
-        finally:
-            self._keep(fresh)
-        for erased in self.recording.later_erasures():
-            self.labels.add(erased)
-
-    def labelled_paths(self) -> list[Floats]:
-        """Where the labels are: each unbroken stretch of them, of shape (n, 2)."""
-        at = np.flatnonzero(self.labels.labelled())
-        places = np.array(self._places, float).reshape(-1, 2)[at]
-        jumps = np.linalg.norm(np.diff(places, axis=0), axis=1) > JUMP_M
-        return np.split(places, np.flatnonzero(jumps | (np.diff(at) > 1)) + 1) if len(at) else []
-
-    def seen(self, at: NDArray[np.int64]) -> Observation:
-        return Observation(*(np.concatenate(part)[at] for part in zip(*self._chunks, strict=True)))
-
-    @property
-    def actions(self) -> NDArray[np.float32]:
-        return np.array(self._actions, np.float32).reshape(-1, 2)
-
-    def _keep(self, fresh: list[Observation]) -> None:
-        if fresh:
-            self._chunks.append(stacked(fresh))
-            fresh.clear()
-
-
 @dataclass(frozen=True)
 class Dataset:
     """DAgger's aggregate: every trajectory that a learner has been taught with, oldest first."""
 
-    trajectories: Sequence[Trajectory] = field(default_factory=tuple)
+    trajectories: Sequence[Trajectory] = ()
 
     def __add__(self, more: "Dataset") -> "Dataset":
         return Dataset((*self, *more))
@@ -127,34 +82,75 @@ class Dataset:
     def label_count(self) -> int:
         return sum(each.labels.count for each in self)
 
-    def samples(self, plain: bool = False) -> Samples:
-        """A row for each label and, unless `plain`, for some of what the teacher let be."""
-        if not self.label_count:
+    @property
+    def teacher_seconds(self) -> float:
+        return sum(each.labels.seconds for each in self)
+
+    def samples(self, aids: Aids = PLAIN) -> Samples:
+        """A row for each label, and the rows that the aids add."""
+        if not (count := self.label_count):
             raise UserError("There are no labels to learn from yet. Record some driving first.")
         parts, first, by_track = [], 0, Counter[TrackSpec]()
-        left = 0 if plain else int(REHEARSED_PER_LABEL * self.label_count)
-        for each in reversed(self.trajectories):
-            at = np.flatnonzero(each.labels.labelled())
-            approved = np.flatnonzero(each.labels.approved())[::-2][:left]
-            correction = each.recording.header.mode in ("correct", "drill", "ask")
-            for rows, labels, taught in (
-                (at, each.labels.values(), True),
-                (approved, each.actions, False),
-            ):
-                if len(rows):
-                    flags = np.full((len(rows), 2), (taught, taught and correction))
-                    stretches = first + rows // ticks(STRETCH_S)
-                    parts.append((*each.seen(rows), labels[rows], stretches, flags))
-            first, left = first + each.labels.ticks // ticks(STRETCH_S) + 1, left - len(approved)
-            by_track[each.track.spec] += len(at)
-        views, feels, labels, stretches, flags = map(np.concatenate, zip(*parts, strict=True))
-        weights = np.ones(len(labels)) if plain else boosted(flags[:, 1])
-        mirrored = 0.0 if plain else (1 - max(by_track.values()) / by_track.total()) / 2
-        return Samples(views, feels, labels, stretches, weights, flags[:, 0], mirrored)
+        passes: dict[TrackSpec, Floats] = {}
+        rehearsed = int(REHEARSED_PER_LABEL * count) * aids.rehearsal
+        # A power of two, so that a growing dataset goes on using blocks that it has computed.
+        every = 1 << (count // RECOVERED_TICKS).bit_length()
+        for each in reversed([each for each in self if each.labels.ticks]):
+            approved = np.flatnonzero(each.labels.approved())[::-1][:rehearsed]
+            weights = _by_recency(each, passes) if aids.recency else np.ones(each.labels.ticks)
+            weights[approved] *= REHEARSED_WEIGHT
+            for seen, at, labels, share, taught in _examples(each, approved, aids, every):
+                stretches, flags = first + at // ticks(STRETCH_S), np.full(len(at), taught)
+                parts.append((*seen, labels.astype("f"), stretches, weights[at] * share, flags))
+            first += each.labels.ticks // ticks(STRETCH_S) + 1
+            rehearsed -= len(approved)
+            by_track[each.track.spec] += each.labels.count
+        # On its one track, a place that looks like another's mirror image would be steered wrongly.
+        mirrored = (1 - max(by_track.values()) / count) / 2 * aids.mirroring
+        columns: list[Any] = [*map(np.concatenate, zip(*parts, strict=True))]
+        return replace(Samples(*columns), mirrored=mirrored, aids=aids)
 
 
-def boosted(corrections: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """How often to draw each row, so that a long demonstration does not drown the corrections."""
-    few = max(int(corrections.sum()), 1)
-    boost = CORRECTION_SHARE / (1 - CORRECTION_SHARE) * (len(corrections) - few) / few
-    return np.where(corrections, np.clip(boost, 1.0, MAX_CORRECTION_BOOST), 1.0)
+def _examples(
+    trajectory: Trajectory, approved: Rows, aids: Aids, every: int
+) -> Iterator[tuple[Observation, Rows, Floats, float, bool]]:
+    """Groups of rows: their observations, ticks, labels and weight, and if they were taught."""
+    labels, at = trajectory.labels.values().astype(float), trajectory.labels.labelled().nonzero()[0]
+    executed = trajectory.columns("steering", "throttle")
+    if aids.rehearsal and trajectory.recording.header.mode in ("correct", "ask"):
+        # The axis that the teacher left alone is rehearsed too.
+        labels[at] = np.where(np.isnan(labels[at]), executed[at], labels[at])
+        labels[approved] = executed[approved]
+    if aids.smoothing:
+        known, spread = ~np.isnan(labels), ticks(SMOOTHING_S)
+        sums, shares = (
+            gaussian_filter1d(x, spread, 0) for x in (np.nan_to_num(labels), known * 1.0)
+        )
+        labels[known] = sums[known] / shares[known]
+    yield trajectory.seen(at), at, labels[at], 1.0, True
+    yield trajectory.seen(approved), approved, labels[approved], 1.0, False
+    used = ~np.isnan(labels).all(axis=1)
+    blocks = np.unique(used.nonzero()[0] // recovery.BLOCK_TICKS)
+    for block in blocks[::every] if aids.recovery else ():
+        if found := recovery.displaced(trajectory, int(block)):
+            keep = used[found.ticks]
+            seen, at = Observation(found.seen.view[keep], found.seen.feel[keep]), found.ticks[keep]
+            leading_back = (labels[at] + found.extra[keep]).clip(-1, 1)
+            yield seen, at, leading_back, min(every, len(blocks)), False
+
+
+def _by_recency(trajectory: Trajectory, passes: dict[TrackSpec, Floats]) -> Floats:
+    """A weight for each tick. `passes` counts later teaching by place, and gains this one's."""
+    track, labelled = trajectory.track, trajectory.labels.labelled()
+    count = round(track.length / (PLACE_M * track.spec.terrain.size))
+    later = passes.setdefault(track.spec, np.zeros(count))
+    steps = np.floor(trajectory.columns("progress")[:, 0] / track.length * count).astype(int)
+    # Each visit is one place in one lap. They are in driving order, and so the latest is last.
+    visits, visit_of = np.unique(steps, return_inverse=True)
+    taught, outdone = np.bincount(visit_of, labelled) > 0, np.zeros(len(visits))
+    for i in reversed(range(len(visits))):
+        outdone[i] = later[visits[i] % count]
+        later[visits[i] % count] += taught[i]
+    correction = trajectory.recording.header.mode in ("correct", "ask", "drill")
+    boost = np.where(labelled & correction, CORRECTION_WEIGHT, 1.0)
+    return np.asarray(boost * (1 + outdone[visit_of]) ** -RECENCY_POWER)

@@ -35,6 +35,8 @@ class Labels:
         self._mode, self._delay_s = header.mode, header.reaction_ms / 1000
         self._axis_count = header.vehicle.axes
         self._axes = (array("f"), array("f"))
+        self._executed: tuple[list[float], list[float]] = [], []
+        """On each axis, in the gap since the last press."""
         self._labelled, self._speed = 0, 1.0
         self._interruptions: list[tuple[int, int]] = []
         self._begin_afresh()
@@ -112,26 +114,30 @@ class Labels:
         for axis, value in enumerate(tick.teacher[: self._axis_count]):
             pressed = bool(value) or tick.hold
             if tick.control[axis] == 1:
-                self._driven(now, axis, value, pressed)
+                self._driven(now, axis, value, pressed, tick.action[axis])
             elif self._mode != "dagger":
                 self._last_press[axis] = None
             elif pressed:
                 self._watched(now, axis, value)
 
-    def _driven(self, now: int, axis: int, value: float, pressed: bool) -> None:
-        """In a correction, no key only becomes a label once another press follows it."""
-        if pressed or self._mode not in ("correct", "ask"):
-            self._press(now, axis, value, longest_gap=math.inf, delay=0)
+    def _driven(self, now: int, axis: int, value: float, pressed: bool, executed: float) -> None:
+        """In a correction, a gap is labelled with what was executed, once another press follows."""
+        gap = self._executed[axis]
+        if not pressed and self._mode in ("correct", "ask"):
+            gap.append(executed)
+            return
+        if (last := self._last_press[axis]) is not None:
+            for tick, filled in zip(range(now - 1, last, -1), reversed(gap), strict=False):
+                self._set(tick, axis, filled)
+        gap.clear()
+        self._set(now, axis, value)
+        self._last_press[axis] = now
 
     def _watched(self, now: int, axis: int, value: float) -> None:
-        """The key answers what was on the screen a reaction time ago."""
+        """The key answers what was on the screen a reaction time ago. A short gap means no key."""
         gap, delay = (ticks(real_s * self._speed) for real_s in (WATCHING_GAP_S, self._delay_s))
-        self._press(now, axis, value, gap, delay)
-
-    def _press(self, now: int, axis: int, value: float, longest_gap: float, delay: int) -> None:
-        """Label this input, and with zeros the gap since the last one."""
         last = self._last_press[axis]
-        first = last + 1 if last is not None and now - last <= longest_gap else now
+        first = last + 1 if last is not None and now - last <= gap else now
         for tick in range(max(first - delay, self._placed_at), now - delay + 1):
             self._set(tick, axis, value if tick == now - delay else 0.0)
         self._last_press[axis] = now

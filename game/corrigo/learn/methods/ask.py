@@ -34,7 +34,6 @@ STEERING_WEIGHT = 0.8
 SMOOTHING_S = 0.12
 DOOMED = 2.0
 """The doubt of a policy whose path ends in a failure, or goes nowhere."""
-NOWHERE_M = 1.0
 CALL_S = (3.0, 4.0)
 """A call lasts while the doubt does, within this range of game time."""
 REST_S = 1.0
@@ -108,9 +107,9 @@ def train_ensemble(policy: Policy, dataset: Dataset, seed: int, report: Report) 
 
     sensor = policy.config.sensor
     config = PolicyConfig(policy.config.vehicle, sensor, sensor.default_model, "mse")
-    samples, usual = dataset.samples(plain=True), defaults_for(config)
+    samples, usual = dataset.samples(), defaults_for(config)
     samples = replace(samples, labels=policy.actions(samples.seen))
-    quick = replace(usual, steps=usual.steps // 4, weight_decay=(0, 0), members=1, first_gain=3.0)
+    quick = replace(usual, steps=usual.steps // 3, weight_decay=(0, 0), first_gain=3.0)
     fits = (
         fit(config, samples, Stream.PRACTICE.seed(seed, i), part_of(report, i, MEMBERS), quick)
         for i in range(MEMBERS)
@@ -144,7 +143,7 @@ class QueryGate(Foresight):
         if self._laps != len(self._run.referee.finished):
             self._laps, self.calls_left = len(self._run.referee.finished), self._budget
         end, ensemble = self.path[-1], self.ensemble
-        doomed = bool(self.failure) or end.progress < state.progress + NOWHERE_M
+        doomed = bool(self.failure) or self.stuck
         disagreement = ensemble.disagreement(self._run.world.track, end)
         self._level = _smoothed(
             self._level, max(disagreement, DOOMED * ensemble.threshold * doomed)

@@ -11,13 +11,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
+from msgspec.structs import replace
+
 from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Role, Teacher
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.dataset import Dataset
-from corrigo.run.control import Rule
+from corrigo.run.control import Intervention, Rule
 from corrigo.run.exam import Report
-from corrigo.run.foresight import Foresight
 from corrigo.run.loop import Run
 from corrigo.store.learners.learner import Learner
 from corrigo.store.lines import Mode
@@ -62,7 +63,18 @@ class Episode:
     """What the window calls it, if it is one of a set."""
     caption: str = ""
     """Why the teacher has been brought here."""
+    past_m: float = math.inf
+    """It is also over once the vehicle is past this progress, if the teacher has let go."""
     given_up: bool = False
+
+    def __post_init__(self) -> None:
+        self._start_m = self.run.state.progress
+
+    @property
+    def done(self) -> float:
+        """How far it has got, from 0 to 1."""
+        gone_m = self.run.state.progress - self._start_m
+        return max(self.run.seconds / self.seconds, gone_m / max(self.past_m - self._start_m, 1))
 
     @property
     def failed(self) -> bool:
@@ -70,7 +82,10 @@ class Episode:
 
     @property
     def is_over(self) -> bool:
-        return self.failed or self.run.seconds >= self.seconds - 1e-6
+        run = self.run
+        helping = run.last and any(run.last.control) and isinstance(run.rule, Intervention)
+        past = run.state.progress > self.past_m and not helping
+        return self.failed or past or run.seconds >= self.seconds - 1e-6
 
 
 @dataclass
@@ -86,6 +101,8 @@ class RoundContext:
     """What the method's `prepare` gave."""
     starts: dict[TrackSpec, float | State]
     """For a track: the progress at which its last run stopped, or the very state to go on from."""
+    sets_begun: int = 0
+    """How often `episodes` has been called before in this round."""
     _count: Iterator[int] = field(default_factory=itertools.count)
 
     @property
@@ -120,17 +137,17 @@ class RoundContext:
             world, start = self.world(track), self.starts.get(track.spec, 0.0)
             if not isinstance(start, State):
                 start = randomization.start(world, self.next_seed(), start)
+                # The world's clock runs on from round to round.
+                start = replace(start, clock=ticks(self.learner.teacher_seconds))
             yield world, start, length_s
 
     def run(self, world: World, start: State, rule: Rule, role: Role, policy: bool = True) -> Run:
         """The teacher and, unless `policy` is false, the policy in one vehicle."""
         driver = self.policy.on(world.track) if policy and self.policy else None
         teacher = self.teacher.join(world, role, self.next_seed())
-        run = Run(
+        return Run(
             world, start, rule, policy=driver, teacher=teacher, teacher_name=self.teacher.name
         )
-        run.foresight = Foresight(world) if driver else None
-        return run
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from corrigo.drivers.policy import Policy
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
 from corrigo.run.control import BetaMixture
+from corrigo.run.foresight import Foresight
 from corrigo.run.loop import Run
 from corrigo.store.settings import Settings
 
@@ -45,7 +46,7 @@ class DAgger(Method):
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         for world, start, seconds in context.turns():
             run = context.run(world, start, BetaMixture(self._beta(context), start.seed), "label")
-            run.speed = self.speed
+            run.speed, run.foresight = self.speed, Foresight(world)
             yield Episode(run, seconds)
 
     def carry_on(self, run: Run, context: RoundContext) -> None:

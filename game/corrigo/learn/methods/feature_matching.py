@@ -47,9 +47,10 @@ class FeatureMatching(BehaviourCloning):
             )
             if kept and min(tick.control) == 1
         ]
-        newest, seed = trainer.store.read().newest, trainer.next_seed(teaching)
+        learner = trainer.store.read()
+        newest, seed = learner.newest, teaching.seed_for(len(learner.rounds))
         module = trainer.new_module(seed)
-        module.scale_to(dataset.samples(plain=True).seen)
+        module.scale_to(dataset.samples().seen)
         if newest:
             module.load(trainer.store.weights(newest))
         features, graph = self.features(seed), trainer.store.graph()

@@ -138,4 +138,4 @@ def _mean_actions(module: PolicyModule, seen: Observation) -> Tensor:
     """With their gradient."""
     outputs = module.outputs(*module.standardised(*map(torch.tensor, seen)))
     keyed = module.config.loss == "nll"
-    return (module.odds(outputs) @ torch.tensor(KEYS) if keyed else outputs).mean(0)
+    return module.odds(outputs) @ torch.tensor(KEYS) if keyed else outputs

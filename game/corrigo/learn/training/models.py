@@ -24,26 +24,10 @@ IGNORED_SPREAD = 1000.0
 SCALED_ON_ROWS = 4096
 
 
-class Dense(nn.Module):
-    """A linear layer for each member of an ensemble, from (members, n, inputs)."""
-
-    def __init__(self, members: int, inputs: int, outputs: int) -> None:
-        super().__init__()
-        spread = 1 / math.sqrt(inputs)
-        self.weight = nn.Parameter(torch.empty(members, outputs, inputs).uniform_(-spread, spread))
-        self.bias = nn.Parameter(torch.zeros(members, 1, outputs))
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x @ self.weight.mT + self.bias
-
-
 class Network(nn.Module):
-    """The built-in models: convolutions if there are any, and then dense tanh layers.
+    """The built-in models: convolutions if there are any, and then dense tanh layers."""
 
-    It gives (members, n, outputs). The members share the convolutions, and nothing else.
-    """
-
-    def __init__(self, config: PolicyConfig, members: int) -> None:
+    def __init__(self, config: PolicyConfig) -> None:
         super().__init__()
         shape, feel = config.sensor.shape, len(config.sensor.feel_mirror(config.vehicle))
         for i, (kernel, channels) in enumerate(CONVOLUTIONS.get(config.model, ())):
@@ -51,17 +35,18 @@ class Network(nn.Module):
             shape = channels, shape[1] // kernel, shape[2] // kernel
         sizes = math.prod(shape) + feel, *HIDDEN[config.model], 6 if config.loss == "nll" else 2
         for i, pair in enumerate(itertools.pairwise(sizes)):
-            self.add_module(f"dense{i}", Dense(members, *pair))
+            self.add_module(f"dense{i}", layer := nn.Linear(*pair))
+            nn.init.zeros_(layer.bias)
+        self.convolutions = [layer for layer in self.children() if isinstance(layer, nn.Conv2d)]
+        self.dense = [layer for layer in self.children() if isinstance(layer, nn.Linear)]
 
     def forward(self, x: Tensor, feel: Tensor | None = None) -> Tensor:
-        convolutions = [layer for layer in self.children() if isinstance(layer, nn.Conv2d)]
-        first, *rest = (layer for layer in self.children() if isinstance(layer, Dense))
-        for convolution in convolutions:
+        for convolution in self.convolutions:
             x = convolution(x).relu()
-        y: Tensor = first(
-            x if feel is None else torch.cat([x.contiguous().view(x.shape[0], -1), feel], 1)
-        )
-        for layer in rest:
+        if feel is not None:
+            x = torch.cat([x.contiguous().view(x.shape[0], -1), feel], 1)
+        y: Tensor = self.dense[0](x)
+        for layer in self.dense[1:]:
             # The same function: torch's own tanh is ten times as slow on some processors.
             y = layer((y + y).sigmoid() * 2 - 1 if self.training else y.tanh())
         return y
@@ -79,12 +64,10 @@ class PolicyModule(nn.Module):
     feel_mean: Tensor
     feel_spread: Tensor
 
-    def __init__(
-        self, config: PolicyConfig, own: nn.Module | None = None, members: int = 1
-    ) -> None:
+    def __init__(self, config: PolicyConfig, own: nn.Module | None = None) -> None:
         super().__init__()
         self.config, self._prefix = config, "" if own is None else "module/"
-        self.body = Network(config, members) if own is None else copy.deepcopy(own).cpu()
+        self.body = Network(config) if own is None else copy.deepcopy(own).cpu()
         feel = len(config.sensor.feel_mirror(config.vehicle))
         for part, shape in (("view", config.sensor.shape), ("feel", (feel,))):
             self.register_buffer(f"{part}_mean", torch.zeros(shape))
@@ -98,25 +81,25 @@ class PolicyModule(nn.Module):
         else:
             outputs = self.body(*self.standardised(seen.permute(0, 3, 1, 2), feel))
         if self.config.loss == "mse":
-            return torch.clamp(outputs.mean(0) if outputs.ndim == 3 else outputs, -1.0, 1.0)
-        return _action_from_keys(self.odds(outputs).mean(0))
+            return torch.clamp(outputs, -1.0, 1.0)
+        return _action_from_keys(self.odds(outputs))
 
     def standardised(self, view: Tensor, feel: Tensor) -> tuple[Tensor, Tensor]:
         view = (view.float() - self.view_mean) / self.view_spread
         return view, (feel - self.feel_mean) / self.feel_spread
 
     def outputs(self, view: Tensor, feel: Tensor) -> Tensor:
-        """Of standardised inputs, with shape (members, n, outputs)."""
+        """From standardised inputs: the action itself, or the logits of the keys."""
         inputs = (view, feel) if self.config.sensor.is_picture else (torch.cat([view, feel], 1),)
         outputs: Tensor = self.body(*inputs)
         if self.config.model == "own" and outputs.shape != (len(view), 2):
             raise UserError(f"The module must give shape (n, 2), and gave {tuple(outputs.shape)}.")
-        return outputs if outputs.ndim == 3 else outputs[None]
+        return outputs
 
     @staticmethod
     def odds(outputs: Tensor) -> Tensor:
-        """With the loss `nll`: the odds of the keys -1, 0 and 1, as (members, n, axis, key)."""
-        return outputs.reshape(-1, outputs.shape[1], 2, 3).softmax(-1)
+        """With the loss `nll`: the odds of the keys -1, 0 and 1, as (n, axis, key)."""
+        return outputs.reshape(-1, 2, 3).softmax(-1)
 
     def scale_to(self, seen: Observation) -> None:
         """Standardise by these observations and their mirror images."""
@@ -139,10 +122,8 @@ class PolicyModule(nn.Module):
         return {self.stored_name(k): v.detach().cpu().float().numpy().copy() for k, v in found}
 
     def load(self, weights: Weights) -> None:
-        """Take a stored round's weights. An ensemble of another size gives its first member."""
         for key, tensor in self.state_dict().items():
-            values = torch.tensor(weights[self.stored_name(key)])
-            tensor.copy_(values[:1] if values.numel() > tensor.numel() else values)
+            tensor.copy_(torch.tensor(weights[self.stored_name(key)]))
 
 
 def _action_from_keys(odds: Tensor) -> Tensor:
@@ -152,6 +133,7 @@ def _action_from_keys(odds: Tensor) -> Tensor:
     There the lesser side's odds go over to the greater side.
     """
     minus, plus = odds[:, :, 0], odds[:, :, 2]
-    lesser, (low, high) = torch.minimum(minus, plus), FORK_ODDS
-    moved = ((lesser - low) / (high - low)).clamp(0.0, 1.0) * lesser * torch.tensor([2.0, 0.0])
-    return torch.where(plus < minus, plus - minus - moved, plus - minus + moved)
+    mean, lesser, (low, high) = plus - minus, torch.minimum(minus, plus), FORK_ODDS
+    # How much of both sides' odds moves over. Only the steering has forks.
+    moved = (lesser - low).clamp(0.0, high - low) * lesser * torch.tensor([2 / (high - low), 0.0])
+    return mean + torch.where(mean < 0, -moved, moved)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +12,25 @@ from torch import Tensor, nn
 
 from corrigo.errors import UserError
 from corrigo.learn.data.dataset import Samples
-from corrigo.learn.training.models import PolicyModule
+from corrigo.learn.training.models import Network, PolicyModule
 from corrigo.names import Device
-from corrigo.run.exam import Report, part_of, silent
+from corrigo.run.exam import Report, silent
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.store import Weights
+from corrigo.world.sensors.base import Observation
 
 HELD_OUT_SHARE = 0.15
+VALIDATED_AFTER = 0.35
+"""This share of the steps."""
+NOISE = 0.03
+"""On every input, in standard deviations of that input."""
+CORRELATED_NOISE = 3.0
+"""On the inputs that repeat the last action, such as the yaw rate.
+
+In a demonstration they predict the next action best, so a clone would learn to turn only once it is
+already turning.
+"""
+WHITENING_FLOOR = 0.03
 FEW_ROWS = 1600
 WARM_UP_STEPS = 20
 ROWS_AT_ONCE = 4096
@@ -29,30 +41,19 @@ KEYS = (-1.0, 0.0, 1.0)
 
 @dataclass(frozen=True)
 class Hyperparameters:
-    steps: int = 1000
-    """Of each of the two passes. It does not grow with the data, so nor does the wait."""
+    steps: int = 1200
+    """It does not grow with the data, so nor does the wait."""
     batch: int = 256
     learning_rate: float = 0.007
     weight_decay: tuple[float, float] = (0.02, 0.6)
     """With plenty of rows, and with few, which would otherwise be learnt by heart."""
-    members: int = 1
     first_gain: float = 1.0
     """The first weights are multiplied by this."""
-    noise: float = 0.03
-    """On every input, in standard deviations of that input."""
-    correlated_noise: float = 3.0
-    """On the inputs that repeat the last action, such as the yaw rate.
-
-    In a demonstration they predict the next action best, so a clone would learn to turn only once
-    it is already turning.
-    """
-
-    def plain(self) -> "Hyperparameters":
-        return replace(self, members=1, noise=0.0, correlated_noise=0.0)
 
 
-FOR_VECTORS = Hyperparameters()
-FOR_PICTURES = Hyperparameters(batch=128, learning_rate=0.002, weight_decay=(0.02, 0.02))
+FOR_VECTORS = Hyperparameters(learning_rate=0.02, first_gain=2.0)
+FOR_PICTURES = Hyperparameters(2000, 128, 0.002, (0.02, 0.02))
+FOR_OWN_MODULES = Hyperparameters(2000)
 
 
 class Fit(NamedTuple):
@@ -62,16 +63,16 @@ class Fit(NamedTuple):
 
 
 def defaults_for(config: PolicyConfig) -> Hyperparameters:
-    return FOR_PICTURES if config.sensor.is_picture else FOR_VECTORS
+    if config.sensor.is_picture:
+        return FOR_PICTURES
+    return FOR_OWN_MODULES if config.model == "own" else FOR_VECTORS
 
 
-def new_module(
-    config: PolicyConfig, seed: int, own: nn.Module | None = None, members: int = 1
-) -> PolicyModule:
+def new_module(config: PolicyConfig, seed: int, own: nn.Module | None = None) -> PolicyModule:
     """An untrained policy. The seed also fixes the training that follows, and any dropout."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
-    return PolicyModule(config, own, members)
+    return PolicyModule(config, own)
 
 
 def fit(
@@ -85,20 +86,39 @@ def fit(
 ) -> Fit:
     """Train from scratch. The same seed and samples give the same weights.
 
-    The first pass leaves some stretches out, and the validation loss is measured on them. The
-    second takes them in, because in a single lap a stretch may be the only sight of a bend.
+    Some stretches are left out of the first steps, and the validation loss is measured on them.
+    Then they are taken in, because in a single lap a stretch may be the only sight of a bend.
     """
     hyper, rng = hyper or defaults_for(config), np.random.default_rng(seed)
-    module = new_module(config, seed, own, hyper.members)
-    module.scale_to(samples.seen)
-    for weight in module.parameters():
+    module = new_module(config, seed, own)
+    module.scale_to(Observation(samples.views[samples.taught], samples.feels[samples.taught]))
+    trained = [
+        weight for weight in module.to(pick_device(device)).parameters() if weight.requires_grad
+    ]
+    for weight in trained:
         weight.data *= hyper.first_gain
-    batches = _Batches(module.to(pick_device(device)), samples, hyper)
-    held = held_out(samples.stretches, seed)
-    _descend(batches, samples.weights * ~held, hyper, rng, part_of(report, 0, 2))
-    validated = np.flatnonzero(held & samples.taught)
+    least, most = hyper.weight_decay
+    decay = max(least, most * min(FEW_ROWS / len(samples), 1.0))
+    optimiser = torch.optim.AdamW(trained, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+    batches, held = _Batches(module, samples), held_out(samples.stretches, seed)
+
+    def descend(steps: range, chances: NDArray[np.float64]) -> None:
+        rows = rng.choice(len(chances), (len(steps), hyper.batch), p=chances / chances.sum())
+        for step, loss in zip(steps, batches.losses(rows), strict=True):
+            ramp = min((step + 1) / WARM_UP_STEPS, 1 - step / hyper.steps)
+            optimiser.param_groups[0]["lr"] = hyper.learning_rate * ramp
+            for weight in trained:
+                weight.grad = None
+            torch.autograd.backward(loss)
+            optimiser.step()
+            if step % 50 == 0:
+                report(step / hyper.steps)
+
+    validated, at_step = np.flatnonzero(held & samples.taught), int(VALIDATED_AFTER * hyper.steps)
+    descend(range(at_step), samples.weights * ~held)
     validation_loss = batches.mean_loss(validated) if len(validated) else None
-    _descend(batches, samples.weights, hyper, rng, part_of(report, 1, 2))
+    descend(range(at_step, hyper.steps), samples.weights)
+    batches.fold_whitening()
     return Fit(module.weights(), validation_loss)
 
 
@@ -127,17 +147,28 @@ def warm_up() -> None:
 class _Batches:
     """A module with its samples. Pictures stay bytes until their batch is drawn, to save memory."""
 
-    def __init__(self, module: PolicyModule, samples: Samples, hyper: Hyperparameters) -> None:
+    def __init__(self, module: PolicyModule, samples: Samples) -> None:
         def tensor(values: object) -> Tensor:
             return torch.as_tensor(values, device=module.view_mean.device)
 
-        sensor, vehicle = module.config.sensor, module.config.vehicle
+        sensor, vehicle, aids = module.config.sensor, module.config.vehicle, samples.aids
         self.module, self._tensor, self._mirrored = module, tensor, samples.mirrored
         self._data = [*map(tensor, (samples.views, samples.feels, samples.labels))]
         self._feel_mirror, self._keys = tensor(sensor.feel_mirror(vehicle)), tensor(KEYS)
-        self._view_noise = 0.0 if sensor.is_picture else hyper.noise
+        self._view_noise = NOISE * (aids.noise and not sensor.is_picture)
         correlated = tensor(sensor.action_correlated(vehicle))
-        self._feel_noise = hyper.noise + hyper.correlated_noise * correlated
+        self._feel_noise = (NOISE + CORRELATED_NOISE * correlated) * aids.noise
+        self._whitening: Tensor | None = None
+        if aids.whitening and isinstance(module.body, Network) and not sensor.is_picture:
+            views = module.standardised(*self._data[:2])[0].cpu()
+            variances, axes = torch.linalg.eigh(torch.cat([views, views.flip(-1)]).T.cov())
+            self._whitening = tensor(axes * (variances + WHITENING_FLOOR).rsqrt() @ axes.T)
+
+    def fold_whitening(self) -> None:
+        """Whitening is linear, so the trained first layer can do it, and the graph need not."""
+        if self._whitening is not None and isinstance(self.module.body, Network):
+            on_view = self.module.body.dense[0].weight.data[:, : len(self._whitening)]
+            on_view[:] = on_view @ self._whitening
 
     def losses(self, batches: NDArray[np.int64]) -> Iterator[Tensor]:
         """The loss on each batch of rows in turn, with some mirrored and noise on the inputs."""
@@ -152,6 +183,7 @@ class _Batches:
             views, feels = self.module.standardised(views, feels)
             if self._view_noise:
                 views += self._view_noise * torch.randn_like(views)
+            views = self._whitened(views)
             feels += self._feel_noise * torch.randn_like(feels)
             targets, known = self._targets(labels)
             yield from map(self._loss, views, feels, targets, known / known.sum((1, 2), True))
@@ -163,9 +195,13 @@ class _Batches:
         for part in np.array_split(rows, len(rows) // ROWS_AT_ONCE + 1):
             views, feels, labels = self._rows(part)
             targets, known = self._targets(labels)
-            total += float(self._loss(*self.module.standardised(views, feels), targets, known))
+            views, feels = self.module.standardised(views, feels)
+            total += float(self._loss(self._whitened(views), feels, targets, known))
             count += float(known.sum())
         return total / count
+
+    def _whitened(self, views: Tensor) -> Tensor:
+        return views if self._whitening is None else views @ self._whitening
 
     def _rows(self, rows: NDArray[np.int64]) -> list[Tensor]:
         at = self._tensor(rows.ravel())
@@ -180,34 +216,8 @@ class _Batches:
         return (1 - (labels[..., None] - self._keys).abs()).clamp(min=0), known
 
     def _loss(self, views: Tensor, feels: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-        """The weighted sum over rows and axes, as a mean over the members."""
+        """The weighted sum over rows and axes."""
         outputs = self.module.outputs(views, feels)
-        weights = weights / len(outputs)
         if self.module.config.loss == "mse":
             return ((outputs - targets).square() * weights).sum()
-        return (
-            outputs.view(-1, *targets.shape).log_softmax(-1) * (targets * -weights[..., None])
-        ).sum()
-
-
-def _descend(
-    batches: _Batches,
-    chances: NDArray[np.float64],
-    hyper: Hyperparameters,
-    rng: np.random.Generator,
-    report: Report,
-) -> None:
-    least, most = hyper.weight_decay
-    trained = [weight for weight in batches.module.parameters() if weight.requires_grad]
-    decay = max(least, most * min(FEW_ROWS / len(chances), 1.0))
-    optimiser = torch.optim.AdamW(trained, weight_decay=decay, fused=True)
-    rows = rng.choice(len(chances), (hyper.steps, hyper.batch), p=chances / chances.sum())
-    for step, loss in enumerate(batches.losses(rows)):
-        ramp = min((step + 1) / WARM_UP_STEPS, 1 - step / hyper.steps)
-        optimiser.param_groups[0]["lr"] = hyper.learning_rate * ramp
-        for weight in trained:
-            weight.grad = None
-        torch.autograd.backward(loss)
-        optimiser.step()
-        if step % 50 == 0:
-            report(step / hyper.steps)
+        return (outputs.view(targets.shape).log_softmax(-1) * (targets * -weights[..., None])).sum()

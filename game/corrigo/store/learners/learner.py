@@ -74,6 +74,10 @@ class Learner(Struct, frozen=True, kw_only=True):
         return [name for name in self.recordings if name not in self.dropped]
 
     @property
+    def teacher_seconds(self) -> float:
+        return self.rounds[-1].teacher_seconds if self.rounds else 0.0
+
+    @property
     def newest(self) -> Round | None:
         """The round that teaching continues from: the last, unless the person went back."""
         return self.rounds[(self.chosen or 0) - 1] if self.rounds else None

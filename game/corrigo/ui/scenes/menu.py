@@ -42,7 +42,7 @@ CARD = 290
 class Menu(Backdrop):
     def __init__(self, app: App, setup: Setup) -> None:
         self._app, self._setup = app, replace(setup, pinned=None)
-        self._other_track: str | Track = "random:1" if setup.track.name in BUILT_IN else setup.track
+        self._other_track: str | Track = "wild:1" if setup.track.name in BUILT_IN else setup.track
         self._catalog = Catalog(app.home.tracks)
         self._track_at = BUILT_IN.index(setup.track.name) if setup.track.name in BUILT_IN else -1
         self._learner: Learner | None = None
@@ -194,14 +194,16 @@ class Menu(Backdrop):
 
     def _ask_track(self) -> None:
         def load(name: str) -> None:
-            typed = f"random:{name}" if name.isdecimal() else str(typed_path(name))
+            typed = f"wild:{name}" if name.isdecimal() else str(typed_path(name))
             self._other_track, self._track_at = (
                 self._catalog.find(typed, self._vehicle.terrain).track,
                 -1,
             )
             self._go_to(self._other_track)
 
-        text = "Type a number for a random track, or the path of a track file."
+        text = (
+            "Type a number for a wild track, random:7 for a plain one, or the path of a track file."
+        )
         self._app.push(Prompt(self._app, "Track", text, str(secrets.randbelow(1000)), load))
 
     def _change(self, store: LearnerStore, config: PolicyConfig, track: Track) -> None:

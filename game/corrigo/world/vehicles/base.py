@@ -1,16 +1,20 @@
 """What a vehicle is. Whatever differs between vehicles is asked of one of these."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
 
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from corrigo.tracks.terrain import Terrain
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.planning import SpeedPlan
 from corrigo.world.state import Action, State, Surroundings
+
+DISPLACED_M, DISPLACED_RAD = 0.9, 0.09
 
 Vector = tuple[float, float]
 Paint = Literal["body", "shade", "tint", "glass", "metal", "faint", "black", "white", "warning"]
@@ -108,6 +112,27 @@ class Vehicle:
     @abstractmethod
     def expert(self, track: Track, effort: float) -> Controller:
         """`effort` scales its speed."""
+
+    def displaced(self, state: State, noise: Sequence[float], speed_share: float) -> State:
+        """A nearby state, for recovery labels. `noise` is four standard normal values."""
+        side_m, turn = DISPLACED_M * self.terrain.size * noise[0], DISPLACED_RAD * noise[1]
+        cos, sin = math.cos(turn) * speed_share, math.sin(turn) * speed_share
+        return replace(
+            state,
+            x=state.x - side_m * math.sin(state.angle),
+            y=state.y + side_m * math.cos(state.angle),
+            angle=state.angle + turn,
+            vx=state.vx * cos - state.vy * sin,
+            vy=state.vx * sin + state.vy * cos,
+            spin=state.spin * speed_share,
+        )
+
+    def pursue(self, state: State, target: Vector, speed: float) -> Vector | None:
+        """The action, not yet clipped, that makes for a point at a speed. It knows no track.
+
+        Recovery labels use it to lead back to the teacher's path. With None there are none.
+        """
+        return None
 
     def rest_angle(self, heading: float) -> float:
         """Its angle as it stands on a track that runs along `heading`."""

@@ -18,6 +18,7 @@ from corrigo.world.vehicles.base import Paint, Vector, Vehicle, Words
 CRAWL_MPS = 4.0
 SKID_FROM_MPS = 0.9
 GEAR_MPS = 9.0
+RECOVERY_PEDAL_PER_MPS = 0.25
 
 # The expert's settings.
 CORNERING_SHARE = 0.8
@@ -131,6 +132,12 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
         side_wind = around.wind[1] * cos - around.wind[0] * sin - side
         across = across * share + self.side_drag_per_s * side_wind / around.mass
         return along * cos - across * sin, along * sin + across * cos, turn
+
+    def pursue(self, state: State, target: Vector, speed: float) -> Vector:
+        dx, dy = target[0] - state.x, target[1] - state.y
+        curvature = 2 * math.sin(math.atan2(dy, dx) - state.angle) / max(math.hypot(dx, dy), 1.0)
+        steering = math.atan(curvature * self.wheelbase_m) / self.lock_at(state.speed)
+        return steering, RECOVERY_PEDAL_PER_MPS * (speed - state.speed)
 
     def sprite(self, state: State) -> Iterator[tuple[ArrayLike, Paint]]:
         half = np.array([self.length_m, self.width_m]) / 2

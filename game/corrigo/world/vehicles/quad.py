@@ -1,11 +1,12 @@
 """A quadcopter seen from the side: two rotors under gravity, and a loop that holds its tilt."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from corrigo.tracks.terrain import CAVE
@@ -14,6 +15,9 @@ from corrigo.world.gates import next_gate
 from corrigo.world.planning import SpeedPlan, slow_at_obstacles, wanted_offset
 from corrigo.world.state import GRAVITY_MPS2, Action, Size, State, Surroundings, clip, placed
 from corrigo.world.vehicles.base import Paint, Vector, Vehicle, Words
+
+DISPLACED_M, DISPLACED_MPS = 0.45, 0.5
+RECOVERY_PER_S = 2.0
 
 # The expert's settings.
 TOP_SPEED_MPS = 5.2
@@ -124,6 +128,25 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
             thrust * math.cos(angle) + drag * (around.wind[1] - velocity[1]) - GRAVITY_MPS2,
             (right - left) * each * self.arm_m / self.gyration_m**2,
         )
+
+    def displaced(self, state: State, noise: Sequence[float], speed_share: float) -> State:
+        """It can be off in any direction, and drifting in any."""
+        return replace(
+            state,
+            x=state.x + DISPLACED_M * noise[0],
+            y=state.y + DISPLACED_M * noise[1],
+            vx=state.vx * speed_share + DISPLACED_MPS * noise[2],
+            vy=state.vy * speed_share + DISPLACED_MPS * noise[3],
+        )
+
+    def pursue(self, state: State, target: Vector, speed: float) -> Vector:
+        bearing = math.atan2(target[1] - state.y, target[0] - state.x)
+        vx, vy = speed * math.cos(bearing), speed * math.sin(bearing)
+        ax, ay = (
+            RECOVERY_PER_S * (wanted - now) + self.drag_per_s * now
+            for wanted, now in ((vx, state.vx), (vy, state.vy))
+        )
+        return -ax / GRAVITY_MPS2 / self.max_tilt_rad, ay / GRAVITY_MPS2 / self.climb_g
 
     def sprite(self, state: State) -> Iterator[tuple[ArrayLike, Paint]]:
         top, half = self.width_m / 2, self.length_m / 2

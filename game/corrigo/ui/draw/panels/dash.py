@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from corrigo.learn.analysis.troubles import Practice
 from corrigo.learn.data.timeline import Timeline
 from corrigo.learn.live import Live
 from corrigo.learn.methods.ask import QueryGate
@@ -24,10 +25,13 @@ class Dash:
     teacher: str = PERSON
     only_labels: bool = False
     calling: bool = False
+    practice: Sequence[Lap] = ()
+    """During a short clip, the laps that this round drove alone. The rates are theirs."""
 
     @classmethod
     def of_run(cls, live: Live) -> "Dash":
-        run = live.run
+        run, episode = live.run, live.session.episode
+        is_clip = episode and episode.title and isinstance(live.plan, Practice)
         return cls(
             run.state,
             run.last,
@@ -36,6 +40,7 @@ class Dash:
             has_teacher=bool(run.teacher_name),
             only_labels=live.method.recorded_as == "dagger",
             calling=isinstance(run.foresight, QueryGate) and run.foresight.calling,
+            practice=live.plan.laps if is_clip else (),
         )
 
     @classmethod
@@ -61,6 +66,6 @@ class Dash:
         return INK.learner.mix(INK.person, max(self.control))
 
     def recent_rate(self, kind: str) -> str:
-        """Per lap, over the last three finished laps."""
-        laps = self.laps[-4:-1]
+        """Per lap, over the practice laps or else the last three finished laps."""
+        laps = self.practice or self.laps[-4:-1]
         return f"{fmean(lap.counts[kind] for lap in laps):.1f}" if laps else "–"

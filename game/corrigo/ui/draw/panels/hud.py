@@ -89,18 +89,20 @@ class Heading(NamedTuple):
 
 
 def _per_lap(canvas: Canvas, box: Box, dash: Dash) -> None:
-    kinds = [*COUNTED][: 2 + dash.has_learner * (1 + dash.has_teacher)]
+    kinds = [*COUNTED][: 2 + dash.has_learner * (1 + (dash.has_teacher and not dash.practice))]
     left, right = box.x + 14, box.right - 14
     canvas.panel(box._replace(height=38 + 42 * len(kinds)))
-    canvas.text("This lap", (left, box.y + 18), 13, INK.muted)
-    canvas.text("Each lap", (left + 106, box.y + 18), 13, INK.muted)
+    canvas.text("Here" if dash.practice else "This lap", (left, box.y + 18), 13, INK.muted)
+    canvas.text(
+        "Laps alone" if dash.practice else "Each lap", (left + 106, box.y + 18), 13, INK.muted
+    )
     canvas.text("Per lap", (right, box.y + 18), 13, INK.muted, "right")
     for row, kind in enumerate(kinds):
         y, now = box.y + 52 + 42 * row, dash.laps[-1].counts[kind]
         colour = INK.person if kind == "takeover" else INK.danger
         canvas.text(str(now), (left + 11, y), 22, colour if now else INK.text, "centre", bold=True)
         canvas.text(COUNTED[kind], (left + 29, y + 1), 16)
-        counts = [lap.counts[kind] for lap in dash.laps[-LAPS_SHOWN - 1 : -1]]
+        counts = [lap.counts[kind] for lap in (dash.practice or dash.laps[:-1])[-LAPS_SHOWN:]]
         canvas.bar(Box(left + 106, y + 14, 9 * LAPS_SHOWN - 2, 1), INK.faint)
         for i, count in enumerate(counts):
             height = max(2.0, 28 * count / max(3, *counts))

@@ -1,7 +1,7 @@
 """Words over a run: what holds it up, and a lesson's goal."""
 
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.theme import INK
+from corrigo.ui.draw.theme import INK, Colour
 
 WIDTH = 520
 
@@ -28,3 +28,11 @@ def draw_goal(canvas: Canvas, goal: str, done: float, tip: str) -> None:
         pill = Box((canvas.width - width) / 2, box.bottom + 6, width, 34)
         canvas.panel(pill, INK.text, 0.95, 17)
         canvas.text(tip, pill.centre, 19, INK.panel, "centre")
+
+
+def draw_sign(canvas: Canvas, words: str, colour: Colour) -> None:
+    """A few large words, just behind the vehicle, which must be taken in at a glance."""
+    width = canvas.measure(words, 30, True) + 44
+    box = Box((canvas.width - width) / 2, canvas.height - 150, width, 50)
+    canvas.panel(box, colour, 1, 14)
+    canvas.text(words, box.centre, 30, INK.panel, "centre", bold=True)

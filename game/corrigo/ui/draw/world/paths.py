@@ -28,7 +28,13 @@ def draw_intentions(canvas: Canvas, view: View, live: Live) -> None:
     run, foresight = live.run, live.run.foresight
     if foresight and foresight.path:
         path = [(state.x, state.y) for state in foresight.path]
-        draw_path(canvas, view, path, INK.learner, foresight.failure is not None)
+        draw_path(
+            canvas,
+            view,
+            path,
+            INK.danger if foresight.trouble else INK.learner,
+            bool(foresight.failure),
+        )
     last = run.last
     if (
         live.method.recorded_as == "dagger"

@@ -13,8 +13,10 @@ from corrigo.career.steps import Go
 from corrigo.errors import UserError
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.live import Live, Setup
+from corrigo.learn.methods.takeover import Takeover
 from corrigo.learn.modes import play_mode, play_modes
 from corrigo.learn.worker import Job
+from corrigo.run.control import Handover
 from corrigo.run.loop import REWIND_WAIT_S
 from corrigo.store.lines import Called, Failed, Lapped, Line, Rewound, Tick
 from corrigo.store.progress import Place, progress_file
@@ -30,6 +32,7 @@ from corrigo.ui.draw.theme import INK
 from corrigo.ui.draw.world.paths import draw_intentions
 from corrigo.ui.pacer import Pacer
 from corrigo.ui.scenes.cards import Card, action_card
+from corrigo.ui.scenes.driving.cues import CueSigns
 from corrigo.ui.scenes.driving.overlays import Overlays
 from corrigo.ui.scenes.options.settings import settings_card
 from corrigo.ui.widgets import ENTER, Hint, Row, choose_by_key, hint_bar, keyed
@@ -58,7 +61,7 @@ class Drive(Scene):
     def __init__(self, app: App, setup: Setup, mode: str, lesson: LessonRun | None = None) -> None:
         self._app, self._lesson, self.mode, self._play = app, lesson, mode, play_mode(mode)[0]
         self._setup, self._overlays = replace(setup, pinned=None, start=None), Overlays(app)
-        self._tip, self._tip_left_s = "", 0.0
+        self._tip, self._tip_left_s, self._signs = "", 0.0, CueSigns(app)
         self._enter(app.live(mode, setup))
         self._first_lap = mode == "record" and not self.live.learner.rounds and not lesson
         app.controls.stick_sets_throttle = setup.config.vehicle.terrain.side_view
@@ -105,7 +108,10 @@ class Drive(Scene):
                 app.toast("The erased labels are back.")
 
         actions = {"R": Row("Restart", self._start_over), **self._overlays.actions(live)}
-        if episode and episode.ends_at_failure:
+        if isinstance(live.method, Takeover):
+            label, whole = "Whole laps, or cuts to its troubles", not live.method.whole_laps
+            actions["L"] = Row(label, partial(app.change_settings, whole_laps=whole))
+        if episode and episode.ends_at_failure and isinstance(live.run.rule, Handover):
             actions["R"] = Row("Try again", live.give_up)
         elif episode and live.run.ticks and live.run.teacher_name:
             actions["B"] = Row("Put me back on the track", live.run.put_back)
@@ -125,7 +131,8 @@ class Drive(Scene):
             app.push(Card("It cannot go on", live.problem, self._leaving_rows, self._leave, DEAF_S))
         elif self._settings_have_changed():
             live.close()
-            self._enter(app.live(self.mode, replace(self._setup, start=live.run.state)))
+            start = None if live.method.prepares else live.run.state
+            self._enter(app.live(self.mode, replace(self._setup, start=start)))
         elif lesson and (live.finished or lesson.go.done(live) >= 1):
             lesson.then()
         elif live.finished and not live.job:
@@ -136,7 +143,9 @@ class Drive(Scene):
             self._drive(dt)
         if self.pacer.run is not self.live.run:
             self._show_run()
+            app.fade_in()
         self._overlays.update(self.live)
+        self._signs.update(self.live, dt)
         self.pacer.animate(dt)
 
     def idle(self, dt: float) -> None:
@@ -172,7 +181,7 @@ class Drive(Scene):
         live, settings = self.live, self._app.settings
         delayed = live.method.recorded_as == "dagger"
         new_delay = delayed and live.session.teacher.label_delay_ms != settings.reaction_ms
-        return new_delay or live.method != self._setup.method(self.mode, settings)
+        return new_delay or live.method != live.method.from_settings(settings)
 
     def before_leaving(self) -> None:
         self.live.learn()
@@ -218,17 +227,18 @@ class Drive(Scene):
         if notice := self._notice():
             draw_notice(canvas, *notice, live.job.progress if live.job and not live.ready else None)
         elif episode and episode.caption:
-            draw_goal(canvas, episode.caption, live.run.seconds / episode.seconds, "")
+            draw_goal(canvas, episode.caption, episode.done, "")
         elif self._lesson:
             go = self._lesson.go
             draw_goal(canvas, go.goal, go.done(live), self._tip.format_map(canvas.key_names))
+        if not notice:
+            self._signs.draw(canvas)
         hint_bar(canvas, [*self._hints(), ("Tab", "more"), ("Esc", "pause")])
 
     def _heading(self, dash: Dash) -> Heading:
         live, episode = self.live, self.live.session.episode
         if episode and episode.title:
-            done = live.run.seconds / episode.seconds
-            return Heading(episode.title, "", done, self._play.title, live.track.name)
+            return Heading(episode.title, "", episode.done, self._play.title, live.track.name)
         return Heading.of_lap(dash, live.run.referee.laps % 1, self._play.title, live.track.name)
 
     def _worded(self, text: str) -> str:
@@ -239,8 +249,8 @@ class Drive(Scene):
             [(keys, self._worded(does)) for keys, does in self._play.hints],
             self._play.then,
         )
-        if self._setup.options.get("axes") == 1:
-            hints = [("← →", "take the steering"), ("rewind", "rewind")]
+        if isinstance(self.live.method, Takeover):
+            hints.append(("L", "cut to trouble" if self.live.method.whole_laps else "whole laps"))
         return hints + ([("Enter", play_mode(then)[0].title)] if self._can(then) else [])
 
     def _notice(self) -> tuple[str, str] | None:
@@ -267,11 +277,12 @@ class Drive(Scene):
             self._remember()
         elif isinstance(line, Failed) and live.ready:
             alone = live.run.last and not any(live.run.last.control)
+            cut = live.session.episode and live.session.episode.ends_at_failure
             advice = {
                 "watch": "" if self._lesson else " Press Enter to correct it.",
                 "correct": f" Press {app.canvas.key_names.get('rewind')} to rewind and save it.",
             }.get(self.mode, "")
-            app.toast(FAILED[line.kind] + (advice if alone else ""), INK.danger, 2.5)
+            app.toast(FAILED[line.kind] + (advice if alone and not cut else ""), INK.danger, 2.5)
             app.sound.play(line.kind)
         elif isinstance(line, Called) and line.on:
             app.sound.play("call")
@@ -300,7 +311,7 @@ class Drive(Scene):
         live, terrain = self.live, self._setup.config.vehicle.terrain
 
         def go_abroad() -> None:
-            names = (f"random:{self._app.next_seed() % 1000}" for _ in range(NEW_TRACKS))
+            names = (f"wild:{self._app.next_seed() % 1000}" for _ in range(NEW_TRACKS))
             more = tuple(load_track(name, terrain) for name in names)
             self._app.play(replace(self._setup, more_tracks=more), self.mode)
 

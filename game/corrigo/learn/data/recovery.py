@@ -1,0 +1,86 @@
+"""Recovery labels: what the teacher would have done a little to the side of where they were.
+
+A demonstration shows one line, and not how to get back to it. So each labelled state is sensed
+again from a displaced pose. Its label is the teacher's action there, plus the extra that pure
+pursuit needs from the displaced pose to rejoin the path that was really driven. Only that path is
+used, and never the centre line or the expert. The idea is ALVINN's (Pomerleau, 1991).
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from msgspec.structs import replace
+
+from corrigo.learn.data.trajectory import Rows, Trajectory
+from corrigo.tracks.track import Floats
+from corrigo.world.sensors.base import Observation, stacked
+from corrigo.world.state import State, ticks
+from corrigo.world.vehicles.base import Vector
+
+BLOCK_TICKS = 256
+POSES_A_TICK = 2
+AHEAD_S, AHEAD_M = 0.3, 3.0
+"""The point to rejoin is this much time at its speed, plus these metres, along the path."""
+PATH_S = 3.0
+SPEED_SPREAD = 0.1
+SLOWED_SHARE = 0.12
+"""These poses go at anything from rest to full speed, which teaches a learner to pull away."""
+
+
+class Displaced(NamedTuple):
+    """A row for each displaced pose."""
+
+    seen: Observation
+    ticks: Rows
+    extra: Floats
+    """What to add to that tick's action."""
+
+
+_kept = WeakKeyDictionary[Trajectory, dict[int, tuple[int, Displaced | None]]]()
+"""By block, with the tick up to which the path had been read."""
+
+
+def displaced(trajectory: Trajectory, block: int) -> Displaced | None:
+    """The poses for one block of ticks. They depend on the recording alone, and are made once."""
+    kept, first = _kept.setdefault(trajectory, {}), block * BLOCK_TICKS
+    end = min(first + BLOCK_TICKS + ticks(PATH_S), trajectory.labels.ticks)
+    if block not in kept or kept[block][0] != end:
+        kept[block] = end, _displace(trajectory, first, end)
+    return kept[block][1]
+
+
+def _displace(trajectory: Trajectory, first: int, end: int) -> Displaced | None:
+    track, sensor = trajectory.track, trajectory.config.sensor
+    vehicle, poses = trajectory.recording.header.vehicle, 1 if sensor.is_picture else POSES_A_TICK
+    states = [trajectory.state(tick) for tick in range(first, end)]
+    stretches = trajectory.columns("stretch", first=first, end=end)[:, 0]
+    rng, seen, rows, extra = np.random.default_rng([states[0].seed, first]), [], [], []
+    for i, state in enumerate(states[:BLOCK_TICKS]):
+        unbroken = min(i + ticks(PATH_S), int(stretches.searchsorted(stretches[i], "right")))
+        target = _along(states[i:unbroken], AHEAD_S * state.speed + AHEAD_M * vehicle.terrain.size)
+        usual = vehicle.pursue(state, target, state.speed)
+        for *noise, faster in rng.standard_normal((poses, 5)).tolist():
+            slowed = rng.random() < SLOWED_SHARE
+            share = max(rng.uniform(-0.3, 1), 0.0) if slowed else 1 + SPEED_SPREAD * faster
+            moved = vehicle.displaced(state, noise, share)
+            needed = vehicle.pursue(moved, target, state.speed)
+            progress, offset = track.locate(moved.x, moved.y, moved.progress)
+            on_track = abs(offset) + vehicle.width_m / 2 < track.half_width_at(progress)
+            if usual and needed and on_track:
+                seen.append(sensor.observe(track, vehicle, replace(moved, progress=progress)))
+                rows.append(first + i)
+                extra.append((needed[0] - usual[0], needed[1] - usual[1]))
+    return Displaced(stacked(seen), np.array(rows), np.array(extra)) if rows else None
+
+
+def _along(path: Sequence[State], distance_m: float) -> Vector:
+    """The path's first point that is this far away. A path that ends sooner goes straight on."""
+    for state in path[::2]:
+        if (gone_m := math.hypot(state.x - path[0].x, state.y - path[0].y)) >= distance_m:
+            return state.x, state.y
+    course = math.atan2(state.vy, state.vx) if state.speed > 0.5 else state.angle
+    left_m = distance_m - gone_m
+    return state.x + left_m * math.cos(course), state.y + left_m * math.sin(course)

@@ -1,0 +1,61 @@
+"""The signs and sounds that tell a person when to act: warnings, a drill's handover, a save."""
+
+from corrigo.learn.live import Live
+from corrigo.learn.methods.base import Episode
+from corrigo.run.control import Handover
+from corrigo.ui.app import App
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.panels.notices import draw_sign
+from corrigo.ui.draw.theme import INK, Colour
+from corrigo.ui.sound import Effect
+from corrigo.world.state import ticks
+
+WARNINGS = {
+    "steering": "Trouble ahead: {steer}!",
+    "speed": "Too fast: slow it down!",
+    "stuck": "It is stuck: get it going!",
+}
+SHOWN_S = 0.8
+
+
+class CueSigns:
+    def __init__(self, app: App) -> None:
+        self._app, self._saved_for_s = app, 0.0
+        self._episode: Episode | None = None
+        self._sign: tuple[str, Colour] | None = None
+
+    def update(self, live: Live, dt: float) -> None:
+        last, self._episode = self._episode, live.session.episode
+        self._saved_for_s -= dt
+        if last and last is not self._episode and _was_saved(last):
+            self._saved_for_s = SHOWN_S / 2
+            self._app.sound.play("saved")
+        sign, sound = self._wanted(live)
+        if sound and sign and not (self._sign and self._sign[1] == sign[1]):
+            self._app.sound.play(sound)
+        self._sign = sign
+
+    def draw(self, canvas: Canvas) -> None:
+        if self._sign:
+            draw_sign(canvas, *self._sign)
+
+    def _wanted(self, live: Live) -> tuple[tuple[str, Colour] | None, Effect | None]:
+        run, rule = live.run, live.run.rule
+        if self._saved_for_s > 0:
+            return ("Through!", INK.good), None
+        if isinstance(rule, Handover) and rule.ticks_left >= 0:
+            return ("Get ready…", INK.learner), "count"
+        if isinstance(rule, Handover) and rule.ticks_left > -ticks(SHOWN_S):
+            return ("GO! Your turn", INK.person), "go"
+        if live.method.recorded_as == "correct" and run.foresight and run.foresight.cause:
+            words = WARNINGS[run.foresight.cause].format_map(run.world.vehicle.words._asdict())
+            return (words, INK.danger), "warn"
+        return None, None
+
+
+def _was_saved(episode: Episode) -> bool:
+    """Whether the person brought the vehicle past a trouble."""
+    run = episode.run
+    helped = any(lap.counts["takeover"] for lap in (*run.referee.finished, run.referee.lap))
+    passed = run.state.progress > episode.past_m and not (episode.failed or run.failures)
+    return bool(episode.caption) and helped and passed
