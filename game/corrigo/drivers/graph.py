@@ -24,9 +24,14 @@ _PLAIN_ATTRIBUTES = {
 }
 
 
-def shipped_graph(config: PolicyConfig) -> Path:
+def is_aligned(weights: Weights) -> bool:
+    """Whether these are the weights of a `learn.training.alignment.AlignedModule`."""
+    return "turn_fit" in weights
+
+
+def shipped_graph(config: PolicyConfig, weights: Weights) -> Path:
     """Sizes are left open in these graphs, so each suits any sensor of its kind."""
-    seen = "picture" if config.sensor.is_picture else "vector"
+    seen = "picture" if config.sensor.is_picture else "aligned" if is_aligned(weights) else "vector"
     return shipped.ASSETS / "graphs" / f"{seen}-{config.model}-{config.loss}.onnx"
 
 

@@ -65,7 +65,7 @@ class NetworkPolicy(Policy):
 
     def __init__(self, config: PolicyConfig, weights: Weights, graph: bytes | None = None) -> None:
         self.config, self.weights, self.graph = config, weights, graph
-        self.onnx = with_weights(graph or shipped_graph(config).read_bytes(), weights)
+        self.onnx = with_weights(graph or shipped_graph(config, weights).read_bytes(), weights)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         sensor, feel = config.sensor, len(config.sensor.feel_mirror(config.vehicle))

@@ -20,6 +20,8 @@ class Aids:
     """Mirror some of each batch, once there are several tracks."""
     noise: bool = True
     """Add noise to the inputs, above all to those that repeat the last action."""
+    alignment: bool = True
+    """Turn a quadcopter's rays until the way ahead is up, so that one direction teaches all."""
     whitening: bool = True
     """Decorrelate the rays while training, so that a boulder's one short ray stands out."""
 

@@ -21,7 +21,7 @@ from corrigo.world.state import State, ticks
 from corrigo.world.vehicles.base import Vector
 
 BLOCK_TICKS = 256
-POSES_A_TICK = 2
+POSES_A_TICK = 3
 AHEAD_S, AHEAD_M = 0.3, 3.0
 """The point to rejoin is this much time at its speed, plus these metres, along the path."""
 PATH_S = 3.0

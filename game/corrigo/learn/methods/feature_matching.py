@@ -6,6 +6,7 @@ The learner practises until the means of some features of its states are the tea
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from corrigo.drivers.graph import is_aligned
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.learner_trainer import LearnerTrainer, Update
@@ -51,8 +52,9 @@ class FeatureMatching(BehaviourCloning):
         newest, seed = learner.newest, teaching.seed_for(len(learner.rounds))
         module = trainer.new_module(seed)
         module.scale_to(dataset.samples().seen)
-        if newest:
-            module.load(trainer.store.weights(newest))
+        # Practice trains a module that does not turn its view, so aligned weights are no start.
+        if newest and not is_aligned(weights := trainer.store.weights(newest)):
+            module.load(weights)
         features, graph = self.features(seed), trainer.store.graph()
         match(module, graph, visits[::EVERY_STATE], features, self.round_steps, seed, report)
         return Update(module.weights(), uses_labels=False)

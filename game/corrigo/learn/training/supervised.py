@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from corrigo.errors import UserError
 from corrigo.learn.data.dataset import Samples
+from corrigo.learn.training.alignment import AlignedModule, can_align
 from corrigo.learn.training.models import Network, PolicyModule
 from corrigo.names import Device
 from corrigo.run.exam import Report, silent
@@ -68,11 +69,13 @@ def defaults_for(config: PolicyConfig) -> Hyperparameters:
     return FOR_OWN_MODULES if config.model == "own" else FOR_VECTORS
 
 
-def new_module(config: PolicyConfig, seed: int, own: nn.Module | None = None) -> PolicyModule:
+def new_module(
+    config: PolicyConfig, seed: int, own: nn.Module | None = None, align: bool = False
+) -> PolicyModule:
     """An untrained policy. The seed also fixes the training that follows, and any dropout."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
-    return PolicyModule(config, own)
+    return AlignedModule(config) if align and can_align(config) else PolicyModule(config, own)
 
 
 def fit(
@@ -90,7 +93,9 @@ def fit(
     Then they are taken in, because in a single lap a stretch may be the only sight of a bend.
     """
     hyper, rng = hyper or defaults_for(config), np.random.default_rng(seed)
-    module = new_module(config, seed, own)
+    module = new_module(config, seed, own, samples.aids.alignment)
+    if isinstance(module, AlignedModule):
+        samples = module.aligned(samples)
     module.scale_to(Observation(samples.views[samples.taught], samples.feels[samples.taught]))
     trained = [
         weight for weight in module.to(pick_device(device)).parameters() if weight.requires_grad

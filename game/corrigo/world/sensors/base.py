@@ -69,6 +69,11 @@ class Sensor:
         return -MOST_FEEL, MOST_FEEL
 
     @property
+    def is_all_round(self) -> bool:
+        """Whether its view is a ring of evenly spaced values, which can be turned."""
+        return False
+
+    @property
     def grip_probes_m(self) -> tuple[float, ...]:
         """How far down the road it also reports the grip, if its view cannot show ice."""
         return ()

@@ -48,6 +48,11 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
         return math.log(NEAREST_M) - 0.01, math.log(self.reach_m) + 0.01
 
     @property
+    def is_all_round(self) -> bool:
+        even = np.arange(1, len(self.angles_deg) + 1) * 360 / self.shape[0]
+        return np.allclose(sorted(self.angles_deg), even, atol=0.5)
+
+    @property
     def grip_probes_m(self) -> tuple[float, ...]:
         return self.ice_ahead_m
 

@@ -39,6 +39,15 @@ class Words(NamedTuple):
     first_tip: str = "Short taps steer gently."
 
 
+class WorldAxes(NamedTuple):
+    """Of a vehicle that faces up whichever way it goes, and whose keys push it along x and y."""
+
+    vectors: tuple[tuple[int, int], ...]
+    """Where `feel` has the x and y of a vector. Their sum points the way ahead."""
+    pushes: tuple[int, int]
+    """The sign of the push that each axis of an action gives."""
+
+
 class Controller(Protocol):
     """A vehicle's `expert`: an analog driver with no memory, which sees the true state."""
 
@@ -62,6 +71,7 @@ class Vehicle:
     """What each value of `feel` is multiplied by when left and right are swapped."""
     action_correlated: ClassVar[tuple[bool, ...]]
     """Which values of `feel` mostly repeat the last action, as a yaw rate repeats the steering."""
+    world_axes: ClassVar[WorldAxes | None] = None
     sensor_options: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """By a sensor's name, the parameters in which it differs from its defaults on this vehicle."""
     samples: ClassVar[tuple[str, ...]] = ()

@@ -14,10 +14,10 @@ from corrigo.tracks.track import Floats, Track
 from corrigo.world.gates import next_gate
 from corrigo.world.planning import SpeedPlan, slow_at_obstacles, wanted_offset
 from corrigo.world.state import GRAVITY_MPS2, Action, Size, State, Surroundings, clip, placed
-from corrigo.world.vehicles.base import Paint, Vector, Vehicle, Words
+from corrigo.world.vehicles.base import Paint, Vector, Vehicle, Words, WorldAxes
 
-DISPLACED_M, DISPLACED_MPS = 0.45, 0.5
-RECOVERY_PER_S = 2.0
+DISPLACED_M, DISPLACED_MPS = 0.7, 0.5
+RECOVERY_PER_S = 4.5
 
 # The expert's settings.
 TOP_SPEED_MPS = 5.2
@@ -53,6 +53,7 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
     )  # fmt: skip
     feel_mirror = (-1, 1, -1, -1, -1, 1)
     action_correlated = (False, False, True, True, False, False)
+    world_axes = WorldAxes(vectors=((0, 1), (4, 5)), pushes=(-1, 1))
     sensor_options = {
         "rays": {"angles_deg": _ALL_ROUND_DEG, "reach_m": 16.0, "ice_ahead_m": ()},
         "camera": {"span_m": 14.0, "behind": 0.5},
