@@ -17,8 +17,8 @@ SEED = 1
 def make(home: Path) -> None:
     lap = corrigo(home, "record --teacher keys --track circuit --laps 1 --seed", SEED)
     sample = Path(lap["path"]).rename(home / "recordings" / "sample.jsonl")
-    corrigo(home, "train cloned", sample, "--seed", SEED)
-    corrigo(home, "train corrected", sample, "--seed", SEED)
+    corrigo(home, "train cloned --plain", sample, "--seed", SEED)
+    corrigo(home, "train corrected --plain", sample, "--seed", SEED)
     corrigo(home, "teach corrected --method takeover --teacher keys --rounds 5 --seed", SEED)
     corrigo(
         home, "teach quad --method takeover --teacher keys --track chimney --rounds 5 --seed", SEED

@@ -6,11 +6,13 @@ from corrigo.drivers.driver import Cues
 from corrigo.drivers.teachers import teacher_for
 from corrigo.run.exam import alone, examine
 from corrigo.run.seeds import Stream
+from corrigo.store.learners.roster import named
 from corrigo.store.lines import Tick
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
 from corrigo.world.vehicles.base import controller
 from corrigo.world.vehicles.car import Car
+from scripts.presses import drive, statistics
 from tests.helpers import advance, moving
 
 
@@ -60,3 +62,27 @@ def test_keys_answers_late_while_it_only_watches(oval, delay_ms):
     lags = [ticks_to_answer(seed) for seed in range(30)]
     assert sum(lags) / 30 / 30 * 1000 == pytest.approx(delay_ms, rel=0.15)
     assert len(set(lags)) > 2
+
+
+@pytest.mark.parametrize("kind", ["car", "quad"])
+@pytest.mark.parametrize("player", ["tapper", "weaver", "leadfoot"])
+def test_each_player_drives_wild_tracks_with_whole_keys_and_seldom_fails(player, kind):
+    keys, score = drive(player, kind, [f"wild:{seed}" for seed in range(5)], 2)
+    assert {key for both in keys for key in both} == {-1, 0, 1}
+    assert score.failures_per_lap <= 0.6
+
+
+def test_the_players_press_their_keys_in_different_ways():
+    tapper, weaver, leadfoot = (
+        statistics(drive(player, "car", ["wild:0", "wild:1"], 1)[0])
+        for player in ("tapper", "weaver", "leadfoot")
+    )
+    assert tapper["Median press, ms"] < 100 < weaver["Median press, ms"]
+    assert weaver["Opposite key next, %"] > 2 * tapper["Opposite key next, %"]
+    assert leadfoot["Throttle held, %"] > 1.5 * tapper["Throttle held, %"]
+
+
+def test_a_persons_learner_comes_before_a_simulated_player_of_its_name(cli, home):
+    assert cli("eval weaver --laps 1 --json").json["round"] is None
+    named(home, "sample-cloned").copy_to(named(home, "Weaver"))
+    assert cli("eval weaver --laps 1 --json").json["round"] == 1

@@ -19,7 +19,9 @@ SHORT = "--round-seconds 10 --exam-laps 0 --json"
 def trained_on(monkeypatch):
     """How many labels each round was fitted to."""
     sizes, fit = [], supervised.fit
-    monkeypatch.setattr(supervised, "fit", lambda *a, **k: sizes.append(len(a[1])) or fit(*a, **k))
+    monkeypatch.setattr(
+        supervised, "fit", lambda *a, **k: sizes.append(a[1].taught.sum()) or fit(*a, **k)
+    )
     return sizes
 
 

@@ -6,14 +6,13 @@ import pytest
 from corrigo.drivers.policy import NetworkPolicy
 from corrigo.learn.analysis.open_loop import action_error
 from corrigo.learn.analysis.saliency import saliency
-from corrigo.learn.data.dataset import Dataset, Trajectory, boosted
-from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.learn.data.dataset import Dataset
+from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.training.supervised import Hyperparameters, fit, held_out, new_module
 from corrigo.store.learners.config import config_for
-from corrigo.store.learners.roster import named
 from corrigo.world.sensors.base import Observation
 from corrigo.world.vehicles.car import Car
-from tests.helpers import ROOT, SAMPLE
+from tests.helpers import SAMPLE
 
 QUICK = Hyperparameters(steps=120)
 CONFIG = config_for(Car())
@@ -117,23 +116,3 @@ def test_validation_holds_out_whole_stretches(data):
     assert 0.1 < held.mean() < 0.25
     assert not set(data.stretches[held]) & set(data.stretches[~held])
     assert np.count_nonzero(np.diff(held)) <= 8
-
-
-def test_a_long_demonstration_does_not_drown_the_corrections():
-    corrections = np.arange(6000) < 300
-    chances = boosted(corrections)
-    assert chances[corrections].sum() / chances.sum() == pytest.approx(0.3)
-
-
-def test_what_the_teacher_let_be_is_rehearsed_but_cannot_drown_the_labels(home):
-    dataset = LearnerTrainer(named(home, "sample-corrected")).dataset()
-    samples, plain = dataset.samples(), dataset.samples()
-    assert (~samples.taught).sum() == pytest.approx(dataset.label_count, rel=0.5)
-    assert (len(plain), plain.taught.all(), set(plain.weights)) == (dataset.label_count, True, {1})
-
-
-def test_the_more_labels_are_from_other_tracks_the_more_is_mirrored(source):
-    other = Trajectory(next(ROOT.glob("tests/fixtures/format-1/*/*kite-record.jsonl")), CONFIG)
-    counts = sorted((source.labels.count, other.labels.count))
-    assert Dataset([source, source]).samples().mirrored == 0
-    assert Dataset([source, other]).samples().mirrored == pytest.approx(counts[0] / sum(counts) / 2)

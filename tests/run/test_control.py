@@ -39,9 +39,22 @@ def test_the_executed_action_blends_the_drivers_and_a_burst_of_taps_is_one_takeo
         person.action = (steering, 0)
         run.tick()
         actions.append(run.last.action)
-    assert actions[:3] == [(-0.1, 0.6), (1, 0.6), (0, 0.6)]
+    assert actions[:3] == [(-0.1, 0.6), (1, 0.6), (-0.1, 0.6)]
     assert actions[-2] == (-0.1, 0.6)
     assert run.referee.lap.counts["takeover"] == 2
+
+
+def test_a_single_tap_in_a_bend_does_not_straighten_the_wheel_and_insisting_does(oval):
+    def steering(keys):
+        person = Steady()
+        run = Run(oval, oval.at_rest(0, 0), Intervention(), policy=Steady(0.6), teacher=person)
+        for key in keys:
+            person.action = (key, 0)
+            run.tick()
+        return run.last.action[0]
+
+    assert steering([1, 1, 0, 0, 0]) == steering([-1, -1, 0, 0, 0]) == 0.6
+    assert steering([-1, -1, 0] * 4) == 0
 
 
 def test_beta_is_the_teachers_share_and_control_changes_hands_in_stretches():

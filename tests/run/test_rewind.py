@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,8 +17,11 @@ from corrigo.store.learners.roster import find_round, named, teachable
 from corrigo.store.recording import Recording
 from corrigo.store.settings import Settings
 from corrigo.ui.controls import Person
+from corrigo.world.physics import World
 from corrigo.world.referee import score
-from tests.helpers import Steady, advance, moving, steady_run
+from corrigo.world.vehicles.base import controller
+from corrigo.world.vehicles.car import Car
+from tests.helpers import Steady, advance, moving, ring, steady_run
 
 
 class NoTrainer:
@@ -64,6 +68,16 @@ def test_the_path_ahead_ends_at_a_coming_crash(oval):
     assert foresight.failure == "crash"
 
 
+@pytest.mark.parametrize(("speed", "steering", "cause"), [(22, 1, "speed"), (10, 0, "steering")])
+def test_the_warning_comes_early_and_says_when_the_trouble_is_speed(speed, steering, cause):
+    world = World(ring(22, 10), Car())
+    driver = controller(world.track, world.vehicle) if steering else Steady(0, 0.2)
+    foresight = Foresight(world)
+    foresight.update(driver, moving(world, 0, speed))
+    assert (foresight.warning, foresight.cause) == (True, cause)
+    assert len(foresight.path) > 20
+
+
 steps = st.tuples(st.sampled_from([-1, 0, 1]), st.sampled_from([0, 1]), st.integers(1, 50))
 moves = st.lists(steps | st.sampled_from(["rewind", "erase", "unerase", "put back"]), max_size=14)
 
@@ -74,7 +88,10 @@ def test_after_any_mix_it_replays_and_shown_listed_and_trained_labels_are_the_sa
 ):
     home, person = Home(tmp_path_factory.mktemp("h")), Steady()
     store = teachable(home, named(home, "sample-cloned"))
-    config, settings = store.read().config, Settings(rewind_on_failure=True, dagger_speed=0.5)
+    config, settings = (
+        store.read().config,
+        Settings(rewind_on_failure=True, whole_laps=True, dagger_speed=0.5),
+    )
     live = Live(
         mode,
         Setup(store, config, oval.track),

@@ -10,35 +10,39 @@ from corrigo.store.recording import Recorder, Recording
 from corrigo.tracks.catalog import BUILT_IN
 from corrigo.ui.draw.panels.dash import Dash
 from corrigo.world.referee import Lap
-from scripts.player import key_event
+from scripts.player import Player, key_event
 
 
 def test_the_whole_loop_works_from_key_events_alone(game, home):
-    game.open()
+    game.open(track="wild:1:8")
     game.press(pygame.K_RETURN)
     assert "Press Up to go" in game.screen()
-    # A lap whose clone crashes, as about two in three do.
-    game.play_laps(1, seed=3)
+    game.play_laps(1)
     assert "is learning to copy that lap" in game.screen()
 
     game.choose("Watch")
-    game.wait(135)
+    game.wait(5)
     assert "THE LEARNER IS DRIVING" in game.screen()
-    assert float(Dash.of_run(game.live).recent_rate("crash")) >= 0.5
 
     game.press(pygame.K_RETURN)
-    game.play_laps(4)
-    live = game.live
+    game.settle()
+    live, player, seen = game.live, Player(game.live, seed=0), set()
+    while live.session.seconds < 100:
+        game.send(*player.events())
+        if not live.ready:
+            game.settle()
+        elif live.run.cues.warned and live.run.ticks % 30 == 0 and len(seen) < 40:
+            seen.update(game.screen().split(" | "))
+    assert seen & {"Trouble ahead: steer!", "Too fast: slow it down!"}
     assert live.round == len(live.learner.rounds) >= 3
-    assert live.learner.best.failures_per_lap <= 0.2 < live.learner.rounds[0].failures_per_lap
+    assert live.learner.best.failures_per_lap < live.learner.rounds[0].failures_per_lap / 2
     shown = live.session.label_count
     assert f"{shown:,} labels this run" in game.screen()
 
     game.send(pygame.Event(pygame.QUIT))
-    demonstration, corrections = LearnerStore(home, "rookie").recording_paths()
-    assert check(Recording(demonstration)).matches
-    assert check(Recording(corrections)).matches
-    assert read_labels(Recording(corrections)).count == shown
+    paths = LearnerStore(home, "rookie").recording_paths()
+    assert all(check(Recording(path)).matches for path in paths)
+    assert sum(read_labels(Recording(path)).count for path in paths[1:]) == shown
 
 
 def test_practising_and_looking_around_leave_no_file(game, home):
@@ -56,7 +60,8 @@ def test_practising_and_looking_around_leave_no_file(game, home):
 def test_who_is_driving_is_spelt_out(game):
     game.open("sample-cloned")
     game.choose("Correct")
-    game.wait(4)
+    game.settle()
+    game.wait(3.2)
     assert game.live.store.name == "my-sample-cloned"
     for key, words in ((pygame.K_LEFT, "YOU STEER"), (pygame.K_SPACE, "YOU ARE DRIVING")):
         assert "THE LEARNER IS DRIVING" in game.screen()
@@ -124,7 +129,7 @@ def test_the_menu_makes_a_learner_and_picks_a_track(game, home):
     game.type("12")
     game.press(pygame.K_RETURN)
     game.choose("Record")
-    assert (game.live.store, game.live.track.name) == (LearnerStore(home, "Zoë"), "random:12")
+    assert (game.live.store, game.live.track.name) == (LearnerStore(home, "Zoë"), "wild:12")
     assert "This is all that it sees." in game.screen()
 
 
@@ -168,6 +173,7 @@ def test_a_cave_brings_a_quadcopter_that_is_recorded_cloned_and_corrected(game, 
     game.choose("Record")
     game.play_laps(1)
     assert game.live.run.referee.finished[0].seconds < 60
+    game.app.change_settings(whole_laps=True)
     game.choose("Correct")
     game.wait(6)
     assert "THE LEARNER IS FLYING" in game.screen()

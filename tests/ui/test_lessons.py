@@ -11,7 +11,7 @@ from tests.ui.student import Student
 
 
 def test_a_clumsy_player_wins_the_first_four_medals_in_ten_minutes(game, home):
-    student = Student(game, seed=0)
+    student = Student(game, seed=0, teacher="leadfoot")
     game.app.to_title()
     for label in ("Start", "Next lesson", "Next lesson", "Next lesson"):
         game.choose(label)

@@ -19,9 +19,9 @@ from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.replay import Check, check
 from corrigo.run.seeds import Stream
 from corrigo.store.atomic import new_file
-from corrigo.store.home import find_home
+from corrigo.store.home import Home, find_home
 from corrigo.store.learners.config import DEFAULT_SENSOR
-from corrigo.store.learners.roster import find_round
+from corrigo.store.learners.roster import find_round, stores
 from corrigo.store.recording import Recording
 from corrigo.world.physics import World
 from corrigo.world.referee import Score, score
@@ -47,7 +47,7 @@ class Entrant:
         cls, driver: Driver, where: WorldChoice, sensor: str | None, delay_ms: float | None = None
     ) -> "Entrant":
         name, number = "policy", None
-        if isinstance(driver, str) and not is_teacher_name(driver):
+        if isinstance(driver, str) and _names_a_learner(where.home, driver):
             store, round_ = find_round(where.home, driver)
             PolicyChoice(sensor).config(store, store.read().config.vehicle)
             name, number = f"{store.name}@{round_.round}", round_.round
@@ -71,6 +71,11 @@ class Entrant:
         if laps < 1 or seed < 0:
             raise UserError("laps must be 1 or more, and seed 0 or more.")
         return exam.examine(self.who, self.worlds, laps, Stream.TEST, seed, report, randomization)
+
+
+def _names_a_learner(home: Home, typed: str) -> bool:
+    """A person's own learner comes before a simulated player of the same name."""
+    return not is_teacher_name(typed) or typed.lower() in (s.name.lower() for s in stores(home))
 
 
 def examine(

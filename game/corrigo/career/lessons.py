@@ -21,8 +21,9 @@ from corrigo.world.physics import Failure
 GOLD, SILVER = 0.1, 0.5
 """Failures per lap, at most."""
 RIVALS_S = 60.0
-DRILL_TRACKS = ("random:1", "random:2", "random:3")
-UNSEEN_TRACK = "random:42"
+ROAD = "wild:1"
+DRILL_TRACKS = ("wild:2", "wild:3", "wild:4")
+UNSEEN_TRACK = "wild:42"
 NEXT_TIME = f" Gold is {GOLD} or fewer."
 
 
@@ -257,19 +258,19 @@ LESSONS = {
             (practise, demonstrate, watch_clone, cloned), shown_at=1,
         ),
         Lesson(
-            2, "The clone drifts", "See why copying is not enough.", "circuit", ("pupil",),
+            2, "The clone drifts", "See why copying is not enough.", ROAD, ("pupil",),
             (demonstrate, watch_trouble, see_shift, ask_why, drifted), lends="graduate", shown_at=0,
         ),
         Lesson(
-            3, "Correct it", "It drives, and you step in.", "circuit", (),
+            3, "Correct it", "It drives, and you step in.", ROAD, (),
             (correct, corrected), borrows="graduate",
         ),
         Lesson(
-            4, "Drills", "Go straight to its troubles, then somewhere new.", "circuit", (),
+            4, "Drills", "Go straight to its troubles, then somewhere new.", ROAD, (),
             (explain_drills, drill, watch_abroad, travelled), borrows="graduate",
         ),
         Lesson(
-            5, "Show or label?", "More laps against classic DAgger, a minute each.", "circuit",
+            5, "Show or label?", "More laps against classic DAgger, a minute each.", ROAD,
             ("shown-twin", "labelled-twin"), (make_twins, show_twin, label_twin, compared),
             borrows="graduate",
         ),

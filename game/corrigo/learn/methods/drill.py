@@ -54,7 +54,7 @@ class Drills(Method):
         first = context.sets_begun * count
         troubles = itertools.islice(itertools.cycle(context.plan.troubles), first, first + count)
         for number, trouble in enumerate(troubles, 1):
-            for lead_s, speed in _tries(trouble):
+            for lead_s, speed in tries_at(trouble):
                 world, start = context.world(trouble.track), trouble.before(ROLL_S + lead_s)
                 run = context.run(world, start, Handover(ROLL_S), "drive")
                 run.speed, longest_s = speed, (ROLL_S + 1.5 * lead_s + AFTER_S) / speed
@@ -64,7 +64,7 @@ class Drills(Method):
                     break
 
 
-def _tries(trouble: Trouble) -> Iterator[tuple[float, float]]:
+def tries_at(trouble: Trouble) -> Iterator[tuple[float, float]]:
     """How long before the trouble the teacher takes over, and the game's speed, at each try.
 
     Ice on the way moves the start back to the dry road before it, where brakes still work.
