@@ -1,13 +1,14 @@
 """Measure how well each method teaches, with the panel of simulated players.
 
-A row is 20 learners: four players, each with five seeds, after five rounds of 36 s. Give words to
-measure only the rows whose titles hold all of them. Finished learners are kept in --out, so an
-interrupted run goes on. Tune with another --first-seed, which also picks other tracks.
+A row is 20 learners: four players, each with five seeds, after five rounds of 36 s. Give a regular
+expression to measure only some rows. Finished learners are kept in --out, so an interrupted run
+goes on. Tune with another --first-seed, which also picks other tracks.
 """
 
 import argparse
 import dataclasses
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,11 +20,11 @@ from corrigo.drivers.teachers import Teacher, teacher_for
 from corrigo.lab.runner import Row, Runner, Task
 from corrigo.lab.stats import column, grouped, mean_text
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.aids import ALL_AIDS, Aids
+from corrigo.learn.data.aids import ALL_AIDS, PLAIN, Aids
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.learn.rounds import teach
+from corrigo.learn.rounds import fit, teach
 from corrigo.names import METHODS, PLAYERS, VEHICLES
-from corrigo.run.exam import examine
+from corrigo.run.exam import examine, silent
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
 from corrigo.store.learners.config import config_for
@@ -38,6 +39,7 @@ TAUGHT, UNSEEN = 8, 15
 LAPS = 30
 """Of the last round's exam. The rounds before it drive half as many."""
 WORSE = 0.3
+SLOW, FAST = ("tapper", "leadfoot"), "keys"
 
 
 @dataclass(frozen=True)
@@ -100,11 +102,49 @@ def measure(course: Course, player: str, seed: int) -> list[Row]:
             trainer = new_trainer(folder, place.kind)
             teaching = lessons(course.method, place.tracks(seed)[0], seed)
             teach(trainer, teacher, dataclasses.replace(teaching, aids=course.aids))
-            *earlier, final = (load_policy(trainer.store, r) for r in trainer.store.read().rounds)
+            *earlier, final = policies(trainer)
         before = [place.score(policy, seed, LAPS // 2) for policy in earlier if course.every_round]
         last = place.score(final, seed)
     rates = [score.failures_per_lap for score in (*before, last)]
     return [_row(course.title, player, seed, last) | {"rates": rates}]
+
+
+def without_new_labels(player: str, seed: int) -> list[Row]:
+    """The control: round 1, and the same labels trained on again, from its seed and another."""
+    with TemporaryDirectory() as folder:
+        trainer = new_trainer(folder, ROADS.kind)
+        teaching = lessons("takeover", ROADS.tracks(seed)[0], seed)
+        # Round 1 of a course of five takes the first two tracks.
+        first = dataclasses.replace(teaching, tracks=teaching.tracks[:2], rounds=1)
+        teach(trainer, teacher_for(player), first)
+        for again in (first, dataclasses.replace(first, seed=seed + 1000)):
+            fit(trainer, trainer.dataset(), again, silent)
+        titles = "round 1", "retrained", "retrained from another seed"
+        return [
+            _row(f"Control, {title}", player, seed, ROADS.score(policy, seed, LAPS // 2))
+            for title, policy in zip(titles, policies(trainer), strict=True)
+        ]
+
+
+def sped_up(player: str, seed: int) -> list[Row]:
+    """Three minutes of Correct with a slow player, and then two with the fastest."""
+    with TemporaryDirectory() as folder:
+        trainer, teaching = (
+            new_trainer(folder, HOME.kind),
+            lessons("takeover", HOME.tracks(seed)[0], seed),
+        )
+        teach(trainer, teacher_for(player), teaching)
+        faster = dataclasses.replace(teaching, rounds=ROUNDS + 4, round_seconds=30.0)
+        teach(trainer, teacher_for(FAST), faster)
+        slow, fast = policies(trainer)[ROUNDS - 1 :: 4]
+    return [
+        _row(f"Faster, after {player}, before", player, seed, HOME.score(slow, seed)),
+        _row(f"Faster, after {player}, with {FAST}", player, seed, HOME.score(fast, seed)),
+    ]
+
+
+def policies(trainer: LearnerTrainer) -> list[Policy]:
+    return [load_policy(trainer.store, round_) for round_ in trainer.store.read().rounds]
 
 
 def _row(title: str, player: str, seed: int, score: Score) -> Row:
@@ -122,20 +162,25 @@ def courses(folder: Path | None) -> Iterator[Course]:
         yield from (Course(place, method) for method in ("dagger", "bc", "teacher"))
     yield Course(ROADS, "ask")
     yield Course(Place("Level 10", level=10), "takeover")
+    for aid in dataclasses.fields(Aids):
+        place, others = CAVES if aid.name == "alignment" else ROADS, {aid.name: False}
+        yield Course(place, "takeover", dataclasses.replace(ALL_AIDS, **others), f"no {aid.name}")
+    yield Course(ROADS, "takeover", PLAIN, "no aid at all")
     if folder:
         given = Place("Given roads", folder=folder)
         yield from (Course(given, method) for method in ("takeover", "drill", "bc"))
 
 
 def table(rows: list[Row]) -> Iterator[str]:
-    yield f"| Course | Failures per lap | {' | '.join(PLAYERS)} | Race time, s | Worse rounds |"
+    yield f"| Course | Failures per lap | {' | '.join(PLAYERS)} | Lap, s | Race, s | Worse |"
     for title, own in grouped(rows, "title").items():
-        by_player = (fmean(column(x, "failures_per_lap")) for x in grouped(own, "player").values())
+        by_player = [column(grouped(own, "player").get(x, []), "failures_per_lap") for x in PLAYERS]
         steps = [b - a for row in own for a, b in itertools.pairwise(row.get("rates", ()))]
         cells = (
             title,
             mean_text(column(own, "failures_per_lap"), 3),
-            *(f"{mean:.3f}" for mean in by_player),
+            *(f"{fmean(rates):.3f}" if rates else "" for rates in by_player),
+            mean_text(column(own, "mean_lap_s"), 1),
             mean_text(column(own, "race_time_s"), 1),
             f"{sum(step > WORSE for step in steps)} of {len(steps)}" if steps else "",
         )
@@ -144,7 +189,8 @@ def table(rows: list[Row]) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("words", nargs="*")
+    parser.add_argument("pattern", nargs="?", default="")
+    parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--first-seed", type=int, default=700)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--tracks", type=Path, help="a folder of teach-* and exam-* tracks")
@@ -154,11 +200,13 @@ def main() -> None:
     tasks = [
         Task(course.title, measure, (course, player, seed))
         for course in courses(asked.tracks)
-        if all(word in course.title for word in asked.words)
         for player, seed in itertools.product(PLAYERS, seeds)
     ]
-    runner = Runner(asked.out)
-    print(*table(runner(tasks)), *runner.failed, sep="\n")
+    tasks += [Task("Control", without_new_labels, x) for x in itertools.product(PLAYERS, seeds)]
+    tasks += [Task("Faster", sped_up, x) for x in itertools.product(SLOW, seeds)]
+    runner = Runner(asked.out, asked.jobs)
+    chosen = (task for task in tasks if re.search(asked.pattern, task.label))
+    print(*table(runner(chosen)), *runner.failed, sep="\n")
 
 
 if __name__ == "__main__":

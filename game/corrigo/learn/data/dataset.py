@@ -29,6 +29,10 @@ RECENCY_POWER = 1.5
 
 These weights have a bounded sum, so an hour on a new track cannot drown a lap of an old one.
 """
+WATCHED_PASS = 0.25
+"""Labels given while only watching are less sure, so they count as this much of a later pass."""
+WATCHED_RECOVERY = 0.5
+"""Their path is the learner's and not the teacher's, so they lead back to it this strongly."""
 RECOVERED_TICKS = 16_000
 """With more labels than this, only an even share of them gets recovery labels."""
 
@@ -129,13 +133,14 @@ def _examples(
         labels[known] = sums[known] / shares[known]
     yield trajectory.seen(at), at, labels[at], 1.0, True
     yield trajectory.seen(approved), approved, labels[approved], 1.0, False
+    trust = WATCHED_RECOVERY if trajectory.recording.header.mode == "dagger" else 1.0
     used = ~np.isnan(labels).all(axis=1)
     blocks = np.unique(used.nonzero()[0] // recovery.BLOCK_TICKS)
     for block in blocks[::every] if aids.recovery else ():
         if found := recovery.displaced(trajectory, int(block)):
             keep = used[found.ticks]
             seen, at = Observation(found.seen.view[keep], found.seen.feel[keep]), found.ticks[keep]
-            leading_back = (labels[at] + found.extra[keep]).clip(-1, 1)
+            leading_back = (labels[at] + trust * found.extra[keep]).clip(-1, 1)
             yield seen, at, leading_back, min(every, len(blocks)), False
 
 
@@ -148,9 +153,10 @@ def _by_recency(trajectory: Trajectory, passes: dict[TrackSpec, Floats]) -> Floa
     # Each visit is one place in one lap. They are in driving order, and so the latest is last.
     visits, visit_of = np.unique(steps, return_inverse=True)
     taught, outdone = np.bincount(visit_of, labelled) > 0, np.zeros(len(visits))
+    mode = trajectory.recording.header.mode
     for i in reversed(range(len(visits))):
         outdone[i] = later[visits[i] % count]
-        later[visits[i] % count] += taught[i]
-    correction = trajectory.recording.header.mode in ("correct", "ask", "drill")
+        later[visits[i] % count] += taught[i] * (WATCHED_PASS if mode == "dagger" else 1)
+    correction = mode in ("correct", "ask", "drill")
     boost = np.where(labelled & correction, CORRECTION_WEIGHT, 1.0)
     return np.asarray(boost * (1 + outdone[visit_of]) ** -RECENCY_POWER)

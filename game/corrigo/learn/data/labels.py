@@ -16,7 +16,7 @@ BLAME_S = 1.0
 """This long before the teacher's own failure is not learnt from."""
 OWN_AFTER_S = 1.5
 """A failure sooner than this after a takeover is the learner's: the rescue came too late."""
-WATCHING_GAP_S = 1.0
+WATCHING_GAP_S = 3.0
 SUSPECT_S = (3.0, 0.5)
 """Before and after the teacher steps in, or should have, the learner's driving is not approved."""
 

@@ -15,7 +15,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from corrigo.learn.data.trajectory import Rows, Trajectory
-from corrigo.tracks.track import Floats
+from corrigo.tracks.track import Floats, Track
+from corrigo.world.obstacles import obstacles_near
 from corrigo.world.sensors.base import Observation, stacked
 from corrigo.world.state import State, ticks
 from corrigo.world.vehicles.base import Vector
@@ -25,6 +26,7 @@ POSES_A_TICK = 3
 AHEAD_S, AHEAD_M = 0.3, 3.0
 """The point to rejoin is this much time at its speed, plus these metres, along the path."""
 PATH_S = 3.0
+OBSTACLE_S = 2.0
 SPEED_SPREAD = 0.1
 SLOWED_SHARE = 0.12
 """These poses go at anything from rest to full speed, which teaches a learner to pull away."""
@@ -61,6 +63,7 @@ def _displace(trajectory: Trajectory, first: int, end: int) -> Displaced | None:
     for i, state in enumerate(states[:BLOCK_TICKS]):
         unbroken = min(i + ticks(PATH_S), int(stretches.searchsorted(stretches[i], "right")))
         target = _along(states[i:unbroken], AHEAD_S * state.speed + AHEAD_M * vehicle.terrain.size)
+        passed = _sides_passed(track, states[i:unbroken])
         usual = vehicle.pursue(state, target, state.speed)
         for *noise, faster in rng.standard_normal((poses, 5)).tolist():
             slowed = rng.random() < SLOWED_SHARE
@@ -69,11 +72,23 @@ def _displace(trajectory: Trajectory, first: int, end: int) -> Displaced | None:
             needed = vehicle.pursue(moved, target, state.speed)
             progress, offset = track.locate(moved.x, moved.y, moved.progress)
             on_track = abs(offset) + vehicle.width_m / 2 < track.half_width_at(progress)
-            if usual and needed and on_track:
+            # From an obstacle's other side, the way back to the path would lead through it.
+            same_side = all(side * (offset - middle) >= 0 for middle, side in passed)
+            if usual and needed and on_track and same_side:
                 seen.append(sensor.observe(track, vehicle, replace(moved, progress=progress)))
                 rows.append(first + i)
                 extra.append((needed[0] - usual[0], needed[1] - usual[1]))
     return Displaced(stacked(seen), np.array(rows), np.array(extra)) if rows else None
+
+
+def _sides_passed(track: Track, path: Sequence[State]) -> list[tuple[float, float]]:
+    """For each obstacle just ahead: its offset, and how far to its left the path passes it."""
+    here, sides = path[0], []
+    for each in obstacles_near(track, here, OBSTACLE_S * here.speed + AHEAD_M):
+        if each.progress >= here.progress:
+            beside = _along(path, math.hypot(each.x - here.x, each.y - here.y))
+            sides.append((each.offset, track.locate(*beside, each.progress)[1] - each.offset))
+    return sides
 
 
 def _along(path: Sequence[State], distance_m: float) -> Vector:
