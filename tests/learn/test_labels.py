@@ -69,8 +69,8 @@ def test_labels_given_while_watching_move_earlier_but_never_across_a_respawn():
 
 
 def test_while_watching_short_gaps_are_zero_and_a_long_silence_is_nothing():
-    labels = label("dagger", "L" + "." * 28 + "L" + "." * 31 + "R")
-    assert axis(labels, 0) == "+" + "0" * 28 + "+" + "?" * 31 + "-"
+    labels = label("dagger", "L" + "." * 88 + "L" + "." * 91 + "R")
+    assert axis(labels, 0) == "+" + "0" * 88 + "+" + "?" * 91 + "-"
     assert set(axis(labels, 1)) == {"?"}
 
 

@@ -45,7 +45,7 @@ class Script:
 def play_a_round(game, store, mode):
     game.app = App(game.app.home, game.app.worker, SCREENS, SEED - 1)
     game.app.change_settings(beta=0.5)
-    game.app.play(Setup(store, store.read().config, load_track("circuit")), mode)
+    game.app.play(Setup(store, store.read().config, load_track("wild:1")), mode)
     game.settle()
     player = Player(game.live, 0, teacher_for(Script))
     while game.live.session.seconds < ROUND_S - 1e-6:
@@ -68,7 +68,7 @@ def test_the_same_keys_give_the_same_labels_and_weights_in_the_window_and_in_tea
     for _ in range(rounds - 1):
         play_a_round(game, stores[0], mode)
     options = f"--method {method} --rounds {rounds} --round-seconds {ROUND_S} --seed {SEED}"
-    options += " --starts fixed --exam-laps 0" + " --beta 0.5" * (method == "dagger")
+    options += " --track wild:1 --starts fixed --exam-laps 0" + " --beta 0.5" * (method == "dagger")
     assert cli(f"teach headless --teacher tests.ui.test_one_loop:Script {options}").status == 0
 
     window, headless = (

@@ -42,6 +42,9 @@ def test_a_crashed_drill_is_not_learnt_and_is_tried_again_from_earlier(game):
     while game.live.run is first:
         game.send()
     assert (first.failures, game.live.session.label_count) == (1, 0)
+    assert "Crash!" in game.screen()
+    game.wait(0.7)
+    assert "Get ready" in game.screen()
     assert "Drill 1 of" in game.screen()
     assert game.live.run.state.progress < start.progress
 
@@ -96,6 +99,7 @@ def test_a_mistake_is_rewound_or_erased_and_an_erasure_undone_even_later(game):
 def test_losing_focus_during_the_countdown_records_nothing(game):
     game.open("sample-cloned")
     game.choose("Correct")
+    game.settle()
     game.send(pygame.Event(pygame.WINDOWFOCUSLOST))
     game.wait(5)
     assert game.live.run.ticks == 0

@@ -33,7 +33,9 @@ def correcting(live: Live) -> str:
         return "Good. Each correction is a label where it had none."
     if live.run.cues.warned:
         return "Its path is red. Steer now!"
-    return "Hands off while it does well. Tap to steer when it drifts." * (live.run.seconds < 11)
+    return "Hands off while it does well. Step in when its path turns red." * (
+        live.run.seconds < 11
+    )
 
 
 def labelling(live: Live) -> str:

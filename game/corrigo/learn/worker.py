@@ -46,6 +46,8 @@ class Job:
 
     @property
     def title(self) -> str:
+        if not self.progress:
+            return "Getting ready…"
         return TITLES.get(self.work, "It is practising alone…")
 
     @property

@@ -8,6 +8,7 @@ from corrigo.learn.analysis.troubles import Practice
 from corrigo.learn.data.timeline import Timeline
 from corrigo.learn.live import Live
 from corrigo.learn.methods.ask import QueryGate
+from corrigo.learn.methods.base import Episode
 from corrigo.store.lines import PERSON, Control, Tick
 from corrigo.ui.draw.theme import INK, Colour
 from corrigo.world.referee import Lap
@@ -29,8 +30,9 @@ class Dash:
     """During a short clip, the laps that this round drove alone. The rates are theirs."""
 
     @classmethod
-    def of_run(cls, live: Live) -> "Dash":
-        run, episode = live.run, live.session.episode
+    def of_run(cls, live: Live, episode: Episode | None = None) -> "Dash":
+        """`episode` is the one on screen, which may be over."""
+        run = episode.run if episode else live.run
         is_clip = episode and episode.title and isinstance(live.plan, Practice)
         return cls(
             run.state,

@@ -33,6 +33,6 @@ def draw_goal(canvas: Canvas, goal: str, done: float, tip: str) -> None:
 def draw_sign(canvas: Canvas, words: str, colour: Colour) -> None:
     """A few large words, just behind the vehicle, which must be taken in at a glance."""
     width = canvas.measure(words, 30, True) + 44
-    box = Box((canvas.width - width) / 2, canvas.height - 150, width, 50)
+    box = Box((canvas.width - width) / 2, canvas.height - 205, width, 50)
     canvas.panel(box, colour, 1, 14)
     canvas.text(words, box.centre, 30, INK.panel, "centre", bold=True)

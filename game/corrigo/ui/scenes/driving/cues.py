@@ -15,21 +15,31 @@ WARNINGS = {
     "speed": "Too fast: slow it down!",
     "stuck": "It is stuck: get it going!",
 }
+FAILED = {"crash": "Crash!", "fall": "Fell!", "stall": "Stalled."}
 SHOWN_S = 0.8
+OUTCOME_S = 0.6
 
 
 class CueSigns:
     def __init__(self, app: App) -> None:
-        self._app, self._saved_for_s = app, 0.0
+        self._app, self._lingers_s = app, 0.0
         self._episode: Episode | None = None
         self._sign: tuple[str, Colour] | None = None
 
+    @property
+    def lingers(self) -> bool:
+        """Whether the end of the last clip is still shown, so that the person sees how it went."""
+        return self._lingers_s > 0
+
     def update(self, live: Live, dt: float) -> None:
         last, self._episode = self._episode, live.session.episode
-        self._saved_for_s -= dt
-        if last and last is not self._episode and _was_saved(last):
-            self._saved_for_s = SHOWN_S / 2
-            self._app.sound.play("saved")
+        self._lingers_s -= dt
+        if last and last is not self._episode and last.caption and not last.given_up:
+            self._lingers_s, self._sign = OUTCOME_S, _outcome(last)
+            if self._sign and self._sign[1] == INK.good:
+                self._app.sound.play("saved")
+        if self.lingers:
+            return
         sign, sound = self._wanted(live)
         if sound and sign and not (self._sign and self._sign[1] == sign[1]):
             self._app.sound.play(sound)
@@ -41,8 +51,6 @@ class CueSigns:
 
     def _wanted(self, live: Live) -> tuple[tuple[str, Colour] | None, Effect | None]:
         run, rule = live.run, live.run.rule
-        if self._saved_for_s > 0:
-            return ("Through!", INK.good), None
         if isinstance(rule, Handover) and rule.ticks_left >= 0:
             return ("Get ready…", INK.learner), "count"
         if isinstance(rule, Handover) and rule.ticks_left > -ticks(SHOWN_S):
@@ -53,9 +61,12 @@ class CueSigns:
         return None, None
 
 
-def _was_saved(episode: Episode) -> bool:
-    """Whether the person brought the vehicle past a trouble."""
+def _outcome(episode: Episode) -> tuple[str, Colour] | None:
+    """The clip's failure, or praise if the person brought the vehicle past its trouble."""
     run = episode.run
-    helped = any(lap.counts["takeover"] for lap in (*run.referee.finished, run.referee.lap))
-    passed = run.state.progress > episode.past_m and not (episode.failed or run.failures)
-    return bool(episode.caption) and helped and passed
+    counts = sum((lap.counts for lap in run.referee.finished), run.referee.lap.counts)
+    for failure, words in FAILED.items():
+        if counts[failure] and episode.failed:
+            return words, INK.danger
+    saved = counts["takeover"] and run.state.progress > episode.past_m
+    return ("Through!", INK.good) if saved else None

@@ -32,7 +32,7 @@ from corrigo.ui.draw.theme import INK
 from corrigo.ui.draw.world.paths import draw_intentions
 from corrigo.ui.pacer import Pacer
 from corrigo.ui.scenes.cards import Card, action_card
-from corrigo.ui.scenes.driving.cues import CueSigns
+from corrigo.ui.scenes.driving.cues import FAILED, CueSigns
 from corrigo.ui.scenes.driving.overlays import Overlays
 from corrigo.ui.scenes.options.settings import settings_card
 from corrigo.ui.widgets import ENTER, Hint, Row, choose_by_key, hint_bar, keyed
@@ -44,7 +44,6 @@ DEAF_S = 0.7
 NEW_TRACKS = 4
 LOST_INPUT = (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED)
 AFTER_FIRST_LAP = ("correct", "drill", "dagger", "watch")
-FAILED = {"crash": "Crash!", "fall": "Fell!", "stall": "Stalled."}
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class Drive(Scene):
         self._show_run()
 
     def _show_run(self) -> None:
-        self.pacer = Pacer(self.live.run)
+        self.pacer, self._episode = Pacer(self.live.run), self.live.session.episode
         self.live.run.listeners.append(self._announce)
 
     def handle(self, event: pygame.Event) -> None:
@@ -125,7 +124,7 @@ class Drive(Scene):
         # A key that is still held from a lesson's last run must not start the next.
         self._started |= app.controls.touched and self._hands_were_off
         self._hands_were_off |= not app.controls.touched
-        if not (self._started and live.ready):
+        if self._signs.lingers or not (self._started and live.ready):
             app.controls.forget_taps()
         if live.problem:
             app.push(Card("It cannot go on", live.problem, self._leaving_rows, self._leave, DEAF_S))
@@ -141,11 +140,11 @@ class Drive(Scene):
             self._count_down(dt) if app.focused else self._pause()
         elif self._started and (live.ready or live.run.policy):
             self._drive(dt)
-        if self.pacer.run is not self.live.run:
+        self._signs.update(self.live, dt)
+        if self.pacer.run is not self.live.run and not self._signs.lingers:
             self._show_run()
             app.fade_in()
         self._overlays.update(self.live)
-        self._signs.update(self.live, dt)
         self.pacer.animate(dt)
 
     def idle(self, dt: float) -> None:
@@ -153,7 +152,7 @@ class Drive(Scene):
 
     def _drive(self, dt: float) -> None:
         live, run, ticks_before = self.live, self.live.run, self.live.run.ticks
-        self.pacer.owe(dt)
+        self.pacer.owe(dt * (self.pacer.run is run))
         while self._may_tick() and self.pacer.step(live.tick):
             pass
         if run.ticks == ticks_before:
@@ -207,12 +206,13 @@ class Drive(Scene):
         self.live.close()
 
     def draw(self, canvas: Canvas) -> None:
-        live, stage, dash = self.live, self.pacer.stage, Dash.of_run(self.live)
+        live, stage, dash = self.live, self.pacer.stage, Dash.of_run(self.live, self._episode)
         saliency, about_learner = self._overlays.saliency(live), live.teaches or dash.has_learner
 
         def on_road() -> None:
             self._overlays.draw_on_road(canvas, self.pacer, live)
-            draw_intentions(canvas, stage.view, live)
+            if self.pacer.run is live.run:
+                draw_intentions(canvas, stage.view, live)
 
         sensor = live.learner.config.sensor if about_learner else None
         stage.draw(canvas, dash.colour, sensor, saliency, on_road)
@@ -223,11 +223,12 @@ class Drive(Scene):
         self._heading(dash)._replace(recording=live.teaches and live.ready).draw(canvas)
         if not self._app.on_top(self):
             return
-        episode = live.session.episode
+        episode = self._episode
         if notice := self._notice():
             draw_notice(canvas, *notice, live.job.progress if live.job and not live.ready else None)
         elif episode and episode.caption:
-            draw_goal(canvas, episode.caption, episode.done, "")
+            go = self._lesson and self._lesson.go
+            draw_goal(canvas, episode.caption, go.done(live) if go else episode.done, "")
         elif self._lesson:
             go = self._lesson.go
             draw_goal(canvas, go.goal, go.done(live), self._tip.format_map(canvas.key_names))
@@ -236,7 +237,7 @@ class Drive(Scene):
         hint_bar(canvas, [*self._hints(), ("Tab", "more"), ("Esc", "pause")])
 
     def _heading(self, dash: Dash) -> Heading:
-        live, episode = self.live, self.live.session.episode
+        live, episode = self.live, self._episode
         if episode and episode.title:
             return Heading(episode.title, "", episode.done, self._play.title, live.track.name)
         return Heading.of_lap(dash, live.run.referee.laps % 1, self._play.title, live.track.name)
@@ -257,6 +258,8 @@ class Drive(Scene):
         """A title and a text, while the run is held."""
         live, lesson = self.live, self._lesson
         text = (lesson and lesson.go.briefing) or self._worded(self._play.briefing)
+        if self._signs.lingers:
+            return None
         if not live.ready and live.job:
             return live.job.title, "This takes a few seconds."
         if not live.ready:
@@ -282,7 +285,8 @@ class Drive(Scene):
                 "watch": "" if self._lesson else " Press Enter to correct it.",
                 "correct": f" Press {app.canvas.key_names.get('rewind')} to rewind and save it.",
             }.get(self.mode, "")
-            app.toast(FAILED[line.kind] + (advice if alone and not cut else ""), INK.danger, 2.5)
+            if not cut:
+                app.toast(FAILED[line.kind] + (advice if alone else ""), INK.danger, 2.5)
             app.sound.play(line.kind)
         elif isinstance(line, Called) and line.on:
             app.sound.play("call")
