@@ -1,11 +1,33 @@
 """The one error that is shown to people as a message, never as a traceback."""
 
+import re
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 _PACKAGE = str(Path(__file__).parent)
+_WORDING = {
+    r"^Expected": "there must be",
+    r"^Object missing required field (.*)": r"\1 is missing",
+    r"^Object contains unknown field": "there is no such key as",
+    r"^Invalid enum value (.*)": r"\1 is not one of its choices",
+    r" \| null": "",
+    r"`float`": "a number",
+    r"`int`": "a whole number",
+    r"`str`": "a text",
+    r"`bool`": "true or false",
+    r"`array`": "a list",
+    r"`object`": "a table",
+    r"of length >= (\d+)": r"that is at least \1 long",
+    r"of length <= (\d+)": r"that is at most \1 long",
+    r">= ": "of at least ",
+    r"<= ": "of at most ",
+    r" > ": " above ",
+    r" < ": " below ",
+    r", got ": ", and not ",
+    r"`": "'",
+}
 
 
 class UserError(ValueError):
@@ -23,6 +45,16 @@ def too_new(where: object, found: int, supported: int) -> UserError:
         f"{where}: format {found} is newer than this Corrigo reads (format {supported}). "
         "Upgrade Corrigo to open it."
     )
+
+
+def in_words(error: Exception) -> str:
+    """A validation error, with its place in the file and its limits as a person would say them."""
+    what, _, path = str(error).partition(" - at ")
+    for pattern, words in _WORDING.items():
+        what = re.sub(pattern, words, what)
+    steps = re.findall(r"\.(\w+)|\[(\d+)\]", path)
+    where = ", ".join(key or f"entry {int(index) + 1}" for key, index in steps)
+    return f"{where}: {what}" if where else what
 
 
 def users_error(error: BaseException) -> UserError:

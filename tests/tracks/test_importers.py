@@ -15,9 +15,10 @@ from corrigo.run.exam import examine
 from corrigo.run.seeds import Stream
 from corrigo.tracks.catalog import Catalog, load_track
 from corrigo.tracks.check import flaw
+from corrigo.tracks.importers import faithful
 from corrigo.tracks.importers.outline import steps_of
 from corrigo.world.physics import World
-from tests.helpers import ROOT
+from tests.helpers import FIXTURES, ROOT
 
 SHARED = ROOT.parent / "shared" / "tracks"
 TURNS = np.linspace(0, 2 * np.pi, 80, endpoint=False)
@@ -160,7 +161,7 @@ def test_a_ros_map_gives_its_road_from_the_origin_on(tmp_path, image):
     ("text", "cause"),
     [
         (MAP.replace("map.png", "gone.pgm"), "gone.pgm, is missing"),
-        (MAP.replace("negate", "negat"), "unknown field `negat`"),
+        (MAP.replace("resolution", "resolutoin"), "'resolution' is missing"),
         (MAP.replace("0.05", "!!python/object/apply:os.getcwd []"), "not a ROS map"),
         (MAP + "a: &a [1]\nb: *a", "aliases"),
         (MAP, "not a track"),
@@ -196,8 +197,90 @@ def test_any_star_of_sharp_corners_is_made_drivable(tmp_path_factory, radii, wid
     points = np.column_stack([np.cos(turns), np.sin(turns)]) * np.array(radii)[:, None] * 12 * width
     text = "x,y,width\n" + "\n".join(f"{x},{y},{width}" for x, y in points)
     found = find(tmp_path_factory.mktemp("star"), text)
-    assert found.track.length == pytest.approx(found.length * found.scale, rel=0.08)
+    assert found.track.length == pytest.approx(found.length * found.scale, rel=0.04)
     assert (flaw(found.track), expert_failures(found.track)) == (None, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "lap"),
+    [
+        ("hairpins.yaml", 106.6),
+        ("thin_wall.png", 648),
+        ("width_spikes.csv", 32.6),
+        ("extra_key.yaml", 32.4),
+        ("stray_patch.yaml", 32.4),
+        ("wide_room.yaml", 23),
+    ],
+)
+def test_the_road_that_is_driven_has_the_files_length(name, lap):
+    found = Catalog().find(str(FIXTURES / "tracks" / name))
+    assert found.track.length / found.scale == pytest.approx(lap, rel=0.04)
+    assert expert_failures(found.track) == 0
+
+
+def test_a_scale_at_which_the_bends_would_be_lost_is_refused():
+    with pytest.raises(UserError, match=r"leaves its walls near .* larger --scale"):
+        Catalog(scale=2).find(str(FIXTURES / "tracks" / "hairpins.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda x, y, width: (0.9 * x, y, width), "leaves its walls"),
+        (lambda x, y, width: (x, y, 2 * width), "leaves its walls"),
+    ],
+    ids=["a bend cut short", "too wide"],
+)
+def test_a_fitting_that_goes_wrong_is_caught(tmp_path, monkeypatch, spoil, cause):
+    fit = faithful.fit
+    monkeypatch.setattr(faithful, "fit", lambda *args: tuple(spoil(*p) for p in fit(*args)[::4]))
+    with pytest.raises(UserError, match=cause):
+        find(tmp_path, CLEAN, scale=1)
+
+
+def broken_wall():
+    """A long room, with a thin wall down its middle that the scanner saw only in pieces."""
+    image = cv2.rectangle(np.full((140, 420), 205, np.uint8), (20, 20), (400, 120), 254, -1)
+    for first, last in ((70, 230), (250, 295), (315, 350)):
+        image[70, first:last] = 0
+    return image
+
+
+FILLED, OUTLINED = ellipse(205, 254, (0, 30)), ellipse(255, 0, (-16, 2), (16, 2))
+MAPS = {
+    "a doubled wall": (ellipse(255, 0, (-16, 1), (16, 1), (22, 1)), MAP, 39.7),
+    "walls doubled far apart": (ellipse(255, 0, (-28, 1), (-16, 1), (16, 1), (28, 1)), MAP, 39.7),
+    "a broken wall": (broken_wall(), MAP, 36.3),
+    "no yaw": (FILLED, MAP.replace("2.5, 0]", "2.5, -nan]"), 39.7),
+    "other keys": (OUTLINED, MAP + "mode: Trinary\nnotes: {floor: 2}\n", 39.7),
+    "raw": (ellipse(255, 0, (0, 30)), MAP + "mode: RAW\n", 39.7),
+    "negated": (255 - OUTLINED, MAP.replace("negate: 0", "negate: true"), 39.7),
+}
+
+
+@pytest.mark.parametrize("how", MAPS)
+def test_a_map_as_robots_make_it_gives_its_road(tmp_path, how):
+    image, text, lap_m = MAPS[how]
+    cv2.imwrite(str(tmp_path / "map.png"), image)
+    found = find(tmp_path, text, "map.yaml")
+    assert (found.length, found.widths[0] > 1.2) == (pytest.approx(lap_m, rel=0.04), True)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("cones.csv", "cones"), ("ring.geojson", "GeoJSON")])
+def test_another_kind_of_file_is_named_beside_the_formats_that_are_read(name, kind):
+    with pytest.raises(UserError, match=f"{kind}.*centre-line CSV.*ROS map"):
+        load_track(str(FIXTURES / "tracks" / name))
+
+
+def test_a_maps_picture_that_cannot_be_read_alone_points_to_its_yaml(tmp_path):
+    (tmp_path / "map.yaml").write_text(MAP)
+    with pytest.raises(UserError, match=r"Give map\.yaml instead"):
+        find(tmp_path, ellipse(0, 255, (0, -1)), "map.png")
+
+
+def test_a_limit_is_given_in_words(tmp_path):
+    with pytest.raises(UserError, match="points, entry 1, entry 3: there must be a number of at l"):
+        find(tmp_path, "points = [[0, 0, 1], [90, 0, 9], [90, 90, 9], [0, 90, 9]]", "a.toml")
 
 
 def test_reversing_and_scaling_keep_every_hazard_in_its_place():
@@ -231,6 +314,7 @@ LAPS_M = {
     "f1tenth/Montreal_centerline.csv": 285.0,
     "maps/Oschersleben_map.yaml": 260,
     "maps/berlin.yaml": 71,
+    "maps/torino.yaml": 59,
     "maps/stata_basement.yaml": 157,
 }
 
@@ -245,7 +329,7 @@ class TestPublicFiles:
 
     @pytest.mark.parametrize(
         ("name", "cause"),
-        [("porto", "map.pgm"), ("torino", "island"), ("levinelobby", "not a track")],
+        [("porto", "map.pgm"), ("levinelobby", "not a track")],
     )
     def test_a_map_without_one_clear_lap_is_refused(self, name, cause):
         with pytest.raises(UserError, match=cause):

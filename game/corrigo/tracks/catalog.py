@@ -3,20 +3,18 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from msgspec import to_builtins
-
 from corrigo import shipped
 from corrigo.errors import UserError, blaming, unknown
-from corrigo.tracks.check import flaw
+from corrigo.tracks.check import checked
 from corrigo.tracks.generate import generate
 from corrigo.tracks.reshape import reversed_spec, scaled_spec
-from corrigo.tracks.spec import TrackSpec, read_spec, validated
+from corrigo.tracks.spec import FORMATS_READ, TrackSpec, read_spec
 from corrigo.tracks.terrain import ROAD, Terrain
-from corrigo.tracks.track import Track, build
+from corrigo.tracks.track import Track
 from corrigo.tracks.wild import DEFAULT_LEVEL, LEVELS, wild
 
 BUILT_IN = ("oval", "circuit", "skyway", "glacier", "slalom", "cavern", "chimney", "storm")
@@ -27,6 +25,19 @@ IMPORTERS = {
     **dict.fromkeys((".png", ".pgm", ".jpg", ".jpeg", ".bmp"), "picture"),
 }
 """By suffix: the module in `importers`, whose reader is `read_` and its name."""
+NOT_READ = {
+    suffix: kind
+    for kind, suffixes in {
+        "a GeoJSON map": ".geojson",
+        "a JSON file": ".json .jsonl",
+        "a GPS or GIS file": ".gpx .kml .kmz .osm .shp",
+        "a spreadsheet": ".xlsx .xls .ods .numbers",
+        "a drawing": ".svg .dxf .pdf",
+        "another kind of picture": ".gif .webp .tif .tiff .heic",
+        "an archive": ".zip .gz .npz",
+    }.items()
+    for suffix in suffixes.split()
+}
 
 
 @dataclass(frozen=True)
@@ -93,6 +104,8 @@ class Catalog:
                 raise UserError(f"{name}: a wild track's level is from 1 to {LEVELS[-1]}.")
             return partial(wild, int(seed[1]), level)
         if path.is_file():
+            if kind := NOT_READ.get(path.suffix.lower()):
+                raise UserError(f"{path}: this is {kind}, which is not read. {FORMATS_READ}.")
             return path
         if own := self.own_paths().get(word):
             return own
@@ -110,19 +123,15 @@ class Catalog:
 
     def _import(self, path: Path, terrain: Terrain) -> Found:
         # Only now, because the readers' libraries would slow every start.
-        from corrigo.tracks.importers.fit import fit, scale_for
+        from corrigo.tracks.importers.faithful import faithful_track
 
         kind = IMPORTERS[path.suffix.lower()]
+        read = getattr(import_module(f"corrigo.tracks.importers.{kind}"), f"read_{kind}")
+        name = "".join(filter(str.isprintable, path.stem))[:65] or "imported"
+        name += f" x{self.scale:g}" if self.scale else ""
         with blaming(path):
-            outline = getattr(import_module(f"corrigo.tracks.importers.{kind}"), f"read_{kind}")(
-                path
-            )
-            scale = self.scale or scale_for(outline, terrain.needs)
-            about = f"Imported at {scale:g} times the scale of its file." * (scale != 1)
-            name = "".join(filter(str.isprintable, path.stem))[:65] or "imported"
-            name += f" x{scale:g}" * bool(self.scale)
-            points = fit(outline, terrain.needs, scale)
-            track = checked(TrackSpec(name=name, about=about, vehicle=terrain.key, points=points))
+            outline = read(path)
+            track, scale = faithful_track(outline, terrain, name, self.scale)
         widths = float(outline.widths.min()), float(outline.widths.max())
         return Found(track, scale, outline.length, widths, outline.unit)
 
@@ -136,11 +145,3 @@ def drivable(spec: TrackSpec, source: object) -> Track:
     """The geometry of a spec from outside, or an error that names `source` and the flaw."""
     with blaming(source):
         return checked(spec)
-
-
-@lru_cache(maxsize=16)
-def checked(spec: TrackSpec) -> Track:
-    track = build(validated(to_builtins(spec)))
-    if found := flaw(track):
-        raise UserError(found.why)
-    return track

@@ -1,12 +1,16 @@
 """Whether a track can be driven, and if not, where and why."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import shapely
+from msgspec import to_builtins
 
+from corrigo.errors import UserError
 from corrigo.tracks.crossings import apart, touching
-from corrigo.tracks.track import Track
+from corrigo.tracks.spec import TrackSpec, validated
+from corrigo.tracks.track import Track, build
 
 MIN_INNER_RADIUS_M = 0.5
 LEAST_LOOP_M = 50.0
@@ -58,3 +62,12 @@ def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
                 f"the obstacle at {obstacle.at_m:.0f} m leaves no way past",
             )
     return None
+
+
+@lru_cache(maxsize=16)
+def checked(spec: TrackSpec) -> Track:
+    """The geometry of a spec, or an error that names its first flaw."""
+    track = build(validated(to_builtins(spec)))
+    if found := flaw(track):
+        raise UserError(found.why)
+    return track

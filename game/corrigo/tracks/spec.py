@@ -8,7 +8,7 @@ import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 
-from corrigo.errors import UserError, blaming, too_new
+from corrigo.errors import UserError, blaming, in_words, too_new
 from corrigo.tracks.terrain import ROAD, TERRAINS, Terrain, TerrainKey
 
 FORMAT = 1
@@ -16,6 +16,10 @@ MAX_FILE_BYTES = 2_000_000
 MAX_POINTS = 20_000
 MAX_FEATURES = 200
 WIDTHS_M = (3, 60)
+FORMATS_READ = (
+    "A track can be a centre-line CSV in metres with widths, a DeepRacer .npy, a ROS map's YAML, "
+    "a PNG, PGM, JPEG or BMP picture, or a TOML track"
+)
 
 Metres = Annotated[float, Meta(ge=-100_000, le=100_000)]
 Width = Annotated[float, Meta(ge=WIDTHS_M[0], le=WIDTHS_M[1])]
@@ -81,7 +85,7 @@ def read_spec(path: Path) -> TrackSpec:
     except UnicodeDecodeError:
         raise UserError(f"{path}: not UTF-8 text. Save the track as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{path}: not a TOML track: {error}.") from None
+        raise UserError(f"{path}: not a TOML track: {error}. {FORMATS_READ}.") from None
     if not table:
         raise UserError(f"{path}: the file is empty.")
     if isinstance(version := table.get("format"), int) and version > FORMAT:
@@ -94,7 +98,7 @@ def validated(table: object) -> TrackSpec:
     try:
         return msgspec.convert(table, TrackSpec)
     except msgspec.ValidationError as error:
-        raise UserError(str(error)) from None
+        raise UserError(in_words(error)) from None
 
 
 def as_toml(spec: TrackSpec) -> bytes:

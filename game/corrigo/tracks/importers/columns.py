@@ -4,9 +4,12 @@ import re
 from typing import NamedTuple
 
 from corrigo.errors import UserError
+from corrigo.tracks.spec import FORMATS_READ
 
 USUAL_ROLES = ("x", "y", "right", "left")
 WANTED = "It needs x, y, and the widths to the right and the left, or one column called width"
+UNCERTAINTY = {"error", "err", "std", "sigma", "variance", "covariance"}
+CONES = {"cone", "cones", "colour", "color", "tag"}
 METRES = {
     name: metres
     for metres, names in {
@@ -30,6 +33,8 @@ class Column(NamedTuple):
 
 def role_of(name: str) -> str:
     words = _words(name)
+    if UNCERTAINTY & set(words):
+        return ""
     if words[:1] == ["w"] and set(words[1:]) <= METRES.keys():
         return "width"
     return next((role for role in (*USUAL_ROLES, "width") if role in words), "")
@@ -54,6 +59,8 @@ def named_columns(names: list[str], units: list[str]) -> dict[str, Column]:
             metres = next((METRES[word] for word in words if word in METRES), 1.0)
             found[role] = Column(at, metres * (2 if role == "width" and "half" in words else 1))
     if not ({"left", "right"} <= found.keys() or found.keys() == {"x", "y", "width"}):
+        if CONES & set(_words(" ".join(names))):
+            raise UserError(f"this is a list of cones, which is not read. {FORMATS_READ}")
         raise UserError(f"its widths are missing, as in a racing line. {WANTED}")
     return found
 

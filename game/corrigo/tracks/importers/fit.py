@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d, minimum_filter1d
+from scipy.ndimage import gaussian_filter1d, grey_opening, minimum_filter1d
 from scipy.spatial import KDTree
 
 from corrigo.errors import UserError
@@ -15,9 +15,9 @@ from corrigo.tracks.track import MAX_LENGTH_M, MIN_LENGTH_M, Floats
 
 LEAST_WIDTHS_A_LAP = 25
 """A stubby track is enlarged further, or its bends would be too tight for the vehicle."""
+MOST_WIDTH_OF_A_LAP = 0.08
 STEPS_A_POINT = 3
-MOST_ROUNDS = 400
-MOST_MOVED_WIDTHS = 1.2
+MOST_ROUNDS = 150
 PAIRS_A_POINT = 400
 
 
@@ -28,7 +28,7 @@ def scale_for(outline: Outline, needs: Needs) -> float:
     return 1.0 if as_it_is else float(f"{scale:.3g}")
 
 
-def fit(outline: Outline, needs: Needs, scale: float) -> tuple[Point, ...]:
+def require_size(outline: Outline, scale: float) -> None:
     length = outline.length * scale
     width = float(np.median(outline.widths)) * scale
     if not (MIN_LENGTH_M <= length <= MAX_LENGTH_M and WIDTHS_M[0] <= width <= WIDTHS_M[1]):
@@ -37,25 +37,31 @@ def fit(outline: Outline, needs: Needs, scale: float) -> tuple[Point, ...]:
             f"{MIN_LENGTH_M:.0f} to {MAX_LENGTH_M:,.0f} m, and a road {WIDTHS_M[0]} to "
             f"{WIDTHS_M[1]} m wide. Check its units, or give another --scale"
         )
-    line = outline.line * scale
-    if np.abs(line).max() > MAX_LENGTH_M:
-        line = line - line[0]
-    line, left, right = evenly(line, needs.step, outline.left * scale, outline.right * scale)
+
+
+def fit(outline: Outline, needs: Needs, scale: float, centred: bool) -> tuple[Point, ...]:
+    """`centred` moves the line midway between the walls. Else the nearer one sets the width."""
+    # A width that is huge for only a moment, as at a doorway, is not the road's.
+    span = int(np.median(outline.widths) / np.median(steps_of(outline.line))) | 1
+    left, right = (
+        grey_opening(x, (span,), mode="wrap") * scale for x in (outline.left, outline.right)
+    )
+    if not centred:
+        left = right = np.minimum(left, right)
+    line, left, right = evenly(outline.line * scale, needs.step, left, right)
     corners = float(np.clip(0.6 * np.median(steps_of(outline.line)) * scale / needs.step, 2, 4))
     line = _smooth(line, corners)
     line = _smooth(line + normals_of(line) * _smooth((left - right) / 2, 4)[:, None], 1.5)
     line, widths = evenly(line, needs.step, left + right)
-    line, widths = _eased(line, widths, needs, width, scale)
+    line, widths = _eased(line, widths, needs)
     widths = _narrowed(line, widths, needs)
     line, widths = evenly(line, STEPS_A_POINT * needs.step, widths)
     return tuple(map(tuple, np.column_stack([line, widths]).round(2).tolist()))
 
 
-def _eased(
-    line: Floats, widths: Floats, needs: Needs, width: float, scale: float
-) -> tuple[Floats, Floats]:
+def _eased(line: Floats, widths: Floats, needs: Needs) -> tuple[Floats, Floats]:
     """Move the line, only where it must, until the narrowest road fits along it."""
-    before, apart = KDTree(line), needs.least_width + needs.wall + 0.5
+    apart = needs.least_width + needs.wall + 0.5
     for _ in range(MOST_ROUNDS):
         bends = _curvature(line)
         excess = np.sign(bends) * (np.abs(bends) - 0.95 / needs.least_radius).clip(0, 0.3)
@@ -68,19 +74,12 @@ def _eased(
         away, pushes = line[a] - line[b], np.zeros_like(line)
         pushes[a] = away / (np.linalg.norm(away, axis=1, keepdims=True) + 1e-9)
         line, widths = evenly(line + moves + 0.1 * _smooth(pushes, 6), needs.step, widths)
-    moved = np.asarray(before.query(line)[0])
-    stayed = np.asarray(KDTree(line).query(before.data)[0])
-    if max(moved.max(), stayed.max()) > MOST_MOVED_WIDTHS * width:
-        worst = line[moved.argmax()] if moved.max() > stayed.max() else before.data[stayed.argmax()]
-        x, y = worst / scale
-        raise UserError(
-            f"the line doubles back near ({x:,.1f}, {y:,.1f}). Is a point out of place?"
-        )
     return line, widths
 
 
 def _narrowed(line: Floats, widths: Floats, needs: Needs) -> Floats:
     """Narrow the road so that no wall folds in a bend and a wall fits between any two legs."""
+    widths = np.minimum(widths, len(line) * needs.step * MOST_WIDTH_OF_A_LAP)
     widths = widths.clip(needs.least_width, WIDTHS_M[1])
     room = np.minimum(widths, 2 * (0.8 / np.abs(_curvature(line)).clip(1e-6) - 0.5))
     a, b = _other_legs(line, widths, float(room.max()) + needs.wall, needs)

@@ -12,6 +12,7 @@ from corrigo.tracks.track import Floats
 
 MAX_ROWS = 200_000
 MAX_UNITS = 1e8
+FAR_SPANS = 5
 JUMP_STEPS = 2.5
 JUMP_WIDTHS = 2.0
 """A step is a jump if it is this many usual steps and widths long, and not along a straight."""
@@ -26,6 +27,8 @@ class Outline:
     left: Floats
     right: Floats
     unit: str = "m"
+    origin: tuple[float, float] = (0.0, 0.0)
+    """What has been taken off the file's coordinates, if they were as large as a survey's."""
 
     @classmethod
     def of(cls, line: Floats, left: Floats, right: Floats, unit: str = "m") -> "Outline":
@@ -43,7 +46,8 @@ class Outline:
         if kept.sum() < 4:
             raise UserError("a track needs at least 4 different points")
         _refuse_jumps(line[kept], np.flatnonzero(kept) + 1, float(np.median(left + right)), unit)
-        return cls(line[kept], left[kept], right[kept], unit)
+        origin = line[0] * (np.abs(line[0]).max() > FAR_SPANS * np.ptp(line, axis=0).max())
+        return cls(line[kept] - origin, left[kept], right[kept], unit, tuple(origin))
 
     @property
     def length(self) -> float:

@@ -21,9 +21,14 @@ MAX_PIXELS = 50_000_000
 REGIONS_TRIED = 6
 GAP_SHARE = 0.25
 """A way through that is narrower than this share of the road is a gap in a wall, and is closed."""
-SPECK_WIDTHS = 2.0
-"""What is smaller than this many road widths across is a speck on the road, not an island."""
-LEAST_WIDTHS_A_LAP = 8.0
+# These lengths are in road widths.
+SPECK_WIDTHS = 0.5
+"""What is smaller than this across is noise on the road, and is left out."""
+ISLAND_WIDTHS, BREAK_WIDTHS = 2.0, 0.6
+"""A piece of wall that is this large, and this far from any other, is a second island."""
+LEAST_WIDTHS_A_LAP, SLENDER = 3.5, 8.0
+MOST_PIECES = 60
+LEAST_SHARE_OF_AREA = 0.4
 PINHOLE_PIXELS = 3
 LEAST_SHARE_USED = 0.4
 
@@ -37,6 +42,15 @@ class Loop(NamedTuple):
     @property
     def widths_a_lap(self) -> float:
         return float(steps_of(self.line).sum() / (2 * np.median(self.halves)))
+
+    @property
+    def area(self) -> float:
+        return float(steps_of(self.line).sum() * 2 * np.median(self.halves))
+
+    def holds(self, point: Floats | None) -> bool:
+        if point is None or self.widths_a_lap < SLENDER:
+            return False
+        return bool((np.linalg.norm(self.line - point, axis=1) < self.halves).any())
 
 
 def read_image(path: Path) -> NDArray[np.float32]:
@@ -61,57 +75,94 @@ def read_image(path: Path) -> NDArray[np.float32]:
     return np.asarray(channels[..., :3], np.float32)
 
 
-def find_loops(free: Mask) -> list[Loop]:
-    """Find the loops, largest region first. If there are none, thicken the walls and retry."""
-    if loops := _loops(free):
-        return loops
-    if loops := _loops(_distance_into(free) > PINHOLE_PIXELS):
-        return [Loop(line, halves + PINHOLE_PIXELS) for line, halves in loops]
-    raise UserError(
-        "it shows no closed road round an island, so it is not a track. "
-        "Has a wall a gap, or does a line cross the road?"
-    )
+def find_road(free: Mask, least_width: float = 0.0, on_road: Floats | None = None) -> Loop:
+    """The loop that is the road. `least_width` is in pixels, and `on_road` a likely place on it.
+
+    If there is none, the walls are thickened to close their pinholes, and it is sought again.
+    """
+    loops = _loops(free, least_width) or [
+        Loop(line, halves + PINHOLE_PIXELS)
+        for line, halves in _loops(_distance_into(free) > PINHOLE_PIXELS, least_width)
+    ]
+    if not loops:
+        raise UserError(
+            "it shows no closed road round an island, so it is not a track. "
+            "Has a wall a gap, or does a line cross the road?"
+        )
+    # A stray patch, or the strip inside a doubled wall, is a loop too, but a small one.
+    most = max((loop.area for loop in loops if loop.widths_a_lap > SLENDER), default=0.0)
+    loops = [loop for loop in loops if loop.area > LEAST_SHARE_OF_AREA * most]
+    # So is an infield with a table in it, but a stubby one.
+    return max(loops, key=lambda loop: (loop.holds(on_road), loop.widths_a_lap))
 
 
-def _loops(free: Mask) -> list[Loop]:
+def _loops(free: Mask, least_width: float) -> list[Loop]:
     _, regions, stats, _ = cv2.connectedComponentsWithStats(free.view(np.uint8), connectivity=4)
-    rim, loops = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]]), []
+    rim = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
+    loops: list[Loop] = []
     for region in (np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:REGIONS_TRIED] + 1).tolist():
         x, y, width, height, _ = stats[region]
         surrounds_everything = np.mean(rim == region) > 0.5
         mask = np.pad(regions[y : y + height, x : x + width] == region, 1)
-        if not surrounds_everything and (loop := _loop_in(mask)):
+        try:
+            loop = None if surrounds_everything else _loop_in(mask, least_width)
+        except UserError:
+            # What is wrong with a region that is smaller than the road does not matter.
+            if loops:
+                continue
+            raise
+        if loop:
             loops.append(loop._replace(line=loop.line + np.array([x - 1, y - 1])))
     return loops
 
 
-def _loop_in(region: Mask) -> Loop | None:
+def _loop_in(region: Mask, least_width: float) -> Loop | None:
     room = _distance_into(region)
     ridge = room[(room >= cv2.dilate(room, np.ones((3, 3), np.uint8))) & region]
     half = float(np.sqrt(np.average(ridge**2, weights=ridge)))
     road = (_distance_into(room <= GAP_SHARE * half) <= GAP_SHARE * half + 1) & region
-    count, walls, stats, _ = cv2.connectedComponentsWithStats((~road).view(np.uint8))
-    across = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT])
-    outside = walls[0, 0]
-    holes = sorted((n for n in range(1, count) if n != outside), key=lambda n: -across[n])
-    if not holes:
+    if 2 * half < least_width or not (sides := _distances_to_sides(road, 2 * half)):
         return None
-    if sum(across[n] > SPECK_WIDTHS * 2 * half for n in holes) > 1:
-        raise UserError(
-            "its road runs round more than one island, so the lap is unclear. "
-            "Close the inner wall's gaps, and remove other ways round and lines across the road"
-        )
-    to_island, to_outside = (_distance_into(walls != wall) for wall in (holes[0], outside))
+    to_island, to_outside = sides
     inner = (to_island < to_outside).view(np.uint8)
     contour = max(cv2.findContours(inner, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)
     (line,) = evenly(contour[:, 0].astype(float), 1.0)
     line = gaussian_filter1d(line, max(half / 3, 1.5), axis=0, mode="wrap")
     halves = map_coordinates((to_island + to_outside - 1) / 2, line.T[::-1], order=1).clip(0.5)
-    length, width = steps_of(line).sum(), 2 * np.median(halves)
-    is_track = (
-        length > LEAST_WIDTHS_A_LAP * width and length * width > LEAST_SHARE_USED * road.sum()
-    )
-    return Loop(line, halves.astype(float)) if is_track else None
+    loop = Loop(line, halves.astype(float))
+    is_track = loop.widths_a_lap > LEAST_WIDTHS_A_LAP and loop.area > LEAST_SHARE_USED * road.sum()
+    # A pencil line is too thin to tell.
+    is_wide = half > PINHOLE_PIXELS
+    if is_track and is_wide and not map_coordinates(to_island * to_outside, line.T[::-1], order=0).all():
+        raise UserError("its road is too uneven to follow without passing through a wall")
+    return loop if is_track else None
+
+
+def _distances_to_sides(road: Mask, width: float) -> list[NDArray[np.float32]]:
+    """For each pixel, the distance to the inner wall and to the outer one. Empty with no island.
+
+    Each loose piece of wall joins the side that it is nearest to, so the road goes round it.
+    """
+    count, walls, stats, _ = cv2.connectedComponentsWithStats((~road).view(np.uint8))
+    across = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT]) / width
+    outside = walls[0, 0]
+    holes = sorted((n for n in range(1, count) if n != outside), key=lambda n: -across[n])
+    if not holes:
+        return []
+    sides = [_distance_into(walls != wall) for wall in (holes[0], outside)]
+    loose = {n: (walls == n).nonzero() for n in holes[1:MOST_PIECES] if across[n] > SPECK_WIDTHS}
+    while loose:
+        gap, side, piece = min(
+            (sides[i][at].min(), i, n) for n, at in loose.items() for i in (0, 1)
+        )
+        if gap > BREAK_WIDTHS * width and across[piece] > ISLAND_WIDTHS:
+            raise UserError(
+                "its road runs round more than one island, so the lap is unclear. "
+                "Close the inner wall's gaps, and remove other ways round and lines across the road"
+            )
+        sides[side] = np.minimum(sides[side], _distance_into(walls != piece))
+        del loose[piece]
+    return sides
 
 
 def _distance_into(mask: Mask) -> NDArray[np.float32]:

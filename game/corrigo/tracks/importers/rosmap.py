@@ -9,25 +9,28 @@ import numpy as np
 import yaml
 from msgspec import Meta, Struct
 
-from corrigo.errors import UserError
+from corrigo.errors import UserError, in_words
 from corrigo.tracks.importers.outline import Outline, read_within
-from corrigo.tracks.importers.raster import find_loops, read_image
+from corrigo.tracks.importers.raster import find_road, read_image
 
 MAX_BYTES = 100_000
 UNKNOWN_GREY = 205
+LEAST_WIDTH_M = 0.45
+"""Anything narrower is the strip inside a wall that was seen twice."""
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Real = Annotated[float, Meta(ge=-1e7, le=1e7)]
 
 
-class _Map(Struct, forbid_unknown_fields=True):
+class _Map(Struct):
+    """Other keys are ignored, as map_server ignores them."""
+
     image: Annotated[str, Meta(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
     resolution: Annotated[float, Meta(ge=1e-4, le=100)]
-    origin: tuple[Real, Real, Real] = (0, 0, 0)
+    origin: tuple[Real, Real, float] = (0, 0, 0)
     negate: bool = False
-    occupied_thresh: Share = 0.65
     free_thresh: Share = 0.196
-    mode: Literal["trinary", "scale"] = "trinary"
+    mode: Literal["trinary", "scale", "raw"] = "trinary"
 
 
 def read_rosmap(path: Path) -> Outline:
@@ -40,12 +43,16 @@ def read_rosmap(path: Path) -> Outline:
         raise UserError(f"its image, {facts.image}, is missing")
     grey = read_image(image).mean(axis=2)
     occupancy = grey / 255 if facts.negate else (255 - grey) / 255
+    if facts.mode == "raw":
+        occupancy = grey / 100
     free = (occupancy < facts.free_thresh) & (grey != UNKNOWN_GREY)
 
     (x, y, yaw), top = facts.origin, len(grey) - 0.5
+    # map_saver writes a yaw of -nan for a map that has none.
+    yaw = yaw if math.isfinite(yaw) else 0.0
     turn = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
-    # An infield with a table in it is a loop too, but a stubby one.
-    pixels, halves = max(find_loops(free), key=lambda loop: loop.widths_a_lap)
+    robot = (turn @ (-x, -y) / facts.resolution - (0.5, top)) * (1, -1)
+    pixels, halves = find_road(free, LEAST_WIDTH_M / facts.resolution, robot)
     line = (pixels * (1, -1) + (0.5, top)) * facts.resolution @ turn + (x, y)
     order = np.roll(np.arange(len(line)), -np.linalg.norm(line, axis=1).argmin())
     if line[order[3], 0] < line[order[-3], 0]:
@@ -60,9 +67,9 @@ def _read_facts(path: Path) -> _Map:
         if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(data)):
             raise UserError("a map's YAML may have no aliases")
         table = yaml.safe_load(data)
-        lowered = (
-            {str(k).lower(): v for k, v in table.items()} if isinstance(table, dict) else table
-        )
-        return msgspec.convert(lowered, _Map, strict=False)
+        if isinstance(table, dict):
+            table = {str(key).lower(): value for key, value in table.items()}
+            table["mode"] = str(table.get("mode") or "trinary").lower()
+        return msgspec.convert(table, _Map, strict=False)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise UserError(f"not a ROS map: {' '.join(str(error).split())}") from None
+        raise UserError(f"not a ROS map: {' '.join(in_words(error).split())}") from None
