@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: play test lint graphs samples figures endurance bench
+.PHONY: play test lint graphs samples figures panel platforms endurance bench
 
-play: .venv/.play
-	$(BIN)/python main.py
+play:
+	$(PYTHON) start.py
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -n 2 --dist worksteal
@@ -15,20 +15,17 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	PYTHONPATH=game $(BIN)/lint-imports
 
-graphs samples figures endurance: .venv/.play
+graphs samples figures panel platforms endurance: .venv/.dev
 	PYTHONPATH=game $(BIN)/python -m scripts.$@
 
-bench: .venv/.play
+bench: .venv/.set-up
 	$(BIN)/python -m pip install -q Box2D==2.3.10
 	$(BIN)/python main.py bench
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
-
-.venv/.play: requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install -q -r requirements.txt
+.venv/.set-up: requirements.txt
+	$(PYTHON) start.py --set-up
 	touch $@
 
-.venv/.dev: requirements-dev.txt .venv/.play
+.venv/.dev: requirements-dev.txt .venv/.set-up
 	$(BIN)/python -m pip install -q -r requirements-dev.txt
 	touch $@

@@ -6,6 +6,6 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent / "game"))
 
 if __name__ == "__main__":
-    from corrigo.cli.app import main
+    from start_corrigo import main
 
     main()

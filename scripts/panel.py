@@ -39,6 +39,7 @@ TAUGHT, UNSEEN = 8, 15
 LAPS = 30
 """Of the last round's exam. The rounds before it drive half as many."""
 WORSE = 0.3
+CAR_AIDS = [aid.name for aid in dataclasses.fields(Aids) if aid.name != "alignment"]
 SLOW, FAST = ("tapper", "leadfoot"), "keys"
 
 
@@ -70,13 +71,11 @@ class Course:
     place: Place
     method: str
     """A method's name, or `teacher` for the player alone."""
-    aids: Aids = ALL_AIDS
-    note: str = ""
     every_round: bool = False
 
     @property
     def title(self) -> str:
-        return ", ".join(filter(None, (self.place.title, self.method, self.note)))
+        return f"{self.place.title}, {self.method}"
 
 
 def new_trainer(folder: str, kind: str) -> LearnerTrainer:
@@ -101,7 +100,7 @@ def measure(course: Course, player: str, seed: int) -> list[Row]:
         with TemporaryDirectory() as folder:
             trainer = new_trainer(folder, place.kind)
             teaching = lessons(course.method, place.tracks(seed)[0], seed)
-            teach(trainer, teacher, dataclasses.replace(teaching, aids=course.aids))
+            teach(trainer, teacher, teaching)
             *earlier, final = policies(trainer)
         before = [place.score(policy, seed, LAPS // 2) for policy in earlier if course.every_round]
         last = place.score(final, seed)
@@ -143,6 +142,24 @@ def sped_up(player: str, seed: int) -> list[Row]:
     ]
 
 
+def without_each_aid(place: Place, player: str, seed: int) -> list[Row]:
+    """One course of Correct, whose recordings are then learnt again with each aid left out."""
+    names = ["alignment"] if place.kind == "quad" else CAR_AIDS
+    chosen = {f"no {name}": dataclasses.replace(ALL_AIDS, **{name: False}) for name in names}
+    chosen["no aid at all"] = PLAIN
+    with TemporaryDirectory() as folder:
+        trainer = new_trainer(folder, place.kind)
+        teaching = lessons("takeover", place.tracks(seed)[0], seed)
+        teach(trainer, teacher_for(player), teaching)
+        dataset = trainer.dataset()
+        for aids in chosen.values():
+            fit(trainer, dataset, dataclasses.replace(teaching, aids=aids), silent)
+        return [
+            _row(f"Aids, {place.title}, {title}", player, seed, place.score(policy, seed))
+            for title, policy in zip(("all", *chosen), policies(trainer)[ROUNDS - 1 :], strict=True)
+        ]
+
+
 def policies(trainer: LearnerTrainer) -> list[Policy]:
     return [load_policy(trainer.store, round_) for round_ in trainer.store.read().rounds]
 
@@ -162,10 +179,6 @@ def courses(folder: Path | None) -> Iterator[Course]:
         yield from (Course(place, method) for method in ("dagger", "bc", "teacher"))
     yield Course(ROADS, "ask")
     yield Course(Place("Level 10", level=10), "takeover")
-    for aid in dataclasses.fields(Aids):
-        place, others = CAVES if aid.name == "alignment" else ROADS, {aid.name: False}
-        yield Course(place, "takeover", dataclasses.replace(ALL_AIDS, **others), f"no {aid.name}")
-    yield Course(ROADS, "takeover", PLAIN, "no aid at all")
     if folder:
         given = Place("Given roads", folder=folder)
         yield from (Course(given, method) for method in ("takeover", "drill", "bc"))
@@ -190,7 +203,7 @@ def table(rows: list[Row]) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="")
-    parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--jobs", type=int)
     parser.add_argument("--first-seed", type=int, default=700)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--tracks", type=Path, help="a folder of teach-* and exam-* tracks")
@@ -204,6 +217,8 @@ def main() -> None:
     ]
     tasks += [Task("Control", without_new_labels, x) for x in itertools.product(PLAYERS, seeds)]
     tasks += [Task("Faster", sped_up, x) for x in itertools.product(SLOW, seeds)]
+    each = itertools.product((ROADS, CAVES), PLAYERS, seeds)
+    tasks += [Task("Aids", without_each_aid, x) for x in each]
     runner = Runner(asked.out, asked.jobs)
     chosen = (task for task in tasks if re.search(asked.pattern, task.label))
     print(*table(runner(chosen)), *runner.failed, sep="\n")

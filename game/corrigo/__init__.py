@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from corrigo.api.teaching import teach
     from corrigo.api.window import watch
 
+__version__ = "0.3.0"
 __all__ = ["UserError", "examine", "load_policy", "load_recording", "replay", "teach", "watch"]
 _MODULES = {"teach": "teaching", "watch": "window"}
 

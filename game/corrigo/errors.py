@@ -67,6 +67,11 @@ def users_error(error: BaseException) -> UserError:
     return UserError(f"Your driver stopped{where}: {what[:500]}")
 
 
+def printable(name: str) -> str:
+    """A file's name as text. Control characters, and bytes that are not UTF-8, become hyphens."""
+    return re.sub(r"[\x00-\x1f\ud800-\udfff]", "-", name)
+
+
 def describe(error: UserError | OSError) -> str:
     """One line for a person about a mistake or about trouble with the disk."""
     if isinstance(error, OSError) and error.strerror:

@@ -5,10 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from corrigo.cli.app import main
 from corrigo.drivers.teachers import teacher_for
 from corrigo.learn.data.labels import read_labels
 from corrigo.run.exam import exam_run, logged
 from corrigo.store.home import SHIPPED
+from corrigo.store.learners.roster import named
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.lines import Tick
 from corrigo.store.recording import Recording
@@ -236,3 +238,39 @@ def test_no_two_laps_of_an_exam_are_the_same_even_without_wind(oval):
     offsets = [oval.track.locate(state.x, state.y, state.progress)[1] for state in states]
     laps = [np.interp(np.linspace(lap, lap + 1, 100), progress, offsets) for lap in (1, 2, 3)]
     assert np.abs(np.diff(laps, axis=0)).mean(axis=1).min() > 0.02
+
+
+@pytest.mark.parametrize(
+    ("body", "told"),
+    [("sys.exit(0)", "SystemExit"), ("1 / 0", "line 3: ZeroDivisionError"), ("return 'ab'", "two")],
+)
+def test_a_driver_cannot_pass_by_breaking(cli, tmp_path, monkeypatch, body, told):
+    (tmp_path / f"{tmp_path.name}.py").write_text(f"import sys\ndef drive(seen):\n    {body}")
+    monkeypatch.chdir(tmp_path)
+    outcome = cli(f"eval {tmp_path.name}:drive --max-failures-per-lap 0")
+    assert (outcome.status, told in outcome.err, "Traceback" in outcome.err) == (2, True, False)
+
+
+def test_what_a_driver_prints_stays_out_of_the_json(cli, tmp_path, monkeypatch):
+    (tmp_path / "chatty.py").write_text(
+        "print('hi')\ndef drive(seen):\n    print(1)\n    return 0, 1"
+    )
+    monkeypatch.chdir(tmp_path)
+    outcome = cli("eval chatty:drive --laps 1 --track oval --json")
+    assert (outcome.json["laps"] > 0, "hi" in outcome.err) == (True, True)
+
+
+def test_the_version_is_told_and_the_home_may_come_before_the_command(tmp_path, capsys):
+    for args, printed in (
+        (["--version"], "Corrigo 0."),
+        (["--home", str(tmp_path), "list"], "Home:"),
+    ):
+        with pytest.raises(SystemExit) as end:
+            main(args)
+        assert (end.value.code, capsys.readouterr().out.startswith(printed)) == (0, True)
+
+
+def test_a_learner_whose_car_was_changed_is_said_to_be_not_standard(cli, home):
+    named(home, "sample-cloned").copy_to(store := named(home, "x"))
+    store.file.write_text(store.file.read_text().replace('"grip": 1.3', '"grip": 2'))
+    assert "not the standard one" in cli("eval x --laps 1").out

@@ -6,10 +6,13 @@ import pytest
 from msgspec.structs import replace
 from onnx import helper
 
+import corrigo
 from corrigo.drivers.graph import read_graph
 from corrigo.errors import UserError
 from corrigo.store.learners.pack import pack
 from corrigo.store.learners.roster import named
+from corrigo.store.recording import Recording
+from tests.helpers import FIXTURES
 
 
 def graph_of(*nodes, tensors=()):
@@ -63,3 +66,15 @@ def test_only_the_nodes_and_tensors_of_a_graph_are_kept():
     assert (len(kept.metadata_props), len(kept.functions), len(kept.graph.node)) == (0, 0, 1)
     with pytest.raises(UserError, match="damaged"):
         read_graph(b"\xff" * 20)
+
+
+@pytest.mark.parametrize("name", ["mlp-nll", "cnn-nll"])
+def test_a_python_without_onnxruntime_gives_the_same_actions(name, monkeypatch):
+    def actions():
+        policy = corrigo.load_policy(name, home=FIXTURES / "format-2")
+        recording = Recording(FIXTURES / "format-2" / "recordings" / "bends.jsonl")
+        return [policy.on(recording.track).act(tick.state) for tick in recording.ticks()][::20]
+
+    usual = np.array(actions())
+    monkeypatch.setattr("corrigo.drivers.runtime.find_spec", lambda name: None)
+    assert np.array(actions()) == pytest.approx(usual, abs=1e-4)

@@ -60,6 +60,8 @@ def test_minari_loads_the_episodes_back_exactly(cli, eventful, tmp_path, monkeyp
     def seen(observations):
         return observations["image"] if sensor == "camera" else observations
 
+    env = minari.load_dataset("corrigo/recordings-v0").recover_environment()
+    assert np.array_equal(seen(env.reset(seed=0)[0]), seen(arrays.observations)[0])
     assert [bool(e.terminations[-1]) for e in episodes] == [True, False, False, False]
     for ours, theirs in (
         (seen(arrays.observations), [seen(e.observations)[:-1] for e in episodes]),
@@ -96,6 +98,24 @@ def test_each_shipped_graph_gives_the_actions_of_the_torch_module(eventful, sens
     )
     assert actions == pytest.approx(module(*map(torch.tensor, inputs.values())).detach(), abs=1e-4)
     assert actions.std() > 0.01
+
+
+@pytest.mark.parametrize("dataset", ["mydata", "group/fine-v0"])
+def test_a_failed_export_leaves_the_minari_folder_as_it_was(cli, tmp_path, monkeypatch, dataset):
+    def full(*args):
+        raise OSError(28, "No space left on device")
+
+    (sets := tmp_path / "sets").mkdir()
+    monkeypatch.setattr("minari.dataset._storages.hdf5_storage.HDF5Storage.update_episodes", full)
+    failed = cli(f"export minari sample.jsonl --dataset {dataset} --out", sets)
+    assert ("NAME-v0" if dataset == "mydata" else "No space") in failed.err
+    assert (failed.status, list(sets.iterdir())) == (2, [])
+
+
+def test_files_of_one_name_from_two_folders_are_two_recordings_in_the_csv(cli, eventful, tmp_path):
+    cli("export csv", SAMPLE, eventful.rename(tmp_path / SAMPLE.name), "--out", tmp_path / "a.csv")
+    rows = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
+    assert {row["recording"] for row in rows} == {"sample", "sample_2"}
 
 
 def test_an_exported_learner_gives_the_policys_own_actions(cli, tmp_path):

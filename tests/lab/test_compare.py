@@ -4,8 +4,9 @@ import os
 import pytest
 from distributed import LocalCluster
 
+from corrigo.lab import plots
 from corrigo.lab.report import Page, publish
-from corrigo.lab.runner import Runner, Task
+from corrigo.lab.runner import Runner, Task, code_version
 
 SMALL = "compare --method bc dagger --seeds 1 --rounds 2 --round-seconds 8 --laps 1 --json"
 
@@ -39,7 +40,9 @@ def test_a_cluster_gives_the_numbers_of_a_serial_run_and_of_eval(cli, tmp_path):
         == cli("eval sample-cloned --laps 1 --json").json["mean_lap_s"]
     )
     page = (tmp_path / "serial" / report).read_text(encoding="utf-8")
-    assert (page.count('src="data:image/png'), "http" in page.split("base64")[0]) == (3, False)
+    assert (page.count('src="data:image/png'), "http" in page.split("base64")[0]) == (4, False)
+    files = sorted(path.name for path in (tmp_path / "corrigo-figures").iterdir())
+    assert files == [f"figure-{n}.{kind}" for n in (1, 2, 3, 4) for kind in ("png", "svg")]
 
 
 def test_a_failed_run_is_reported_and_a_rerun_does_only_what_is_missing(tmp_path):
@@ -57,6 +60,27 @@ def test_a_failed_run_is_reported_and_a_rerun_does_only_what_is_missing(tmp_path
     assert [row["name"] for row in rows_in(tmp_path)] == ["'=1+1"] * 2
     assert "ZeroDivisionError" not in publish(make, Runner(tmp_path, jobs=1)).read_text()
     assert (ran, len(rows_in(tmp_path))) == ([0, 1, 2, 1], 3)
+
+
+def test_results_of_other_code_are_never_served(tmp_path, monkeypatch):
+    answers = iter("ab")
+
+    def results():
+        return Runner(tmp_path, jobs=1)([Task("run", lambda: [{"value": next(answers)}], ())])
+
+    assert results() == results() == [{"value": "a"}]
+    (tmp_path / "trainer.py").write_text("STEPS = 5")
+    monkeypatch.setattr("corrigo.shipped.__file__", str(tmp_path / "shipped.py"))
+    monkeypatch.setattr("corrigo.lab.runner.code_version", code_version.__wrapped__)
+    assert results() == [{"value": "b"}]
+
+
+@pytest.mark.parametrize(("seeds", "bands"), [(4, 0), (5, 1)])
+def test_a_band_is_drawn_only_from_five_seeds_on(seeds, bands):
+    rows = [{"m": "a", "round": r, "y": r + seed} for r in (1, 2) for seed in range(seeds)]
+    plots.curves(axes := plots.panels(1)[0], rows, "m", "round", "y")
+    dots, *drawn = axes.collections
+    assert (len(dots.get_offsets()), len(drawn)) == (2 * seeds, bands)
 
 
 def test_a_killed_worker_loses_no_finished_run(tmp_path):

@@ -28,12 +28,13 @@ def test_the_teachers_states_turn_exponential_search_into_cheap_search(cli, tmp_
     assert all(int(row["episodes"]) < 20_000 for row in longest["From the teacher's states"])
 
 
-def test_the_kart_methods_share_their_first_lap_and_dagger_then_falls_less():
-    supervised, dagger = (
-        ross2011.run_one(name, "from behind", 0, 5, 1) for name in ("Supervised", "DAgger")
+def test_the_kart_methods_share_their_first_lap_and_a_bright_sky_is_harder_than_a_black_one():
+    supervised, dagger, dark = (
+        ross2011.run_one(name, f"Sky {sky}", 0, 1, 2)[0]
+        for name, sky in (("Supervised", 180), ("DAgger", 180), ("DAgger", 0))
     )
-    assert supervised[0] | {"method": "DAgger"} == dagger[0]
-    assert dagger[-1]["failures_per_lap"] < dagger[0]["failures_per_lap"]
+    assert supervised | {"method": "DAgger"} == dagger
+    assert dark["falls_per_lap"] < dagger["falls_per_lap"]
 
 
 def test_a_matching_model_fits_its_teacher_better_than_a_linear_one():

@@ -49,7 +49,7 @@ def echo(trainer, value, report):
 
 
 def test_the_trainer_survives_being_killed_and_a_bad_file_and_skips_old_labels(worker, store, oval):
-    store.add_recording(demonstration(store.home.recordings, oval, 20))
+    store.add_recordings(demonstration(store.home.recordings, oval, 20))
     worker.retrain(store, CLONING)
     worker._process.kill()
     trained, examined = finish(worker)

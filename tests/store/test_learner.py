@@ -142,8 +142,8 @@ def test_a_recording_brought_home_never_replaces_one_of_the_same_name(home):
     store, mine = taught(home), home.recordings / SAMPLE.name
     home.recordings.mkdir()
     mine.write_text("mine")
-    store.add_recording(SAMPLE)
-    store.add_recording(SAMPLE)
+    store.add_recordings(SAMPLE)
+    store.add_recordings(SAMPLE)
     assert mine.read_text() == "mine"
     assert [path.read_bytes() for path in store.recording_paths()] == [SAMPLE.read_bytes()]
 

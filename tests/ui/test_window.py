@@ -43,6 +43,11 @@ class Desktop:
         self.window = self.xdotool("search", "--onlyvisible", "--class", "game").split()[0]
         self.xdotool("windowfocus", "--sync", self.window)
 
+    def use_layout(self, keyboard):
+        """xdotool's own keyboard takes the layout at its first key, so that comes first."""
+        self.xdotool("key", "shift")
+        subprocess.check_call(["setxkbmap", *keyboard], env=self._env)
+
     def xdotool(self, *args):
         return subprocess.check_output(["xdotool", *args], env=self._env, text=True, timeout=30)
 
@@ -106,6 +111,19 @@ def test_taking_over_turns_the_screen_orange_and_a_kill_leaves_no_process(deskto
     assert children
     desktop.process.kill()
     eventually(lambda: all(stat_of(child)[0] == "Z" for child in children))
+
+
+@pytest.mark.parametrize("keyboard", [["ru"], ["us", "-variant", "dvorak"]], ids=["ru", "dvorak"])
+def test_on_other_layouts_wasd_drives_and_the_restart_key_restarts(desktop, home, keyboard):
+    # X's key codes go by position: W and D of a US keyboard, and R or else Dvorak's R.
+    w, d, r = "25", "40", "27" if keyboard == ["ru"] else "32"
+    desktop.use_layout(keyboard)
+    desktop.launch("play", "--mode", "record", "--track", "oval")
+    desktop.xdotool("keydown", w, "key", d)
+    eventually(lambda: -1 in steering_in(home))
+    assert len(home.recording_paths()) == 1
+    desktop.xdotool("keyup", w, "key", "--delay", "300", r, w)
+    eventually(lambda: len(home.recording_paths()) == 2)
 
 
 def stat_of(path):

@@ -114,10 +114,19 @@ class PolicyChoice:
         return config
 
 
+def _copy_under_way(home: Home, store: LearnerStore) -> LearnerStore | None:
+    """The copy that an earlier command made of this shipped learner."""
+    if not store.is_shipped():
+        return None
+    copy = named(home, f"my-{store.name}")
+    learner, first = copy.try_read(), store.read().rounds[0]
+    return copy if learner and first.sha256 in (r.sha256 for r in learner.rounds[:1]) else None
+
+
 def learner_to_teach(home: Home, name: str, config: PolicyConfig) -> LearnerStore:
     """An existing learner, a copy of a shipped one, or a new one."""
     store = named(home, name)
-    own = teachable(home, store)
+    own = _copy_under_way(home, store) or teachable(home, store)
     if own != store:
         notes.info(f"'{store.name}' is shipped with the game, so its copy '{own.name}' is taught.")
     own.create(config)

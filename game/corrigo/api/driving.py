@@ -1,6 +1,7 @@
 """Examining, recording, replaying and exporting."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -103,13 +104,17 @@ def record(
 ) -> tuple[list[Path], int, Score]:
     """A demonstration on each track. Gives their files, their ticks and their score."""
     runs, paths, worlds = [], [], where.worlds()
-    for i, world in enumerate(worlds):
-        start = randomization.start(world, Stream.PRACTICE.seed(seed, 1, i))
-        runs.append(run := exam.alone(teacher, world, start))
-        header = run.header("record", teacher.label_delay_ms)
-        with recorded(run, where.home.recordings, header) as path:
-            exam.drive_laps(run, laps, exam.part_of(report, i, len(worlds)))
-        paths.append(path)
+    # A script can drive again, so what an interrupted one has driven is not kept.
+    with ExitStack() as unless_finished:
+        for i, world in enumerate(worlds):
+            start = randomization.start(world, Stream.PRACTICE.seed(seed, 1, i))
+            runs.append(run := exam.alone(teacher, world, start))
+            header = run.header("record", teacher.label_delay_ms)
+            with recorded(run, where.home.recordings, header) as path:
+                unless_finished.callback(path.unlink)
+                exam.drive_laps(run, laps, exam.part_of(report, i, len(worlds)))
+            paths.append(path)
+        unless_finished.pop_all()
     return paths, sum(run.ticks for run in runs), score([run.referee for run in runs], laps)
 
 

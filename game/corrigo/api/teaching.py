@@ -101,11 +101,7 @@ def teach_learner(
         exam_tracks=tuple(world.track for world in examined),
     )
     chosen = teacher_for(teacher, config, delay_ms, label_delay_ms)
-    if old.exists() and (done := len(old.read().rounds)) >= teaching.rounds:
-        raise UserError(
-            f"'{old.name}' has reached round {done} already. "
-            f"Ask for {done + 1} rounds or more to go on, or choose a new name."
-        )
+    _require_rounds_left(old, teaching)
     graph = None
     if module is not None:
         from corrigo.learn.training.export import graph_for
@@ -118,8 +114,27 @@ def teach_learner(
     store = learner_to_teach(where.home, name, config)
     if graph:
         store.keep_graph(graph)
-    loop.teach(LearnerTrainer(store, device, module), chosen, teaching, stage)
+    with store.teaching():
+        _require_rounds_left(store, teaching)
+        if len(store.read().rounds) == teaching.rounds:
+            notes.info(f"'{store.name}' has its {teaching.rounds} rounds already.")
+        loop.teach(LearnerTrainer(store, device, module), chosen, teaching, stage)
     return store
+
+
+def _require_rounds_left(store: LearnerStore, teaching: TeachingConfig) -> None:
+    """A course that has been finished may be asked for again, but no other course of its length."""
+    learner = store.read() if store.exists() else None
+    if not learner or (done := len(learner.rounds)) < teaching.rounds:
+        return
+    if learner.shipped or (done, learner.rounds[-1].method) != (
+        teaching.rounds,
+        teaching.method.name,
+    ):
+        raise UserError(
+            f"'{store.name}' has reached round {done} already. "
+            f"Ask for {done + 1} rounds or more to go on, or choose a new name."
+        )
 
 
 def train(
@@ -143,12 +158,17 @@ def train(
             raise UserError(f"{recording.path}: the recording has no labels to learn from.")
     _require_device(device)
     store = learner_to_teach(home, name, config)
-    for recording in opened:
-        store.add_recording(recording.path)
-    trainer = LearnerTrainer(store, device)
     teaching = TeachingConfig(BehaviourCloning(), seed=seed, aids=aids_for(plain))
-    loop.fit(trainer, trainer.dataset(), teaching, stage("Training"))
-    trainer.examine(teaching, stage("Exam"))
+    with store.teaching():
+        store.add_recordings(*(recording.path for recording in opened))
+        trainer = LearnerTrainer(store, device)
+        dataset, last = trainer.dataset(), store.read().rounds[-1:]
+        if not dataset.steering_varies:
+            notes.info("Its steering labels never change, so it cannot learn when to turn.")
+        # A last round without its exam is this command's own, from before it was interrupted.
+        if not last or last[0].exam or last[0].method != "bc" or trainer.has_changed(dataset):
+            loop.fit(trainer, dataset, teaching, stage("Training"))
+        trainer.examine(teaching, stage("Exam"))
     return store
 
 

@@ -59,7 +59,7 @@ def _wait(worker: Worker, home: Home, laps: int) -> tuple[float, float]:
     store.create(CONFIG)
     run, waits = alone(teacher_for("keys"), world, world.at_rest(0, 0)), []
     with recorded(run, home.recordings, run.header("record")) as path:
-        store.add_recording(path)
+        store.add_growing(path)
         for done in range(laps - 2, laps - 1 + REPEATS):
             drive_laps(run, done)
             began = time.perf_counter()

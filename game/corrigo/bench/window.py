@@ -99,5 +99,5 @@ def _has_display() -> bool:
 def _untrained(home: Home) -> LearnerStore:
     sample, store = named(home, "sample-cloned"), free_name(home, "trainee")
     store.create(sample.read().config)
-    store.add_recording(sample.recording_paths()[0])
+    store.add_recordings(sample.recording_paths()[0])
     return store

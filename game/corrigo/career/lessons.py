@@ -206,7 +206,7 @@ def make_twins(attempt: Attempt) -> Step:
     original = attempt.store()
     for part in attempt.lesson.parts:
         attempt.store(part).create(original.read().config)
-        attempt.store(part).add_recording(_lap(original).recording.path)
+        attempt.store(part).add_recordings(_lap(original).recording.path)
     return Tell(
         "Two twins, a minute each",
         "Both start from your lap of lesson 2. One gets more of your driving. The other drives "

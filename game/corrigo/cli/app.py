@@ -10,7 +10,8 @@ from collections.abc import Callable
 
 import typer
 
-from corrigo.cli import driving, files, lab, options, replay, teaching, track
+from corrigo import __version__
+from corrigo.cli import driving, files, lab, options, output, replay, teaching, track
 from corrigo.errors import UserError, describe
 
 app = typer.Typer(
@@ -42,8 +43,11 @@ def main(args: list[str] | None = None) -> None:
     """Run a command. A user's mistake gives one message and exit status 2."""
     # `args` stays None where it can, because only then does typer expand wildcards on Windows.
     typed = sys.argv[1:] if args is None else args
-    if not typed or (typed[0].startswith("-") and typed[0] not in ("-h", "--help")):
-        args = ["play", *typed]
+    if typed[:1] in (["--version"], ["-V"]):
+        print(f"Corrigo {__version__}")
+        sys.exit(0)
+    if (ordered := _command_first(typed)) != typed:
+        args = ordered
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows cannot hold every letter of a name.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -51,7 +55,18 @@ def main(args: list[str] | None = None) -> None:
     notes.setLevel(logging.INFO)
     notes.handlers, notes.propagate = [logging.StreamHandler(sys.stderr)], False
     try:
-        app(args, prog_name="corrigo")
+        with output.only_json("--json" in typed):
+            app(args, prog_name="corrigo")
     except (UserError, OSError) as error:
         print(f"Error: {describe(error)}", file=sys.stderr)
         sys.exit(2)
+
+
+def _command_first(typed: list[str]) -> list[str]:
+    """`--home`, `--seed` and `--json` may come before the command. No command means `play`."""
+    at = 0
+    while typed[at:] and (option := typed[at].partition("=")[0]) in ("--home", "--seed", "--json"):
+        at += 1 if "=" in typed[at] or option == "--json" else 2
+    if typed[at:] and (not typed[at].startswith("-") or typed[at] in ("-h", "--help")):
+        return typed[at:] + typed[:at]
+    return ["play", *typed]

@@ -95,7 +95,7 @@ def listing(home: options.Home = None, as_json: options.Json = False) -> None:
     from corrigo.learn.data.labels import read_labels
     from corrigo.store.home import find_home
     from corrigo.store.learners.roster import visible
-    from corrigo.store.recording import Recording
+    from corrigo.store.recording import Recording, erasures_path, stray_erasures
 
     at = find_home(home)
     learners: list[dict[str, object]] = []
@@ -118,9 +118,16 @@ def listing(home: options.Home = None, as_json: options.Json = False) -> None:
                 "labels": labels.count,
             }
         )
+    followed = {*map(erasures_path, at.recording_paths())} if stray_erasures(at.recordings) else ()
+    problems += [
+        f"{path}: these erasures are orphaned. Give them their recording's name to apply them."
+        for path in stray_erasures(at.recordings)
+        if path not in followed
+    ]
     for store in visible(at):
         try:
             learner = store.read()
+            problems += store.problems()
         except (UserError, OSError) as error:
             problems.append(describe(error))
             continue
@@ -157,4 +164,4 @@ def listing(home: options.Home = None, as_json: options.Json = False) -> None:
         ),
     )
     for problem in problems:
-        output.note(f"Skipped {problem}")
+        output.note(f"Problem: {problem}")

@@ -87,7 +87,7 @@ def _publish(
     from corrigo.lab.runner import Runner
 
     with output.stages() as stage:
-        runner = Runner(out, jobs or -1, scheduler, stage("Running"))
+        runner = Runner(out, jobs, scheduler, stage("Running"))
         report = publish(make, runner)
     facts = {"report": report, "results": out / "results.csv", "failed": runner.failed}
     output.show(as_json, facts, f"Saved {report}")

@@ -1,9 +1,11 @@
 """Printing: results on stdout, progress and notes on stderr."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TextIO
 
 import msgspec
 from rich.console import Console
@@ -14,15 +16,25 @@ if TYPE_CHECKING:
     from corrigo.run.exam import Report
     from corrigo.world.referee import Score
 
+_stdout = ContextVar[TextIO]("stdout")
+
 
 def _console(stderr: bool = False) -> Console:
     # Without markup, a name with brackets in it stays text.
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
+@contextmanager
+def only_json(wanted: bool) -> Iterator[None]:
+    """Keep stdout for the JSON. What else is printed, as by a user's driver, goes to stderr."""
+    _stdout.set(sys.stdout)
+    with redirect_stdout(sys.stderr if wanted else sys.stdout):
+        yield
+
+
 def show(as_json: bool, facts: Mapping[str, object], *for_people: str | Table) -> None:
     if as_json:
-        print(json.dumps(msgspec.to_builtins(facts, enc_hook=str)))
+        print(json.dumps(msgspec.to_builtins(facts, enc_hook=str)), file=_stdout.get(), flush=True)
     else:
         for part in for_people:
             _console().print(part)

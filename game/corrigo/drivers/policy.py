@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import ArrayLike, NDArray
 
 from corrigo.drivers.graph import shipped_graph, with_weights
+from corrigo.drivers.runtime import runner
 from corrigo.errors import UserError, blaming, users_error
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import Round
@@ -66,14 +66,10 @@ class NetworkPolicy(Policy):
     def __init__(self, config: PolicyConfig, weights: Weights, graph: bytes | None = None) -> None:
         self.config, self.weights, self.graph = config, weights, graph
         self.onnx = with_weights(graph or shipped_graph(config, weights).read_bytes(), weights)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
         sensor, feel = config.sensor, len(config.sensor.feel_mirror(config.vehicle))
         # onnxruntime's errors share no base class.
         try:
-            self._session = onnxruntime.InferenceSession(
-                self.onnx, options, providers=["CPUExecutionProvider"]
-            )
+            self._runner = runner(self.onnx)
             tried = self.actions(Observation(np.ones((3, *sensor.shape)), np.ones((3, feel), "f")))
         except Exception as error:
             raise UserError(f"the weights do not fit their model and sensor ({error})") from None
@@ -102,7 +98,7 @@ class NetworkPolicy(Policy):
         return [*map(tuple, actions.tolist())]
 
     def _run(self, inputs: dict[str, NDArray[Any]]) -> NDArray[np.float32]:
-        actions: NDArray[np.float32] = self._session.run(["action"], inputs)[0]
+        actions: NDArray[np.float32] = self._runner(["action"], inputs)[0]
         return actions
 
 

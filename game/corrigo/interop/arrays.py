@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from corrigo.errors import printable
 from corrigo.learn.data.labels import read_labels
 from corrigo.learn.data.timeline import Timeline
 from corrigo.names import SENSORS
-from corrigo.store.atomic import new_file
+from corrigo.store.atomic import new_file, numbered
 from corrigo.store.lines import Failed, Lapped, PutBack, Rewound, Tick
 from corrigo.store.recording import Recording
 from corrigo.store.sheets import as_cell
@@ -77,15 +78,18 @@ def write_csv(recordings: Sequence[Path], path: Path) -> int:
     with new_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(CSV_HEADINGS)
+        names = list[Path]()
         for recording in recordings:
-            for row in _rows(recording):
+            # Files of one name from different folders stay apart.
+            names.append(next(n for n in numbered(Path(recording.name)) if n not in names))
+            for row in _rows(recording, as_cell(printable(names[-1].stem))):
                 writer.writerow(row)
                 count += 1
     return count
 
 
-def _rows(path: Path) -> Iterator[list[object]]:
-    labels, name = read_labels(Recording(path)).values(), as_cell(path.stem)
+def _rows(path: Path, name: object) -> Iterator[list[object]]:
+    labels = read_labels(Recording(path)).values()
     row, number, episode, lap, jumped = list[object](), 0, 0, 1, False
     for line in Recording(path).read_on():
         if isinstance(line, Tick) and number < len(labels):

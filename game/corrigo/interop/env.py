@@ -18,6 +18,8 @@ from corrigo.run.seeds import Stream
 from corrigo.store.home import find_home
 from corrigo.store.lines import Failed, Line
 from corrigo.tracks.catalog import Catalog
+from corrigo.tracks.check import checked
+from corrigo.tracks.spec import validated
 from corrigo.world.physics import World
 from corrigo.world.sensors.base import Packed
 from corrigo.world.state import TICKS_PER_S
@@ -37,7 +39,7 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
     def __init__(
         self,
         vehicle: str,
-        track: str | None = None,
+        track: str | dict[str, Any] | None = None,
         sensor: str = "rays",
         starts: Starts = "fixed",
         respawn: bool = False,
@@ -46,10 +48,13 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
         if starts not in get_args(Starts):
             raise unknown("start", starts, get_args(Starts))
         driven = VEHICLES[vehicle]()
-        named = str(track or driven.terrain.default_track)
-        found = Catalog(find_home().tracks).find(named, driven.terrain)
-        self._world, self._sensor = World(found.track, driven), SENSORS[sensor].on(driven)
-        self._expert = controller(found.track, self._world.vehicle)
+        if isinstance(track, dict):
+            found = checked(validated(track))
+        else:
+            named = str(track or driven.terrain.default_track)
+            found = Catalog(find_home().tracks).find(named, driven.terrain).track
+        self._world, self._sensor = World(found, driven), SENSORS[sensor].on(driven)
+        self._expert = controller(found, self._world.vehicle)
         self._randomization, self._respawn = Randomization(starts), respawn
         self.render_mode = render_mode
         self._held = Held()

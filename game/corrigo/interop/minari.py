@@ -1,20 +1,24 @@
 """Recordings as a Minari dataset."""
 
 import os
+import re
+import shutil
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import gymnasium
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError, needing
 from corrigo.interop.arrays import arrays_of, observations_of
-from corrigo.interop.env import action_space
 from corrigo.learn.data.timeline import Timeline
-from corrigo.names import SENSORS
+from corrigo.store.atomic import refuse_existing
 from corrigo.store.lines import Failed
 from corrigo.store.recording import Recording
 
@@ -22,32 +26,60 @@ with needing("minari"):
     import h5py  # noqa: F401
     import minari
     from minari.data_collector.episode_buffer import EpisodeBuffer
+    from minari.namespace import create_namespace, list_local_namespaces
     from minari.storage.datasets_root_dir import get_dataset_path
 
 
+# Minari's own pattern lets the version be left out, and then fails half-way.
+DATASET_ID = re.compile(r"(?:([-\w]{2,}(?:/[-\w]+)*)/)?[-\w]+-v[0-9]+")
+
+
 def write_minari(recordings: Sequence[Path], name: str, root: Path | None, sensor: str) -> Path:
-    """Write the dataset under `root`, or in Minari's own folder if that is None."""
+    """Write the dataset under `root`, or in Minari's own folder if that is None.
+
+    It is made in a hidden folder, which Minari does not list, and moved into place once whole.
+    """
+    if not (parsed := DATASET_ID.fullmatch(name)):
+        raise UserError(f"'{name}' is not a Minari id. Use NAME-v0, or GROUP/NAME-v0.")
     headers = [Recording(path).header for path in recordings]
-    vehicle = headers[0].vehicle
     if len({header.vehicle.kind for header in headers}) > 1:
         raise UserError("These recordings are of different vehicles. A dataset holds one.")
     episodes = [episode for path in recordings for episode in _episodes(Timeline(path), sensor)]
-    where = {"MINARI_DATASETS_PATH": str(root.resolve())} if root else {}
-    # It warns of each optional fact that is left out, and the author is left out on purpose.
-    with mock.patch.dict(os.environ, where), warnings.catch_warnings(action="ignore"):
-        try:
+    root = root.resolve() if root else Path(get_dataset_path())
+    refuse_existing(root / name)
+    env = gymnasium.make(
+        f"corrigo/{headers[0].vehicle.kind.capitalize()}-v0",
+        track=msgspec.to_builtins(headers[0].track),
+        sensor=sensor,
+    )
+    scratch = root / f".corrigo-{name.replace('/', '-')}"
+    shutil.rmtree(scratch, ignore_errors=True)
+    try:
+        # It warns of each optional fact that is left out, and the author is left out on purpose.
+        with _datasets_in(scratch), warnings.catch_warnings(action="ignore"):
             minari.create_dataset_from_buffers(
                 name,
                 episodes,
-                action_space=action_space(),
-                observation_space=SENSORS[sensor].on(vehicle).space(vehicle),
+                env=env,
                 description=f"Corrigo, teachers: {', '.join(sorted({h.teacher for h in headers}))}",
                 data_format="hdf5",
                 jpeg_encoding=False,
             )
-        except (ValueError, TypeError) as error:
-            raise UserError(f"Minari cannot make '{name}': {error}") from None
-        return Path(get_dataset_path(name))
+        with _datasets_in(root):
+            if parsed[1] and parsed[1] not in list_local_namespaces():
+                create_namespace(parsed[1])
+        return (scratch / name).rename(root / name)
+    except (ValueError, TypeError) as error:
+        raise UserError(f"Minari cannot make '{name}': {error}") from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _datasets_in(root: Path) -> AbstractContextManager[object]:
+    patch: AbstractContextManager[object] = mock.patch.dict(
+        os.environ, MINARI_DATASETS_PATH=str(root)
+    )
+    return patch
 
 
 def _episodes(timeline: Timeline, sensor: str) -> Iterator[Any]:

@@ -35,7 +35,8 @@ class Comparison:
             f"rounds of {teaching.round_seconds:g} s. The {self.config.vehicle.words.noun} "
             f"sees by {self.config.sensor.name}, and the model is {self.config.model}. "
             f"Each round drives {self.laps} laps alone on each of {len(self.seeds)} test seeds. "
-            "Lines are means, dots are seeds, and bands and ± are 95% intervals over seeds."
+            "Lines are means, dots are seeds, and ± is the 95% interval over seeds. With five "
+            "seeds or more, bands show that interval too."
             + " Your own learners had their own teacher and time, and were taught once: their "
             "intervals cover only the exams." * bool(self.learners),
             rows,
@@ -64,11 +65,12 @@ def _describe(page: Page, track: Track, rows: list[Row]) -> None:
     first = next(iter(ends))
     baseline = {row["seed"]: row["failures_per_lap"] for row in ends[first]}
 
-    def cells(method: str, own: list[Row]) -> list[str]:
+    def cells(method: str, own: list[Row]) -> list[object]:
         rates = column(own, "failures_per_lap")
         paired = [r["failures_per_lap"] - baseline[r["seed"]] for r in own if r["seed"] in baseline]
         return [
-            method,
+            method if own[0]["standard_vehicle"] else f"{method}, in a changed vehicle",
+            own[0]["round"],
             mean_text(rates),
             " ".join(f"{rate:.2f}" for rate in rates),
             mean_text(paired) if method != first else "",
@@ -77,10 +79,12 @@ def _describe(page: Page, track: Track, rows: list[Row]) -> None:
         ]
 
     page.section(
-        track.name, "The last round of each. A difference counts if its interval leaves out 0."
+        track.name,
+        "The last round of each method, and the round of your learner that `eval` examines. "
+        "A difference counts if its interval leaves out 0.",
     )
     headings = "Failures per lap", "Each seed", f"Minus {first}, paired", "Lap time, s", "Labels"
-    page.table(["Method", *headings], (cells(*end) for end in ends.items()))
+    page.table(["Method", "Round", *headings], (cells(*end) for end in ends.items()))
 
     page.say("What each label, and each second of the teacher's time, bought.")
     axes = plots.panels(2, sharey=True)
@@ -88,11 +92,17 @@ def _describe(page: Page, track: Track, rows: list[Row]) -> None:
         plots.curves(each, rows, "method", cost, "failures_per_lap")
     page.figure(axes)
 
+    page.say("Falls and crashes apart, against the amount of data.")
+    axes = plots.panels(2, sharey=True)
+    for each, kind in zip(axes, ("falls_per_lap", "crashes_per_lap"), strict=True):
+        plots.curves(each, rows, "method", "labels", kind)
+    page.figure(axes)
+
     page.say(
         "Loss is the mean squared difference from the action that the teacher wants. Where it is "
         "higher on the learner's own states than on the teacher's, that is covariate shift."
     )
-    axes = plots.panels(3, across=3, height=3.4)
+    axes = plots.panels(3, across=3, height=3.8)
     keys = "loss_on_teacher_states", "loss_on_own_states"
     for each, key in zip(axes, (*keys, "mean_lap_s"), strict=True):
         plots.curves(each, rows, "method", "teacher_seconds", key, log="y" * (key in keys))

@@ -16,6 +16,7 @@ from corrigo.tracks.track import Track
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. The markers differ as well.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+SEEDS_FOR_A_BAND = 5
 MARKERS = "os^Dv<>PX*"
 STYLE = {
     "text.parse_math": False,
@@ -23,10 +24,13 @@ STYLE = {
     "axes.spines.right": False,
     "axes.grid": True,
     "grid.alpha": 0.25,
-    "axes.titlesize": 11,
+    "font.size": 14,
+    "axes.titlesize": 14,
+    "lines.linewidth": 2,
+    "svg.hashsalt": "corrigo",
     "axes.formatter.use_mathtext": False,
     "legend.frameon": False,
-    "legend.fontsize": 9,
+    "legend.fontsize": 12,
 }
 
 
@@ -46,7 +50,10 @@ def look(number: int) -> dict[str, Any]:
 def curves(
     axes: Axes, rows: Sequence[Row], by: str, x: str, y: str, step: str = "round", log: str = ""
 ) -> None:
-    """Plot a curve for each value of `by`: the mean, its 95% interval, and a dot per seed."""
+    """Plot a curve for each value of `by`: the mean, and a dot for each seed.
+
+    A band shows the 95% interval, unless there are too few seeds for that to mean much.
+    """
     for number, (name, own) in enumerate(grouped(rows, by).items()):
         known = [row for row in own if row[y] is not None]
         steps, style = grouped(known, step).values(), look(number)
@@ -54,9 +61,10 @@ def curves(
         means = np.array([fmean(column(each, y)) for each in steps])
         halves = np.array([half_interval(column(each, y)) for each in steps])
         axes.plot(xs, means, label=name, markersize=5, **style)
-        axes.scatter(column(known, x), column(known, y), s=9, alpha=0.35, linewidths=0, **style)
-        band = axes.fill_between(xs, (means - halves).clip(0), means + halves, alpha=0.12, lw=0)
-        band.set_color(style["color"])
+        axes.scatter(column(known, x), column(known, y), s=16, alpha=0.4, linewidths=0, **style)
+        if min(map(len, steps), default=0) >= SEEDS_FOR_A_BAND:
+            low, high = (means - halves).clip(0), means + halves
+            axes.fill_between(xs, low, high, color=style["color"], alpha=0.12, lw=0)
     axes.set(xlabel=_axis_label(x), ylabel=_axis_label(y))
     # An interval from a few seeds can be far wider than the data, and must not set the scale.
     values = column(rows, y) or [1.0]
@@ -65,7 +73,7 @@ def curves(
     if "y" in log:
         log_axis(axes, "y")
         axes.set_ylim(max(min(values), 1e-6) / 1.5, max(*values, 1e-5) * 1.5)
-    elif y == "failures_per_lap":
+    elif y.endswith("_per_lap"):
         axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
         axes.yaxis.set_major_formatter("{x:g}")
         axes.set_ylim(-0.01, max(*values, 1.0) * 1.5)

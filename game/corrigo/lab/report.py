@@ -11,7 +11,7 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 
 from corrigo.lab.plots import STYLE
-from corrigo.lab.runner import Row, Runner
+from corrigo.lab.runner import FIGURES, Row, Runner
 from corrigo.store.atomic import write_atomically
 from corrigo.store.sheets import as_cell
 
@@ -29,6 +29,7 @@ class Page:
 
     def __init__(self, title: str, lead: str, rows: Sequence[Row]) -> None:
         self._title, self._rows = title, rows
+        self._files: dict[str, bytes] = {}
         self._parts = [f"<h1>{escape(title)}</h1>"]
         self.say(lead)
 
@@ -47,9 +48,12 @@ class Page:
         self._parts.append(f"<table>{''.join(lines)}</table>")
 
     def figure(self, axes: Sequence[Axes]) -> None:
-        picture, figure = io.BytesIO(), axes[0].get_figure(root=True)
-        if figure:
-            figure.savefig(picture, format="png", dpi=150)
+        """It is in the page, and also in files of its own, for slides and papers."""
+        figure, stem = axes[0].get_figure(root=True), f"figure-{len(self._files) // 2 + 1}"
+        assert figure
+        for kind, metadata in (("svg", {"Date": None}), ("png", None)):
+            figure.savefig(picture := io.BytesIO(), format=kind, dpi=175, metadata=metadata)
+            self._files[f"{stem}.{kind}"] = picture.getvalue()
         about = "; ".join(each.get_title() or each.get_ylabel() for each in axes)
         data = base64.b64encode(picture.getvalue()).decode()
         self._parts.append(f'<img alt="{escape(about)}" src="data:image/png;base64,{data}">')
@@ -61,6 +65,11 @@ class Page:
             [keys, *([as_cell(r.get(k)) for k in keys] for r in self._rows)]
         )
         write_atomically(out / "results.csv", sheet.getvalue().encode("utf-8"))
+        for old in (out / FIGURES).glob("figure-*"):
+            old.unlink()
+        (out / FIGURES).mkdir(exist_ok=True)
+        for name, data in self._files.items():
+            write_atomically(out / FIGURES / name, data)
         head = f'<meta charset="utf-8"><title>{escape(self._title)}</title><style>{_CSS}</style>'
         page = f'<!doctype html>\n<html lang="en">{head}\n' + "\n".join(self._parts) + "\n</html>\n"
         write_atomically(out / "report.html", page.encode("utf-8"))

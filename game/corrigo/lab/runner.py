@@ -1,26 +1,27 @@
 """Running many tasks: on all cores or on a Dask cluster, and never the same one twice."""
 
+import hashlib
+import itertools
 import json
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import BrokenExecutor, as_completed
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import joblib
-
-from corrigo.errors import UserError, needing
+from corrigo import shipped
+from corrigo.errors import UserError
+from corrigo.lab.pool import cluster, processes
 from corrigo.run.exam import Report, silent
 from corrigo.store.atomic import write_atomically
-from corrigo.world.physics import PHYSICS_VERSION
 
 Row = dict[str, Any]
 
-RESULTS_VERSION = 3
-"""Raise this when a task's results change, so that cached results are not mixed with new."""
-RUNS = "corrigo-runs"
-CONNECT_S = 10
+RUNS, FIGURES = "corrigo-runs", "corrigo-figures"
+LIBRARIES = ("numpy", "onnxruntime", "pymunk", "scipy", "torch")
 
 
 class Task(NamedTuple):
@@ -36,7 +37,7 @@ class Runner:
     """Each finished task is cached in `out` at once, so a rerun resumes where it stopped."""
 
     out: Path
-    jobs: int = -1
+    jobs: int | None = None
     scheduler: str | None = None
     report: Report = silent
     failed: list[str] = field(default_factory=list)
@@ -52,8 +53,8 @@ class Runner:
         (self.out / RUNS).mkdir(parents=True, exist_ok=True)
         done = {i: rows for i, task in enumerate(tasks) if (rows := self._cached(task)) is not None}
         waiting = {i: task for i, task in enumerate(tasks) if i not in done}
-        with self._parallel() as parallel:
-            for i, outcome in parallel(joblib.delayed(_attempt)(*item) for item in waiting.items()):
+        with closing(self._outcomes(waiting)) as outcomes:
+            for i, outcome in outcomes:
                 if isinstance(outcome, str):
                     self.failed.append(f"{tasks[i].label}: {outcome}")
                 else:
@@ -65,7 +66,8 @@ class Runner:
         return [row for i in sorted(done) for row in done[i]]
 
     def _path(self, task: Task) -> Path:
-        key = joblib.hash((RESULTS_VERSION, PHYSICS_VERSION, task.label, repr(task.args)))
+        made_by = code_version(), _library_versions(), task.work.__name__
+        key = hashlib.sha256(repr((made_by, task.label, task.args)).encode()).hexdigest()[:32]
         return self.out / RUNS / f"{key}.json"
 
     def _cached(self, task: Task) -> list[Row] | None:
@@ -75,27 +77,38 @@ class Runner:
             return None
         return rows
 
-    @contextmanager
-    def _parallel(self) -> Iterator[joblib.Parallel]:
-        with ExitStack() as stack:
-            if self.scheduler:
-                with needing("dask"):
-                    from distributed import Client
-                try:
-                    stack.enter_context(Client(self.scheduler, timeout=CONNECT_S))  # type: ignore[no-untyped-call]
-                except (OSError, ValueError) as error:
-                    raise UserError(f"No Dask scheduler at {self.scheduler}: {error}") from None
-                stack.enter_context(joblib.parallel_config("dask"))
+    def _outcomes(self, waiting: dict[int, Task]) -> Generator[tuple[int, bytes | str], None, None]:
+        """In the order in which they finish."""
+        if not waiting or (self.jobs == 1 and not self.scheduler):
+            yield from itertools.starmap(_attempt, waiting.items())
+            return
+        with cluster(self.scheduler) if self.scheduler else processes(self.jobs) as pool:
+            futures = [pool.submit(_attempt, *item, code_version()) for item in waiting.items()]
             try:
-                yield joblib.Parallel(self.jobs, return_as="generator_unordered", batch_size=1)
+                yield from (future.result() for future in as_completed(futures))
             except BrokenExecutor:
-                self.failed.append(
-                    "A worker was killed, and the runs that were left did not finish."
-                )
+                self.failed.append("A worker was killed, so the remaining runs did not finish.")
 
 
-def _attempt(number: int, task: Task) -> tuple[int, bytes | str]:
+@cache
+def code_version() -> str:
+    """A digest of the package's code and assets, so that results of other code are never used."""
+    digest = hashlib.sha256()
+    files = sorted(Path(shipped.__file__).parent.rglob("*.py"))
+    for path in (*files, *sorted(shipped.ASSETS.glob("*/*"))):
+        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
+
+
+@cache
+def _library_versions() -> list[str]:
+    return [*map(metadata.version, LIBRARIES)]
+
+
+def _attempt(number: int, task: Task, code: str = "") -> tuple[int, bytes | str]:
     """Return the task's number with its rows as JSON bytes, or with an error message."""
+    if code and code != code_version():
+        return number, "its worker has another version of Corrigo"
     try:
         return number, json.dumps(task.work(*task.args)).encode()
     except Exception as error:

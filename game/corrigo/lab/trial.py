@@ -75,7 +75,11 @@ def measure(
                 "round": round_.round,
                 "labels": round_.labels,
                 "teacher_seconds": round_.teacher_seconds,
+                "vehicle": world.vehicle.kind,
+                "standard_vehicle": world.vehicle == type(world.vehicle)(),
                 **asdict(result),
+                "falls_per_lap": result.falls / result.laps,
+                "crashes_per_lap": result.crashes / result.laps,
                 "loss_on_teacher_states": loss(driver, wanted, shown, world),
                 "loss_on_own_states": loss(driver, wanted, states_of(lines), world),
             }

@@ -5,7 +5,7 @@ torch is imported only when something is trained, because the window loads this 
 
 import hashlib
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,7 +20,9 @@ from corrigo.learn.data.trajectory import Trajectory
 from corrigo.names import Device
 from corrigo.run.exam import TREMOR, Report, examine, part_of
 from corrigo.run.seeds import Stream
+from corrigo.store.fingerprint import Fingerprint, fingerprint
 from corrigo.store.learners.learner import Exam, Round
+from corrigo.store.learners.sources import bring_home
 from corrigo.store.learners.store import LearnerStore, Weights
 from corrigo.store.recording import Recording
 from corrigo.world.physics import world_of
@@ -52,13 +54,16 @@ class LearnerTrainer:
         self.store, self.config = store, store.read().config
         self._device, self._module = device, module
         self._read: dict[Path, Trajectory] = {}
+        self._known: dict[Path, Fingerprint] = {}
 
     def dataset(self) -> Dataset:
         """Everything that the learner learns from, read up to now."""
-        paths = [self.store.home.recordings / name for name in self.store.read().kept]
+        self.store.require_recordings()
+        learner = self.store.read()
+        paths = [self.store.home.recordings / name for name in learner.kept]
         self._read = {path: self._read[path] for path in paths if path in self._read}
         try:
-            return self.read(paths)
+            return Dataset(self.read(paths).trajectories, frozenset(learner.peers))
         except UserError as error:
             advice = "To go on without it, drop it in History or with `edit`."
             raise UserError(f"{error} {advice}") from None
@@ -66,13 +71,16 @@ class LearnerTrainer:
     def read(self, paths: Sequence[Path]) -> Dataset:
         for path in paths:
             self.config.require(Recording(path).header.vehicle, self.store.name, path)
-            self._read[path] = self._read.get(path) or Trajectory(path, self.config)
+            known = self._known.get(path)
+            if path not in self._read or not (known and known.fits(path)):
+                self._read[path] = Trajectory(path, self.config)
+            self._known[path] = fingerprint(path)
             self._read[path].catch_up()
         return Dataset([self._read[path] for path in paths])
 
     def unlearnt(self, dataset: Dataset) -> Dataset:
         """The trajectories that hold ticks which the last round had not seen."""
-        learnt = self._ticks_learnt()
+        learnt = self.store.read().ticks_learnt
         return Dataset(
             [t for t in dataset if t.labels.ticks > learnt.get(t.recording.path.name, 0)]
         )
@@ -87,7 +95,7 @@ class LearnerTrainer:
             return any(self.unlearnt(dataset))
         # Swapping one recording for another may leave the count as it was.
         dropped = any(
-            ticks and name in learner.dropped for name, ticks in self._ticks_learnt().items()
+            ticks and name in learner.dropped for name, ticks in learner.ticks_learnt.items()
         )
         return dropped or dataset.label_count != learner.rounds[-1].labels
 
@@ -114,6 +122,10 @@ class LearnerTrainer:
 
     def keep(self, update: Update, dataset: Dataset, method: str) -> Round:
         """Store the next round. New recordings join the learner in the same write."""
+        for each in dataset:
+            if each.recording.path.parent == self.store.scratch:
+                self._read.pop(each.recording.path)
+                each.recording.path = bring_home(each.recording.path, self.store.home, move=True)
         names, by_name = self.store.read().recordings, {t.recording.path.name: t for t in dataset}
         fresh = [each.recording.path for name, each in by_name.items() if name not in names]
         names += tuple(path.name for path in fresh)
@@ -150,11 +162,6 @@ class LearnerTrainer:
             exams[round_.round] = Exam(names, result.score, terms, result.by_track)
         self.store.add_exams(exams)
         return list(exams)
-
-    def _ticks_learnt(self) -> dict[str, int]:
-        learner = self.store.read()
-        ticks: Iterable[int] = learner.rounds[-1].ticks if learner.rounds else ()
-        return dict(zip(learner.recordings, ticks, strict=False))
 
     def _own_module(self) -> "Module | None":
         """The user's module if it was given, and else that module rebuilt from its graph."""

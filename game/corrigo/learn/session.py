@@ -138,11 +138,15 @@ class Session:
         run, teacher, mode = self.episode.run, self.teacher, self._method.recorded_as or "record"
         header = run.header(mode, teacher.label_delay_ms, teacher.device)
         self.store.create(self._context.learner.config)
-        self._recorder, self.labels = Recorder(self.store.home.recordings, header), Labels(header)
-        self.recordings.append(self._recorder.path)
         if teacher.name == PERSON:
             # A person's driving cannot be made again, so it joins the learner before its round.
-            self.store.add_recording(self._recorder.path)
+            self._recorder = Recorder(self.store.home.recordings, header)
+            self.store.add_growing(self._recorder.path)
+        else:
+            prefix = f"{self.store.name}-round-{self._context.number}"
+            self._recorder = Recorder(self.store.scratch, header, prefix)
+        self.labels = Labels(header)
+        self.recordings.append(self._recorder.path)
         if run.policy and self._driving_round:
             self._record(Swapped(self._driving_round))
         if run.speed != 1:

@@ -4,8 +4,9 @@ import itertools
 import os
 import secrets
 import time
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -60,8 +61,24 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
+def claimed(lock: Path, refusal: str) -> Iterator[None]:
+    """Hold a lock for a long job, or refuse at once if another process has it."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(filelock.FileLock(lock, timeout=0))
+        except filelock.Timeout:
+            raise UserError(refusal) from None
+        yield
+
+
+@contextmanager
 def _drafted(path: Path, suffix: str) -> Iterator[Path]:
-    draft = path.with_name(f".{secrets.token_hex(4)}{suffix}")
+    prefix = f".{zlib.crc32(os.fsencode(path.name)):08x}-"
+    # A killed process cannot remove its draft, so the next one to write this file does.
+    for old in path.parent.glob(f"{prefix}*.part*"):
+        with suppress(OSError):
+            old.unlink()
+    draft = path.with_name(f"{prefix}{secrets.token_hex(4)}{suffix}")
     try:
         yield draft
         # Windows refuses to replace a file while another process is reading it.

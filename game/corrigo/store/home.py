@@ -39,7 +39,7 @@ class Home:
         return self.root / "exports"
 
     def recording_paths(self) -> list[Path]:
-        return sorted(self.recordings.glob("*.jsonl"))
+        return visible_files(self.recordings, "*.jsonl")
 
     def find_recording(self, typed: Path) -> Path:
         """Look for the path as typed, then in this home, then among the shipped recordings."""
@@ -50,6 +50,11 @@ class Home:
 
 
 SHIPPED = Home(shipped.ROOT)
+
+
+def visible_files(folder: Path, pattern: str) -> list[Path]:
+    """Hidden files are left out, such as the `._NAME` that macOS puts beside each on exFAT."""
+    return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))
 
 
 def find_home(option: str | os.PathLike[str] | None = None) -> Home:

@@ -4,17 +4,22 @@ import os
 import re
 import time
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 
-from corrigo.errors import UserError
+from corrigo.errors import UserError, in_words
 from corrigo.store import versioned
 from corrigo.store.atomic import numbered, write_atomically
+from corrigo.store.fingerprint import Fingerprint, fingerprint
+from corrigo.store.home import visible_files
 from corrigo.store.lines import FORMAT, Erased, Header, Line, Tick
 from corrigo.tracks.catalog import drivable
 
 SUFFIX = ".jsonl"
+ERASURES = ".erasures.json"
+COARSEST_TIME_S = 2.0
 MAX_HEADER_BYTES = 4_000_000
 MAX_LINE_BYTES = 10_000
 MAX_FILE_BYTES = 2_000_000_000
@@ -26,19 +31,65 @@ _decode = msgspec.json.Decoder(Line).decode
 class _Erasures(msgspec.Struct):
     format: int
     erasures: list[Erased]
+    recording: Fingerprint | None = None
+    """Whose they are. Without it they belong to the recording of their file's name."""
 
 
 def erasures_path(recording: Path) -> Path:
-    return recording.with_suffix(".erasures.json")
+    """The file of this recording's later erasures, or where that file would be.
+
+    If the recording alone has been renamed, its erasures are found under their old name.
+    """
+    beside = recording.with_suffix(ERASURES)
+    if beside.exists() and (_whose(beside) or Fingerprint()).fits(recording):
+        return beside
+    for path in stray_erasures(recording.parent):
+        if (owner := _whose(path)) and owner.fits(recording):
+            return path
+    others = (path.with_suffix(ERASURES) for path in numbered(recording))
+    return next(path for path in others if not path.exists())
+
+
+def stray_erasures(folder: Path) -> list[Path]:
+    """The files of erasures whose recording is no longer under their name."""
+    changed_s = folder.stat().st_mtime if folder.is_dir() else 0.0
+    # A folder's time is too coarse to show a second change soon after the first.
+    settled = time.time() - changed_s > COARSEST_TIME_S
+    return (_strays if settled else _strays.__wrapped__)(folder, changed_s)
+
+
+@lru_cache(maxsize=8)
+def _strays(folder: Path, changed_s: float) -> list[Path]:
+    return [
+        path
+        for path in visible_files(folder, f"*{ERASURES}")
+        if not (_whose(path) or Fingerprint()).fits(
+            path.with_name(path.name.removesuffix(ERASURES) + SUFFIX)
+        )
+    ]
+
+
+def _whose(erasures: Path) -> Fingerprint | None:
+    try:
+        return _read_erasures(erasures).recording
+    except UserError:
+        return None
+
+
+def _read_erasures(path: Path) -> _Erasures:
+    with path.open("rb") as file:
+        data = file.read(MAX_HEADER_BYTES)
+    return versioned.decode(data, _Erasures, FORMAT, path, "list of erasures")
 
 
 class Recorder:
     """Writes a new file, never an old one. Each line goes to the system at once, unbuffered."""
 
-    def __init__(self, folder: Path, header: Header) -> None:
+    def __init__(self, folder: Path, header: Header, prefix: str = "") -> None:
+        """Its name begins with `prefix`, or else with the time."""
         folder.mkdir(parents=True, exist_ok=True)
-        words = [time.strftime("%Y%m%d-%H%M%S"), header.track.name[:30], header.mode]
-        stem = re.sub(r"[^A-Za-z0-9]+", "-", "-".join(words))
+        about = re.sub(r"[^A-Za-z0-9]+", "-", f"-{header.track.name[:30]}-{header.mode}")
+        stem = (prefix or time.strftime("%Y%m%d-%H%M%S")) + about
         for path in numbered(folder / f"{stem}{SUFFIX}"):
             self.path = path
             try:
@@ -105,7 +156,9 @@ class Recording:
                     if not text.endswith(b"\n") and len(text) < MAX_LINE_BYTES:
                         return
                     where = f"{self.path}, line {self._lines_read + 1}"
-                    raise UserError(f"{where}: the recording is damaged ({error}).") from None
+                    raise UserError(
+                        f"{where}: the recording is damaged ({in_words(error)})."
+                    ) from None
                 self._offset += len(text)
                 self._lines_read += text.endswith(b"\n")
                 if line is not None:
@@ -114,14 +167,10 @@ class Recording:
     def later_erasures(self) -> list[Erased]:
         """Erasures made after the recording was closed, which are kept in a file beside it."""
         path = erasures_path(self.path)
-        if not path.exists():
-            return []
-        with path.open("rb") as file:
-            data = file.read(MAX_HEADER_BYTES)
-        return versioned.decode(data, _Erasures, FORMAT, path, "list of erasures").erasures
+        return _read_erasures(path).erasures if path.exists() else []
 
-    def erase_later(self, erased: Erased) -> None:
-        erasures = _Erasures(FORMAT, [*self.later_erasures(), erased])
+    def erase_later(self, *erased: Erased) -> None:
+        erasures = _Erasures(FORMAT, [*self.later_erasures(), *erased], fingerprint(self.path))
         write_atomically(erasures_path(self.path), _encode(erasures))
 
     def ticks(self) -> Iterator[Tick]:

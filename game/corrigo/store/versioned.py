@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from corrigo.errors import UserError, too_new
+from corrigo.errors import UserError, in_words, too_new
 from corrigo.names import SENSORS, VEHICLES
 from corrigo.world.vehicles.base import Vehicle
 
@@ -28,7 +28,7 @@ def decode(data: bytes, kind: type[T], supported: int, where: object, what: str)
             raise too_new(where, version, supported)
         return msgspec.json.decode(text, type=kind, dec_hook=_from_its_table)
     except DECODE_ERRORS as error:
-        raise UserError(f"{where}: damaged, or not a Corrigo {what} ({error}).") from None
+        raise UserError(f"{where}: damaged, or not a Corrigo {what} ({in_words(error)}).") from None
 
 
 def _from_its_table(kind: type, stored: Any) -> object:

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from corrigo import shipped
-from corrigo.errors import UserError, blaming, unknown
+from corrigo.errors import UserError, blaming, printable, unknown
 from corrigo.tracks.check import checked
 from corrigo.tracks.generate import generate
 from corrigo.tracks.reshape import reversed_spec, scaled_spec
@@ -60,7 +60,7 @@ class Catalog:
     reverse: bool = False
 
     def own_paths(self) -> dict[str, Path]:
-        return {p.stem.lower(): p for p in sorted(self.own.glob("*.toml"))} if self.own else {}
+        return {p.stem.lower(): p for p in sorted(self.own.glob("[!.]*.toml"))} if self.own else {}
 
     def terrain_of(self, name: str) -> Terrain | None:
         """None for a generated or imported track, which is made to suit either."""
@@ -127,7 +127,7 @@ class Catalog:
 
         kind = IMPORTERS[path.suffix.lower()]
         read = getattr(import_module(f"corrigo.tracks.importers.{kind}"), f"read_{kind}")
-        name = "".join(filter(str.isprintable, path.stem))[:65] or "imported"
+        name = printable(path.stem)[:65]
         name += f" x{self.scale:g}" if self.scale else ""
         with blaming(path):
             outline = read(path)

@@ -8,7 +8,7 @@ import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 
-from corrigo.errors import UserError, blaming, in_words, too_new
+from corrigo.errors import UserError, blaming, in_words, printable, too_new
 from corrigo.tracks.terrain import ROAD, TERRAINS, Terrain, TerrainKey
 
 FORMAT = 1
@@ -91,7 +91,7 @@ def read_spec(path: Path) -> TrackSpec:
     if isinstance(version := table.get("format"), int) and version > FORMAT:
         raise too_new(path, version, FORMAT)
     with blaming(path):
-        return validated({"name": path.stem[:80], **_lower_case(table)})
+        return validated({"name": printable(path.stem)[:80], **_lower_case(table)})
 
 
 def validated(table: object) -> TrackSpec:

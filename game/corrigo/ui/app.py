@@ -38,6 +38,8 @@ class Scene:
 
     covers = True
     """False for a card, which is drawn over the screen beneath it."""
+    takes_text = False
+    """Text input is off elsewhere, because an input method would swallow the letter keys."""
 
     def handle(self, event: pygame.Event) -> None: ...
 
@@ -76,7 +78,7 @@ class App:
         self.canvas = Canvas(LAYOUT)
         self._seed = secrets.randbits(31) if seed is None else seed
         self._toast, self._toast_colour, self._toast_left_s = "", INK.text, 0.0
-        self._fade_left_s, self.focused = 0.0, True
+        self._fade_left_s, self.focused, self._typing = 0.0, True, False
         self._gamepads, self._mouse = Gamepads(self.controls), Mouse(self.controls)
         self.settings = Settings()
         with self.reporting():
@@ -154,7 +156,7 @@ class App:
         self.toast(text, INK.danger, ERROR_S)
 
     def update(self, events: Iterable[pygame.Event], dt: float) -> None:
-        for raw in events:
+        for raw in (self.controls.shortcuts.translate(event) for event in events):
             for event in self._mouse.translate(self._gamepads.translate(raw), self.canvas):
                 with self.reporting():
                     self._handle(event)
@@ -171,6 +173,9 @@ class App:
             with self.reporting():
                 if scene in self.scenes:
                     (scene.update if self.on_top(scene) else scene.idle)(dt)
+        if self._typing != (typing := any(scene.takes_text for scene in self.scenes[-1:])):
+            self._typing = typing
+            pygame.key.start_text_input() if typing else pygame.key.stop_text_input()
 
     def canvas_of(self, size: tuple[int, int]) -> Canvas:
         size = max(size[0], MIN_SIZE[0]), max(size[1], MIN_SIZE[1])
@@ -226,4 +231,5 @@ class App:
     def _key_names(self) -> dict[str, str]:
         if self.controls.device == "gamepad":
             return NAMES
-        return {name: self.controls.keys[name].name for name in ("hold", "rewind")}
+        bound = {name: self.controls.keys[name].name for name in ("hold", "rewind")}
+        return self.controls.shortcuts.names | bound

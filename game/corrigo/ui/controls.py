@@ -13,6 +13,7 @@ from corrigo.drivers.driver import Cues, Input
 from corrigo.drivers.teachers import Role, Teacher
 from corrigo.store.lines import PERSON
 from corrigo.store.settings import Button, Key
+from corrigo.ui import layout
 from corrigo.world.physics import World
 from corrigo.world.state import State, clip
 
@@ -67,6 +68,14 @@ class Controls:
         self._buttons = {key.scancode: button for button, key in self.keys.items()} | ARROWS
         self._down.clear()
         self._tapped.clear()
+        self.follow_layout()
+
+    def follow_layout(self) -> None:
+        letters = layout.places()
+        self.shortcuts = layout.Shortcuts(letters, self._buttons)
+        on_key = {place: letter for letter, place in letters.items()}
+        for button, key in self.keys.items():
+            self.keys[button] = Key(key.scancode, on_key.get(key.scancode, key.name))
 
     def button(self, event: pygame.Event) -> Button | None:
         is_key = event.type in (pygame.KEYDOWN, pygame.KEYUP)
@@ -84,7 +93,9 @@ class Controls:
         return bool(self._down or self._tapped) or any(self._analog())
 
     def handle(self, event: pygame.Event) -> None:
-        if event.type in (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED):
+        if event.type in (pygame.KEYMAPCHANGED, pygame.WINDOWFOCUSGAINED):
+            self.follow_layout()
+        elif event.type in (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED):
             self._down.clear()
             self._axes.clear()
             self._end_drag()

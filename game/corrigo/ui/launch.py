@@ -9,13 +9,14 @@ import pygame
 from corrigo.learn.worker import Worker
 from corrigo.store.home import Home
 from corrigo.ui.app import App
-from corrigo.ui.draw.canvas import forget_fonts
+from corrigo.ui.draw.lettering import forget_fonts
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.window import open_window
 
 FRAME_S = 1 / 60
 # After a hiccup the game slows down for a moment instead of jumping ahead of the player.
 MAX_STEP_S = 0.1
+MOST_PIXELS = 2560 * 1600
 
 
 def launch(home: Home, begin: Callable[[App], None], seed: int | None = None) -> None:
@@ -38,8 +39,14 @@ def frame(app: App, window: pygame.Window, dt: float) -> None:
     """All the work of one frame."""
     app.update(pygame.event.get(), dt)
     screen = window.get_surface()
-    with app.canvas_of(screen.get_size()).onto(screen):
-        app.draw(screen.get_size())
+    # A full screen of fine pixels is too slow to draw, so there each drawn pixel is doubled.
+    size = screen.get_size()
+    if size[0] * size[1] > MOST_PIXELS and size != window.size:
+        size = size[0] // 2, size[1] // 2
+    canvas = app.canvas_of(size)
+    canvas.density = size[0] / window.size[0]
+    with canvas.onto(screen):
+        app.draw(size)
     window.flip()
 
 

@@ -17,7 +17,8 @@ class Mouse:
         """Turn a mouse event into a key press, or convert its position to layout units."""
         if event.type not in POINTING:
             return [event]
-        point = event.pos[0] / canvas.scale, event.pos[1] / canvas.scale
+        per_point = canvas.density / canvas.scale
+        point = event.pos[0] * per_point, event.pos[1] * per_point
         if event.type == pygame.MOUSEMOTION:
             return [pygame.Event(event.type, pos=point)]
         down = event.type == pygame.MOUSEBUTTONDOWN

@@ -2,8 +2,10 @@
 
 import itertools
 import math
+import os
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -60,7 +62,9 @@ def _frames(player: ReplayPlayer, count: int, step: int) -> Iterator[MatLike]:
 
 
 def _webm(frames: Iterator[MatLike], path: Path) -> Generator[int, None, None]:
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"VP80"), TICKS_PER_S, LAYOUT)
+    # OpenCV reports that WebM has no tag for this codec, and then writes it perfectly well.
+    with _stderr_muted():
+        writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"VP80"), TICKS_PER_S, LAYOUT)
     done = 0
     try:
         for done, frame in enumerate(frames, 1):
@@ -74,6 +78,19 @@ def _webm(frames: Iterator[MatLike], path: Path) -> Generator[int, None, None]:
     reader.release()
     if written < done - 1 or written <= 0:
         raise UserError("The video could not be written. Is the disk full?")
+
+
+@contextmanager
+def _stderr_muted() -> Iterator[None]:
+    """By its file descriptor, which is what a C library writes to."""
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
 
 
 def _animation(frames: Iterator[MatLike], step: int, path: Path) -> Generator[int, None, None]:

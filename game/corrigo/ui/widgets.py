@@ -162,7 +162,12 @@ class Choices:
             elif row.note and width - used > 80:
                 soft = INK.raised if lit else INK.muted
                 canvas.text(
-                    row.note, (box.right - 14, middle), 16, soft, "right", fit=width - used - 44
+                    canvas.key_names.get(row.note, row.note),
+                    (box.right - 14, middle),
+                    16,
+                    soft,
+                    "right",
+                    fit=width - used - 44,
                 )
 
     def _click(self, box: Box, x: float) -> None:

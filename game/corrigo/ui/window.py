@@ -12,6 +12,9 @@ from corrigo.ui.draw.theme import INK
 
 def open_window(must_be_seen: bool = True) -> pygame.Window:
     """SDL falls back to an invisible window when there is no display, so look at its driver."""
+    # Else Windows stretches the picture on a scaled screen, which blurs it.
+    os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
+    os.environ.setdefault("SDL_IME_SHOW_UI", "1")
     try:
         pygame.display.init()
         invisible = pygame.display.get_driver() in ("offscreen", "dummy")
@@ -28,8 +31,12 @@ def open_window(must_be_seen: bool = True) -> pygame.Window:
     cv2.setNumThreads(1)
     width, height = pygame.display.get_desktop_sizes()[0]
     window = pygame.Window(
-        "Corrigo", (min(LAYOUT[0], width), min(LAYOUT[1], height)), resizable=True
+        "Corrigo",
+        (min(LAYOUT[0], width), min(LAYOUT[1], height)),
+        resizable=True,
+        allow_high_dpi=True,
     )
+    pygame.key.stop_text_input()
     window.minimum_size = MIN_SIZE
     window.set_icon(_icon())
     return window

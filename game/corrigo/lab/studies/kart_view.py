@@ -16,8 +16,8 @@ FINE = (75, 57)
 FIELD_OF_VIEW_RAD = 1.4
 EYE_BEHIND_M, EYE_HEIGHT_M = 4.0, 2.5
 HORIZON = 0.35
-SKY_LEVEL, SKY_SPREAD = 99, 56
-"""Tuned on seeds from 100. Against a darker sky no method falls, and against a brighter all do."""
+SKY_CONTRAST = 0.55
+"""The spread of the clouds, as a share of the sky's mean level."""
 
 
 def _sky() -> Floats:
@@ -26,7 +26,7 @@ def _sky() -> Floats:
         size=(FINE[1], round(FINE[0] * math.tau / FIELD_OF_VIEW_RAD), 3)
     )
     clouds = gaussian_filter(noise, (6, 6, 0), mode="wrap")
-    sky = (SKY_LEVEL + SKY_SPREAD * clouds / clouds.std()).clip(0, 255)
+    sky = 1 + SKY_CONTRAST * clouds / clouds.std()
     return np.hstack([sky, sky[:, : FINE[0]]])
 
 
@@ -45,19 +45,21 @@ def _ground() -> tuple[Floats, Floats]:
 _SKY, _GROUND = _sky(), _ground()
 
 
-def from_behind(track: Track, state: State) -> Floats:
-    """The view of Super Tux Kart: the road in perspective, floating in front of a sky."""
+def from_behind(track: Track, state: State, sky: int) -> Floats:
+    """The view of Super Tux Kart, in RGB: the road, in front of a sky of this level out of 255."""
     above = CAMERA.view(track, state, state.angle)[0]
     road = cv2.remap(above, *_GROUND, cv2.INTER_LINEAR)[..., None] / ROAD[0]
     left = int(-state.angle / math.tau % 1 * (_SKY.shape[1] - FINE[0]))
-    return _lab(road * ROAD + (1 - road) * _SKY[:, left : left + FINE[0]])
+    clouds = (sky * _SKY[:, left : left + FINE[0]]).clip(0, 255)
+    return np.asarray(road * ROAD + (1 - road) * clouds)
 
 
 def from_above(track: Track, state: State) -> Floats:
     """The game's own camera: the road alone."""
-    return _lab(CAMERA.view(track, state, state.angle).transpose(1, 2, 0).astype(float))
+    return CAMERA.view(track, state, state.angle).transpose(1, 2, 0).astype(float)
 
 
-def _lab(rgb: Floats) -> Floats:
+def features(rgb: Floats) -> Floats:
+    """What the linear model is given."""
     small = cv2.resize(rgb, SIZE, interpolation=cv2.INTER_AREA).clip(0, 255).astype(np.uint8)
     return np.asarray(cv2.cvtColor(small, cv2.COLOR_RGB2LAB).ravel() / 255)

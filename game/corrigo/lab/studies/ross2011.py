@@ -1,12 +1,13 @@
 """The Super Tux Kart experiment of Ross, Gordon and Bagnell, on `skyway`."""
 
+import itertools
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import scipy.linalg
-from matplotlib.ticker import MaxNLocator
 
 from corrigo.lab import plots
 from corrigo.lab.report import Page
@@ -27,10 +28,14 @@ from corrigo.world.vehicles.car import Car
 
 CAR = Car(steering_only=True, cruise_mps=14.0)
 """This is the highest speed at which `expert`, deciding five times a second, never falls."""
-VIEWS = {"from behind": kart_view.from_behind, "from above": kart_view.from_above}
+SKIES = (0, 60, 120, 180, 240)
+"""Mean levels out of 255, evenly spaced from black to nearly white."""
+VIEWS = {f"Sky {sky}": partial(kart_view.from_behind, sky=sky) for sky in SKIES}
+VIEWS["From above"] = partial(kart_view.from_above)
+EXAMINED = (1, 2, 5, 10, 15)
 TICKS_A_DECISION = 6
 RIDGE = 1e-3
-CONTROL_ROUNDS = 2
+PICTURED_AT_M = 120.0
 
 Steer = Callable[[Floats, float], float]
 """A policy: it maps the picture and the teacher's label to a steering value."""
@@ -53,7 +58,7 @@ class Kart:
     def act(self, state: State) -> Action:
         if state.clock % TICKS_A_DECISION == 0:
             track = self.world.track
-            picture = VIEWS[self.view](track, state)
+            picture = kart_view.features(VIEWS[self.view](track, state))
             self.data.append((picture, controller(track, CAR).act(state)[0]))
             self._steering = self.steer(*self.data[-1])
         return self._steering, 0.0
@@ -108,70 +113,65 @@ METHODS = {"Supervised": supervised, "SMILe": smile, "DAgger": dagger}
 
 
 def run_one(method: str, view: str, seed: int, rounds: int, laps: int) -> list[Row]:
-    world, rows, labels = World(load_track("skyway"), CAR), list[Row](), []
+    world, rows, labels = World(load_track("skyway"), CAR), list[Row](), list[int]()
 
     def lap(steer: Steer) -> list[tuple[Floats, float]]:
         kart = Kart(world, view, steer)
-        kart.drive(Stream.PRACTICE.seed(seed, len(rows)), 1)
+        kart.drive(Stream.PRACTICE.seed(seed, len(labels)), 1)
         labels.append(len(kart.data))
         return kart.data
 
     policies = METHODS[method](lap, random.Random(seed))
     for number, policy in zip(range(1, rounds + 1), policies, strict=False):
+        if number not in EXAMINED:
+            continue
         run = Kart(world, view, policy).drive(Stream.TEST.seed(seed), laps)
         row = {"view": view, "method": method, "seed": seed, "round": number, "labels": sum(labels)}
-        rows.append(row | {"failures_per_lap": run.failures / run.referee.laps})
+        rows.append(row | {"falls_per_lap": run.failures / run.referee.laps})
     return rows
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
-    seeds, rounds, laps = (2, 6, 2) if quick else (5, 20, 6)
-    everything = runner(
-        Task(f"{method} {view}, seed {each}", run_one, (method, view, each, count, laps))
-        for view, count in zip(VIEWS, (rounds, CONTROL_ROUNDS), strict=True)
-        for each in range(seed, seed + seeds)
-        for method in METHODS
+    seeds, rounds, laps = (1, 5, 2) if quick else (5, 15, 4)
+    rows = runner(
+        Task(f"{method}, {view}, seed {each}", run_one, (method, view, each, rounds, laps))
+        for view, each, method in itertools.product(VIEWS, range(seed, seed + seeds), METHODS)
     )
-    rows, control = (grouped(everything, "view").get(view, []) for view in VIEWS)
     page = Page(
         "Ross, Gordon and Bagnell (2011), on skyway",
         "The experiment that introduced DAgger: steer a kart round a road in space, from pixels, "
-        "with a linear model. See whether more laps help when the teacher drives them all, and how "
-        "soon they help when the learner does.",
-        everything,
+        "with a linear model. They found that supervised learning did not improve with data, that "
+        "SMILe still fell about twice a lap, and that DAgger never fell after 15 rounds.",
+        rows,
     )
-    axes = plots.panels(1, across=1, height=4.6)
-    plots.curves(axes[0], rows, "method", "round", "failures_per_lap")
-    axes[0].set(xlabel="Round: one lap of labels each", ylabel="Falls per lap")
-    axes[0].xaxis.set_major_locator(MaxNLocator(integer=True))
-    page.figure(axes)
-    shown = sorted({min(number, rounds) for number in (1, 5, 15, 20)})
-    found = {
-        "Supervised": "Did not improve with data",
-        "SMILe": "Still fell about twice a lap",
-        "DAgger": "Almost never fell after 5 rounds, and never after 15",
-    }
-    page.section(
-        "Ours beside theirs",
-        f"Falls per lap over {laps} test laps: the mean of {seeds} seeds, with its 95% interval.",
-    )
-    table = []
-    for name, own in grouped(rows, "method").items():
-        rates = (column(grouped(own, "round")[number], "failures_per_lap") for number in shown)
-        table.append([name, *map(mean_text, rates), found[name]])
-    page.table(["Method", *(f"Round {number}" for number in shown), "They found"], table)
     page.section(
         "It depends on the picture",
-        "Above, the road floats before a bright, patchy sky, which a linear model cannot learn to "
-        "ignore. We tuned its brightness, on other seeds, until a clone fell and DAgger could mend "
-        "it. Seen from above on black, the model can match the teacher, and round "
-        f"{CONTROL_ROUNDS} leaves DAgger nothing to mend:",
+        "A linear model cannot learn to ignore a patchy sky. So how hard the task is depends on "
+        "how bright the sky is, and the whole range is shown here, from 0 to 240 out of 255. The "
+        "last view has no sky. These are the pictures, before they are shrunk to 25 by 19.",
     )
+    world, by_view = World(load_track("skyway"), CAR), grouped(rows, "view")
+    axes = plots.panels(len(VIEWS), across=3, height=3.0)
+    for each, (name, view) in zip(axes, VIEWS.items(), strict=True):
+        each.imshow(view(world.track, world.at_rest(PICTURED_AT_M, 0)).astype(np.uint8))
+        each.set(title=name, xticks=[], yticks=[])
+    page.figure(axes)
+
+    page.say("Falls per lap against the amount of data, in each view. A round adds one lap.")
+    axes = plots.panels(len(by_view), across=3, height=3.4, sharex=True, sharey=True)
+    for each, (name, own) in zip(axes, by_view.items(), strict=True):
+        plots.curves(each, own, "method", "labels", "falls_per_lap")
+        each.set(title=name, ylim=(-0.01, 1.5 * max(1.0, *column(rows, "falls_per_lap"))))
+        each.label_outer()
+        each.legend().set_visible(each is axes[0])
+    page.figure(axes)
+    page.say(f"Falls per lap after round {rounds}, over {laps} test laps on each of {seeds} seeds.")
     page.table(
-        ["Method", "Falls per lap, seen from above"],
+        ["View", *METHODS],
         (
-            [name, mean_text(column(last_of(own), "failures_per_lap"))]
-            for name, own in grouped(control, "method").items()
+            [name, *(mean_text(column(ends.get(m, []), "falls_per_lap")) for m in METHODS)]
+            for name, own in by_view.items()
+            for ends in [grouped(last_of(own), "method")]
         ),
     )
     page.section(

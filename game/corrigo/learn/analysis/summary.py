@@ -10,7 +10,7 @@ from corrigo.learn.data.labels import Labels
 from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.lines import Failed, Lapped
-from corrigo.store.recording import Recording, erasures_path
+from corrigo.store.recording import Recording
 from corrigo.tracks.track import Track
 from corrigo.world.state import State
 
@@ -33,7 +33,10 @@ def name_of(item: LearnerOrRecording) -> str:
 
 def summary_of(item: LearnerOrRecording) -> Summary:
     """Read anew only when its files have changed."""
-    files = [item.file] if isinstance(item, LearnerStore) else [item, erasures_path(item)]
+    if isinstance(item, LearnerStore):
+        files = [item.file, item.path, item.home.recordings]
+    else:
+        files = [item, item.parent]
     return _read(item, tuple(file.stat().st_mtime_ns for file in files if file.exists()))
 
 
@@ -57,7 +60,7 @@ def _of_learner(store: LearnerStore) -> Summary:
         "Failures per lap": f"{score.failures_per_lap or 0:.2f}" if score else "–",
         "Lap time": f"{score.mean_lap_s:.1f} s" if score and score.mean_lap_s else "–",
     }
-    return Summary(store.name, table, learner)
+    return Summary(store.name, table, learner, problem=" ".join(store.problems()))
 
 
 def _of_recording(path: Path) -> Summary:

@@ -75,9 +75,11 @@ class Dataset:
     """DAgger's aggregate: every trajectory that a learner has been taught with, oldest first."""
 
     trajectories: Sequence[Trajectory] = ()
+    peers: frozenset[str] = frozenset()
+    """The file names of those that are no newer than the one before them."""
 
     def __add__(self, more: "Dataset") -> "Dataset":
-        return Dataset((*self, *more))
+        return Dataset((*self, *more), self.peers | more.peers)
 
     def __iter__(self) -> Iterator[Trajectory]:
         return iter(self.trajectories)
@@ -90,18 +92,24 @@ class Dataset:
     def teacher_seconds(self) -> float:
         return sum(each.labels.seconds for each in self)
 
+    @property
+    def steering_varies(self) -> bool:
+        steering = np.concatenate([each.labels.values()[:, 0] for each in self])
+        return len(np.unique(steering[~np.isnan(steering)])) > 1
+
     def samples(self, aids: Aids = PLAIN) -> Samples:
         """A row for each label, and the rows that the aids add."""
         if not (count := self.label_count):
             raise UserError("There are no labels to learn from yet. Record some driving first.")
         parts, first, by_track = [], 0, Counter[TrackSpec]()
-        passes: dict[TrackSpec, Floats] = {}
+        driven = [each for each in self if each.labels.ticks][::-1]
+        recency = _by_recency(driven, self.peers)
         rehearsed = int(REHEARSED_PER_LABEL * count) * aids.rehearsal
         # A power of two, so that a growing dataset goes on using blocks that it has computed.
         every = 1 << (count // RECOVERED_TICKS).bit_length()
-        for each in reversed([each for each in self if each.labels.ticks]):
+        for each in driven:
             approved = np.flatnonzero(each.labels.approved())[::-1][:rehearsed]
-            weights = _by_recency(each, passes) if aids.recency else np.ones(each.labels.ticks)
+            weights = next(recency) if aids.recency else np.ones(each.labels.ticks)
             weights[approved] *= REHEARSED_WEIGHT
             for seen, at, labels, share, taught in _examples(each, approved, aids, every):
                 stretches, flags = first + at // ticks(STRETCH_S), np.full(len(at), taught)
@@ -144,19 +152,24 @@ def _examples(
             yield seen, at, leading_back, min(every, len(blocks)), False
 
 
-def _by_recency(trajectory: Trajectory, passes: dict[TrackSpec, Floats]) -> Floats:
-    """A weight for each tick. `passes` counts later teaching by place, and gains this one's."""
-    track, labelled = trajectory.track, trajectory.labels.labelled()
-    count = round(track.length / (PLACE_M * track.spec.terrain.size))
-    later = passes.setdefault(track.spec, np.zeros(count))
-    steps = np.floor(trajectory.columns("progress")[:, 0] / track.length * count).astype(int)
-    # Each visit is one place in one lap. They are in driving order, and so the latest is last.
-    visits, visit_of = np.unique(steps, return_inverse=True)
-    taught, outdone = np.bincount(visit_of, labelled) > 0, np.zeros(len(visits))
-    mode = trajectory.recording.header.mode
-    for i in reversed(range(len(visits))):
-        outdone[i] = later[visits[i] % count]
-        later[visits[i] % count] += taught[i] * (WATCHED_PASS if mode == "dagger" else 1)
-    correction = mode in ("correct", "ask", "drill")
-    boost = np.where(labelled & correction, CORRECTION_WEIGHT, 1.0)
-    return np.asarray(boost * (1 + outdone[visit_of]) ** -RECENCY_POWER)
+def _by_recency(newest_first: Sequence[Trajectory], peers: frozenset[str]) -> Iterator[Floats]:
+    """For each trajectory, a weight for each tick, which falls with later teaching at its place."""
+    passes: dict[TrackSpec, Floats] = {}
+    newer = passes.copy()
+    for each in newest_first:
+        track, labelled, mode = each.track, each.labels.labelled(), each.recording.header.mode
+        count = round(track.length / (PLACE_M * track.spec.terrain.size))
+        steps = np.floor(each.columns("progress")[:, 0] / track.length * count).astype(int)
+        # Each visit is one place in one lap. They are in driving order, and so the latest is last.
+        visits, visit_of = np.unique(steps, return_inverse=True)
+        taught = (np.bincount(visit_of, labelled) > 0) * (WATCHED_PASS if mode == "dagger" else 1)
+        later, own = newer.get(track.spec, np.zeros(count)), np.zeros(count)
+        outdone = np.zeros(len(visits))
+        for i, place in reversed(list(enumerate(visits % count))):
+            outdone[i] = later[place] + own[place]
+            own[place] += taught[i]
+        passes[track.spec] = passes.get(track.spec, 0.0) + own
+        if each.recording.path.name not in peers:
+            newer = passes.copy()
+        boost = np.where(labelled & (mode in ("correct", "ask", "drill")), CORRECTION_WEIGHT, 1.0)
+        yield boost * (1 + outdone[visit_of]) ** -RECENCY_POWER

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from corrigo.errors import UserError, unknown
 from corrigo.learn.data.labels import read_labels
+from corrigo.store.fingerprint import Fingerprint
 from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.lines import Erased
@@ -21,7 +22,9 @@ def dropping(learner: Learner, drop: Iterable[str] = (), restore: Iterable[str] 
     dropped = (set(learner.dropped) | drop) - restore
     if drop and dropped >= set(learner.recordings):
         raise UserError("That would leave it nothing to learn from. Record another lap first.")
-    return replace(learner, dropped=tuple(sorted(dropped)))
+    # Restoring a recording accepts whatever its file holds now.
+    known = learner.fingerprints | dict.fromkeys(restore, Fingerprint())
+    return replace(learner, dropped=tuple(sorted(dropped)), fingerprints=known)
 
 
 def go_back(store: LearnerStore, number: int | None) -> None:

@@ -1,6 +1,5 @@
 """Renaming, copying and deleting. What is deleted goes to a bin, which is a home of its own."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,9 +11,9 @@ from corrigo.store.home import Home
 from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.roster import free_name, stores, vacant
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.naming import require_name
+from corrigo.store.naming import folded, require_name
 from corrigo.store.progress import Place, Progress, progress_file
-from corrigo.store.recording import SUFFIX, erasures_path
+from corrigo.store.recording import ERASURES, SUFFIX, erasures_path
 
 
 def bin_of(home: Home) -> Home:
@@ -22,7 +21,7 @@ def bin_of(home: Home) -> Home:
 
 
 def rename_learner(store: LearnerStore, name: str) -> LearnerStore:
-    same = name.casefold() == store.name.casefold()
+    same = folded(name) == folded(store.name)
     renamed = LearnerStore(store.home, name) if same else vacant(store.home, name)
     _move_learner(store, renamed)
 
@@ -58,16 +57,16 @@ def learners_of(home: Home, path: Path) -> list[LearnerStore]:
 
 
 def rename_recording(home: Home, path: Path, stem: str) -> Path:
-    """The file keeps both names until every learner has the new one, so a crash loses nothing."""
+    """It is under both names until every learner has the new one, so a crash loses nothing."""
     _refuse_sample(home, path)
     renamed = _vacant_recording(home, stem)
     for old, new in _with_erasures(path, renamed):
-        os.link(old, new)
-
+        write_atomically(new, old.read_bytes())
     for place in (home, bin_of(home)):
         _rename_in_learners(place, path.name, renamed.name)
+    erasures = erasures_path(path)
     path.unlink()
-    erasures_path(path).unlink(missing_ok=True)
+    erasures.unlink(missing_ok=True)
     return renamed
 
 
@@ -122,25 +121,21 @@ def _move_recording(path: Path, to: Home) -> Path:
 
 def _rename_in_learners(home: Home, old: str, new: str) -> None:
     """Replace a recording's name in each of this home's learners that has it."""
-
-    def renamed(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(new if name == old else name for name in names)
-
     for store, learner in _learners(home):
         if old != new and old in learner.recordings:
-            store.change(
-                lambda x: replace(x, recordings=renamed(x.recordings), dropped=renamed(x.dropped))
-            )
+            store.change(lambda each: each.renaming({old: new}))
 
 
 def _with_erasures(old: Path, new: Path) -> list[tuple[Path, Path]]:
-    beside = [(erasures_path(old), erasures_path(new))] if erasures_path(old).exists() else []
+    beside = (
+        [(erasures_path(old), new.with_suffix(ERASURES))] if erasures_path(old).exists() else []
+    )
     return [*beside, (old, new)]
 
 
 def _vacant_recording(home: Home, stem: str) -> Path:
     require_name("recording", stem)
     taken = (*home.recording_paths(), *bin_of(home).recording_paths())
-    if stem.casefold() in (path.stem.casefold() for path in taken):
+    if folded(stem) in (folded(path.stem) for path in taken):
         raise UserError(f"There is already a recording called '{stem}', here or in the bin.")
     return home.recordings / f"{stem}{SUFFIX}"

@@ -1,10 +1,13 @@
 """What `learner.json` holds."""
 
 import math
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
+from corrigo.store.fingerprint import Fingerprint
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.world.referee import Score
 
@@ -55,6 +58,10 @@ class Learner(Struct, frozen=True, kw_only=True):
     shipped: bool = False
     config: PolicyConfig = field(name="design")
     recordings: tuple[FileName, ...] = ()
+    fingerprints: dict[FileName, Fingerprint] = {}
+    """What each recording held when it joined or was last learnt. Formats 1 and 2 have none."""
+    peers: tuple[FileName, ...] = ()
+    """Recordings that joined together with the one before them, and so are no newer than it."""
     graph_sha256: str = ""
     """The checksum of `model.onnx`, which only a learner with a user's own module has."""
     dropped: tuple[FileName, ...] = ()
@@ -72,6 +79,27 @@ class Learner(Struct, frozen=True, kw_only=True):
     @property
     def kept(self) -> list[str]:
         return [name for name in self.recordings if name not in self.dropped]
+
+    @property
+    def ticks_learnt(self) -> dict[str, int]:
+        """Of each recording, by the last round."""
+        return dict(
+            zip(self.recordings, self.rounds[-1].ticks if self.rounds else (), strict=False)
+        )
+
+    def renaming(self, names: Mapping[str, str]) -> "Learner":
+        """The learner with new names for these of its recordings."""
+
+        def renamed(old: Iterable[str]) -> tuple[str, ...]:
+            return tuple(names.get(name, name) for name in old)
+
+        return replace(
+            self,
+            recordings=renamed(self.recordings),
+            dropped=renamed(self.dropped),
+            peers=renamed(self.peers),
+            fingerprints={names.get(name, name): its for name, its in self.fingerprints.items()},
+        )
 
     @property
     def teacher_seconds(self) -> float:

@@ -16,7 +16,7 @@ from corrigo.store.home import Home
 from corrigo.store.learners.roster import free_name, vacant
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.naming import MAX_NAME
-from corrigo.store.recording import Recording, erasures_path
+from corrigo.store.recording import ERASURES, Recording, erasures_path
 
 SUFFIX = ".corrigo"
 FORMAT = 1
@@ -40,7 +40,7 @@ def pack(store: LearnerStore, path: Path) -> None:
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
         archive.writestr(MANIFEST, versioned.encode(_Manifest(FORMAT, store.name)))
-        archive.write(store.file, store.file.name)
+        archive.writestr(store.file.name, versioned.encode(store.read()))
         for member, file in _members(store).items():
             if file.exists():
                 archive.write(file, member)
@@ -70,8 +70,11 @@ def unpack(path: Path, home: Home, name: str | None = None) -> LearnerStore:
 def _members(store: LearnerStore) -> dict[str, Path]:
     weights = [store.weights_path(round_.round) for round_ in store.read().rounds]
     weights += [store.graph_path] if store.read().graph_sha256 else []
-    recordings = [each for p in store.recording_paths() for each in (p, erasures_path(p))]
-    return {p.name: p for p in weights} | {f"recordings/{p.name}": p for p in recordings}
+    members = {path.name: path for path in weights}
+    for path in store.recording_paths():
+        members[f"recordings/{path.name}"] = path
+        members[f"recordings/{path.with_suffix(ERASURES).name}"] = erasures_path(path)
+    return members
 
 
 def _extract(path: Path, store: LearnerStore) -> _Manifest:
@@ -98,6 +101,7 @@ def _extract(path: Path, store: LearnerStore) -> _Manifest:
 
 def _check(store: LearnerStore) -> None:
     learner = store.read()
+    store.require_recordings()
     if learner.graph_sha256:
         store.graph()
     for round_ in learner.rounds:

@@ -6,7 +6,7 @@ from corrigo.errors import UserError, unknown
 from corrigo.store.home import SHIPPED, Home
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.naming import MAX_NAME, as_name, require_name
+from corrigo.store.naming import MAX_NAME, as_name, folded, require_name
 from corrigo.world.vehicles.base import Vehicle
 
 
@@ -28,7 +28,7 @@ def visible(home: Home) -> list[LearnerStore]:
 def named(home: Home, name: str) -> LearnerStore:
     """Find the learner of this name in any letter case, or give an empty store for a new one."""
     for store in visible(home):
-        if store.name.casefold() == name.casefold():
+        if folded(store.name) == folded(name):
             return store
     require_name("learner", name)
     return LearnerStore(home, name)

@@ -1,11 +1,11 @@
 """A learner on disk: a folder with `learner.json` and a safetensors file a round."""
 
-import filecmp
 import hashlib
-import re
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +13,14 @@ import safetensors.numpy
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from corrigo.errors import UserError
+from corrigo.errors import UserError, describe
 from corrigo.store import versioned
-from corrigo.store.atomic import locked, numbered, write_atomically
+from corrigo.store.atomic import claimed, locked, write_atomically
 from corrigo.store.home import Home
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import FORMAT, Exam, Learner, Round
-from corrigo.store.recording import SUFFIX, Recording, erasures_path
+from corrigo.store.learners.sources import bring_home, changes, relinked, stamped, with_recordings
+from corrigo.store.recording import Recording
 from corrigo.tracks.track import Track
 
 Weights = dict[str, NDArray[np.float32]]
@@ -46,6 +47,7 @@ class LearnerStore:
         return self.file.is_file()
 
     def read(self) -> Learner:
+        """A recording that has been renamed outside the game is given under its new name."""
         learner = versioned.decode(_read(self.file), Learner, FORMAT, self.file, "learner")
         sensor = learner.config.sensor
         if sensor.version != sensor.VERSION:
@@ -53,7 +55,28 @@ class LearnerStore:
                 f"{self.file}: it was taught with version {sensor.version} of the {sensor.name} "
                 f"sensor, and this Corrigo has version {sensor.VERSION}."
             )
-        return learner
+        return relinked(learner, self.home)
+
+    def problems(self) -> list[str]:
+        """A sentence for each of its files that is missing, damaged, cut short or replaced."""
+        learner, found = self.read(), []
+        checks: list[Callable[[], object]] = [partial(self.weights, r) for r in learner.rounds]
+        checks += [self.graph] if learner.graph_sha256 else []
+        for check in (*checks, self.require_recordings):
+            try:
+                check()
+            except (UserError, OSError) as error:
+                found.append(describe(error))
+        return found
+
+    def require_recordings(self) -> None:
+        """Refuse to go on unless it still has what it has learnt from."""
+        if changed := changes(self.read(), self.home):
+            told = " ".join(f"Its recording {name} {what}." for name, what in changed.items())
+            raise UserError(
+                f"'{self.name}' cannot be taught or packed. {told} Put the file back, or drop it "
+                "in History or with `edit`. Restoring it there accepts it as it is now."
+            )
 
     def config_or(self, new: PolicyConfig) -> PolicyConfig:
         """The learner's stored config, or `new` if the learner does not exist yet."""
@@ -107,6 +130,21 @@ class LearnerStore:
                 write_atomically(self.graph_path, graph)
                 self._write(replace(old, graph_sha256=hashlib.sha256(graph).hexdigest()))
 
+    @property
+    def scratch(self) -> Path:
+        """Where a script's recordings are, until their round is kept."""
+        return self.path / ".collecting"
+
+    @contextmanager
+    def teaching(self) -> Iterator[None]:
+        """Keep other commands from teaching it, and clear away what an interrupted one left."""
+        with claimed(self.path / ".teaching", f"Another command is teaching '{self.name}' now."):
+            shutil.rmtree(self.scratch, ignore_errors=True)
+            try:
+                yield
+            finally:
+                shutil.rmtree(self.scratch, ignore_errors=True)
+
     def weights_path(self, number: int) -> Path:
         return self.path / f"round-{number}.safetensors"
 
@@ -130,16 +168,13 @@ class LearnerStore:
             if not self.exists():
                 self._write(Learner(config=config))
 
-    def add_recording(self, path: Path) -> None:
-        """Add the recording unless the learner has it. One from elsewhere is copied home first."""
-        name = _bring_home(path, self.home).name
+    def add_recordings(self, *paths: Path) -> None:
+        """Add those that the learner does not have. One from elsewhere is copied home first."""
+        self.change(lambda old: with_recordings(old, self.home, paths))
 
-        def with_it(old: Learner) -> Learner:
-            dropped = tuple(other for other in old.dropped if other != name)
-            recordings = tuple(dict.fromkeys([*old.recordings, name]))
-            return replace(old, recordings=recordings, dropped=dropped)
-
-        self.change(with_it)
+    def add_growing(self, path: Path) -> None:
+        """Add a recording that has just been begun at home."""
+        self.change(lambda old: replace(old, recordings=(*old.recordings, path.name)))
 
     def add_round(self, weights: Weights, facts: Round, fresh: Sequence[Path] = ()) -> Round:
         """Keep a policy as the next round. This fills in the number and checksum of `facts`.
@@ -154,7 +189,9 @@ class LearnerStore:
             # Only new teaching ends a going back. Dropping a recording does not.
             chosen = old.chosen if facts.method == "edit" else None
             names = (*old.recordings, *(path.name for path in fresh))
-            self._write(replace(old, rounds=(*old.rounds, new), chosen=chosen, recordings=names))
+            learnt = [name for name, ticks in zip(names, new.ticks, strict=False) if ticks]
+            grown = replace(old, rounds=(*old.rounds, new), chosen=chosen, recordings=names)
+            self._write(stamped(grown, self.home, learnt))
         return new
 
     def add_exams(self, by_round: Mapping[int, Exam]) -> None:
@@ -173,7 +210,7 @@ class LearnerStore:
         learner = self.read()
         # A dropped recording may have been deleted since.
         names = tuple(
-            _bring_home(path, copy.home).name
+            bring_home(path, copy.home).name
             if path.exists() or path.name in learner.kept
             else path.name
             for path in self.recording_paths()
@@ -185,9 +222,8 @@ class LearnerStore:
                 write_atomically(copy.weights_path(number), _read(self.weights_path(number)))
             if learner.graph_sha256 and (graph := self.graph()):
                 write_atomically(copy.graph_path, graph)
-            renamed = zip(learner.recordings, names, strict=True)
-            dropped = (new for old, new in renamed if old in learner.dropped)
-            copy._write(replace(learner, shipped=False, recordings=names, dropped=tuple(dropped)))
+            renamed = learner.renaming(dict(zip(learner.recordings, names, strict=True)))
+            copy._write(replace(renamed, shipped=False))
 
     def _write(self, learner: Learner) -> None:
         write_atomically(self.file, versioned.encode(replace(learner, format=FORMAT)))
@@ -197,24 +233,3 @@ def _read(path: Path) -> bytes:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise UserError(f"{path}: a learner's file may hold at most {MAX_FILE_BYTES:,} bytes.")
     return path.read_bytes()
-
-
-def _bring_home(path: Path, home: Home) -> Path:
-    stem = re.sub(r"[\\:]", "-", path.stem)
-    places = numbered(home.recordings / f"{stem}{SUFFIX}")
-    place = next(p for p in places if not p.exists() or _same_recording(p, path))
-    if place.exists():
-        # As the disk spells it, where the disk ignores letter case.
-        spelt = (p for p in home.recordings.iterdir() if p.name.casefold() == place.name.casefold())
-        return next((p for p in spelt if p.samefile(place)), place)
-    home.recordings.mkdir(parents=True, exist_ok=True)
-    if erasures_path(path).exists():
-        write_atomically(erasures_path(place), erasures_path(path).read_bytes())
-    write_atomically(place, path.read_bytes())
-    return place
-
-
-def _same_recording(one: Path, other: Path) -> bool:
-    """Whether two recordings hold the same driving and the same erasures."""
-    erasures = {p.read_bytes() if p.exists() else b"" for p in map(erasures_path, (one, other))}
-    return one.samefile(other) or (len(erasures) == 1 and filecmp.cmp(one, other, shallow=False))

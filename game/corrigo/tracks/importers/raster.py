@@ -133,7 +133,11 @@ def _loop_in(region: Mask, least_width: float) -> Loop | None:
     is_track = loop.widths_a_lap > LEAST_WIDTHS_A_LAP and loop.area > LEAST_SHARE_USED * road.sum()
     # A pencil line is too thin to tell.
     is_wide = half > PINHOLE_PIXELS
-    if is_track and is_wide and not map_coordinates(to_island * to_outside, line.T[::-1], order=0).all():
+    if (
+        is_track
+        and is_wide
+        and not map_coordinates(to_island * to_outside, line.T[::-1], order=0).all()
+    ):
         raise UserError("its road is too uneven to follow without passing through a wall")
     return loop if is_track else None
 

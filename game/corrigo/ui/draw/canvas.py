@@ -7,7 +7,6 @@ view turns. pygame draws text and panels onto the same memory.
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from importlib.resources import files
 from typing import Literal, NamedTuple
 
 import cv2
@@ -15,6 +14,7 @@ import numpy as np
 import pygame
 from numpy.typing import ArrayLike, NDArray
 
+from corrigo.ui.draw import lettering
 from corrigo.ui.draw.theme import INK, Colour
 
 LAYOUT = (1280, 720)
@@ -59,6 +59,8 @@ class Canvas:
         self.surface = _surface_over(self.pixels)
         self.scale = min(size[0] / LAYOUT[0], size[1] / LAYOUT[1])
         self.width, self.height = size[0] / self.scale, size[1] / self.scale
+        self.density = 1.0
+        """Its pixels to one of the window's own units, in which the mouse is reported."""
         self.key_names: dict[str, str] = {}
         """What hints call the keys that depend on the settings or the device."""
         self.hotspots: list[tuple[Box, str]] = []
@@ -103,7 +105,8 @@ class Canvas:
         layouts = [(s.get_size(), s.get_pitch(), s.get_masks()[:3]) for s in (screen, ours)]
         if layouts[0] != layouts[1]:
             yield
-            screen.blit(ours)
+            stretched = layouts[0][0][0] > layouts[1][0][0]
+            screen.blit(pygame.transform.scale(ours, screen.get_size()) if stretched else ours)
             return
         self.pixels = np.asarray(screen.get_buffer()).reshape(pixels.shape)
         self.surface = _surface_over(self.pixels)
@@ -182,13 +185,13 @@ class Canvas:
     ) -> float:
         """Draw text vertically centred on `at`, cut short to `fit` if given. Return its width."""
         self.said.append(text)
-        image = _text(text, self._points(size), bold, colour, round(fit * self.scale))
+        image = lettering.line(text, self._points(size), bold, colour, round(fit * self.scale))
         x = at[0] * self.scale - image.get_width() * _ANCHORS[align]
         self.surface.blit(image, (round(x), round(at[1] * self.scale - image.get_height() / 2)))
         return image.get_width() / self.scale
 
     def measure(self, text: str, size: float, bold: bool = False) -> float:
-        return _text(text, self._points(size), bold, INK.text, 0).get_width() / self.scale
+        return lettering.line(text, self._points(size), bold, INK.text, 0).get_width() / self.scale
 
     def paragraph(
         self,
@@ -210,7 +213,8 @@ class Canvas:
     def _wrapped(
         self, text: str, width: float, size: float, colour: Colour, align: Align
     ) -> pygame.Surface:
-        return _paragraph(text, self._points(size), colour, round(width * self.scale), align)
+        pixels = round(width * self.scale)
+        return lettering.paragraph(text, self._points(size), colour, pixels, align == "centre")
 
     def _points(self, size: float) -> int:
         return max(4, round(size * self.scale))
@@ -220,11 +224,6 @@ class Canvas:
         if isinstance(shapes, np.ndarray):
             return list((shapes * unit).astype(np.int32, order="C"))
         return [(np.asarray(shape) * unit).astype(np.int32, order="C") for shape in shapes]
-
-
-def forget_fonts() -> None:
-    """Clear the font cache, because `pygame.quit` makes its fonts unusable."""
-    _font.cache_clear()
 
 
 def _surface_over(pixels: NDArray[np.uint8]) -> pygame.Surface:
@@ -243,37 +242,6 @@ def _rect(box: Box, scale: float) -> tuple[int, int, int, int]:
 
 def _bgra(colour: Colour) -> tuple[int, int, int, int]:
     return colour.blue, colour.green, colour.red, 255
-
-
-@lru_cache(maxsize=64)
-def _font(points: int, bold: bool) -> pygame.Font:
-    name = f"SourceSansPro-{'Bold' if bold else 'Regular'}.ttf"
-    return pygame.Font(str(files("font_source_sans_pro") / "files" / name), points)
-
-
-@lru_cache(maxsize=512)
-def _text(text: str, points: int, bold: bool, colour: Colour, fit: int) -> pygame.Surface:
-    font, text = _font(points, bold), _printable(text)
-    while fit and len(text) > 2 and font.size(text)[0] > fit:
-        text = text[:-2] + "…"
-    return font.render(text, True, colour)
-
-
-@lru_cache(maxsize=32)
-def _paragraph(text: str, points: int, colour: Colour, width: int, align: Align) -> pygame.Surface:
-    font = _font(points, False)
-    font.align = pygame.FONT_CENTER if align == "centre" else pygame.FONT_LEFT
-    page = font.render(_printable(text), True, colour, wraplength=width)
-    if align == "centre" and page.get_width() < width:
-        wide = pygame.Surface((width, page.get_height()), pygame.SRCALPHA)
-        wide.blit(page, ((width - page.get_width()) // 2, 0))
-        return wide
-    return page
-
-
-def _printable(text: str) -> str:
-    """Names and errors come from people's files, and a font cannot draw control characters."""
-    return "".join(c if c.isprintable() else " " for c in text[:1000])
 
 
 @lru_cache(maxsize=128)

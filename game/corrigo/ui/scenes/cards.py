@@ -101,6 +101,7 @@ class Prompt(Scene):
     """
 
     covers = False
+    takes_text = True
 
     def __init__(
         self,
@@ -112,16 +113,17 @@ class Prompt(Scene):
     ) -> None:
         self._app, self._title, self._text, self._accept = app, title, text, accept
         self._suggestion, self._typed, self._problem = suggestion, "", ""
-        self._listening = False
-
-    def update(self, dt: float) -> None:
-        # The letter that opened it arrives as text in that same frame.
-        self._listening = True
+        self._composing = ""
+        """What an input method has been given, and has not yet turned into text."""
 
     def handle(self, event: pygame.Event) -> None:
         typed = self._typed
-        if event.type == pygame.TEXTINPUT and self._listening:
+        if event.type == pygame.TEXTINPUT:
             self._type(typed + event.text)
+        elif event.type == pygame.TEXTEDITING:
+            self._composing = event.text
+        elif self._composing:
+            return
         elif pressed(event, pygame.K_v) and event.dict.get("mod", 0) & COMMAND:
             self._type(typed + pygame.scrap.get_text().strip())
         elif pressed(event, pygame.K_DELETE):
@@ -147,7 +149,7 @@ class Prompt(Scene):
                 self._app.push(following)
 
     def _type(self, text: str) -> None:
-        self._typed, self._problem = text[:MAX_TYPED], ""
+        self._typed, self._problem, self._composing = text[:MAX_TYPED], "", ""
 
     def draw(self, canvas: Canvas) -> None:
         width = WIDTH - 2 * PAD
@@ -157,7 +159,9 @@ class Prompt(Scene):
         body = frame(canvas, self._title, self._text, 52 + problem_height)
         field = body._replace(height=48)
         canvas.panel(field, INK.raised, 1, 9)
-        shown, at = self._typed, (field.x + 14, field.centre[1])
+        # An input method puts its list of candidates beside this.
+        pygame.key.set_text_input_rect([round(x * canvas.scale / canvas.density) for x in field])
+        shown, at = self._typed + self._composing, (field.x + 14, field.centre[1])
         while canvas.measure(shown, 22) > width - 36:
             shown = shown[1:]
         used = canvas.text(shown or self._suggestion, at, 22, INK.text if shown else INK.muted)

@@ -100,7 +100,8 @@ class Drive(Scene):
 
         def erase() -> None:
             live.erase()
-            app.toast("The last five seconds will not be learnt. Press U to undo.")
+            undo = app.controls.shortcuts.names["U"]
+            app.toast(f"The last five seconds will not be learnt. Press {undo} to undo.")
 
         def unerase() -> None:
             if live.unerase():

@@ -11,7 +11,7 @@ from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.scenes.cards import Card, frame
 from corrigo.ui.widgets import ENTER, Row, hint_bar
 
-TAKEN = (*ENTER, pygame.K_TAB, *map(ord, "begkoprtuv"))
+TAKEN = (*ENTER, pygame.K_TAB, pygame.K_F11)
 BUTTON_NAMES: dict[Button, str] = {
     "left": "Left",
     "right": "Right",
@@ -44,7 +44,8 @@ class Rebind(Scene):
     def handle(self, event: pygame.Event) -> None:
         if event.type != pygame.KEYDOWN:
             return
-        keys, name = self._app.controls.keys, pygame.key.name(event.key).title().replace(" ", "")
+        keys = self._app.controls.keys
+        name = pygame.key.name(event.dict.get("symbol", 0), False).title().replace(" ", "")
         if event.key == pygame.K_ESCAPE:
             self._app.pop()
         elif event.key in TAKEN or event.scancode in ARROWS or not name:

@@ -1,0 +1,55 @@
+"""Worker processes that end with the command that started them, and leave nothing behind."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+import tempfile
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+
+from corrigo.errors import UserError, needing
+
+CONNECT_S = 10
+
+
+@contextmanager
+def processes(count: int | None) -> Iterator[Executor]:
+    """`None` is a process for each core."""
+    before, context = set(multiprocessing.active_children()), multiprocessing.get_context("spawn")
+    # Each worker has a core to itself, so its libraries must not start threads for the others.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    with tempfile.TemporaryDirectory(prefix="corrigo-", ignore_cleanup_errors=True) as scratch:
+        pool = ProcessPoolExecutor(count, context, _start_worker, (scratch,))
+        try:
+            yield pool
+        finally:
+            for worker in set(multiprocessing.active_children()) - before:
+                worker.kill()
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def cluster(scheduler: str) -> Iterator[Executor]:
+    with needing("dask"):
+        from distributed import Client
+    try:
+        client = Client(scheduler, timeout=CONNECT_S)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler at {scheduler}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+
+
+def _start_worker(scratch: str) -> None:
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            shutil.rmtree(scratch, ignore_errors=True)
+            os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tempfile.tempdir = scratch
+    threading.Thread(target=end_with_parent, daemon=True).start()

@@ -1,0 +1,151 @@
+"""Any command can be interrupted and repeated."""
+
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import pytest
+
+from corrigo.cli.app import main
+from corrigo.store.learners.store import LearnerStore
+from tests.helpers import MAIN, ROOT, bare_environment
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks, and reads /proc")
+TEACH = "teach sample-cloned --method takeover --teacher tapper --rounds 3 --round-seconds 5"
+KILLS = 12
+
+
+def files_in(home):
+    return {
+        str(path.relative_to(home)): path.is_file() and path.read_bytes()
+        for path in home.rglob("*")
+    }
+
+
+def teach_until(home, kill_at=None, how=signal.SIGKILL):
+    """Teach in a child, which is killed as it is about to touch a file for the nth time.
+
+    Gives how often it touched one, if it got to the end.
+    """
+    reader, writer = os.pipe()
+    if pid := os.fork():
+        os.close(writer)
+        os.waitpid(pid, 0)
+        with os.fdopen(reader) as told:
+            return told.read()
+    touches = []
+
+    def count(event, args):
+        changes = event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir")
+        if (changes or event == "open") and str(args[0]).startswith(str(home)):
+            touches.append(event)
+            if len(touches) == kill_at:
+                os.kill(os.getpid(), how)
+
+    sys.addaudithook(count)
+    try:
+        main([*TEACH.split(), "--exam-laps", "1", "--home", str(home)])
+    except SystemExit as end:
+        os.write(writer, f"{end.code} {len(touches)}".encode())
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(0)
+
+
+def kill_at_many_points(folder):
+    """This runs in a process of its own, because forking one that has threads is not safe."""
+    from corrigo.learn.analysis import troubles
+    from corrigo.learn.training import supervised
+
+    supervised.FOR_VECTORS = supervised.Hyperparameters(steps=30)
+    troubles.PRACTICE_LAPS = troubles.RETRIES = 1
+    supervised.warm_up()
+    status, touches = map(int, teach_until(folder / "unbroken").split())
+    assert status == 0
+    rng, unbroken = random.Random(0), files_in(folder / "unbroken")
+    for i in range(KILLS):
+        home, at = folder / str(i), int((i + rng.random()) * touches / KILLS) + 1
+        ended = teach_until(home, at, signal.SIGINT if i % 3 == 2 else signal.SIGKILL)
+        assert not ended.startswith("0"), at
+        assert teach_until(home).startswith("0"), at
+        found = files_in(home)
+        assert found == unbroken, (
+            at,
+            [n for n in found | unbroken if found.get(n) != unbroken.get(n)],
+        )
+
+
+def test_teach_killed_at_any_point_and_repeated_leaves_the_files_of_an_unbroken_run(tmp_path):
+    code = f"from tests.cli.test_interrupts import *; kill_at_many_points(Path({str(tmp_path)!r}))"
+    env = os.environ | {"PYTHONPATH": str(ROOT / "game")}
+    ran = subprocess.run(
+        [sys.executable, "-c", code], cwd=ROOT, env=env, capture_output=True, text=True
+    )
+    assert ran.returncode == 0, ran.stderr[-2000:]
+
+
+def test_a_second_teach_of_one_learner_is_refused(cli, home, hasty):
+    cli("teach x --track oval --rounds 1 --round-seconds 2 --exam-laps 0")
+    with LearnerStore(home, "x").teaching():
+        assert "Another command is teaching" in cli("teach x --rounds 2").err
+
+
+def group_of(process):
+    """The live processes that it started, and itself."""
+    stats = []
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            stats.append(path.read_text().rpartition(")")[2].split())
+        except OSError:
+            continue
+    return [stat for stat in stats if stat[2] == str(process.pid) and stat[0] != "Z"]
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM] if os.name == "posix" else [])
+def test_killing_compare_leaves_no_process_and_no_scratch_folder(tmp_path, how):
+    (scratch := tmp_path / "scratch").mkdir()
+    process = subprocess.Popen(
+        [sys.executable, MAIN, "compare", "--jobs", "2", "--out", tmp_path / "out"],
+        env=bare_environment() | {"TMPDIR": str(scratch)},
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    eventually(lambda: list(scratch.glob("*/*/policies")))
+    process.send_signal(how)
+    process.wait()
+    eventually(lambda: not group_of(process))
+    assert not list(scratch.glob("corrigo*"))
+
+
+def test_ctrl_c_while_it_starts_gives_no_traceback(home):
+    process = subprocess.Popen(
+        [sys.executable, MAIN, "eval", "expert", "--laps", "999", "--home", home.root],
+        stderr=subprocess.PIPE,
+    )
+    eventually(lambda: "numpy" in Path(f"/proc/{process.pid}/maps").read_text())
+    process.send_signal(signal.SIGINT)
+    assert (b"Traceback" in process.communicate()[1], process.returncode) == (False, 130)
+
+
+def test_the_draft_of_a_killed_pack_goes_when_it_is_repeated(cli, tmp_path, monkeypatch):
+    (out := tmp_path / "out").mkdir()
+    with monkeypatch.context() as killed:
+        killed.setattr(Path, "replace", lambda *args: None)
+        killed.setattr(Path, "unlink", lambda *args, **more: None)
+        cli("pack sample-cloned --out", out / "a.corrigo")
+    assert [".part" in path.name for path in out.iterdir()] == [True]
+    cli("pack sample-cloned --out", out / "a.corrigo")
+    assert [path.name for path in out.iterdir()] == ["a.corrigo"]
