@@ -21,7 +21,8 @@ def test_a_webm_is_written_without_a_display(tmp_path):
         "--to-s",
         "6",
     ]
-    subprocess.run(command, env=bare_environment(), check=True, capture_output=True)
+    ran = subprocess.run(command, env=bare_environment(), check=True, capture_output=True)
+    assert b"OpenCV" not in ran.stderr
     video = cv2.VideoCapture(str(path))
     assert (video.get(cv2.CAP_PROP_FRAME_COUNT), video.read()[1].shape) == (30, (720, 1280, 3))
 

@@ -64,7 +64,7 @@ def test_a_recording_saved_by_a_windows_editor_reads_the_same(tmp_path):
 
 def test_damage_in_the_middle_names_its_line(tmp_path):
     path = rewrite(SAMPLE, tmp_path / "bad.jsonl", lambda lines: lines[6].update(action=[7, 0]))
-    with pytest.raises(UserError, match=r"bad.jsonl, line 7.*action\[0\]"):
+    with pytest.raises(UserError, match=r"bad.jsonl, line 7.*action, entry 1"):
         list(Recording(path).read_on())
 
 

@@ -18,7 +18,7 @@ SCANCODES = 512
 def places() -> dict[str, int]:
     """The scancode of each capital letter in the present layout."""
     # This is how pygame looks a key up in `get_pressed`. Given a range, it gives the scancode.
-    scancodes = pygame.key.ScancodeWrapper(range(SCANCODES))
+    scancodes = pygame.key.ScancodeWrapper(range(SCANCODES))  # type: ignore[arg-type]
     found = {letter: int(scancodes[ord(letter.lower())]) for letter in string.ascii_uppercase}
     us = {letter: pygame.KSCAN_A + i for i, letter in enumerate(string.ascii_uppercase)}
     return {

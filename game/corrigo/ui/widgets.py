@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pygame
 
-from corrigo.ui.controls import ARROWS, DEFAULT_KEYS, pressed
+from corrigo.ui.controls import ARROWS, DEFAULT_KEYS, Controls, pressed
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
 
@@ -89,9 +89,9 @@ def choose_by_key(event: pygame.Event, rows: Mapping[str, Row]) -> None:
             row.choose()
 
 
-def keyed(rows: Mapping[str, Row]) -> list[Row]:
-    """The same rows for a card, each with its letter beside it."""
-    return [replace(row, note=key) for key, row in rows.items()]
+def keyed(rows: Mapping[str, Row], controls: Controls) -> list[Row]:
+    """The same rows for a card, each with the letter to press beside it."""
+    return [replace(row, note=controls.shortcuts.names.get(key, key)) for key, row in rows.items()]
 
 
 class Choices:
@@ -162,7 +162,7 @@ class Choices:
             elif row.note and width - used > 80:
                 soft = INK.raised if lit else INK.muted
                 canvas.text(
-                    canvas.key_names.get(row.note, row.note),
+                    row.note,
                     (box.right - 14, middle),
                     16,
                     soft,

@@ -88,7 +88,9 @@ class Drive(Scene):
         elif pressed(event, pygame.K_ESCAPE, pygame.K_p):
             self._pause()
         elif pressed(event, pygame.K_TAB):
-            self._hold(action_card(self._app, "More", "", keyed(self._actions())))
+            self._hold(
+                action_card(self._app, "More", "", keyed(self._actions(), self._app.controls))
+            )
         elif pressed(event, *ENTER) and self._can(self._play.then):
             self._switch(self._play.then)
         else:

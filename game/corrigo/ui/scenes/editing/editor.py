@@ -165,7 +165,7 @@ class Editor(Scene):
 
         wind = Row("Wind", None, f"{spec.gust_mps:g} m/s", turn_wind)
         look = Row("Look", None, spec.look or "the usual", turn_look)
-        return [wind, look, *closing_rows(self._app, keyed(self._actions()))]
+        return [wind, look, *closing_rows(self._app, keyed(self._actions(), self._app.controls))]
 
     def _choose_tool(self, number: int) -> None:
         self._end_stroke()

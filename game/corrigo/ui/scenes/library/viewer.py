@@ -66,7 +66,7 @@ class Viewer(Scene):
         elif way in ("up", "down"):
             self._speed = min(max(self._speed + (1 if way == "up" else -1), 0), len(SPEEDS) - 1)
         elif pressed(event, pygame.K_TAB):
-            app.push(action_card(app, "More", "", keyed(self._actions())))
+            app.push(action_card(app, "More", "", keyed(self._actions(), self._app.controls)))
         elif event.type == pygame.KEYDOWN:
             choose_by_key(event, self._actions())
         else:
