@@ -40,7 +40,7 @@ def problem(system: str, tags: Sequence[str], python: str) -> str:
         return f"no {torch.name}{torch.specifier}"
     names = [f"{each.name}{each.specifier}" for each in wanted.values()]
     with tempfile.TemporaryDirectory() as target:
-        resolved = _pip("install", "--dry-run", "--target", target, *there, *names)
+        resolved = _pip("download", "--dest", target, *there, *names)
     return resolved.stderr.strip()[-300:] if resolved.returncode else ""
 
 

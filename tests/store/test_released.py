@@ -84,3 +84,15 @@ def test_a_format_1_learner_and_settings_survive_being_changed(home):
     (store := find_round(home, "car")[0]).change(lambda old: old)
     assert settings_file(home).read() == replace(settings_file(FIRST).read(), volume=0)
     assert store.read() == replace(find_round(FIRST, "car")[0].read(), format=3)
+
+
+@pytest.mark.parametrize("name", ["aligned", "own"])
+def test_format_3_learners_give_the_actions_that_they_gave_then(name):
+    third = Home(FIXTURES / "format-3")
+    policy = corrigo.load_policy(name, home=third.root)
+    recording = Recording(policy.store.recording_paths()[0])
+    actions = [policy.on(recording.track).act(tick.state) for tick in recording.ticks()][::10]
+    then = json.loads((third.root / "actions.json").read_text())[name]
+    assert np.array(actions) == pytest.approx(np.array(then), abs=1e-4)
+    assert (policy.store.problems(), settings_file(third).read().whole_laps) == ([], True)
+    assert read_labels(Recording(recording.path)).count == (25 if name == "own" else 30)

@@ -27,5 +27,5 @@ def draw_summaries(canvas: Canvas, box: Box, columns: list[Summary]) -> None:
             area = Box(at[0], top + 10, x + width - at[0] - 20, box.bottom - top - 20)
             minimap(canvas, area, summary.track, failures=summary.failures)
     if learners := [(summary.name, summary.learner) for summary in columns if summary.learner]:
-        top += lowest * any(summary.problem for summary in columns)
+        top += (lowest + 12) * any(summary.problem for summary in columns)
         curves(canvas, Box(box.x, top, box.width, box.bottom - top), learners)
