@@ -55,6 +55,7 @@ def ellipse(paper, ink, *rings):
 
 SAVED = {
     "semicolons and decimal commas": GERMAN,
+    "a true minus sign": CLEAN.replace("-", "−"),
     "tabs": GERMAN.replace(";", "\t"),
     "quoted decimal commas": '"' + GERMAN.replace(";", '","').replace("\n", '"\n"') + '"',
     "spaces": CLEAN.replace(",", "  "),

@@ -30,7 +30,7 @@ _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.I
 
 def read_table(path: Path) -> Outline:
     # A title may be in any encoding. It is not needed, and the numbers are ASCII.
-    text = read_within(path, MAX_BYTES).decode("utf-8-sig", "replace")
+    text = read_within(path, MAX_BYTES).decode("utf-8-sig", "replace").replace("−", "-")
     if "\0" in text:
         raise UserError("this is not UTF-8 text. Save it as CSV UTF-8")
     lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip(' \t,;|"')]
