@@ -135,3 +135,33 @@ def test_a_file_name_that_is_not_utf_8_is_read_like_any_other(cli, lap):
     lines = "train x", "replay --json", f"export csv --out {lap.with_suffix('.csv')}"
     assert [cli(line, odd).status for line in lines] == [0, 0, 0]
     assert [cli(line, track).status for line in ("track import", "record --track")] == [0, 0]
+
+
+def test_a_longer_copy_keeps_the_erasures_of_the_shorter(cli, home, lap):
+    (part := lap.with_stem("part")).write_bytes(lap.read_bytes()[:35_000])
+    cli("train x", part)
+    Timeline(home.recordings / part.name).erase(0, 50)
+    assert cli("train x --json", lap).json["labels"] == 130
+
+
+def test_erasures_that_were_learnt_cannot_go_missing_in_silence(cli, home, lap):
+    Timeline(lap).erase(0, 50)
+    cli("train x", lap)
+    (home.recordings / "lap.erasures.json").unlink()
+    assert "lost erasures" in cli("list --json").json["problems"][0]
+
+
+def test_training_refuses_a_file_that_was_cut_short_and_takes_the_whole_one_back(cli, home, lap):
+    cli("train x", lap)
+    DAMAGE["cut short"](cut := home.recordings / lap.name, None)
+    assert "cut short" in cli("train x", cut).err
+    cut.unlink()
+    assert cli("train x --json", lap).json["labels"] == 180
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses such a name")
+def test_a_name_that_a_learner_cannot_store_is_not_followed(cli, home, lap):
+    cli("train x", lap)
+    (home.recordings / lap.name).rename(home.recordings / "lap 10:30.jsonl")
+    cli("edit x --round 1")
+    assert "lap.jsonl is missing" in cli("list --json").json["problems"][0]

@@ -109,6 +109,8 @@ REFUSED = {
     "UTF-8": CLEAN.encode("utf-16"),
     "out of place": CLEAN.replace(ROWS[20], "0,420,3.5,5.5"),
     "driving order|runs into itself|open": "\n".join(sorted(ROWS)),
+    "more than one lap": "\n".join(ROWS * 2),
+    "degrees": "\n".join(f"{x / 1e5},{y / 1e5},3.5,5.5" for x, y in EGG),
     "at most": "1,2,3,4\n" * 200_001,
 }
 
@@ -239,10 +241,10 @@ def test_a_fitting_that_goes_wrong_is_caught(tmp_path, monkeypatch, spoil, cause
         find(tmp_path, CLEAN, scale=1)
 
 
-def broken_wall():
+def broken_wall(pieces=((70, 230), (250, 295), (315, 350))):
     """A long room, with a thin wall down its middle that the scanner saw only in pieces."""
     image = cv2.rectangle(np.full((140, 420), 205, np.uint8), (20, 20), (400, 120), 254, -1)
-    for first, last in ((70, 230), (250, 295), (315, 350)):
+    for first, last in pieces:
         image[70, first:last] = 0
     return image
 
@@ -252,6 +254,9 @@ MAPS = {
     "a doubled wall": (ellipse(255, 0, (-16, 1), (16, 1), (22, 1)), MAP, 39.7),
     "walls doubled far apart": (ellipse(255, 0, (-28, 1), (-16, 1), (16, 1), (28, 1)), MAP, 39.7),
     "a broken wall": (broken_wall(), MAP, 36.3),
+    "a dashed wall": (broken_wall([(x, x + 8) for x in range(70, 350, 10)]), MAP, 36.3),
+    "cones": (broken_wall([(70, 200), *((x, x + 2) for x in range(216, 350, 19))]), MAP, 36.3),
+    "from OpenCV": (FILLED, "%YAML:1.0\n" + MAP.replace("-2.5", "-.5"), 39.7),
     "no yaw": (FILLED, MAP.replace("2.5, 0]", "2.5, -nan]"), 39.7),
     "other keys": (OUTLINED, MAP + "mode: Trinary\nnotes: {floor: 2}\n", 39.7),
     "raw": (ellipse(255, 0, (0, 30)), MAP + "mode: RAW\n", 39.7),

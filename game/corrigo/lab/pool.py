@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from corrigo.errors import UserError, needing
 
 CONNECT_S = 10
+WINDOWS_MOST = 61
 
 
 @contextmanager
@@ -22,6 +23,7 @@ def processes(count: int | None) -> Iterator[Executor]:
     # Each worker has a core to itself, so its libraries must not start threads for the others.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     with tempfile.TemporaryDirectory(prefix="corrigo-", ignore_cleanup_errors=True) as scratch:
+        count = min(count, WINDOWS_MOST) if count and os.name == "nt" else count
         pool = ProcessPoolExecutor(count, context, _start_worker, (scratch,))
         try:
             yield pool

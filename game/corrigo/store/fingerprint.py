@@ -11,14 +11,16 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 
-class Fingerprint(Struct, frozen=True):
+class Fingerprint(Struct, frozen=True, omit_defaults=True):
     """Of a recording's first lines, so it still fits a recording that has grown since."""
 
     lines: Annotated[int, Meta(ge=0, le=2**40)] = 0
     sha256: str = hashlib.sha256().hexdigest()
+    erasures: int = 0
+    """How many entries a learner last saw in its file of later erasures, which only grows."""
 
     def fits(self, path: Path) -> bool:
-        return path.is_file() and fingerprint(path, self.lines) == self
+        return path.is_file() and fingerprint(path, self.lines).sha256 == self.sha256
 
 
 def fingerprint(path: Path, lines: int | None = None) -> Fingerprint:

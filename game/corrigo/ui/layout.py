@@ -37,7 +37,6 @@ class Shortcuts:
         """For each shortcut, the letter to press."""
         self._keys = dict.fromkeys(set(letters.values()) & set(driving), 0)
         self._keys |= {free[name]: ord(each.lower()) for each, name in self.names.items() if name}
-        self._keys |= {pygame.KSCAN_1 + i: pygame.K_1 + i for i in range(9)}
 
     def translate(self, event: pygame.Event) -> pygame.Event:
         """The event with the key that scenes know it by. `symbol` is the layout's own."""

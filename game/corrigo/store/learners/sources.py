@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from corrigo.errors import printable
 from corrigo.store.atomic import locked, numbered, write_atomically
-from corrigo.store.fingerprint import fingerprint
+from corrigo.store.fingerprint import Fingerprint, fingerprint
 from corrigo.store.home import SHIPPED, Home
 from corrigo.store.learners.learner import Learner
 from corrigo.store.lines import Erased
@@ -26,7 +26,8 @@ def relinked(learner: Learner, home: Home) -> Learner:
     taken, names = set(learner.recordings) - set(lost), {}
     for name, known in lost.items():
         free = (path for path in home.recording_paths() if path.name not in taken)
-        if found := next(filter(known.fits, free), None):
+        copies = [path for path in free if path.stem == _storable(path) and known.fits(path)]
+        if found := max(copies, key=_erasure_count, default=None):
             names[name] = found.name
             taken.add(found.name)
     renamed = learner.renaming(names)
@@ -43,6 +44,8 @@ def changes(learner: Learner, home: Home) -> dict[str, str]:
         elif known and not known.fits(path):
             shorter = fingerprint(path).lines < known.lines
             found[name] = f"has been {'cut short or ' * shorter}replaced"
+        elif known and known.erasures and _erasure_count(path) < known.erasures:
+            found[name] = f"has lost erasures, which were in {path.with_suffix(ERASURES).name}"
         elif not known and learnt.get(name, 0) > sum(1 for _ in Recording(path).ticks()):
             found[name] = "has been cut short or replaced"
     return found
@@ -50,7 +53,8 @@ def changes(learner: Learner, home: Home) -> dict[str, str]:
 
 def stamped(learner: Learner, home: Home, names: Sequence[str]) -> Learner:
     """The learner, knowing these recordings as they are now."""
-    now = {name: fingerprint(home.recordings / name) for name in names}
+    paths = (home.recordings / name for name in names)
+    now = {path.name: replace(fingerprint(path), erasures=_erasure_count(path)) for path in paths}
     return replace(learner, fingerprints=learner.fingerprints | now)
 
 
@@ -59,25 +63,35 @@ def with_recordings(learner: Learner, home: Home, paths: Sequence[Path]) -> Lear
     first_new = len(learner.recordings)
     # The longest go first, so that a partial copy is seen to be part of one.
     for path in sorted(paths, key=lambda p: (-fingerprint(p).lines, fingerprint(p).sha256)):
-        name = next((n for n in learner.recordings if _overlap(home.recordings / n, path)), None)
-        if name is None:
-            name = bring_home(path, home).name
-        elif _is_better_copy(path, home.recordings / name):
-            old, name = name, bring_home(path, home).name
-            learner = learner.renaming({old: name})
-        elif more := _erasures_beyond(path, home.recordings / name):
-            Recording(home.recordings / name).erase_later(*more)
-        recordings = tuple(dict.fromkeys([*learner.recordings, name]))
-        dropped = tuple(other for other in learner.dropped if other != name)
-        learner = stamped(replace(learner, recordings=recordings, dropped=dropped), home, [name])
+        learner = _with_recording(learner, home, path)
     return replace(learner, peers=(*learner.peers, *learner.recordings[first_new + 1 :]))
+
+
+def _with_recording(learner: Learner, home: Home, path: Path) -> Learner:
+    def is_it(name: str) -> bool:
+        known = learner.fingerprints.get(name, Fingerprint())
+        return _overlap(home.recordings / name, path) or (known.lines > 1 and known.fits(path))
+
+    had = next(filter(is_it, learner.recordings), None)
+    old, copy = home.recordings / (had or ""), None
+    if had and _overlap(old, path) and not _is_better_copy(path, old):
+        name = had
+        copy = path
+    else:
+        name = bring_home(path, home).name
+        copy = old if _overlap(old, path) else None
+        learner = stamped(learner.renaming({had or name: name}), home, [name])
+    if copy and (more := _erasures_beyond(copy, home.recordings / name)):
+        Recording(home.recordings / name).erase_later(*more)
+    recordings = tuple(dict.fromkeys([*learner.recordings, name]))
+    dropped = tuple(other for other in learner.dropped if other != name)
+    return replace(learner, recordings=recordings, dropped=dropped)
 
 
 def bring_home(path: Path, home: Home, move: bool = False) -> Path:
     """The file's place in the home. It is put there, unless the very same is there already."""
-    stem = re.sub(r"[\\:]", "-", printable(path.stem)).lstrip(".")
     with locked(home.recordings):
-        places = numbered(home.recordings / f"{stem}{SUFFIX}")
+        places = numbered(home.recordings / f"{_storable(path)}{SUFFIX}")
         place = next(p for p in places if not p.exists() or _is_same(p, path))
         if place.exists():
             # As the disk spells it, where the disk ignores letter case.
@@ -92,6 +106,15 @@ def bring_home(path: Path, home: Home, move: bool = False) -> Path:
         if missing := _erasures_beyond(path, place):
             Recording(place).erase_later(*missing)
     return place
+
+
+def _storable(path: Path) -> str:
+    """Its stem, less what `learner.json` cannot hold or another system cannot name."""
+    return re.sub(r"[\\:]", "-", printable(path.stem)).lstrip(".")
+
+
+def _erasure_count(path: Path) -> int:
+    return len(Recording(path).later_erasures()) if erasures_path(path).exists() else 0
 
 
 def _overlap(one: Path, other: Path) -> bool:

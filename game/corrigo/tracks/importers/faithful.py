@@ -11,11 +11,12 @@ from corrigo.errors import UserError
 from corrigo.tracks.check import checked
 from corrigo.tracks.importers.fit import fit, require_size, scale_for
 from corrigo.tracks.importers.outline import Outline, evenly
+from corrigo.tracks.polyline import steps_of
 from corrigo.tracks.spec import WIDTHS_M, TrackSpec
 from corrigo.tracks.terrain import Terrain
 from corrigo.tracks.track import MAX_LENGTH_M, Track
 
-LENGTH_TOLERANCE = 0.04
+LENGTH_TOLERANCE = 0.035
 WALL_TOLERANCE = 0.3
 """How far the road may reach past the file's walls, as a share of the file's usual width."""
 ENLARGEMENTS = (1.0, 1.25, 1.6, 2.0, 2.5, 3.2, 4.0, 5.0)
@@ -58,7 +59,9 @@ def require_same_road(track: Track, outline: Outline, scale: float) -> None:
             raise UserError(
                 f"at scale {scale:g} a drivable road leaves its walls near ({x:,.1f}, {y:,.1f})"
             )
-    change = track.length / (outline.length * scale) - 1
+    # Noise in the points makes a line longer than the road, which strides of some length do not.
+    strides = steps_of(evenly(line, slack_m / WALL_TOLERANCE / 2)[0]).sum()
+    change = track.length / np.clip(track.length, strides, outline.length * scale) - 1
     if abs(change) > LENGTH_TOLERANCE or abs(progress / track.length - 1) > 0.1:
         raise UserError(
             f"at scale {scale:g} a drivable road would change its length by {change:.0%}"

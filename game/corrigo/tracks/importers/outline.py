@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from corrigo.errors import UserError
 from corrigo.tracks.polyline import chords_of, steps_of
@@ -43,9 +44,14 @@ class Outline:
         if (bad := (rows[:, 2:] <= 0).any(axis=1)).any():
             raise UserError(f"point {bad.argmax() + 1} has a width that is zero or negative")
         kept = steps_of(line) > 1e-3 * (left + right)
+        if len(line) > 3 and 0 < np.ptp(line, axis=0).max() < np.median(left + right) / 2:
+            raise UserError(
+                "it is wider than it is long. Are x and y in degrees, and not in metres?"
+            )
         if kept.sum() < 4:
             raise UserError("a track needs at least 4 different points")
         _refuse_jumps(line[kept], np.flatnonzero(kept) + 1, float(np.median(left + right)), unit)
+        _refuse_second_lap(line[kept], float(np.median(left + right)))
         origin = line[0] * (np.abs(line[0]).max() > FAR_SPANS * np.ptp(line, axis=0).max())
         return cls(line[kept] - origin, left[kept], right[kept], unit, tuple(origin))
 
@@ -72,6 +78,16 @@ def _refuse_jumps(line: Floats, numbers: NDArray[np.intp], width: float, unit: s
         raise UserError(
             f"it jumps {lengths[jumps][0]:,.1f} {unit} after point {numbers[jumps][0]}. "
             "Are rows missing, or is a point out of place?"
+        )
+
+
+def _refuse_second_lap(line: Floats, width: float) -> None:
+    step = max(width / 3, steps_of(line).sum() / MAX_ROWS)
+    (points,) = evenly(line, step)
+    nearest = np.asarray(KDTree(points).query(points, 2)[0])[:, 1]
+    if np.mean(nearest < 0.6 * step) > 0.25:
+        raise UserError(
+            "it runs over itself. Does it hold more than one lap, or is it out of driving order?"
         )
 
 

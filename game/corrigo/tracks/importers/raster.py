@@ -1,5 +1,6 @@
 """From a mask of free pixels to the loop that runs round its one island."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,7 +8,9 @@ import cv2
 import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d, map_coordinates
+from scipy.ndimage import find_objects, gaussian_filter1d, map_coordinates
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from corrigo.errors import UserError
 from corrigo.tracks.importers.outline import evenly, read_within
@@ -28,9 +31,11 @@ ISLAND_WIDTHS, BREAK_WIDTHS = 2.0, 0.6
 """A piece of wall that is this large, and this far from any other, is a second island."""
 LEAST_WIDTHS_A_LAP, SLENDER = 3.5, 8.0
 MOST_PIECES = 60
+LEAST_IN_A_ROW = 4
 LEAST_SHARE_OF_AREA = 0.4
 PINHOLE_PIXELS = 3
 LEAST_SHARE_USED = 0.4
+"""A loop that uses less of its region is only a way round some furniture, unless it is long."""
 
 
 class Loop(NamedTuple):
@@ -119,9 +124,17 @@ def _loops(free: Mask, least_width: float) -> list[Loop]:
 def _loop_in(region: Mask, least_width: float) -> Loop | None:
     room = _distance_into(region)
     ridge = room[(room >= cv2.dilate(room, np.ones((3, 3), np.uint8))) & region]
-    half = float(np.sqrt(np.average(ridge**2, weights=ridge)))
-    road = (_distance_into(room <= GAP_SHARE * half) <= GAP_SHARE * half + 1) & region
-    if 2 * half < least_width or not (sides := _distances_to_sides(road, 2 * half)):
+    # A large room beside the road makes it seem wider than it is, so a lesser width is tried too.
+    halves = np.sqrt(np.average(ridge**2, weights=ridge)), np.median(ridge)
+    found = (_loop_of_width(room, float(half)) for half in halves if 2 * half >= least_width)
+    return next(filter(None, found), None)
+
+
+def _loop_of_width(room: NDArray[np.float32], half: float) -> Loop | None:
+    """`room` is each pixel's distance from the walls, and `half` the road's usual half-width."""
+    near_walls = room <= GAP_SHARE * half
+    road = (_distance_into(near_walls) <= GAP_SHARE * half + 1) & (room > 0)
+    if not (sides := _distances_to_sides(road, near_walls, 2 * half)):
         return None
     to_island, to_outside = sides
     inner = (to_island < to_outside).view(np.uint8)
@@ -130,7 +143,9 @@ def _loop_in(region: Mask, least_width: float) -> Loop | None:
     line = gaussian_filter1d(line, max(half / 3, 1.5), axis=0, mode="wrap")
     halves = map_coordinates((to_island + to_outside - 1) / 2, line.T[::-1], order=1).clip(0.5)
     loop = Loop(line, halves.astype(float))
-    is_track = loop.widths_a_lap > LEAST_WIDTHS_A_LAP and loop.area > LEAST_SHARE_USED * road.sum()
+    is_track = loop.widths_a_lap > (
+        LEAST_WIDTHS_A_LAP if loop.area > LEAST_SHARE_USED * road.sum() else 2 * SLENDER
+    )
     # A pencil line is too thin to tell.
     is_wide = half > PINHOLE_PIXELS
     if (
@@ -142,13 +157,19 @@ def _loop_in(region: Mask, least_width: float) -> Loop | None:
     return loop if is_track else None
 
 
-def _distances_to_sides(road: Mask, width: float) -> list[NDArray[np.float32]]:
+def _distances_to_sides(road: Mask, near_walls: Mask, width: float) -> list[NDArray[np.float32]]:
     """For each pixel, the distance to the inner wall and to the outer one. Empty with no island.
 
     Each loose piece of wall joins the side that it is nearest to, so the road goes round it.
     """
-    count, walls, stats, _ = cv2.connectedComponentsWithStats((~road).view(np.uint8))
-    across = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT]) / width
+    # Pieces with only narrow gaps between them are one wall.
+    count, joined = cv2.connectedComponents((near_walls | ~road).view(np.uint8))
+    walls = np.asarray(joined, np.int32) * ~road
+    boxes = np.array([[(each.start, each.stop) for each in box] for box in find_objects(walls)])
+    across = np.array([0, *np.hypot(*np.diff(boxes).T[0])]) / width
+    for row in _rows_of_specks(boxes.mean(2) / width, across[1:] <= SPECK_WIDTHS):
+        walls[np.isin(walls, row + 1)] = row[0] + 1
+        across[row + 1], across[row[0] + 1] = 0, np.hypot(*np.ptp(boxes[row], (0, 2))) / width
     outside = walls[0, 0]
     holes = sorted((n for n in range(1, count) if n != outside), key=lambda n: -across[n])
     if not holes:
@@ -167,6 +188,22 @@ def _distances_to_sides(road: Mask, width: float) -> list[NDArray[np.float32]]:
         sides[side] = np.minimum(sides[side], _distance_into(walls != piece))
         del loose[piece]
     return sides
+
+
+def _rows_of_specks(places: Floats, is_speck: Mask) -> Iterator[NDArray[np.intp]]:
+    """The specks that stand in a line, as cones do, and so mark a wall. Places are in widths."""
+    specks = np.flatnonzero(is_speck)
+    if len(specks) >= LEAST_IN_A_ROW:
+        tree = KDTree(places[specks])
+        count, groups = connected_components(
+            tree.sparse_distance_matrix(tree, BREAK_WIDTHS).tocsr()
+        )
+        for row in (specks[groups == group] for group in range(count)):
+            if (
+                len(row) >= LEAST_IN_A_ROW
+                and np.linalg.eigvalsh(np.cov(places[row].T))[0] < 0.05**2
+            ):
+                yield row
 
 
 def _distance_into(mask: Mask) -> NDArray[np.float32]:

@@ -4,6 +4,7 @@ import math
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal
 
+import cv2
 import msgspec
 import numpy as np
 import yaml
@@ -46,6 +47,8 @@ def read_rosmap(path: Path) -> Outline:
     if facts.mode == "raw":
         occupancy = grey / 100
     free = (occupancy < facts.free_thresh) & (grey != UNKNOWN_GREY)
+    # Single cells that the scanner missed are road, if nearly all round them is.
+    free |= (grey == UNKNOWN_GREY) & (cv2.blur(free.astype("f"), (5, 5)) > 0.7)
 
     (x, y, yaw), top = facts.origin, len(grey) - 0.5
     # map_saver writes a yaw of -nan for a map that has none.
@@ -62,7 +65,8 @@ def read_rosmap(path: Path) -> Outline:
 
 
 def _read_facts(path: Path) -> _Map:
-    data = read_within(path, MAX_BYTES)
+    # OpenCV writes a first line that is not quite YAML.
+    data = read_within(path, MAX_BYTES).removeprefix(b"%YAML:1.0")
     try:
         if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(data)):
             raise UserError("a map's YAML may have no aliases")
@@ -70,6 +74,8 @@ def _read_facts(path: Path) -> _Map:
         if isinstance(table, dict):
             table = {str(key).lower(): value for key, value in table.items()}
             table["mode"] = str(table.get("mode") or "trinary").lower()
+            if isinstance(origin := table.get("origin"), list):
+                table["origin"] = [float(x) if isinstance(x, str) else x for x in origin]
         return msgspec.convert(table, _Map, strict=False)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UserError(f"not a ROS map: {' '.join(in_words(error).split())}") from None
