@@ -28,10 +28,10 @@ def test_the_teachers_states_turn_exponential_search_into_cheap_search(cli, tmp_
     assert all(int(row["episodes"]) < 20_000 for row in longest["From the teacher's states"])
 
 
-def test_the_kart_methods_share_their_first_lap_and_a_bright_sky_is_harder_than_a_black_one():
+def test_the_kart_methods_share_their_first_lap_and_a_grey_sky_is_harder_than_a_black_one():
     supervised, dagger, dark = (
         ross2011.run_one(name, f"Sky {sky}", 0, 1, 2)[0]
-        for name, sky in (("Supervised", 180), ("DAgger", 180), ("DAgger", 0))
+        for name, sky in (("Supervised", 120), ("DAgger", 120), ("DAgger", 0))
     )
     assert supervised | {"method": "DAgger"} == dagger
     assert dark["falls_per_lap"] < dagger["falls_per_lap"]

@@ -93,7 +93,7 @@ def _describe(page: Page, track: Track, rows: list[Row]) -> None:
     page.figure(axes)
 
     page.say("Falls and crashes apart, against the amount of data.")
-    axes = plots.panels(2, sharey=True)
+    axes = plots.panels(2)
     for each, kind in zip(axes, ("falls_per_lap", "crashes_per_lap"), strict=True):
         plots.curves(each, rows, "method", "labels", kind)
     page.figure(axes)

@@ -28,7 +28,7 @@ from corrigo.world.vehicles.car import Car
 
 CAR = Car(steering_only=True, cruise_mps=14.0)
 """This is the highest speed at which `expert`, deciding five times a second, never falls."""
-SKIES = (0, 60, 120, 180, 240)
+SKIES = (0, 40, 80, 120, 160, 200, 240)
 """Mean levels out of 255, evenly spaced from black to nearly white."""
 VIEWS = {f"Sky {sky}": partial(kart_view.from_behind, sky=sky) for sky in SKIES}
 VIEWS["From above"] = partial(kart_view.from_above)
@@ -132,7 +132,7 @@ def run_one(method: str, view: str, seed: int, rounds: int, laps: int) -> list[R
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
-    seeds, rounds, laps = (1, 5, 2) if quick else (5, 15, 4)
+    seeds, rounds, laps = (1, 5, 1) if quick else (5, 15, 3)
     rows = runner(
         Task(f"{method}, {view}, seed {each}", run_one, (method, view, each, rounds, laps))
         for view, each, method in itertools.product(VIEWS, range(seed, seed + seeds), METHODS)
@@ -148,17 +148,18 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
         "It depends on the picture",
         "A linear model cannot learn to ignore a patchy sky. So how hard the task is depends on "
         "how bright the sky is, and the whole range is shown here, from 0 to 240 out of 255. The "
-        "last view has no sky. These are the pictures, before they are shrunk to 25 by 19.",
+        "road's own level is 150. The last view has no sky. These are the pictures, "
+        "before they are shrunk to 25 by 19.",
     )
     world, by_view = World(load_track("skyway"), CAR), grouped(rows, "view")
-    axes = plots.panels(len(VIEWS), across=3, height=3.0)
+    axes = plots.panels(len(VIEWS), across=4, height=2.4)
     for each, (name, view) in zip(axes, VIEWS.items(), strict=True):
         each.imshow(view(world.track, world.at_rest(PICTURED_AT_M, 0)).astype(np.uint8))
         each.set(title=name, xticks=[], yticks=[])
     page.figure(axes)
 
     page.say("Falls per lap against the amount of data, in each view. A round adds one lap.")
-    axes = plots.panels(len(by_view), across=3, height=3.4, sharex=True, sharey=True)
+    axes = plots.panels(len(by_view), across=4, height=3.2, sharex=True, sharey=True)
     for each, (name, own) in zip(axes, by_view.items(), strict=True):
         plots.curves(each, own, "method", "labels", "falls_per_lap")
         each.set(title=name, ylim=(-0.01, 1.5 * max(1.0, *column(rows, "falls_per_lap"))))
