@@ -1,6 +1,7 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 os.environ.pop("CORRIGO_HOME", None)
 
 from corrigo.cli.app import main
+from corrigo.learn.config import TeachingConfig
 from corrigo.store.home import Home
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
@@ -26,10 +28,11 @@ def home(tmp_path):
 
 @pytest.fixture
 def hasty(monkeypatch):
-    """A short training, for tests of what is recorded and stored rather than of how it drives."""
+    """Short trainings and exams, for tests of what is stored rather than of how it drives."""
     from corrigo.learn.training.supervised import Hyperparameters
 
     monkeypatch.setattr("corrigo.learn.training.supervised.FOR_VECTORS", Hyperparameters(steps=200))
+    monkeypatch.setattr("corrigo.api.teaching.TeachingConfig", partial(TeachingConfig, exam_laps=2))
 
 
 @pytest.fixture(scope="session")

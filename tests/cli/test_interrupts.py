@@ -16,8 +16,8 @@ from corrigo.store.learners.store import LearnerStore
 from tests.helpers import MAIN, ROOT, bare_environment
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks, and reads /proc")
-TEACH = "teach sample-cloned --method takeover --teacher tapper --rounds 3 --round-seconds 5"
-KILLS = 12
+TEACH = "teach sample-cloned --method takeover --teacher tapper --track oval --rounds 3 --round-seconds 3"
+KILLS = 9
 
 
 def files_in(home):

@@ -8,7 +8,7 @@ from corrigo.lab import plots
 from corrigo.lab.report import Page, publish
 from corrigo.lab.runner import Runner, Task, code_version
 
-SMALL = "compare --method bc dagger --seeds 1 --rounds 2 --round-seconds 8 --laps 1 --json"
+SMALL = "compare --method bc dagger --seeds 1 --rounds 2 --round-seconds 8 --laps 1 --plain --json"
 
 
 def rows_in(out):

@@ -2,11 +2,9 @@
 
 import shutil
 import sys
-from functools import partial
 
 import pytest
 
-from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.labels import read_labels
 from corrigo.learn.data.timeline import Timeline
 from corrigo.store.learners.store import LearnerStore
@@ -14,11 +12,6 @@ from corrigo.store.recording import Recording
 from tests.helpers import FIXTURES, demonstration, rewrite
 
 pytestmark = pytest.mark.usefixtures("hasty")
-
-
-@pytest.fixture(autouse=True)
-def short_exams(monkeypatch):
-    monkeypatch.setattr("corrigo.api.teaching.TeachingConfig", partial(TeachingConfig, exam_laps=1))
 
 
 @pytest.fixture

@@ -1,8 +1,10 @@
 import time
+from functools import partial
 
 import pygame
 import pytest
 
+from corrigo.learn.config import TeachingConfig
 from corrigo.learn.live import Setup
 from corrigo.learn.worker import Worker
 from corrigo.names import VEHICLES
@@ -123,7 +125,9 @@ def trainer():
 
 
 @pytest.fixture
-def game(home, trainer):
+def game(home, trainer, monkeypatch):
+    """Its exams are short, which saves minutes in all."""
+    monkeypatch.setattr("corrigo.learn.worker.TeachingConfig", partial(TeachingConfig, exam_laps=6))
     game = Game(App(home, trainer.get(), SCREENS, seed=0), trainer)
     yield game
     game.quit()

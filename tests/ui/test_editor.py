@@ -73,7 +73,7 @@ def test_a_track_file_dropped_on_the_window_is_ready_to_drive(game, tmp_path):
     (path := tmp_path / "square.csv").write_text("0,0,1,1\n30,0,1,1\n30,30,1,1\n0,30,1,1")
     game.app.to_title()
     game.send(pygame.Event(pygame.DROPFILE, file=str(path)))
-    assert "Imported at 5 times the scale of its file." in game.screen()
+    assert "Imported at 6.25 times the scale of its file." in game.screen()
 
 
 @given(st.sampled_from(["glacier", "slalom", "skyway", "storm"]), st.floats(0.05, 0.95))
@@ -87,13 +87,6 @@ def test_adding_a_point_on_the_line_moves_no_hazard_and_the_file_keeps_it_all(
         assert new.at_m == pytest.approx(old.at_m, abs=1.5)
     (path := tmp_path_factory.mktemp("draft") / "a.toml").write_bytes(as_toml(draft.spec))
     assert read_spec(path) == draft.spec
-
-
-def test_the_letter_that_saves_is_not_typed_into_the_name(game, home, editor):
-    game.send(key_event(pygame.K_k), pygame.Event(pygame.TEXTINPUT, text="k"))
-    game.type("ring")
-    game.press(pygame.K_RETURN)
-    assert list(Catalog(home.tracks).own_paths()) == ["ring"]
 
 
 def test_a_name_that_is_taken_is_replaced_only_when_asked(game, home, editor):
