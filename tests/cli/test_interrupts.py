@@ -16,7 +16,7 @@ from corrigo.store.learners.store import LearnerStore
 from tests.helpers import MAIN, ROOT, bare_environment
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks, and reads /proc")
-TEACH = "teach sample-cloned --method takeover --teacher tapper --track oval --rounds 3 --round-seconds 3"
+TEACH = "teach sample-cloned --method takeover --teacher tapper --track oval --rounds 3"
 KILLS = 9
 
 
@@ -49,7 +49,7 @@ def teach_until(home, kill_at=None, how=signal.SIGKILL):
 
     sys.addaudithook(count)
     try:
-        main([*TEACH.split(), "--exam-laps", "1", "--home", str(home)])
+        main([*TEACH.split(), "--round-seconds=3", "--exam-laps=1", "--home", str(home)])
     except SystemExit as end:
         os.write(writer, f"{end.code} {len(touches)}".encode())
     except BaseException:
