@@ -34,7 +34,7 @@ def test_methods_share_round_one_and_differ_in_who_drives_afterwards(cli, home, 
     names = ("bc", "dagger", "takeover")
     assert len({LearnerStore(home, name).read().rounds[0].sha256 for name in names}) == 1
     bc, dagger, takeover = (teachers_share(home, name) for name in names)
-    assert (bc, dagger) == ([1, 1], [1, 0])
+    assert (bc, dagger[0], set(dagger[1:])) == ([1, 1], 1, {0})
     assert 0 < takeover[1] < 1
 
 

@@ -128,6 +128,18 @@ def test_correct_cuts_to_the_troubles_unless_whole_laps_are_asked_for(cli, home,
     assert cut > 1.3 * whole
 
 
+@pytest.mark.parametrize(
+    ("options", "cuts"),
+    [("--teacher tapper", True), ("--teacher tapper --plain", False), ("--teacher expert", False)],
+)
+def test_dagger_cuts_to_troubles_only_for_a_keyboard_teacher(cli, home, hasty, options, cuts):
+    named(home, "sample-cloned").copy_to(store := named(home, "x"))
+    cli(f"teach x --rounds 2 --round-seconds 10 --exam-laps 0 {options}")
+    paths = store.recording_paths()[1:]
+    assert (len(paths) > 1) == cuts
+    assert not any(any(tick.control) for path in paths for tick in Recording(path).ticks())
+
+
 def test_retraining_with_no_new_labels_gives_the_same_weights(cli, home, hasty):
     for _ in range(2):
         cli("train x sample.jsonl")

@@ -43,7 +43,7 @@ def teach(
         bool, typer.Option("--rewind", help="In takeover, a failure rewinds.")
     ] = False,
     whole_laps: Annotated[
-        bool, typer.Option("--whole-laps", help="In takeover, do not cut to the troubles.")
+        bool, typer.Option("--whole-laps", help="In takeover and dagger, do not cut to troubles.")
     ] = False,
     calls_per_lap: Annotated[
         int, typer.Option(min=1, max=20, help="ask's budget.")

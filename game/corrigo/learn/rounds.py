@@ -4,6 +4,7 @@ The window cannot wait in a loop, so `learn/live.py` has its trainer take these 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from corrigo.drivers.policy import Policy, load_policy
@@ -27,6 +28,7 @@ def teach(
     trainer: LearnerTrainer, teacher: Teacher, teaching: TeachingConfig, stage: Stages = no_stages
 ) -> None:
     """Go on from the learner's last round until it has `teaching.rounds`."""
+    teaching = replace(teaching, method=teaching.method.suited_to(teacher, teaching.aids))
     dataset = trainer.dataset()  # D: empty, for a new learner.
     session = Session(trainer.store, teacher, teaching, dataset)
     trainer.examine(teaching, stage("Exam"))

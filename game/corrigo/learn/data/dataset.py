@@ -139,9 +139,15 @@ def _examples(
             gaussian_filter1d(x, spread, 0) for x in (np.nan_to_num(labels), known * 1.0)
         )
         labels[known] = sums[known] / shares[known]
+    watched = trajectory.recording.header.mode == "dagger"
+    if aids.recovery and watched and not trajectory.config.vehicle.world_axes:
+        # Someone who only watches may still want the side of a boulder that the learner has not
+        # taken. Such labels steer into it.
+        across = (labels[:, 0] - executed[:, 0]) * recovery.sides_taken(trajectory) < 0
+        labels[across, 0] = np.nan
     yield trajectory.seen(at), at, labels[at], 1.0, True
     yield trajectory.seen(approved), approved, labels[approved], 1.0, False
-    trust = WATCHED_RECOVERY if trajectory.recording.header.mode == "dagger" else 1.0
+    trust = WATCHED_RECOVERY if watched else 1.0
     used = ~np.isnan(labels).all(axis=1)
     blocks = np.unique(used.nonzero()[0] // recovery.BLOCK_TICKS)
     for block in blocks[::every] if aids.recovery else ():

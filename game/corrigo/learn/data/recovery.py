@@ -27,6 +27,8 @@ AHEAD_S, AHEAD_M = 0.3, 3.0
 """The point to rejoin is this much time at its speed, plus these metres, along the path."""
 PATH_S = 3.0
 OBSTACLE_S = 2.0
+CLOSE_M = (0.4, 3.0)
+"""From an obstacle's middle: far enough to have taken a side, and near enough to matter."""
 SPEED_SPREAD = 0.1
 SLOWED_SHARE = 0.12
 """These poses go at anything from rest to full speed, which teaches a learner to pull away."""
@@ -89,6 +91,24 @@ def _sides_passed(track: Track, path: Sequence[State]) -> list[tuple[float, floa
             beside = _along(path, math.hypot(each.x - here.x, each.y - here.y))
             sides.append((each.offset, track.locate(*beside, each.progress)[1] - each.offset))
     return sides
+
+
+_sides = WeakKeyDictionary[Trajectory, list[float]]()
+
+
+def sides_taken(trajectory: Trajectory) -> Floats:
+    """For each tick: 1 or -1 if it is set to pass close to the left or right of an obstacle."""
+    sides, track = _sides.setdefault(trajectory, []), trajectory.track
+    if not track.spec.obstacles:
+        return np.zeros(trajectory.labels.ticks)
+    for state in map(trajectory.state, range(len(sides), trajectory.labels.ticks)):
+        sides.append(0.0)
+        for each in obstacles_near(track, state, OBSTACLE_S * state.speed + AHEAD_M):
+            soon = state.x + AHEAD_S * state.vx, state.y + AHEAD_S * state.vy
+            beside_m = track.locate(*soon, state.progress)[1] - each.offset
+            if each.progress > state.progress and CLOSE_M[0] < abs(beside_m) < CLOSE_M[1]:
+                sides[-1] = math.copysign(1, beside_m)
+    return np.array(sides)
 
 
 def _along(path: Sequence[State], distance_m: float) -> Vector:

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Role, Teacher
 from corrigo.learn.config import TeachingConfig
+from corrigo.learn.data.aids import Aids
 from corrigo.learn.data.dataset import Dataset
 from corrigo.run.control import Intervention, Rule
 from corrigo.run.exam import Report
@@ -166,6 +167,10 @@ class Method(ABC):
     def from_settings(cls, settings: Settings) -> Self:
         """The method with the options that a person has set in the window."""
         return cls()
+
+    def suited_to(self, teacher: Teacher, aids: Aids) -> Self:
+        """The method as it is run with this teacher."""
+        return self
 
     @property
     def prepares(self) -> bool:

@@ -1,17 +1,32 @@
-"""DAgger (Ross, Gordon and Bagnell, 2011): the policy drives, and the teacher labels its states."""
+"""DAgger (Ross, Gordon and Bagnell, 2011): the policy drives, and the teacher labels its states.
+
+In whole laps a person labels each hazard only three or four times in three minutes, which is too
+little for their noisy keys. So with a keyboard teacher the runs start just before the policy's
+troubles. With `expert`, `--plain` or `--whole-laps` they are whole laps, as in the paper.
+"""
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar, Literal, Self
 
 from corrigo.drivers.policy import Policy
+from corrigo.drivers.teachers import Expert, Teacher
+from corrigo.learn.analysis.troubles import Practice, practise
+from corrigo.learn.config import TeachingConfig
+from corrigo.learn.data.aids import PLAIN, Aids
+from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
+from corrigo.learn.methods.clips import SET_SIZE, clips
 from corrigo.run.control import BetaMixture
+from corrigo.run.exam import Report
 from corrigo.run.foresight import Foresight
 from corrigo.run.loop import Run
 from corrigo.store.settings import Settings
+from corrigo.world.physics import World
+from corrigo.world.state import State
 
 
 @dataclass(frozen=True)
@@ -35,19 +50,39 @@ class DAgger(Method):
     """Below 1 the game runs in slow motion."""
     start: Literal["clone", "random"] = "clone"
     """The policy that drives first: the clone of a demonstration, or random weights."""
+    whole_laps: bool = False
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
-        return cls(beta=settings.beta, speed=settings.dagger_speed)
+        return cls(beta=settings.beta, speed=settings.dagger_speed, whole_laps=settings.whole_laps)
 
     def first_policy(self, trainer: LearnerTrainer, seed: int) -> Policy | None:
         return trainer.random_policy(seed) if self.start == "random" else None
 
+    def suited_to(self, teacher: Teacher, aids: Aids) -> Self:
+        textbook = isinstance(teacher, Expert) or aids == PLAIN
+        return replace(self, whole_laps=True) if textbook else self
+
+    @property
+    def prepares(self) -> bool:
+        return not self.whole_laps
+
+    def prepare(
+        self, policy: Policy, dataset: Dataset, teaching: TeachingConfig, seed: int, report: Report
+    ) -> Practice | None:
+        return practise(policy, dataset, teaching.tracks, seed, report) if self.prepares else None
+
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
-        for world, start, seconds in context.turns():
-            run = context.run(world, start, BetaMixture(self._beta(context), start.seed), "label")
-            run.speed, run.foresight = self.speed, Foresight(world)
-            yield Episode(run, seconds)
+        first, found = context.sets_begun * SET_SIZE, context.plan.troubles if context.plan else ()
+        troubles = list(itertools.islice(itertools.cycle(found), first, first + SET_SIZE))
+        yield from clips(context, troubles, partial(self._run, context))
+        for world, start, seconds in () if troubles else context.turns():
+            yield Episode(self._run(context, world, start), seconds)
+
+    def _run(self, context: RoundContext, world: World, start: State) -> Run:
+        run = context.run(world, start, BetaMixture(self._beta(context), start.seed), "label")
+        run.speed, run.foresight = self.speed, Foresight(world)
+        return run
 
     def carry_on(self, run: Run, context: RoundContext) -> None:
         super().carry_on(run, context)

@@ -7,6 +7,7 @@ from one of the learner's troubles to the next, and warns the teacher about two 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from corrigo.drivers.policy import Policy
@@ -14,6 +15,7 @@ from corrigo.learn.analysis.troubles import Practice, practise
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
+from corrigo.learn.methods.clips import SET_SIZE, clips
 from corrigo.run.control import Intervention
 from corrigo.run.exam import Report
 from corrigo.run.foresight import Foresight
@@ -21,11 +23,6 @@ from corrigo.run.loop import Run
 from corrigo.store.settings import Settings
 from corrigo.world.physics import World
 from corrigo.world.state import State
-
-SET_SIZE = 8
-BEFORE_S, AFTER_S = 3.0, 0.5
-LONGEST_S = 6.0
-"""A clip goes on while the teacher is still correcting, for at most this long."""
 
 
 @dataclass(frozen=True)
@@ -64,15 +61,7 @@ class Takeover(Method):
         """The next set of troubles. Once none is left, the learner drives on without cuts."""
         first = context.sets_begun * SET_SIZE
         troubles = context.plan.needed[first : first + SET_SIZE] if context.plan else []
-        for number, trouble in enumerate(troubles, 1):
-            yield Episode(
-                self._run(context, context.world(trouble.track), trouble.before(BEFORE_S)),
-                LONGEST_S * (1 + self.rewind),
-                ends_at_failure=not self.rewind,
-                title=f"Trouble {number} of {len(troubles)}",
-                caption=trouble.caption,
-                past_m=trouble.past_m(AFTER_S),
-            )
+        yield from clips(context, troubles, partial(self._run, context))
         for world, start, seconds in () if troubles else context.turns():
             lap_end_m = math.inf if self.whole_laps else start.progress + world.track.length
             yield Episode(self._run(context, world, start), seconds, past_m=lap_end_m)

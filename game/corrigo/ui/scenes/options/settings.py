@@ -29,7 +29,7 @@ def settings_card(app: App) -> Card:
         return [
             turned("Reaction time", "reaction_ms", range(100, 701, 25), "{:.0f} ms".format),
             Row("Reaction test", lambda: app.push(ReactionTest(app)), "measure it in ten seconds"),
-            switch("Correct whole laps", "whole_laps"),
+            switch("Teach in whole laps", "whole_laps"),
             switch("A failure rewinds", "rewind_on_failure"),
             turned("DAgger's speed", "dagger_speed", (0.5, 0.75, 1.0), "{:.0%}".format),
             turned("DAgger's beta", "beta", (0.0, 0.25, 0.5), "you drive {:.0%}".format),
