@@ -51,39 +51,13 @@ def course(method: str, name: str, track: str, rounds: int = 5, options: str = "
     return Figure(title, f"{taught} --round-seconds 40 --exam-laps 0 {options}", exam)
 
 
-def way(method: str, track: str, options: str = "") -> Figure:
-    """Three minutes of the simulated keyboard player. A vehicle's name means unseen tracks."""
-    rounds, name = (1, "bc") if method == "round 1" else (5, method)
-    where, exam = f"--track {track}", f"--track {track} --laps 20"
-    if track in ("car", "quad"):
-        where, exam = f"--vehicle {track} {randoms(1, 8)}", f"{randoms(101, 110)} --laps 2"
-    taught = f"teach x --method {name} --teacher keys {where} {options}"
-    timing = f"--rounds {rounds} --round-seconds 36 --exam-laps 0"
-    return Figure(
-        f"way: {track}, {method} {options}", f"{taught} {timing}", f"x@{rounds} {exam}", 10
-    )
+def shifted(track: str, delay_ms: int, shift_ms: int) -> Figure:
+    """Three minutes of classic DAgger from `keys`, whose labels are moved by the wrong time."""
+    options = f"--delay-ms {delay_ms} --shift-ms {shift_ms}"
+    taught = f"teach x --method dagger --whole-laps --teacher keys --track {track} {options}"
+    timing = "--rounds 5 --round-seconds 36 --exam-laps 0"
+    return Figure(f"{track}, {options}", f"{taught} {timing}", f"x@5 --track {track} --laps 20", 10)
 
-
-WAYS = [
-    *(way(m, "circuit") for m in ("bc", "round 1", "takeover", "ask", "drill", "dagger")),
-    way("takeover", "circuit", "--rewind"),
-    *(
-        way(method, vehicle, options)
-        for vehicle in ("car", "quad")
-        for method, options in (
-            ("bc", ""),
-            ("round 1", ""),
-            ("drill", ""),
-            ("drill", "--drill-at random"),
-        )
-    ),
-    *(
-        way("dagger", track, f"--delay-ms {delay} --shift-ms {shift}")
-        for track in ("circuit", "cavern")
-        for delay in (250, 400)
-        for shift in (0, delay - 100, delay + 100)
-    ),
-]
 
 IN_FIVE_ROUNDS = ("circuit", "cavern", "oval", "skyway", "glacier", "chimney")
 IN_TEN_ROUNDS = ("storm", "slalom")
@@ -99,7 +73,12 @@ FIGURES = [
     *(course(m, "expert", t) for t in IN_FIVE_ROUNDS for m in ("bc", "dagger")),
     *(course(m, "expert", t, 10) for t in IN_TEN_ROUNDS for m in ("bc", "dagger")),
     course("dagger", "expert", "circuit", 5, "--sensor camera"),
-    *WAYS,
+    *(
+        shifted(track, delay, shift)
+        for track in ("circuit", "cavern")
+        for delay in (250, 400)
+        for shift in (0, delay - 100, delay + 100)
+    ),
 ]
 
 
@@ -119,14 +98,12 @@ def measure(job: tuple[Figure, int]) -> Row:
         }
 
 
-def row(figure: Figure, results: list[Row], bc: list[float] | None) -> str:
+def row(figure: Figure, results: list[Row]) -> str:
     rates = column(results, "failures_per_lap")
-    paired = [ours - theirs for ours, theirs in zip(rates, bc or [], strict=False)]
     cells = [
         figure.title.strip(),
         mean_text(rates, 3),
         " ".join(f"{rate:.2f}" for rate in rates),
-        mean_text(paired, 3),
         mean_text(column(results, "mean_lap_s"), 1),
         mean_text(column(results, "labels"), 0),
         f"{fmean(column(results, 'teacher_seconds') or [0]):.0f}",
@@ -142,17 +119,12 @@ def main() -> None:
     figures = [f for f in FIGURES if all(word in f.title for word in asked.words)]
     jobs = [(f, asked.first_seed + seed) for f in figures for seed in range(f.seeds)]
     os.environ["OMP_NUM_THREADS"] = "1"
-    print("| Driver | Failures per lap | Each seed | Minus bc | Lap, s | Labels | Teacher, s |")
-    bc_rates: dict[str, list[float]] = {}
+    print("| Driver | Failures per lap | Each seed | Lap, s | Labels | Teacher, s |")
     with multiprocessing.get_context("spawn").Pool() as pool:
         results = pool.imap(measure, jobs)
         for figure in figures:
             seeds = [next(results) for _ in range(figure.seeds)]
-            print(row(figure, seeds, bc_rates.get(figure.title.partition(",")[0])), flush=True)
-            if figure.title.strip().endswith(", bc"):
-                bc_rates[figure.title.partition(",")[0]] = [
-                    result["failures_per_lap"] for result in seeds
-                ]
+            print(row(figure, seeds), flush=True)
 
 
 if __name__ == "__main__":

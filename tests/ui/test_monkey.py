@@ -41,8 +41,9 @@ WAYS_IN = {
     "cave editor": ["Tracks", "storm"],
     **{
         m: ["Free play", m]
-        for m in ("Record", "Drills", "Correct", "Classic DAgger", "On call", "Race")
+        for m in ("Record", "Drills", "Correct", "Classic DAgger", "Race")
     },
+    "On call": ["Free play"],
     "viewer": ["Garage"],
 }
 
@@ -76,7 +77,9 @@ def test_random_input_raises_nothing_and_damages_no_file(game, home, way):
         game.choose(label)
     if way == "viewer":
         app.push(Viewer(app, home.recordings / SAMPLE.name, app.pop))
-    if way in ("shift", "Drills", "On call"):
+    if way == "On call":
+        app.play(game.top._setup, "ask")
+    if way in ("shift", "Drills", "Correct", "Classic DAgger", "On call"):
         game.settle()
     for step in range(250):
         app.update([random_event(rng, size)], rng.choice([0.016, 0.1]))

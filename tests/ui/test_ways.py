@@ -62,6 +62,9 @@ def test_in_classic_dagger_the_keys_label_and_the_learner_keeps_control(game):
 
 def test_on_call_the_game_slows_and_asks_for_help(game):
     game.open("sample-cloned")
+    assert "On call" not in game.screen()
+    game.choose("Watch")
+    game.press(pygame.K_ESCAPE)
     game.choose("On call")
     game.settle()
     for _ in range(30 * 60):

@@ -1,6 +1,7 @@
 """A kind of EnsembleDAgger (Menda and others, 2019): the policy calls for help when in doubt.
 
 Its doubt is the disagreement of an ensemble of quick copies, which agree only where it has labels.
+It teaches no better than demonstrations do, so the window does not put it forward.
 """
 
 import itertools
@@ -64,6 +65,7 @@ class Ask(Method):
         "The learner {drives}. Where it is in doubt, the game slows and it calls. "
         "Take over until the call ends.",
         (("← → ↑ ↓", "take over"), ("E", "erase 5 s")),
+        in_menu=False,
     )
 
     calls_per_lap: int = CALLS_PER_LAP

@@ -50,6 +50,8 @@ class PlayMode(NamedTuple):
     """Keys, and what they do."""
     then: str = "watch"
     """The mode that Enter leads on to."""
+    in_menu: bool = True
+    """Whether free play's first menu offers it. The pause menu and `play --mode` always do."""
 
 
 @dataclass

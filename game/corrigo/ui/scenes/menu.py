@@ -110,7 +110,7 @@ class Menu(Backdrop):
         return [
             Row("Learner", self._ask_name, self._setup.store.name, self._turn_learner),
             Row("Track", self._ask_track, self._setup.track.name, self._turn_track),
-            *map(self._mode_row, play_modes()),
+            *(self._mode_row(mode) for mode, (play, _) in play_modes().items() if play.in_menu),
             Row("New learner", self._ask_name),
             Row(
                 "History",
