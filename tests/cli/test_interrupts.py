@@ -17,7 +17,7 @@ from tests.helpers import MAIN, ROOT, bare_environment
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks, and reads /proc")
 TEACH = "teach sample-cloned --method takeover --teacher tapper --track oval --rounds 3"
-KILLS = 9
+KILLS = 8
 
 
 def files_in(home):

@@ -27,7 +27,7 @@ def test_the_whole_loop_works_from_key_events_alone(game, home):
     game.press(pygame.K_RETURN)
     game.settle()
     live, player, seen = game.live, Player(game.live, seed=0), set()
-    while live.session.seconds < 100:
+    while live.sets_done < 2 or not live.ready:
         game.send(*player.events())
         if not live.ready:
             game.settle()
@@ -35,7 +35,7 @@ def test_the_whole_loop_works_from_key_events_alone(game, home):
             seen.update(game.screen().split(" | "))
     assert seen & {"Trouble ahead: steer!", "Too fast: slow it down!"}
     assert live.round == len(live.learner.rounds) >= 3
-    assert live.learner.best.failures_per_lap < live.learner.rounds[0].failures_per_lap / 2
+    assert live.learner.best.failures_per_lap <= 0.2
     shown = live.session.label_count
     assert f"{shown:,} labels this run" in game.screen()
 

@@ -182,6 +182,7 @@ def test_without_a_sound_device_the_game_is_silent(monkeypatch, oval):
 
 
 def test_a_reaction_time_set_during_a_run_applies_from_there_on(game, mine):
+    game.app.change_settings(whole_laps=True)
     game.open("mine")
     game.choose("Classic DAgger")
     game.wait(4)
