@@ -39,10 +39,7 @@ WAYS_IN = {
     "menu": ["Free play"],
     "editor": ["Tracks", "New road"],
     "cave editor": ["Tracks", "storm"],
-    **{
-        m: ["Free play", m]
-        for m in ("Record", "Drills", "Correct", "Classic DAgger", "Race")
-    },
+    **{m: ["Free play", m] for m in ("Record", "Drills", "Correct", "Classic DAgger", "Race")},
     "On call": ["Free play"],
     "viewer": ["Garage"],
 }
