@@ -13,15 +13,11 @@ from typing import ClassVar, Literal, Self
 
 from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Expert, Teacher
-from corrigo.learn.analysis.troubles import Practice, practise
-from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.aids import PLAIN, Aids
-from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
-from corrigo.learn.methods.clips import SET_SIZE, clips
+from corrigo.learn.methods.base import Episode, PlayMode, RoundContext
+from corrigo.learn.methods.clips import SET_SIZE, ClipMethod, clips
 from corrigo.run.control import BetaMixture
-from corrigo.run.exam import Report
 from corrigo.run.foresight import Foresight
 from corrigo.run.loop import Run
 from corrigo.store.settings import Settings
@@ -30,7 +26,7 @@ from corrigo.world.state import State
 
 
 @dataclass(frozen=True)
-class DAgger(Method):
+class DAgger(ClipMethod):
     name = "dagger"
     recorded_as = "dagger"
     play: ClassVar[PlayMode | None] = PlayMode(
@@ -50,7 +46,6 @@ class DAgger(Method):
     """Below 1 the game runs in slow motion."""
     start: Literal["clone", "random"] = "clone"
     """The policy that drives first: the clone of a demonstration, or random weights."""
-    whole_laps: bool = False
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
@@ -62,15 +57,6 @@ class DAgger(Method):
     def suited_to(self, teacher: Teacher, aids: Aids) -> Self:
         textbook = isinstance(teacher, Expert) or aids == PLAIN
         return replace(self, whole_laps=True) if textbook else self
-
-    @property
-    def prepares(self) -> bool:
-        return not self.whole_laps
-
-    def prepare(
-        self, policy: Policy, dataset: Dataset, teaching: TeachingConfig, seed: int, report: Report
-    ) -> Practice | None:
-        return practise(policy, dataset, teaching.tracks, seed, report) if self.prepares else None
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         first, found = context.sets_begun * SET_SIZE, context.plan.troubles if context.plan else ()

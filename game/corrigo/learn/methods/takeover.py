@@ -10,14 +10,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
-from corrigo.drivers.policy import Policy
-from corrigo.learn.analysis.troubles import Practice, practise
-from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.dataset import Dataset
-from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
-from corrigo.learn.methods.clips import SET_SIZE, clips
+from corrigo.learn.methods.base import Episode, PlayMode, RoundContext
+from corrigo.learn.methods.clips import SET_SIZE, ClipMethod, clips
 from corrigo.run.control import Intervention
-from corrigo.run.exam import Report
 from corrigo.run.foresight import Foresight
 from corrigo.run.loop import Run
 from corrigo.store.settings import Settings
@@ -26,7 +21,7 @@ from corrigo.world.state import State
 
 
 @dataclass(frozen=True)
-class Takeover(Method):
+class Takeover(ClipMethod):
     name = "takeover"
     recorded_as = "correct"
     rewinds = True
@@ -41,21 +36,10 @@ class Takeover(Method):
 
     rewind: bool = False
     """A failure winds the run back, and gives the teacher control."""
-    whole_laps: bool = False
-    """The learner drives lap after lap, with no cuts."""
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
-        return cls(settings.rewind_on_failure, settings.whole_laps)
-
-    @property
-    def prepares(self) -> bool:
-        return not self.whole_laps
-
-    def prepare(
-        self, policy: Policy, dataset: Dataset, teaching: TeachingConfig, seed: int, report: Report
-    ) -> Practice | None:
-        return practise(policy, dataset, teaching.tracks, seed, report) if self.prepares else None
+        return cls(settings.rewind_on_failure, whole_laps=settings.whole_laps)
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         """The next set of troubles. Once none is left, the learner drives on without cuts."""

@@ -13,8 +13,7 @@ from corrigo.career.steps import Go
 from corrigo.errors import UserError
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.live import Live, Setup
-from corrigo.learn.methods.dagger import DAgger
-from corrigo.learn.methods.takeover import Takeover
+from corrigo.learn.methods.clips import ClipMethod
 from corrigo.learn.modes import play_mode, play_modes
 from corrigo.learn.worker import Job
 from corrigo.run.control import Handover
@@ -111,7 +110,7 @@ class Drive(Scene):
                 app.toast("The erased labels are back.")
 
         actions = {"R": Row("Restart", self._start_over), **self._overlays.actions(live)}
-        if isinstance(live.method, Takeover | DAgger):
+        if isinstance(live.method, ClipMethod):
             label, whole = "Whole laps, or cuts to its troubles", not live.method.whole_laps
             actions["L"] = Row(label, partial(app.change_settings, whole_laps=whole))
         if episode and episode.ends_at_failure and isinstance(live.run.rule, Handover):
@@ -254,7 +253,7 @@ class Drive(Scene):
             [(keys, self._worded(does)) for keys, does in self._play.hints],
             self._play.then,
         )
-        if isinstance(self.live.method, Takeover | DAgger):
+        if isinstance(self.live.method, ClipMethod):
             hints.append(("L", "cut to trouble" if self.live.method.whole_laps else "whole laps"))
         return hints + ([("Enter", play_mode(then)[0].title)] if self._can(then) else [])
 
