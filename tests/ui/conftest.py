@@ -13,8 +13,9 @@ from corrigo.store.learners.roster import named
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.scenes.driving.drive import Drive
-from corrigo.ui.scenes.menu import Menu
+from corrigo.ui.scenes.workshop import Workshop
 from corrigo.ui.screens import SCREENS
+from corrigo.ui.widgets import Tiles
 from corrigo.ui.window import open_window
 from scripts.player import Player, key_event
 
@@ -34,7 +35,7 @@ class Game:
     def open(self, learner="rookie", track="circuit"):
         app, track = self.app, load_track(track)
         config = config_for(VEHICLES[track.spec.vehicle]())
-        app.show(Menu(app, Setup(named(app.home, learner), config, track)))
+        app.show(Workshop(app, Setup(named(app.home, learner), config, track)))
 
     @property
     def drive(self):
@@ -70,13 +71,15 @@ class Game:
     def type(self, text):
         self.send(pygame.Event(pygame.TEXTINPUT, text=text))
 
-    def choose(self, label):
-        self.wait(0.8)
-        for _ in range(30):
-            if self.top.choices.row.label == label:
-                return self.press(pygame.K_RETURN)
-            self.press(pygame.K_DOWN)
-        raise AssertionError(f"no row called {label}: {self.screen()}")
+    def choose(self, *labels):
+        for label in labels:
+            self.wait(0.8)
+            step = pygame.K_RIGHT if isinstance(self.top.choices, Tiles) else pygame.K_DOWN
+            for _ in range(30):
+                if self.top.choices.row.label != label:
+                    self.press(step)
+            assert self.top.choices.row.label == label, self.screen()
+            self.press(pygame.K_RETURN)
 
     def wait(self, seconds):
         for _ in range(round(seconds * 30)):
@@ -125,9 +128,15 @@ def trainer():
 
 
 @pytest.fixture
-def game(home, trainer, monkeypatch):
-    """Its exams are short, which saves minutes in all."""
-    monkeypatch.setattr("corrigo.learn.worker.TeachingConfig", partial(TeachingConfig, exam_laps=6))
+def whole_game(home, trainer):
     game = Game(App(home, trainer.get(), SCREENS, seed=0), trainer)
     yield game
     game.quit()
+
+
+@pytest.fixture
+def game(whole_game, monkeypatch):
+    """Its exams are short, which saves minutes in all."""
+    monkeypatch.setattr("corrigo.learn.worker.TeachingConfig", partial(TeachingConfig, exam_laps=6))
+    monkeypatch.setattr("corrigo.ui.scenes.exam.EXAM_LAPS", 6)
+    return whole_game

@@ -1,77 +1,94 @@
-"""A simulated keyboard player who takes lessons by key events alone."""
+"""A simulated player who goes through the career's screens by key events alone."""
 
 import pygame
 
+from corrigo.ui.scenes.before_after import BeforeAfter
+from corrigo.ui.scenes.cards import Prompt
+from corrigo.ui.scenes.career.paint_shop import PaintShop
 from corrigo.ui.scenes.driving.drive import Drive
-from corrigo.ui.scenes.lesson import Result
+from corrigo.ui.scenes.driving.race import RaceScene
 from corrigo.ui.scenes.library.covariate_shift import CovariateShiftMap
+from corrigo.ui.scenes.track_screen import TrackScreen, Waiting
 from scripts.player import Player
 
 WORDS_PER_S = 3
 TRAINER_S = 4.0
 """What each wait for the trainer is charged."""
-PREFERRED = ("It drifts to places that I never showed it", "Go on")
+RIGHT_ANSWER = "It meets things that I never showed it"
+
+
+class OnlyUp:
+    def __init__(self, track, role, seed):
+        pass
+
+    def press(self, state, cues):
+        return 0, 1
 
 
 class Student:
-    def __init__(self, game, seed, teacher="keys", look=lambda: None):
-        self.game, self._seed, self._teacher, self._look = game, seed, teacher, look
-        self.seconds, self.failures, self.seen = 0.0, 0, []
+    """It reads every screen, and takes the first choice unless it knows the answer."""
+
+    def __init__(self, game, teacher, seed=0):
+        self.game, self._seed, self._teacher = game, seed, teacher
+        self.seconds, self.seen, self.mended = 0.0, [], []
         self._live = self._player = None
 
-    def take_lesson(self):
-        """Up to its result card."""
+    def play_until(self, has_arrived):
         game = self.game
-        while not isinstance(game.top, Result):
-            assert self.seconds < 1500, game.screen()
-            if isinstance(game.top, Drive):
+        while not has_arrived():
+            assert self.seconds < 3000, game.screen()
+            top = game.top
+            if isinstance(top, Drive):
                 self._drive()
                 continue
             self._let_go()
-            if isinstance(game.top, CovariateShiftMap):
-                self._read()
-                self._wait(8)
-                self._look()
-                game.press(pygame.K_RETURN)
-            elif game.top.covers:
+            if isinstance(top, Waiting) and not top.debrief:
                 self._wait_for_trainer()
+            elif isinstance(top, RaceScene) or (isinstance(top, TrackScreen) and not top.debrief):
+                self._wait(1 / 30)
+            elif isinstance(top, Prompt | PaintShop | BeforeAfter | CovariateShiftMap):
+                self.mended += [top.mended] if isinstance(top, BeforeAfter) else []
+                self._wait(6)
+                self._read()
+                game.press(pygame.K_RETURN)
+            elif RIGHT_ANSWER in self._read():
+                game.choose(RIGHT_ANSWER)
             else:
-                text = self._read()
-                game.choose(next(label for label in PREFERRED if label in text))
-        self._let_go()
-        self._read()
+                game.press(pygame.K_RETURN)
+
+    def has_before_it(self, words):
+        """Whether a screen that waits for a choice has this as its first."""
+        top = self.game.top
+        waits = hasattr(top, "choices") and getattr(top, "debrief", True)
+        return bool(waits) and top.choices.row.label == words
 
     def _drive(self):
         game, live = self.game, self.game.live
         if live is not self._live:
             self._let_go()
             self._seed += 1
-            self._live, self._player = live, Player(game.live, self._seed, self._teacher)
-            if not live.method.needs_policy:
-                self._read()
+            self._live, self._player = live, Player(live, self._seed, self._teacher)
+            self._wait(0.5)
+            if not live.method.needs_policy and game.app.on_top(game.drive):
                 game.press(pygame.K_UP)
-        if game.app.worker.jobs:
-            self._wait_for_trainer(charged=not live.run.ticks)
+            return
+        if game.app.worker.jobs and not live.ready:
+            self._wait_for_trainer()
         game.send(*(self._player.events() if live.mode != "watch" else ()))
         self.seconds += 1 / 30
-        if live.run.ticks == 150:
-            self._look()
 
     def _let_go(self):
         if self._player:
-            self.failures += self._live.run.failures * (self._live.mode == "record")
-            held, self._player = self._player.let_go(), None
-            for event in held:
-                self.game.app.controls.handle(event)
+            self.game.send(*self._player.let_go())
+        self._live = self._player = None
 
-    def _wait_for_trainer(self, charged=True):
-        self.seconds += TRAINER_S * (charged and bool(self.game.app.worker.jobs))
+    def _wait_for_trainer(self):
+        self.seconds += TRAINER_S * bool(self.game.app.worker.jobs)
         self.game.settle()
         self.game.app.update([], 0)
 
     def _read(self):
-        self._wait(0.7)
-        self._look()
+        self._wait(0.8)
         self.seen.append(self.game.screen())
         prose = [text for text in self.seen[-1].split(" | ") if len(text.split()) > 3]
         self.seconds += len(" ".join(prose).split()) / WORDS_PER_S

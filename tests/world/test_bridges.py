@@ -44,9 +44,9 @@ def test_each_level_keeps_its_own_walls(world):
 def test_sensors_see_only_their_own_level(world):
     for progress in levels(world):
         on_it, before = moving(world, progress, 5), moving(world, progress - 9, 5)
-        assert Rays().distances(world.track, on_it, on_it.angle)[[0, -1]] == pytest.approx(
+        assert Rays().distances(world.track, [on_it], [on_it.angle])[0][[0, -1]] == pytest.approx(
             4, abs=0.2
         )
-        assert Rays().distances(world.track, before, before.angle)[9] > 15
+        assert Rays().distances(world.track, [before], [before.angle])[0][9] > 15
         row = Camera().view(world.track, on_it, on_it.angle)[0, 28]
         assert (row[16], row[8], row[24]) == (pytest.approx(ROAD[0], abs=2), 0, 0)

@@ -40,7 +40,7 @@ def test_an_open_edge_is_a_fall_and_the_wall_opposite_still_a_crash(turned, fail
 def test_rays_stop_at_an_open_edge():
     world = road(open_edges=(OpenEdge(0, 100),))
     state = moving(world, 50, 0)
-    assert Rays().distances(world.track, state, state.angle)[0] == pytest.approx(6, abs=0.01)
+    assert Rays().distances(world.track, [state], [state.angle])[0][0] == pytest.approx(6, abs=0.01)
 
 
 def test_on_ice_cornering_is_limited_by_its_grip():
@@ -65,7 +65,7 @@ def test_both_sensors_see_ice_before_the_car_is_on_it():
 def test_both_sensors_see_an_obstacle_where_the_car_hits_it():
     world = road(obstacles=(Obstacle(20, 2.0, offset_m=2),))
     state = moving(world, 0, 10, offset=2)
-    assert Rays().distances(world.track, state, state.angle)[9] == pytest.approx(18, abs=0.1)
+    assert Rays().distances(world.track, [state], [state.angle])[0][9] == pytest.approx(18, abs=0.1)
     row, column = pixels_of(OBSTACLE, world, state).mean(axis=0)
     assert (36 - (row + 0.5) * 1.25, column) == pytest.approx((20, 15.5), abs=0.8)
     run = steady_run(world, start=state)

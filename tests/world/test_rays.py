@@ -11,7 +11,7 @@ RAYS = Rays()
 
 
 def test_side_rays_measure_the_room_on_each_side_from_left_to_right(oval):
-    distances = RAYS.distances(oval.track, moving(oval, 0, 0, offset=2), 0.0)
+    distances = RAYS.distances(oval.track, [moving(oval, 0, 0, offset=2)], [0.0])[0]
     assert (distances[0], distances[-1]) == pytest.approx((4, 8), abs=0.05)
 
 
@@ -26,4 +26,4 @@ def test_rays_agree_with_shapely_on_the_whole_track(circuit, progress, across, t
     for reach in np.exp(1j * (angles + state.angle)) * RAYS.reach_m:
         ray = shapely.LineString([origin, (state.x + reach.real, state.y + reach.imag)])
         expected.append(np.nanmin([origin.distance(ray.intersection(walls)), RAYS.reach_m]))
-    assert RAYS.distances(track, state, state.angle) == pytest.approx(expected, abs=1e-5)
+    assert RAYS.distances(track, [state], [state.angle])[0] == pytest.approx(expected, abs=1e-5)

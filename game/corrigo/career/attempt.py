@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import get_args
 
 from msgspec.structs import replace
 
+from corrigo.career.cups import DRIVER
+from corrigo.career.drivers import entrant, is_taught, playing, understudy
 from corrigo.career.steps import Step
 from corrigo.learn.live import Setup
 from corrigo.names import VEHICLES
-from corrigo.store.home import Home
 from corrigo.store.learners.config import config_for
-from corrigo.store.learners.roster import free_name, named
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.progress import Medal, Progress, progress_file
+from corrigo.store.progress import Logbook, Medal, Progress
 from corrigo.tracks.catalog import load_track
+from corrigo.tracks.track import Track
 
 
 @dataclass(frozen=True)
@@ -22,108 +24,84 @@ class Lesson:
     number: int
     title: str
     goal: str
-    track: str
-    parts: tuple[str, ...]
-    """The learners that it makes. Each is named after its part, if that name is free."""
+    key: str
+    """What `--track` calls its track."""
     steps: Sequence[Callable[["Attempt"], Step]]
-    borrows: str = ""
-    """The learner of an earlier lesson that it goes on from."""
-    lends: str = ""
-    """What later lessons call its learner, once it is finished."""
+    retry_at: int = 0
+    """The step that another try goes back to."""
+    after: int | None = None
+    """The lesson whose medal opens this one."""
+    part: str = DRIVER
+    """Who is taught, unless the lesson has `guests`."""
+    guests: tuple[str, ...] = ()
+    """The parts of learners that are made anew for each try."""
     shown_at: int | None = None
-    """The step at which its new learner is shown a lap."""
+    """The step at which its learner is shown its first lap."""
     sensor: str | None = None
 
-
-def learner_playing(home: Home, progress: Progress, part: str) -> LearnerStore | None:
-    """The learner that plays this part, if it is still there and has been shown something."""
-    if part not in progress.learners:
-        return None
-    store = named(home, progress.learners[part])
-    learner = store.try_read()
-    return store if learner and learner.kept else None
+    @cached_property
+    def track(self) -> Track:
+        return load_track(self.key)
 
 
-def is_open(home: Home, progress: Progress, lesson: Lesson) -> bool:
-    return not lesson.borrows or learner_playing(home, progress, lesson.borrows) is not None
+def lock_on_lesson(lesson: Lesson, logbook: Logbook) -> str:
+    """What it takes to open this lesson, or nothing if it is open."""
+    if lesson.after and lesson.after not in logbook.read().medals:
+        return f"Finish lesson {lesson.after}"
+    return "Finish lesson 1" * (lesson.shown_at is None and not is_taught(playing(logbook, DRIVER)))
 
 
 class Attempt:
-    """Progress is kept in memory as well, so a lesson goes on when it cannot be saved."""
-
-    def __init__(self, home: Home, progress: Progress, lesson: Lesson) -> None:
-        self.home, self.progress, self.lesson = home, progress, lesson
-        self._changes: list[Callable[[Progress], Progress]] = []
-        self.at = min(progress.steps.get(lesson.number, 0), len(lesson.steps) - 1)
-        if self.at and all(part in progress.learners for part in lesson.parts):
-            self._go_to(self.at)
+    def __init__(self, logbook: Logbook, lesson: Lesson) -> None:
+        self.logbook, self.lesson, self.wrong_answers = logbook, lesson, 0
+        at = min(logbook.read().steps.get(lesson.number, 0), len(lesson.steps) - 1)
+        if at and all(playing(logbook, part) for part in lesson.guests):
+            self._go_to(at)
         else:
             self.start_over()
 
-    def start_over(self) -> None:
-        """With new learners. The old ones stay in the garage."""
-        names = {part: free_name(self.home, part).name for part in self.lesson.parts}
-        self._change(lambda old: replace(old, learners=old.learners | names))
-        self._go_to(0)
+    def start_over(self, at: int = 0) -> None:
+        """With new guests. The old ones stay in the garage."""
+        vehicle = VEHICLES[self.lesson.track.spec.vehicle]()
+        for part in self.lesson.guests if not at else ():
+            if not (store := playing(self.logbook, part)) or is_taught(store):
+                understudy(self.logbook, part, part, config_for(vehicle, self.lesson.sensor))
+        self.wrong_answers = 0
+        self._go_to(at)
 
     def store(self, part: str = "") -> LearnerStore:
-        part = part or self.lesson.borrows or self.lesson.parts[0]
-        return named(self.home, self.progress.learners[part])
+        return entrant(self.logbook, part or next(iter(self.lesson.guests), self.lesson.part))
 
     def setup(self, part: str = "") -> Setup:
-        track, store = load_track(self.lesson.track), self.store(part)
-        new = config_for(VEHICLES[track.spec.vehicle](), self.lesson.sensor)
-        return Setup(store, store.config_or(new), track)
+        track, store = self.lesson.track, self.store(part)
+        return Setup(store, store.read().config, track, exam_tracks=(track,))
 
-    def taught(self) -> list[LearnerStore]:
-        """The lesson's learners that have anything to learn from."""
-        parts = (*self.lesson.parts, self.lesson.borrows)
-        return [
-            store for part in parts if (store := learner_playing(self.home, self.progress, part))
-        ]
+    def setups(self) -> list[Setup]:
+        return [self.setup(part) for part in self.lesson.guests or (self.lesson.part,)]
 
     def step(self) -> Step:
         """If the learner has lost its driving, or was never shown any, that is asked for again."""
         shown_at = self.lesson.shown_at
-        if shown_at is not None and self.at > shown_at and not self._has_round():
+        if shown_at is not None and self.at > shown_at and not self.store().read().rounds:
             self._go_to(shown_at)
         return self.lesson.steps[self.at](self)
-
-    def _has_round(self) -> bool:
-        learner = self.store().try_read()
-        return bool(learner and learner.rounds)
 
     def advance(self) -> None:
         self._go_to(self.at + 1)
 
-    def award(self, medal: Medal, following: int | None, borrowers: Sequence[int]) -> None:
-        """The lesson is over. A better medal stays. Lessons that borrow its learner begin anew."""
-        number, lends = self.lesson.number, self.lesson.lends
-        lent = {lends: self.store().name} if lends else {}
+    def finish(self, medal: Medal | None) -> None:
+        """A better medal stays. Without one, the lesson opens again where another try begins."""
+        number = self.lesson.number
 
         def finished(old: Progress) -> Progress:
+            steps = {n: done for n, done in old.steps.items() if n != number}
+            if not medal:
+                return replace(old, steps=steps | {number: self.lesson.retry_at})
             best = max(medal, old.medals.get(number, medal), key=get_args(Medal).index)
-            steps = {n: done for n, done in old.steps.items() if n not in (number, *borrowers)}
-            learners, medals = old.learners | lent, old.medals | {number: best}
-            return replace(old, medals=medals, steps=steps, learners=learners, last=following)
+            return replace(old, medals=old.medals | {number: best}, steps=steps)
 
-        self._change(finished)
-
-    def save(self) -> None:
-        """Only the changes are applied, so another copy of the game loses none of its own."""
-
-        def changed(progress: Progress) -> Progress:
-            for change in self._changes:
-                progress = change(progress)
-            return progress
-
-        progress_file(self.home).change(changed)
-        self._changes.clear()
+        self.logbook.change(finished)
 
     def _go_to(self, at: int) -> None:
         self.at, number = at, self.lesson.number
-        self._change(lambda old: replace(old, steps=old.steps | {number: at}, last=number))
-
-    def _change(self, how: Callable[[Progress], Progress]) -> None:
-        self.progress = how(self.progress)
-        self._changes.append(how)
+        self.logbook.change(lambda old: replace(old, steps=old.steps | {number: at}))

@@ -1,102 +1,84 @@
-"""The seven lessons. Every figure in them comes from the player's own learners."""
+"""School's four lessons, two experiments and the flying lesson.
+
+Every figure in them comes from the exam that is on the screen, and the words follow it.
+"""
 
 from dataclasses import replace
-from typing import get_args
+from functools import partial
 
 from corrigo.career import tips
 from corrigo.career.attempt import Attempt, Lesson
-from corrigo.career.steps import Answer, Go, Look, Quiz, Step, Survey, Tell, Verdict
+from corrigo.career.cups import DRIVER, FLYER
+from corrigo.career.steps import Answer, Examine, Go, Look, Quiz, Step, Survey, Tell, Verdict
+from corrigo.career.teaching_time import teaching_on
 from corrigo.errors import UserError
-from corrigo.learn.analysis.covariate_shift import CovariateShift, times
+from corrigo.learn.analysis.covariate_shift import CovariateShift
 from corrigo.learn.data.edits import dropping
 from corrigo.learn.data.timeline import Timeline
 from corrigo.learn.live import Setup
-from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.progress import Medal
 from corrigo.store.recording import Recording
 from corrigo.tracks.catalog import load_track
-from corrigo.world.physics import Failure
+from corrigo.world.referee import Score
 
-GOLD, SILVER = 0.1, 0.5
-"""Failures per lap, at most."""
-RIVALS_S = 60.0
-ROAD = "wild:1"
-DRILL_TRACKS = ("wild:2", "wild:3", "wild:4")
-UNSEEN_TRACK = "wild:42"
-NEXT_TIME = f" Gold is {GOLD} or fewer."
+MEDALS: dict[Medal, float] = {"gold": 0.1, "silver": 0.5, "bronze": 3.0}
+"""The most failures per lap for each."""
+SET_S = 30.0
+TWINS_S = 60.0
+OVAL, DETOUR, BACK_LOT, CAVE = "oval", "career:detour", "career:back-lot", "cavern"
 
 
-def medal_for(rate: float) -> Medal:
-    return "gold" if rate <= GOLD else "silver" if rate <= SILVER else "bronze"
+def medal_for(score: Score) -> Medal | None:
+    rate = score.failures / max(score.laps, 1e-3)
+    return next((medal for medal, most in MEDALS.items() if rate <= most), None)
 
 
-def _rate(store: LearnerStore, number: int = 0) -> float:
-    """Of a round's exam, or the best round's."""
-    learner = store.read()
-    round_ = learner.rounds[number - 1] if number and learner.rounds else learner.best
-    rate = round_.failures_per_lap if round_ else None
-    return float("inf") if rate is None else rate
+def graded(attempt: Attempt, mode: str, praise: str, advice: str) -> Step:
+    """The exam that ends a lesson. It wins nothing unless the player taught in this mode."""
+    setup = attempt.setup()
 
+    def verdict(score: Score) -> Verdict:
+        if not teaching_on(setup.store, setup.track, mode).counts:
+            return Verdict(None, f"You did not steer, so it had nothing to learn. {advice}")
+        medal, most = medal_for(score), MEDALS["gold"] * score.laps
+        short = f"{advice} Gold is {most:.0f} failures or fewer." if medal else advice
+        return Verdict(medal, praise if medal == "gold" else short)
 
-def _graded(store: LearnerStore, text: str, rate: float | None = None) -> Verdict:
-    medal = medal_for(_rate(store) if rate is None else rate)
-    return Verdict(medal, text + NEXT_TIME * (medal != "gold"), (store,))
-
-
-def _lap(store: LearnerStore) -> Timeline:
-    """The player's first whole demonstration. Tries that were restarted do not count."""
-    for name in store.read().kept:
-        path = store.home.recordings / name
-        if Recording(path).header.mode == "record" and any(Recording(path).ticks()):
-            timeline = Timeline(path)
-            if timeline.marks["lap"]:
-                return timeline
-    raise UserError(f"{store.name} no longer has the lap that you showed it.")
-
-
-def _clone(store: LearnerStore) -> Round:
-    """The first round that had learnt that lap."""
-    learner, lap = store.read(), _lap(store)
-    at = learner.recordings.index(lap.recording.path.name)
-    whole = (r for r in learner.rounds if sum(r.ticks[at : at + 1]) >= lap.marks["lap"][0])
-    return next(whole, learner.rounds[-1])
-
-
-def _a_minute(attempt: Attempt, part: str) -> Setup:
-    """A twin drops any earlier try, so that both have the same time."""
-    store = attempt.store(part)
-    store.change(lambda learner: dropping(learner, learner.recordings[1:]))
-    return attempt.setup(part)
+    return Examine(setup, verdict)
 
 
 def practise(attempt: Attempt) -> Step:
-    text = "Nothing is recorded yet."
+    text = "The arrow keys drive: Up goes, Down brakes, and short taps steer. Walls are crashes."
     return Go("Practise one lap", text, "practise", attempt.setup(), laps=1, tip=tips.driving)
 
 
 def practise_flying(attempt: Attempt) -> Step:
-    text = "It hovers by itself. Left and right tilt it, up and down climb and sink."
+    text = "It hovers by itself. Left and Right tilt it, Up and Down climb and sink."
     return Go("Practise flying", text, "practise", attempt.setup(), seconds=20, tip=tips.driving)
 
 
 def demonstrate(attempt: Attempt) -> Step:
-    text = "A neural network will copy this lap. Clean beats fast."
-    return Go("Record one lap", text, "record", attempt.setup(), laps=1, tip=tips.driving)
+    text = f"{attempt.store().name} is a neural network, and will copy this lap. Clean beats fast."
+    return Go("Show it one lap", text, "record", attempt.setup(), laps=1, tip=tips.driving)
 
 
-def watch_clone(attempt: Attempt) -> Step:
-    return Go("Watch your clone", "", "watch", attempt.setup(), seconds=10, tip=tips.watching)
+def watch_copy(attempt: Attempt) -> Step:
+    goal = f"{attempt.store().name} drives alone"
+    return Go(goal, "", "watch", attempt.setup(), seconds=9, tip=tips.watching, shows_sight=True)
 
 
-def cloned(attempt: Attempt) -> Step:
-    store = attempt.store()
-    labels, rate = store.read().rounds[-1].labels, _rate(store)
-    return _graded(
-        store,
-        f"That was behaviour cloning. From your {labels:,} labels it learnt to drive alone, "
-        f"with {rate:.2f} failures per lap.",
-    )
+def copied(attempt: Attempt) -> Step:
+    praise = "It learnt that from your lap alone. Copying a teacher is called behaviour cloning."
+    return graded(attempt, "record", praise, "Show it another lap, calmly and near the middle.")
+
+
+def meet_detour(attempt: Attempt) -> Step:
+    def remark(score: Score) -> str:
+        works = "Roadworks! The oval now has sharp bends, both ways."
+        return f"{works} {'Why does it fail?' if score.failures else 'It copes with them.'}"
+
+    return Examine(attempt.setup(), remark)
 
 
 def watch_trouble(attempt: Attempt) -> Step:
@@ -104,112 +86,66 @@ def watch_trouble(attempt: Attempt) -> Step:
 
     def worst(shift: CovariateShift) -> Step:
         if not shift.failures:
-            return watch_clone(attempt)
+            return watch_copy(attempt)
         there = replace(setup, start=shift.failures[0].before)
-        return Go("Watch what goes wrong", "", "watch", there, seconds=9, tip=tips.watching)
+        return Go("A closer look", "", "watch", there, seconds=8, tip=tips.failing)
 
     return Survey(setup, worst)
 
 
 def see_shift(attempt: Attempt) -> Step:
-    return Survey(attempt.setup(), lambda shift: Look(attempt.setup(), shift))
+    return Survey(attempt.setup(), partial(Look, attempt.setup()), (load_track(OVAL),))
 
 
 def ask_why(attempt: Attempt) -> Step:
     return Quiz(
-        "Why can a clone crash where you did not?",
+        "Why can a copy of a good driver still fail?",
         (
+            Answer("Its network is too small", False, "It learnt your lap well. Think of the map."),
             Answer(
-                "It drives faster than I did", False, "It copies your speed too. Think of the map."
-            ),
-            Answer(
-                "It drifts to places that I never showed it",
+                "It meets things that I never showed it",
                 True,
-                "A small error takes it off your line. There it has no labels, so it errs more. "
-                "This is covariate shift.",
+                "It only knows what to do in places like those in your lap. Anywhere else it "
+                "guesses, and each bad guess takes it further off. This is covariate shift.",
             ),
-            Answer("Its network is too small", False, "It fits your lap well. Think of the map."),
+            Answer("It was unlucky", False, "Chance would spread its failures all round the lap."),
         ),
     )
 
 
-def drifted(attempt: Attempt) -> Step:
-    """The medal is for the player's lap, because a clone that crashes is the point here."""
-    store = attempt.store()
-    own = sum(len(_lap(store).marks[kind]) for kind in get_args(Failure))
-    rate = _rate(store)
-    lap = f"You failed {times(own)} in your lap." if own else "Your lap was clean."
-    clone = "That is a lucky clone: most drift and crash." if rate <= GOLD else "Next, you mend it."
-    medal: Medal = "gold" if not own else "silver" if own <= 2 else "bronze"
-    return Verdict(medal, f"{lap} Your clone has {rate:.2f} failures per lap. {clone}", (store,))
+def understood(attempt: Attempt) -> Step:
+    """The medal is for the answer, because a learner that fails is the point here."""
+    medal = list(MEDALS)[min(attempt.wrong_answers, 2)]
+    return Verdict(medal, "More laps of the oval would not help. It needs teaching where it fails.")
 
 
 def correct(attempt: Attempt) -> Step:
-    text = "It drives. When its path turns red, bring it through with the arrows."
-    setup = attempt.setup()
-    return Go("Correct it for a minute", text, "correct", setup, seconds=60, tip=tips.correcting)
+    setup, text = attempt.setup(), tips.BRIEFINGS["correct"]
+    return Go("Correct it", text, "correct", setup, seconds=SET_S, sets=1, tip=tips.correcting)
 
 
 def corrected(attempt: Attempt) -> Step:
-    store = attempt.store()
-    clone, now = _clone(store), _rate(store)
-    first = _rate(store, clone.round)
-    added = f"{store.read().rounds[-1].labels - clone.labels:,} more labels"
-    if now < first:
-        text = (
-            f"{added} in the right places took it from {first:.2f} to {now:.2f} failures per lap."
-        )
-    elif now <= GOLD:
-        text = f"It had little to learn: {now:.2f} failures per lap."
-    else:
-        text = (
-            f"It is still at {now:.2f} failures per lap. Step in earlier, before the wall is near."
-        )
-    return _graded(store, f"{text} Labelling the learner's own mistakes is the idea of DAgger.")
-
-
-def explain_drills(attempt: Attempt) -> Step:
-    return Tell(
-        "Why wait for its mistakes?",
-        "It can practise alone and find them itself. You are taken straight to each. "
-        "It drives up to the place, and at GO you show it the way through.",
-    )
+    praise = "Teaching it in the places that it gets itself into is the idea of DAgger."
+    return graded(attempt, "correct", praise, "Step in as soon as its path turns red.")
 
 
 def drill(attempt: Attempt) -> Step:
-    setup = attempt.setup()
-    if attempt.lesson.borrows:
-        setup = replace(setup, more_tracks=tuple(map(load_track, DRILL_TRACKS)))
-    return Go("Two sets of drills", "", "drill", setup, sets=2)
+    setup, text = replace(attempt.setup(), persists=True), tips.BRIEFINGS["drill"]
+    return Go("Drills on a new road", text, "drill", setup, seconds=SET_S, sets=1)
 
 
-def watch_abroad(attempt: Attempt) -> Step:
-    setup = replace(attempt.setup(), track=load_track(UNSEEN_TRACK))
-    latest = replace(setup, pinned=setup.store.read().rounds[-1])
-    return Go("A track it has never seen", "", "watch", latest, seconds=12)
-
-
-def travelled(attempt: Attempt) -> Step:
-    def verdict(shift: CovariateShift) -> Step:
-        score = shift.score
-        text = (
-            f"On a track that it had never seen, it failed {times(score.failures)} in "
-            f"{score.laps:.0f} laps: {score.failures_per_lap or 0:.2f} a lap."
-        )
-        return _graded(attempt.store(), text, score.failures_per_lap)
-
-    setup = replace(attempt.setup(), track=load_track(UNSEEN_TRACK))
-    return Survey(replace(setup, pinned=setup.store.read().rounds[-1]), verdict)
+def drilled(attempt: Attempt) -> Step:
+    praise = f"{attempt.store().name} is ready to race. Each cup brings something it has never met."
+    return graded(attempt, "drill", praise, "At GO, drive it calmly through.")
 
 
 def make_twins(attempt: Attempt) -> Step:
-    original = attempt.store()
-    for part in attempt.lesson.parts:
-        attempt.store(part).create(original.read().config)
-        attempt.store(part).add_recordings(_lap(original).recording.path)
+    lap = _first_lap(attempt.store(DRIVER))
+    for part in attempt.lesson.guests:
+        attempt.store(part).add_recordings(lap.recording.path)
     return Tell(
         "Two twins, a minute each",
-        "Both start from your lap of lesson 2. One gets more of your driving. The other drives "
+        "Both start from your first lap. One gets more of your driving. The other drives "
         "itself while your keys say what it should do: that is classic DAgger.",
     )
 
@@ -217,71 +153,100 @@ def make_twins(attempt: Attempt) -> Step:
 def show_twin(attempt: Attempt) -> Step:
     text = "Drive as well as you can."
     setup = _a_minute(attempt, "shown-twin")
-    return Go("Drive for a minute", text, "record", setup, seconds=RIVALS_S, tip=tips.driving)
+    return Go("Drive for a minute", text, "record", setup, seconds=TWINS_S, tip=tips.driving)
 
 
 def label_twin(attempt: Attempt) -> Step:
-    text = "It keeps control. Press what you would press if you were driving."
-    setup = _a_minute(attempt, "labelled-twin")
-    return Go("Label for a minute", text, "dagger", setup, seconds=RIVALS_S, tip=tips.labelling)
+    setup, text = _a_minute(attempt, "labelled-twin"), tips.BRIEFINGS["dagger"]
+    return Go("Label for a minute", text, "dagger", setup, seconds=TWINS_S, tip=tips.labelling)
+
+
+def examine_shown(attempt: Attempt) -> Step:
+    remark = "That is the twin that had more of your driving. Now for the other."
+    return Examine(attempt.setup("shown-twin"), lambda _: remark)
 
 
 def compared(attempt: Attempt) -> Step:
-    twins = tuple(map(attempt.store, attempt.lesson.parts))
-    shown, labelled = (_rate(twin, len(twin.read().rounds)) for twin in twins)
-    if abs(shown - labelled) <= GOLD:
-        winner = "That is too close to call."
-    elif labelled < shown:
-        winner = "DAgger won: it had labels where the learner really goes."
-    else:
-        winner = "Demonstrations won. Labelling without control is hard: try the reaction test."
-    text = f"Failures per lap: {shown:.2f} with more demonstrations, {labelled:.2f} with DAgger."
-    return Verdict(medal_for(min(shown, labelled)), f"{text} {winner}", twins)
+    """Both twins take the same exam, so their failures can be held side by side."""
+    shown, labelled = attempt.setups()
+
+    def verdict(score: Score) -> Verdict:
+        best = shown.store.read().best
+        taught = (teaching_on(each.store, each.track).counts for each in (shown, labelled))
+        if not (all(taught) and best and best.exam):
+            return Verdict(None, "One of the twins was taught nothing, so there is no contest.")
+        other = best.exam.score
+        if abs(other.failures - score.failures) <= MEDALS["gold"] * score.laps:
+            winner = "That is too close to call."
+        elif score.failures < other.failures:
+            winner = "DAgger won: it was taught where it really goes."
+        else:
+            winner = "More driving won. Labelling without control is hard."
+        text = f"In the same exam its twin had {other.failures}. {winner}"
+        return Verdict(medal_for(min(other, score, key=lambda each: each.failures)), text)
+
+    return Examine(labelled, verdict)
 
 
 def correct_fully(attempt: Attempt) -> Step:
-    text = "It drives from the little picture alone. Step in when it strays."
+    text = "It drives from the little picture alone. Step in when its path turns red."
     return Go("Correct it", text, "correct", attempt.setup(), seconds=90, tip=tips.correcting)
 
 
-def examined(attempt: Attempt) -> Step:
-    store = attempt.store()
-    first, now = _rate(store, _clone(store).round), _rate(store)
-    return _graded(store, f"Failures per lap: {first:.2f} as a clone, and {now:.2f} at its best.")
+def seen_enough(attempt: Attempt) -> Step:
+    praise = "It drives from 32 by 32 pixels, and from nothing else but its own speed."
+    return graded(attempt, "", praise, "A camera needs more teaching than rays do.")
+
+
+def fledged(attempt: Attempt) -> Step:
+    advice = "Show it another lap, slowly, and down the middle of the cave."
+    return graded(attempt, "record", "It can fly. The cups' caves are much narrower.", advice)
+
+
+def _first_lap(store: LearnerStore) -> Timeline:
+    """The player's first whole demonstration. Tries that were restarted do not count."""
+    for name in store.read().kept:
+        path = store.home.recordings / name
+        if Recording(path).header.mode == "record" and any(Recording(path).ticks()):
+            timeline = Timeline(path)
+            if timeline.marks["lap"]:
+                return timeline
+    raise UserError(f"{store.name} no longer has the lap that you showed it. Do lesson 1 again.")
+
+
+def _a_minute(attempt: Attempt, part: str) -> Setup:
+    """A twin leaves any earlier try out, so that both have the same time."""
+    attempt.store(part).change(lambda learner: dropping(learner, learner.recordings[1:]))
+    return attempt.setup(part)
 
 
 LESSONS = {
     lesson.number: lesson
     for lesson in (
         Lesson(
-            1, "Clone yourself", "Drive a lap, and a network copies you.", "oval", ("copycat",),
-            (practise, demonstrate, watch_clone, cloned), shown_at=1,
+            1, "Copy me", "Drive a lap, and it copies you.", OVAL,
+            (practise, demonstrate, watch_copy, copied), retry_at=1, shown_at=1,
         ),
         Lesson(
-            2, "The clone drifts", "See why copying is not enough.", ROAD, ("pupil",),
-            (demonstrate, watch_trouble, see_shift, ask_why, drifted), lends="graduate", shown_at=0,
+            2, "The detour", "See why copying is not enough.", DETOUR,
+            (meet_detour, watch_trouble, see_shift, ask_why, understood), after=1,
+        ),
+        Lesson(3, "Correct it", "It drives. You step in.", DETOUR, (correct, corrected), after=2),
+        Lesson(4, "Drills", "Take it past its troubles.", BACK_LOT, (drill, drilled), after=3),
+        Lesson(
+            5, "Show or label?", "More laps against classic DAgger.", DETOUR,
+            (make_twins, show_twin, label_twin, examine_shown, compared), after=2,
+            guests=("shown-twin", "labelled-twin"),
         ),
         Lesson(
-            3, "Correct it", "It drives, and you step in.", ROAD, (),
-            (correct, corrected), borrows="graduate",
+            6, "The camera", "A learner that sees only 32 by 32 pixels.", "skyway",
+            (demonstrate, watch_trouble, correct_fully, seen_enough), retry_at=2,
+            guests=("stargazer",), shown_at=0, sensor="camera",
         ),
         Lesson(
-            4, "Drills", "Go straight to its troubles, then somewhere new.", ROAD, (),
-            (explain_drills, drill, watch_abroad, travelled), borrows="graduate",
-        ),
-        Lesson(
-            5, "Show or label?", "More laps against classic DAgger, a minute each.", ROAD,
-            ("shown-twin", "labelled-twin"), (make_twins, show_twin, label_twin, compared),
-            borrows="graduate",
-        ),
-        Lesson(
-            6, "Through the camera", "No rays and no walls: it sees 32 by 32 pixels.", "skyway",
-            ("stargazer",), (demonstrate, watch_trouble, correct_fully, examined), shown_at=0,
-            sensor="camera",
-        ),
-        Lesson(
-            7, "The quadcopter", "Teach it to fly through a cave.", "cavern", ("fledgling",),
-            (practise_flying, demonstrate, watch_trouble, drill, examined), shown_at=1,
+            7, "Flying lesson", "Show its quadcopter how to fly.", CAVE,
+            (practise_flying, demonstrate, fledged), retry_at=1, part=FLYER, shown_at=1,
         ),
     )
 }  # fmt: skip
+EXPERIMENTS, FLYING = (5, 6), 7

@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from corrigo.learn.analysis.covariate_shift import CovariateShift
 from corrigo.learn.live import Live, Setup
-from corrigo.store.learners.store import LearnerStore
 from corrigo.store.progress import Medal
+from corrigo.tracks.track import Track
+from corrigo.world.referee import Score
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Go:
 
     goal: str
     briefing: str
+    """If there is one, it must be read before the run starts."""
     mode: str
     setup: Setup
     laps: float = float("inf")
@@ -41,18 +43,21 @@ class Go:
     sets: float = float("inf")
     tip: Callable[[Live], str] = lambda _: ""
     """A line of guidance for this moment, if there is one."""
+    clock_s: float | None = None
+    """What is left of an event's teacher time. With this, the run may also be ended early."""
+    shows_sight: bool = False
+    """Whether the learner's rays are drawn."""
 
-    def done(self, live: Live) -> float:
-        """From 0 to 1."""
+    def done(self, live: Live, earlier_s: float = 0.0) -> float:
+        """From 0 to 1. `earlier_s` was spent before a change of settings began this session."""
         laps = live.run.referee.laps if live.ready else 0.0
-        return max(
-            laps / self.laps, live.session.seconds / self.seconds, live.sets_done / self.sets
-        )
+        seconds = earlier_s + live.session.seconds + 1e-6
+        return max(laps / self.laps, seconds / self.seconds, live.sets_done / self.sets)
 
 
 @dataclass(frozen=True)
 class Look:
-    """The map of the shift."""
+    """The map of covariate shift."""
 
     setup: Setup
     shift: CovariateShift
@@ -60,17 +65,28 @@ class Look:
 
 @dataclass(frozen=True)
 class Verdict:
-    medal: Medal
+    """The end of a lesson. Without a medal it must be tried again."""
+
+    medal: Medal | None
     text: str
-    learners: tuple[LearnerStore, ...]
+
+
+@dataclass(frozen=True)
+class Examine:
+    """An exam to watch. Its score leads to a verdict, or to a remark before the next step."""
+
+    setup: Setup
+    then: Callable[[Score], Verdict | str]
 
 
 @dataclass(frozen=True)
 class Survey:
-    """The learner practises alone, and the real step depends on how that goes."""
+    """The learner drives alone, and the real step depends on how that goes."""
 
     setup: Setup
     then: Callable[[CovariateShift], "Step"]
+    taught_on: tuple[Track, ...] = ()
+    """Other tracks on the same ground, whose labels are shown too."""
 
 
-Step: TypeAlias = Tell | Quiz | Go | Look | Verdict | Survey
+Step: TypeAlias = Tell | Quiz | Go | Look | Verdict | Examine | Survey

@@ -5,6 +5,16 @@ from corrigo.world.vehicles.base import controller
 
 TOO_FAST = 1.05
 LOOK_AHEAD_S = 0.9
+BRIEFINGS = {
+    "record": "You are in control for one lap, and it copies you. A faster lap makes it faster.",
+    "correct": "It drives into the places where it fails, one after another. When its path turns "
+    "red, take over with the arrows and bring it through. Let go, and it drives on.",
+    "drill": "It drives up to a place where it gets into trouble. At GO you take over, and drive "
+    "it through. If you crash, nothing is learnt, and you get an easier try.",
+    "dagger": "It keeps control, and will not obey. Press what you would press if you were "
+    "driving: it learns from that afterwards.",
+}
+"""For each way of teaching, the first time that it is used."""
 
 
 def driving(live: Live) -> str:
@@ -16,21 +26,29 @@ def driving(live: Live) -> str:
         return "Too fast for what is coming. Let go, or brake."
     if run.seconds < 6:
         return run.world.vehicle.words.first_tip
-    return "Each moment of this lap is a label: what it sees, and what you press." * (
+    return "It is noting what it sees, and what you press." * (
         live.teaches and 8 < run.seconds < 14
     )
 
 
 def watching(live: Live) -> str:
-    if live.run.seconds < 5:
+    if live.run.seconds < 4:
         return "Hands off. The blue line is where it is about to go."
-    return "It never saw how you would get back from there." * bool(live.run.failures)
+    return "The thin rays are all that it sees: how far off the walls are." * (
+        not live.learner.config.sensor.is_picture
+    )
+
+
+def failing(live: Live) -> str:
+    if live.run.failures:
+        return "You never showed it what to do there."
+    return "Its path turns red when trouble lies ahead." * live.run.cues.warned
 
 
 def correcting(live: Live) -> str:
     last = live.run.last
     if last and any(last.control):
-        return "Good. Each correction is a label where it had none."
+        return "Good. It will learn from this."
     if live.run.cues.warned:
         return "Its path is red. Steer now!"
     return "Hands off while it does well. Step in when its path turns red." * (

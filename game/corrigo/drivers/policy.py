@@ -18,7 +18,7 @@ from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore, Weights
 from corrigo.tracks.track import Track
-from corrigo.world.sensors.base import Observation, Packed, stacked
+from corrigo.world.sensors.base import Observation, Packed, joined
 from corrigo.world.state import Action, State, clip
 
 ROWS_AT_ONCE = 1024
@@ -91,7 +91,8 @@ class NetworkPolicy(Policy):
     def act_all(self, tracks: Sequence[Track], states: Sequence[State]) -> list[Action]:
         """An action for each of several runs, from one call of the model."""
         sensor, vehicle = self.config.sensor, self.config.vehicle
-        seen = stacked(map(sensor.observe, tracks, itertools.repeat(vehicle), states))
+        by_track = itertools.groupby(zip(tracks, states, strict=True), lambda pair: pair[0])
+        seen = joined(sensor.observe_all(t, vehicle, [s for _, s in on]) for t, on in by_track)
         actions = self._run(sensor.model_inputs(sensor.pack(seen)))
         if not math.isfinite(actions.sum()):
             raise UserError("The model gave an action that is not a finite number.")

@@ -1,7 +1,7 @@
 """A recording as arrays, and as a CSV file."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,7 +67,7 @@ def arrays_of(timeline: Timeline, sensor: str) -> Arrays:
     )
 
 
-def observations_of(states: Iterable[State], world: World, sensor: str) -> Packed:
+def observations_of(states: Sequence[State], world: World, sensor: str) -> Packed:
     mounted = SENSORS[sensor].on(world.vehicle)
     return mounted.pack(mounted.observe_all(world.track, world.vehicle, states))
 

@@ -65,7 +65,7 @@ class LearnerTrainer:
         try:
             return Dataset(self.read(paths).trajectories, frozenset(learner.peers))
         except UserError as error:
-            advice = "To go on without it, drop it in History or with `edit`."
+            advice = "To go on without it, leave it out in History or with `edit --drop`."
             raise UserError(f"{error} {advice}") from None
 
     def read(self, paths: Sequence[Path]) -> Dataset:
@@ -116,8 +116,8 @@ class LearnerTrainer:
         """Supervised learning on the dataset's labels."""
         from corrigo.learn.training import supervised
 
-        samples, seed = dataset.samples(teaching.aids), teaching.training_seed
-        own = self._own_module()
+        samples = dataset.samples(teaching.aids, {track.spec for track in teaching.tracks})
+        seed, own = teaching.training_seed, self._own_module()
         return Update(*supervised.fit(self.config, samples, seed, report, None, self._device, own))
 
     def keep(self, update: Update, dataset: Dataset, method: str) -> Round:
@@ -151,7 +151,9 @@ class LearnerTrainer:
         distinct = sorted({t.spec: t for t in tracks}.values(), key=lambda track: track.name)
         worlds = [world_of(track, self.config.vehicle) for track in distinct]
         laps, varied = math.ceil(teaching.exam_laps / len(worlds)), teaching.randomization
-        described = json.encode(([track.spec for track in distinct], laps, varied, TREMOR))
+        described = json.encode(
+            ([track.spec for track in distinct], laps, varied, TREMOR, "spread")
+        )
         names, terms = tuple(t.name for t in distinct), hashlib.sha256(described).hexdigest()[:12]
         if (best := learner.top_ranked) and best.exam and best.exam.terms != terms:
             waiting.append(best)

@@ -7,6 +7,7 @@ from corrigo.drivers.policy import Policy, load_policy
 from corrigo.drivers.teachers import Teacher
 from corrigo.errors import UserError, describe
 from corrigo.learn import rounds
+from corrigo.learn.analysis.mended import Mended, find_mended
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.modes import play_mode
 from corrigo.learn.session import Session
@@ -27,7 +28,6 @@ from corrigo.world.state import State, ticks
 
 ERASE_S = 5.0
 GHOSTS = 3
-RACE_LAPS = 2
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,10 @@ class Setup:
     more_tracks: tuple[Track, ...] = ()
     """The learner's troubles are sought on these too."""
     start: State | None = None
+    exam_tracks: tuple[Track, ...] = ()
+    """Where its rounds are examined. The default is every track that it has been taught on."""
+    persists: bool = False
+    """Whether drills go on to its closest calls when its practice was clean."""
 
 
 class Live:
@@ -79,10 +83,16 @@ class Live:
         self.problem = ""
         """Why the run cannot go on."""
         self._worker, self._pinned, self._erased = worker, setup.pinned, list[Erased]()
+        self.mended: Mended | None = None
+        """A corner that the last retraining has mended, until it has been shown."""
         self._planning: Job | None = None
-        self._labels_sent, self._shows_ghosts = 0, mode == "watch"
+        self._mending: Job | None = None
+        self._persists = setup.persists
+        self._labels_sent, self._shows_ghosts = 0, False
         tracks = setup.track, *setup.more_tracks
-        self._teaching = TeachingConfig(self.method, tracks, seed, setup.randomization)
+        self._teaching = TeachingConfig(
+            self.method, tracks, seed, setup.randomization, exam_tracks=setup.exam_tracks
+        )
         self.session = Session(self.store, person, self._teaching)
         if setup.start:
             self.session.starts[setup.track.spec] = setup.start
@@ -109,19 +119,6 @@ class Live:
         """What the trainer is doing for this learner."""
         return self._worker.job_for(self.store)
 
-    @property
-    def rival(self) -> Run | None:
-        return self.ghosts.runs.get(self.round) if self.mode == "race" else None
-
-    @property
-    def lead_m(self) -> float:
-        """How far the person is ahead of the rival."""
-        return (self.run.referee.laps - (self.rival or self.run).referee.laps) * self.track.length
-
-    @property
-    def race_is_over(self) -> bool:
-        return any(run.referee.laps >= RACE_LAPS for run in (self.run, self.rival) if run)
-
     def tick(self) -> None:
         run, laps = self.run, len(self.run.referee.finished)
         if not self.ready:
@@ -134,7 +131,8 @@ class Live:
         if not self.ready:
             self.sets_done += 1
         if not self.ready or len(run.referee.finished) > laps:
-            self.learn()
+            if self.learn() and self.round:
+                self._mending = self._worker.submit(find_mended, self.store, self.round)
             self._next_round()
         self._follow_session()
 
@@ -146,19 +144,25 @@ class Live:
             self.problem = self.problem if self.ready else job.error
             return
         self.learner = self.store.read()
-        if job is self._planning and job.result[0]:
+        if job is self._mending:
+            self.mended = job.result
+        elif job is self._planning and job.result[0]:
             number, self.plan = job.result
-            self.round, self.finished = number, self.method.is_finished(self.plan)
+            self.round, self.finished = (
+                number,
+                self.method.is_finished(self.plan) and not self._persists,
+            )
             if not self.finished:
                 self._begin_round(self.learner.rounds[number - 1])
         elif not self.method.prepares:
             self._next_round()
 
-    def learn(self) -> None:
-        """Retrain in the background, if there are new labels."""
-        if self.session.label_count != self._labels_sent:
-            self._labels_sent = self.session.label_count
+    def learn(self) -> bool:
+        """Retrain in the background if there are new labels, and say whether there were."""
+        sent, self._labels_sent = self._labels_sent, self.session.label_count
+        if sent != self._labels_sent:
             self._worker.retrain(self.store, self._teaching)
+        return sent != self._labels_sent
 
     def toggle_ghosts(self) -> None:
         self._shows_ghosts = not self._shows_ghosts
@@ -185,6 +189,7 @@ class Live:
 
     def close(self) -> None:
         self._worker.cancel(self._planning)
+        self._worker.cancel(self._mending)
         try:
             self.session.close()
         finally:
@@ -203,8 +208,7 @@ class Live:
                 policy = load_policy(self.store, round_)
                 self._show(alone(policy, self.run.world, self.run.world.at_rest(0, 0)))
         elif round_ and (round_.round != self.round or not self.ready):
-            if not (self.rival and self.run.ticks):
-                self._begin_round(round_)
+            self._begin_round(round_)
         elif not self.ready and not self.method.needs_policy:
             self._begin_round(None)
 
@@ -225,11 +229,9 @@ class Live:
         self._spawn_ghosts()
 
     def _spawn_ghosts(self) -> None:
-        """The rival in a race. Else, if they are wanted, round 1 and the last few rounds."""
+        """If they are wanted: round 1 and the last few rounds."""
         earlier = self.learner.rounds[: max(self.round - 1, 0)] if self._shows_ghosts else ()
         policies = {
             r.round: load_policy(self.store, r) for r in (*earlier[:1], *earlier[1 - GHOSTS :])
         }
-        if self.mode == "race" and self.policy:
-            policies = {self.round: self.policy}
-        self.ghosts = Ghosts(self.run, policies, race=self.mode == "race")
+        self.ghosts = Ghosts(self.run, policies)

@@ -24,6 +24,7 @@ class Practise(BehaviourCloning):
         "{how} Nothing is recorded.",
         _DRIVING,
         then="record",
+        in_menu=False,
     )
 
 
@@ -42,18 +43,10 @@ class Watch(Method):
 
 @dataclass(frozen=True)
 class Race(Practise):
-    """The person drives, and the learner is a ghost beside them."""
+    """This only puts the race in the menu. `career/race.py` has its rules."""
 
     needs_policy = True
-    rewinds = False
-    play = PlayMode(
-        "race",
-        "Race",
-        "you against it",
-        "Two laps against your own learner. You cannot touch each other.",
-        _DRIVING,
-        then="record",
-    )
+    play = PlayMode("race", "Race", "you against it and four rivals")
 
 
 def play_modes() -> dict[str, tuple[PlayMode, type[Method]]]:

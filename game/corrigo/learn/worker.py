@@ -19,6 +19,7 @@ from typing import Any
 
 from corrigo.errors import UserError, describe
 from corrigo.learn import rounds
+from corrigo.learn.analysis.mended import find_mended
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.store.learners.store import LearnerStore
@@ -28,8 +29,9 @@ Work = Callable[..., Any]
 
 REPORT_EVERY_S = 0.05
 TITLES: dict[Work, str] = {
-    rounds.fit_if_changed: "Learning from your driving…",
-    LearnerTrainer.examine: "It is taking its exam…",
+    rounds.fit_if_changed: "Learning…",
+    find_mended: "Trying what it has learnt…",
+    LearnerTrainer.examine: "Finding its best round…",
 }
 
 
@@ -90,7 +92,8 @@ class Worker:
     def retrain(self, store: LearnerStore, teaching: TeachingConfig) -> None:
         """Learn whatever is new, and then examine whichever rounds have had no exam."""
         self.submit(rounds.fit_if_changed, store, teaching)
-        self.submit(LearnerTrainer.examine, store, TeachingConfig(teaching.method))
+        exam = TeachingConfig(teaching.method, exam_tracks=teaching.exam_tracks)
+        self.submit(LearnerTrainer.examine, store, exam)
 
     def cancel(self, job: Job | None) -> None:
         with self._changed:

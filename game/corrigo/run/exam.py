@@ -1,11 +1,17 @@
-"""Exams: a driver alone, headless, for a number of laps on each track."""
+"""Exams: a driver alone, headless, for a number of laps on each track.
 
+Each lap is an attempt of its own, from rest and with its own seed. So a network drives many laps
+at once, and the window can show them all.
+"""
+
+import itertools
 import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from msgspec.structs import replace
 from scipy.special import gammaincinv
 
 from corrigo.drivers.noise import drift
@@ -17,10 +23,12 @@ from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.seeds import Stream
 from corrigo.store.lines import Failed, Line, Tick
 from corrigo.world.physics import Failure, World
-from corrigo.world.referee import Score, score
-from corrigo.world.state import TICK_S, Action, State
+from corrigo.world.referee import Referee, Score, score
+from corrigo.world.state import TICK_S, Action, State, ticks
+from corrigo.world.vehicles.base import controller
 
 MAX_FAILURES_PER_LAP = 20
+LAPS_AT_ONCE = 64
 TREMOR = 0.02
 """An exam adds drifting noise of this spread to each action, so that no two laps are the same."""
 
@@ -66,20 +74,25 @@ def laps_left(run: Run, laps: float) -> float:
     return 0.0 if hopeless else 1 - run.referee.laps / laps
 
 
+def tick_together(policy: object, runs: Sequence[Run]) -> None:
+    """Tick each of these runs once. A network acts for all of them in one call."""
+    if isinstance(policy, NetworkPolicy):
+        tracks, states = [run.world.track for run in runs], [run.state for run in runs]
+        for run, action in zip(runs, policy.act_all(tracks, states), strict=True):
+            run.tick(action)
+    else:
+        for run in runs:
+            run.tick()
+
+
 def drive_together(
     policy: object, runs: Sequence[Run], left: Callable[[Run], float], report: Report
 ) -> None:
-    """Tick each run while it has any `left`. A network acts for all of its runs at once."""
-    together = isinstance(policy, NetworkPolicy) and len(runs) > 1
-    groups = [runs] if together else [[run] for run in runs]
+    """Tick each run while it has any `left`: a network's side by side, and others one by one."""
+    groups = [runs] if isinstance(policy, NetworkPolicy) else [[run] for run in runs]
     for done, going in enumerate(groups):
         while going := [run for run in going if left(run) > 0]:
-            if isinstance(policy, NetworkPolicy) and len(going) > 1:
-                tracks, states = [run.world.track for run in going], [run.state for run in going]
-                for run, action in zip(going, policy.act_all(tracks, states), strict=True):
-                    run.tick(action)
-            else:
-                going[0].tick()
+            tick_together(policy, going)
             if going[0].ticks % 64 == 0:
                 report((done + 1 - max(map(left, going))) / len(groups))
 
@@ -88,10 +101,16 @@ def drive_laps(run: Run, laps: float, report: Report = silent) -> None:
     drive_together(None, [run], partial(laps_left, laps=laps), report)
 
 
-def logged(run: Run, laps: float, report: Report = silent) -> list[Line]:
-    """Drive the laps, and give all that happened in them."""
+def log_of(run: Run) -> list[Line]:
+    """A list that will hold all that happens in the run from now on."""
     lines = list[Line]()
     run.listeners.append(lines.append)
+    return lines
+
+
+def logged(run: Run, laps: float, report: Report = silent) -> list[Line]:
+    """Drive the laps, and give all that happened in them."""
+    lines = log_of(run)
     drive_laps(run, laps, report)
     return lines
 
@@ -109,6 +128,28 @@ def between_respawns(lines: Iterable[Line]) -> Iterator[tuple[list[State], Failu
         yield states, None
 
 
+def attempts(
+    who: Policy | Teacher,
+    worlds: Sequence[World],
+    laps: int,
+    stream: Stream,
+    seed: int,
+    randomization: Randomization = NO_RANDOMIZATION,
+) -> Iterator[Run]:
+    """A run for each lap of an exam. By default their starts are spread evenly round the track."""
+    for i, world in enumerate(worlds):
+        length = world.track.length
+        lap_s = length / controller(world.track, world.vehicle).plan.mean_pace_mps
+        for lap in range(laps):
+            start = randomization.start(world, stream.seed(seed, i, lap), length * lap / laps)
+            # The world's clock runs on, as if the laps came one after another.
+            yield exam_run(who, world, replace(start, clock=ticks(lap * lap_s)))
+
+
+def attempt_left(run: Run) -> float:
+    return laps_left(run, 1)
+
+
 def examine(
     who: Policy | Teacher,
     worlds: Sequence[World],
@@ -118,20 +159,16 @@ def examine(
     report: Report = silent,
     randomization: Randomization = NO_RANDOMIZATION,
 ) -> Result:
-    """`laps` laps in each world: one run, or a run a lap if the runs are to vary."""
-    repeats, laps_each = (laps, 1) if randomization.by_run else (1, laps)
-    runs = [
-        exam_run(who, world, randomization.start(world, stream.seed(seed, i, repeat)))
-        for i, world in enumerate(worlds)
-        for repeat in range(repeats)
-    ]
-    began = time.perf_counter()
-    drive_together(who, runs, partial(laps_left, laps=laps_each), report)
-    wall_seconds = time.perf_counter() - began
-    sim_seconds = sum(run.ticks for run in runs) * TICK_S
-    referees = [run.referee for run in runs]
-    by_track = (score(referees[i : i + repeats], laps_each) for i in range(0, len(runs), repeats))
-    return Result(score(referees, laps_each), tuple(by_track), sim_seconds, wall_seconds)
+    """`laps` laps in each world."""
+    waiting, referees = attempts(who, worlds, laps, stream, seed, randomization), list[Referee]()
+    began, ticked, parts = time.perf_counter(), 0, -(-laps * len(worlds) // LAPS_AT_ONCE)
+    for part in range(parts):
+        runs = list(itertools.islice(waiting, LAPS_AT_ONCE))
+        drive_together(who, runs, attempt_left, part_of(report, part, parts))
+        referees += [run.referee for run in runs]
+        ticked += sum(run.ticks for run in runs)
+    by_track = tuple(score(referees[i : i + laps], 1) for i in range(0, len(referees), laps))
+    return Result(score(referees, 1), by_track, ticked * TICK_S, time.perf_counter() - began)
 
 
 def part_of(report: Report, index: int, parts: int) -> Report:

@@ -11,10 +11,10 @@ OUT_OF_SIGHT_LENGTHS = 14
 
 
 class Ghosts:
-    """Listens to a run. Unless they race, one that falls out of sight rejoins it."""
+    """Listens to a run. One that falls out of sight rejoins it."""
 
-    def __init__(self, run: Run, policies: Mapping[int, Policy], race: bool = False) -> None:
-        self._run, self._race = run, race
+    def __init__(self, run: Run, policies: Mapping[int, Policy]) -> None:
+        self._run = run
         self.runs = {n: alone(policy, run.world, run.state) for n, policy in policies.items()}
         """By round."""
         self.steps = dict.fromkeys(policies, (run.state, run.state))
@@ -22,9 +22,8 @@ class Ghosts:
         self._ahead = False
 
     def prepare(self) -> None:
-        """Take the next tick early, in a frame that has time for it. A rival is never ahead."""
-        if not self._race:
-            self._advance()
+        """Take the next tick early, in a frame that has time for it."""
+        self._advance()
 
     def hear(self, line: Line) -> None:
         if not isinstance(line, Tick):
@@ -33,7 +32,7 @@ class Ghosts:
         self._ahead = False
         state, sight_m = self._run.state, OUT_OF_SIGHT_LENGTHS * self._run.world.vehicle.length_m
         for number, ghost in self.runs.items():
-            if not self._race and abs(ghost.state.progress - state.progress) > sight_m:
+            if abs(ghost.state.progress - state.progress) > sight_m:
                 ghost.jump(Rewound(0, state))
             self.steps[number] = ghost.last.state if ghost.last else ghost.state, ghost.state
 

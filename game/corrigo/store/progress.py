@@ -1,25 +1,37 @@
 """How far the player has got: `progress.json` in the home folder."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from corrigo.errors import UserError
 from corrigo.store.home import Home
 from corrigo.store.preferences import Preferences
 from corrigo.tracks.spec import TrackSpec
 
-FORMAT = 1
-
+FORMAT = 2
 Medal = Literal["bronze", "silver", "gold"]
+Star = Literal["clean", "fast", "quick-study"]
 Count = Annotated[int, Meta(ge=0, le=1000)]
 
 
 class Place(Struct, frozen=True):
-    """A free-play run that Continue can go back to."""
+    """The last run in the workshop, which opens there again."""
 
     learner: str
     mode: str
     track: TrackSpec
+
+
+class Record(Struct, frozen=True):
+    """The best that has been done in one event, over all tries."""
+
+    stars: frozenset[Star] = frozenset()
+    race_time_s: Annotated[float, Meta(gt=0, le=1e6)] | None = None
+    tries: Count = 0
+    """How many learners a Daily has had."""
 
 
 class Progress(Struct, frozen=True):
@@ -29,10 +41,61 @@ class Progress(Struct, frozen=True):
     steps: dict[int, Count] = {}
     """How many steps are done of each lesson that is under way."""
     learners: dict[str, str] = {}
-    """The name of the learner that plays each part in the lessons."""
+    """The name of the learner that plays each part: the career's driver, a twin, a Daily's."""
     last: Count | Place | None = None
-    """Where Continue leads: a lesson, or a run."""
+    """Format 1 may have a lesson's number here, which `steps` and `medals` also tell."""
+    records: dict[str, Record] = {}
+    """By an event's key."""
+    told: frozenset[str] = frozenset()
+    """The ideas that have been explained."""
+
+    def record(self, key: str) -> Record:
+        return self.records.get(key, Record())
+
+    def with_result(
+        self, key: str, race_time_s: float | None, stars: frozenset[Star] = frozenset()
+    ) -> "Progress":
+        """Stars are never lost, and the better time stays."""
+        old = self.record(key)
+        best = min(filter(None, (old.race_time_s, race_time_s)), default=None)
+        return self.with_record(key, replace(old, stars=old.stars | stars, race_time_s=best))
+
+    def with_record(self, key: str, record: Record) -> "Progress":
+        return replace(self, records=self.records | {key: record})
+
+    def with_learner(self, part: str, name: str) -> "Progress":
+        return replace(self, learners=self.learners | {part: name})
 
 
 def progress_file(home: Home) -> Preferences[Progress]:
     return Preferences(home.root / "progress.json", Progress, FORMAT)
+
+
+class Logbook:
+    """The progress on disk, with any changes that could not be saved, so that play can go on.
+
+    Only the changes are ever saved, so another copy of the game loses none of its own.
+    """
+
+    def __init__(self, home: Home) -> None:
+        self.home, self._unsaved = home, list[Callable[[Progress], Progress]]()
+
+    def read(self) -> Progress:
+        """A damaged file counts as no progress. Saving sets it aside."""
+        try:
+            return self._changed(progress_file(self.home).read())
+        except (UserError, OSError):
+            return self._changed(Progress())
+
+    def change(self, how: Callable[[Progress], Progress]) -> None:
+        self._unsaved.append(how)
+
+    def save(self) -> None:
+        if self._unsaved:
+            progress_file(self.home).change(self._changed)
+            self._unsaved.clear()
+
+    def _changed(self, progress: Progress) -> Progress:
+        for change in self._unsaved:
+            progress = change(progress)
+        return progress

@@ -18,6 +18,8 @@ from corrigo.tracks.track import Track
 from corrigo.tracks.wild import DEFAULT_LEVEL, LEVELS, wild
 
 BUILT_IN = ("oval", "circuit", "skyway", "glacier", "slalom", "cavern", "chimney", "storm")
+CAREER = "career:"
+"""Before the name of a track of the career, as in `career:orchard`."""
 IMPORTERS = {
     **dict.fromkeys((".csv", ".tsv", ".txt"), "table"),
     ".npy": "deepracer",
@@ -97,6 +99,11 @@ class Catalog:
         word, path = name.strip().lower(), Path(name)
         if word in BUILT_IN:
             return shipped.ASSETS / "tracks" / f"{word}.toml"
+        if word.startswith(CAREER):
+            files = {CAREER + p.stem: p for p in (shipped.ASSETS / "career").glob("*.toml")}
+            if word not in files:
+                raise unknown("track", name, sorted(files))
+            return files[word]
         if seed := re.fullmatch(r"random: *([0-9]{1,18})", word):
             return partial(generate, int(seed[1]))
         if seed := re.fullmatch(r"wild: *([0-9]{1,18})(?: *: *([0-9]{1,18}))?", word):
@@ -117,6 +124,7 @@ class Catalog:
             "random:SEED (such as random:7)",
             "wild:SEED",
             "wild:SEED:LEVEL",
+            f"{CAREER}NAME",
             "a file",
         ]
         raise unknown("track", name, known)

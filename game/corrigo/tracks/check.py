@@ -20,6 +20,8 @@ LEAST_LOOP_M = 50.0
 class Flaw(NamedTuple):
     why: str
     where: tuple[float, float]
+    marked: str
+    """The same words for the editor, which puts a ring round the place."""
 
 
 def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
@@ -27,7 +29,7 @@ def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
 
     def at(row: int, why: str) -> Flaw:
         x, y = track.centre[row].tolist()
-        return Flaw(why.format(f"({x:.0f}, {y:.0f})"), (x, y))
+        return Flaw(why.format(f"({x:.0f}, {y:.0f})"), (x, y), why.format("the red ring"))
 
     tightness = np.abs(track.curvature) * (track.half_width + MIN_INNER_RADIUS_M + gap_m / 2)
     if tightness.max() >= 1:
@@ -64,7 +66,7 @@ def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
     return None
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def checked(spec: TrackSpec) -> Track:
     """The geometry of a spec, or an error that names its first flaw."""
     track = build(validated(to_builtins(spec)))

@@ -1,6 +1,7 @@
 """A track's geometry, and lane coordinates: progress along it, and offset to the left."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -98,6 +99,13 @@ class Track:
     def grip_at(self, progress: float) -> float:
         return self._grips[self.index(progress)]
 
+    def grips_at(self, progress: float, ahead_m: Sequence[float]) -> list[float]:
+        """The grip at each of these distances further on."""
+        grips, spacing, samples = self._grips, self.spacing, self.samples
+        if not self.spec.ice:
+            return [1.0] * len(ahead_m)
+        return [grips[math.floor((progress + m) / spacing) % samples] for m in ahead_m]
+
     def is_over_open_edge(self, progress: float, offset: float) -> bool:
         i = self.index(progress)
         return abs(offset) > self._half_widths[i] and bool(self.open[int(offset < 0), i])
@@ -150,7 +158,7 @@ class Track:
         return after & before if stretch.from_m <= stretch.to_m else after | before
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def build(spec: TrackSpec) -> Track:
     """The geometry of a spec, shared by everything that asks for it."""
     return Track(spec)

@@ -1,5 +1,6 @@
 """The window and its frame: events in, the top scene updated, the scenes in sight drawn."""
 
+import datetime
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -19,8 +20,9 @@ from corrigo.learn.worker import Job, Worker
 from corrigo.store.home import Home
 from corrigo.store.learners.roster import teachable
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.progress import Progress, progress_file
+from corrigo.store.progress import Logbook, Progress, progress_file
 from corrigo.store.settings import Settings, settings_file
+from corrigo.tracks.track import Track
 from corrigo.ui.controls import Controls, Person, pressed
 from corrigo.ui.draw.canvas import LAYOUT, MIN_SIZE, Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
@@ -64,7 +66,7 @@ class Screens:
 
     title: Callable[["App"], Scene]
     run: Callable[["App", Setup, str | None], Scene]
-    """Makes the screen of a mode, or the free-play menu if the mode is None."""
+    """Makes the screen of a mode, or the workshop's menu if the mode is None."""
     open_file: Callable[["App", Path], None]
 
 
@@ -84,6 +86,9 @@ class App:
         with self.reporting():
             self.settings = settings_file(home).read()
         self.controls.bind(self.settings.keys)
+        self.logbook, self.today = Logbook(home), datetime.date.today
+        with self.reporting():
+            progress_file(home).read()
 
     def change_settings(self, **changes: Any) -> None:
         self.settings = msgspec.structs.replace(self.settings, **changes)
@@ -91,10 +96,18 @@ class App:
             self.controls.bind(self.settings.keys)
         settings_file(self.home).change(lambda old: msgspec.structs.replace(old, **changes))
 
-    def progress(self) -> Progress:
+    def note(self, how: Callable[[Progress], Progress] | None = None) -> None:
+        """Save the progress, with this change. If that fails, the game says so and goes on."""
+        if how:
+            self.logbook.change(how)
         with self.reporting():
-            return progress_file(self.home).read()
-        return Progress()
+            self.logbook.save()
+
+    def is_new(self, idea: str) -> bool:
+        """Whether this has yet to be explained. From now on it counts as explained."""
+        if new := idea not in self.logbook.read().told:
+            self.note(lambda old: msgspec.structs.replace(old, told=old.told | {idea}))
+        return new
 
     def play(self, setup: Setup, mode: str | None) -> None:
         """Leave for a run or the menu. If that cannot be made, the present scene stays."""
@@ -109,9 +122,12 @@ class App:
     def to_title(self) -> None:
         self.show(self.screens.title(self))
 
-    def retrain(self, store: LearnerStore, method: Method) -> None:
-        """Retrain the learner in the background, if its labels have changed."""
-        self.worker.retrain(store, TeachingConfig(method, seed=self.next_seed()))
+    def retrain(self, store: LearnerStore, method: Method, on: tuple[Track, ...] = ()) -> None:
+        """Retrain the learner in the background, if its labels have changed.
+
+        It is examined `on` these tracks, or else on all of its own.
+        """
+        self.worker.retrain(store, TeachingConfig(method, on, self.next_seed(), exam_tracks=on))
 
     def live(self, mode: str, setup: Setup) -> Live:
         """A session in which the person is the teacher."""
@@ -125,7 +141,7 @@ class App:
     def show(self, *scenes: Scene) -> None:
         """Close what is open and show these instead. With none, the game ends."""
         closing, self.scenes = self.scenes, list(scenes)
-        if closing and self._toast_colour != INK.danger:
+        if closing:
             self._toast_left_s = 0.0
         self._fade_left_s = FADE_S
         self.controls.forget_taps()
@@ -138,6 +154,7 @@ class App:
 
     def push(self, scene: Scene) -> None:
         self.scenes.append(scene)
+        self._toast_left_s *= self._toast_colour == INK.danger and self._toast_left_s > TOAST_S
         self._fade_left_s = FADE_S * scene.covers
 
     def pop(self) -> None:
@@ -193,12 +210,12 @@ class App:
         if self._fade_left_s > 0:
             canvas.dim(self._fade_left_s / FADE_S)
         if self._toast_left_s > 0:
-            # Behind the vehicle, where it hides nothing that the driver needs.
-            width = min(canvas.measure(self._toast, 19) + 12, 660)
-            height = canvas.paragraph_height(self._toast, width, 19)
-            box = Box((canvas.width - width) / 2, canvas.height - 112 - height, width, height)
-            canvas.panel(Box(box.x - 14, box.y - 9, width + 28, height + 18), opacity=0.94)
-            canvas.paragraph(self._toast, box, 19, self._toast_colour, "centre")
+            # In the corner that no menu, sign or instruction uses.
+            width = min(canvas.measure(self._toast, 18) + 4, 360)
+            height = canvas.paragraph_height(self._toast, width, 18)
+            box = Box(canvas.width - width - 28, canvas.height - 72 - height, width, height)
+            canvas.panel(Box(box.x - 14, box.y - 9, width + 28, height + 18), opacity=0.96)
+            canvas.paragraph(self._toast, box, 18, self._toast_colour)
         return canvas
 
     @contextmanager

@@ -42,6 +42,8 @@ NAMED_KEYS = {
 }
 FULL_DRAG = (110, 60)
 """How far the mouse is dragged for full steering and full throttle, in layout units."""
+LOST_INPUT = (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED)
+COMMAND = pygame.KMOD_CTRL | pygame.KMOD_META
 DEAD_ZONE = 0.15
 FULL_AXIS = 32767
 THROTTLE_AXIS, BRAKE_AXIS = pygame.CONTROLLER_AXIS_TRIGGERRIGHT, pygame.CONTROLLER_AXIS_TRIGGERLEFT
@@ -95,7 +97,7 @@ class Controls:
     def handle(self, event: pygame.Event) -> None:
         if event.type in (pygame.KEYMAPCHANGED, pygame.WINDOWFOCUSGAINED):
             self.follow_layout()
-        elif event.type in (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED):
+        elif event.type in LOST_INPUT:
             self._down.clear()
             self._axes.clear()
             self._end_drag()
@@ -112,7 +114,8 @@ class Controls:
             self.device = "gamepad" if share else self.device
         elif self.button(event) not in (None, "rewind"):
             self._down = [code for code in self._down if code != event.scancode]
-            if event.type == pygame.KEYDOWN:
+            # Ctrl+S saves, and does not brake.
+            if event.type == pygame.KEYDOWN and not event.dict.get("mod", 0) & COMMAND:
                 self._down.append(event.scancode)
                 self._tapped.append(event.scancode)
         if event.type == pygame.KEYDOWN:

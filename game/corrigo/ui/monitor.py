@@ -62,11 +62,11 @@ class Monitor:
         run, stage, canvas = self._run, self._stage, self._canvas
         stage.animate(run.state, (run.ticks - self._drawn_at) * TICK_S)
         self._drawn_at = run.ticks
-        laps = [*run.referee.finished, run.referee.lap]
-        dash = Dash(run.state, run.last, laps, True, False, run.teacher_name)
+        dash = Dash.of_driver(run)
         stage.draw(canvas, dash.colour)
-        draw_hud(canvas, dash, stage)
-        Heading.of_lap(dash, run.referee.laps % 1, "Watch", run.world.track.name).draw(canvas)
+        draw_hud(
+            canvas, dash, stage, Heading.of_lap(dash, run.referee.laps % 1, run.world.track.name)
+        )
         if self._window:
             hint_bar(canvas, [("Esc", "close")])
         return canvas

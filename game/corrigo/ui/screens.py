@@ -9,29 +9,27 @@ from corrigo.store.learners import pack
 from corrigo.tracks.catalog import IMPORTERS, load_track
 from corrigo.ui.app import App, Scene, Screens
 from corrigo.ui.scenes.driving.drive import Drive
-from corrigo.ui.scenes.driving.race import Race
-from corrigo.ui.scenes.editing.tracks import free_play_on
+from corrigo.ui.scenes.driving.friendly import workshop_race
 from corrigo.ui.scenes.library.garage import Garage
 from corrigo.ui.scenes.library.viewer import Viewer
-from corrigo.ui.scenes.menu import Menu
 from corrigo.ui.scenes.title import Title
+from corrigo.ui.scenes.workshop import Workshop, open_workshop
 
 
 def scene_for(app: App, setup: Setup, mode: str | None) -> Scene:
     if mode is None:
-        return Menu(app, setup)
-    if mode == "race":
-        return Race(app, setup)
-    return Drive(app, setup, mode)
+        return Workshop(app, setup)
+    return workshop_race(app, setup) if mode == "race" else Drive(app, setup, mode)
 
 
 def open_file(app: App, path: Path) -> None:
     if path.suffix.lower() == recording.SUFFIX:
         app.show(Viewer(app, path.resolve(), app.to_title))
     elif path.suffix.lower() == pack.SUFFIX:
-        app.show(Garage(app, pack.unpack(path, app.home)))
+        app.show(garage := Garage(app))
+        garage.open_pack(path)
     elif path.suffix.lower() in (".toml", *IMPORTERS):
-        free_play_on(app, load_track(str(path)))
+        open_workshop(app, load_track(str(path)))
     else:
         raise UserError(f"{path.name} is not a track, a recording or a packed learner.")
 

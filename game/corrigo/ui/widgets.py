@@ -38,8 +38,8 @@ def clicked(event: pygame.Event, boxes: Sequence[Box]) -> int | None:
     return next((i for i, box in enumerate(boxes) if is_click and box.holds(event.pos)), None)
 
 
-def hint_bar(canvas: Canvas, hints: Sequence[Hint]) -> None:
-    """What to press or click, along the bottom of the window."""
+def hint_bar(canvas: Canvas, hints: Sequence[Hint], left: float = 0) -> None:
+    """What to press or click, along the bottom of the window, to the right of `left`."""
 
     def name(key: str) -> str:
         return canvas.key_names.get(key, key)
@@ -52,7 +52,7 @@ def hint_bar(canvas: Canvas, hints: Sequence[Hint]) -> None:
         sum(cap_width(key) + 3 for key in keys.split()) + canvas.measure(label, 16) + 24
         for keys, label in hints
     ]
-    x, y = (canvas.width - sum(widths)) / 2, canvas.height - 27
+    x, y = (left + canvas.width - sum(widths)) / 2, canvas.height - 27
     canvas.panel(Box(x - 8, y - 19, sum(widths) + 4, 38))
     for keys, label in hints:
         for key in keys.split():
@@ -180,3 +180,51 @@ class Choices:
 
 def _value_span(box: Box) -> tuple[float, float]:
     return box.x + box.width * 0.46, box.right - 22
+
+
+class Tiles(Choices):
+    """Rows that are laid out as a grid of pictures, which scrolls past `lines`."""
+
+    def __init__(self, rows: Callable[[], Sequence[Row]], across: int, lines: int = 1) -> None:
+        super().__init__(rows)
+        self._across, self._lines = across, lines
+
+    def hints(self, enter: str = "choose", leave: str = "back") -> list[Hint]:
+        return [("← → ↑ ↓" if self._lines > 1 else "← →", "move"), ("Enter", enter), ("Esc", leave)]
+
+    def handle(self, event: pygame.Event) -> None:
+        way, count = direction(event), len(self._rows())
+        if way in ("left", "right"):
+            self.selected = (self.selected + (1 if way == "right" else -1)) % count
+        elif way:
+            wanted = self.selected + (self._across if way == "down" else -self._across)
+            self.selected = min(wanted, count - 1) if wanted >= 0 else self.selected
+        else:
+            super().handle(event)
+
+    def lay(self, canvas: Canvas, area: Box) -> dict[int, Box]:
+        """Draw an empty tile for each row that is in sight, and give their boxes by number."""
+        across, count, gap = self._across, len(self._rows()), 12
+        self.selected = min(self.selected, count - 1)
+        line = self.selected // across
+        self._first = min(max(self._first, line + 1 - self._lines), line)
+        width, height = (area.width + gap) / across, (area.height + gap) / self._lines
+        self._boxes = {
+            self._first * across + i: Box(
+                area.x + i % across * width,
+                area.y + i // across * height,
+                width - gap,
+                height - gap,
+            )
+            for i in range(min(count - self._first * across, across * self._lines))
+        }
+        if (total := -(-count // across)) > self._lines:
+            each = area.height / total
+            canvas.bar(
+                Box(area.right + 8, area.y + each * self._first, 4, each * self._lines), INK.faint
+            )
+        for i, box in self._boxes.items():
+            if i == self.selected:
+                canvas.panel(box.inset(-4), INK.text, 1, 16)
+            canvas.panel(box, INK.panel.mix(INK.raised, 0.3), 1)
+        return self._boxes

@@ -3,6 +3,7 @@
 import math
 import random
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from corrigo.tracks.track import Track
@@ -22,20 +23,12 @@ class Placed(NamedTuple):
 
 def obstacles_near(track: Track, state: State, within_m: float) -> list[Placed]:
     """Those within this much progress of the vehicle, either way, in driving order."""
-    if not track.spec.obstacles:
-        return []
-    placed = []
+    placed, here, length = [], state.progress, track.length
     for number, spec in enumerate(track.spec.obstacles):
-        lap = round((state.progress - spec.at_m) / track.length)
-        progress = spec.at_m + lap * track.length
-        if abs(progress - state.progress) < within_m + spec.shuffle_m:
-            along, across, phase = _draw(state.seed, lap, number)
-            progress += along * spec.shuffle_m
-            swing = math.sin(math.tau * (state.clock * TICK_S / spec.period_s + phase))
-            offset = spec.offset_m + across * spec.shuffle_m + swing * spec.swing_m
-            x, y, _ = track.place(progress, offset)
-            placed.append(Placed(number, progress, offset, spec.radius_m, x, y))
-    return sorted(placed, key=lambda obstacle: obstacle.progress)
+        lap = round((here - spec.at_m) / length)
+        if abs(spec.at_m + lap * length - here) < within_m + spec.shuffle_m:
+            placed.append(_placed(track, number, state.seed, lap, spec.swing_m and state.clock))
+    return sorted(placed, key=attrgetter("progress")) if len(placed) > 1 else placed
 
 
 def usual_places(track: Track) -> list[Placed]:
@@ -44,6 +37,15 @@ def usual_places(track: Track) -> list[Placed]:
         Placed(number, o.at_m, o.offset_m, o.radius_m, *track.place(o.at_m, o.offset_m)[:2])
         for number, o in enumerate(track.spec.obstacles)
     ]
+
+
+@lru_cache(maxsize=1024)
+def _placed(track: Track, number: int, seed: int, lap: int, clock: float) -> Placed:
+    spec, (along, across, phase) = track.spec.obstacles[number], _draw(seed, lap, number)
+    progress = spec.at_m + lap * track.length + along * spec.shuffle_m
+    swing = math.sin(math.tau * (clock * TICK_S / spec.period_s + phase))
+    offset = spec.offset_m + across * spec.shuffle_m + swing * spec.swing_m
+    return Placed(number, progress, offset, spec.radius_m, *track.place(progress, offset)[:2])
 
 
 @lru_cache(maxsize=1024)

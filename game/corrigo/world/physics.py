@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from corrigo.tracks.check import LEAST_LOOP_M
 from corrigo.tracks.crossings import apart
 from corrigo.tracks.track import Track
-from corrigo.world.obstacles import obstacles_near
+from corrigo.world.obstacles import Placed, obstacles_near
 from corrigo.world.state import TICK_S, Action, State, Surroundings, quantize
 from corrigo.world.vehicles.base import Vehicle
 from corrigo.world.wind import wind_at
@@ -35,6 +35,12 @@ NEAR_MISS_M = 0.5
 Failure = Literal["crash", "fall", "stall"]
 
 
+class _Body(pymunk.Body):
+    """pymunk wraps `__setattr__` for type checkers alone, and that slows every tick."""
+
+    __setattr__ = object.__setattr__  # type: ignore[assignment]
+
+
 class World:
     """Any contact is a failure and ends in a respawn, so no contact is ever solved.
 
@@ -45,13 +51,18 @@ class World:
         self.track = track
         self.vehicle = vehicle
         self._moment = vehicle.mass_kg * vehicle.gyration_m**2
-        self._body = pymunk.Body(vehicle.mass_kg, self._moment)
+        self._body = _Body(vehicle.mass_kg, self._moment)
         self._space = pymunk.Space()
         self._space.add(self._body, pymunk.Poly(self._body, vehicle.outline()))
         self._rows: dict[pymunk.Shape, int] = {}
         """Where along the track each wall is."""
-        self._floors = self._add_walls()
-        self._obstacles = [self._add_obstacle(spec.radius_m) for spec in track.spec.obstacles]
+        self._floors, obstacles = self._add_walls(), track.spec.obstacles
+        self._obstacles = [pymunk.Body(body_type=pymunk.Body.KINEMATIC) for _ in obstacles]
+        self._brought = list[Placed]()
+        """The obstacles that are in their places. The rest are parked far away."""
+        for number, body in enumerate(self._obstacles):
+            body.position = _parking(number)
+            self._space.add(body, pymunk.Circle(body, obstacles[number].radius_m))
         self._touched: list[pymunk.Shape] = []
         self._space.on_collision(pre_solve=_note_contact, data=self._touched)
 
@@ -160,15 +171,14 @@ class World:
         self._space.add(*random.Random(0).sample(list(self._rows), len(self._rows)))
         return floors
 
-    def _add_obstacle(self, radius: float) -> pymunk.Body:
-        body = pymunk.Body(body_type=pymunk.Body.KINEMATIC)
-        self._space.add(body, pymunk.Circle(body, radius))
-        return body
-
     def _place_obstacles(self, state: State) -> None:
-        near = {o.number: (o.x, o.y) for o in obstacles_near(self.track, state, OBSTACLES_WITHIN_M)}
-        for number, body in enumerate(self._obstacles):
-            body.position = near.get(number, (1e7 + 1e3 * number, 1e7))
+        near = obstacles_near(self.track, state, OBSTACLES_WITHIN_M)
+        if near != self._brought:
+            for each in self._brought:
+                self._obstacles[each.number].position = _parking(each.number)
+            for each in near:
+                self._obstacles[each.number].position = each.x, each.y
+            self._brought = near
 
 
 @lru_cache(maxsize=32)
@@ -202,6 +212,10 @@ def imagine(track: Track, vehicle: Vehicle, state: State, actions: Iterable[Acti
         state, x=x, y=y, angle=angle, vx=vx, vy=vy, spin=spin, actuators=actuators,
         progress=progress, clock=clock,
     )  # fmt: skip
+
+
+def _parking(number: int) -> tuple[float, float]:
+    return 1e7 + 1e3 * number, 1e7
 
 
 def _note_contact(arbiter: pymunk.Arbiter, _: pymunk.Space, touched: list[pymunk.Shape]) -> None:

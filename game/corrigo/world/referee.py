@@ -130,3 +130,8 @@ def score(referees: Sequence[Referee], laps_each: float = float("inf")) -> Score
     laps = sum(min(referee.laps, laps_each) for referee in referees)
     finished = [lap for referee in referees for lap in referee.finished]
     return Score.of(float(laps), finished, (referee.lap for referee in referees))
+
+
+def failures_in_words(score: Score) -> str:
+    count = {0: "no failures", 1: "1 failure"}.get(score.failures, f"{score.failures} failures")
+    return f"{count} in {score.laps:.0f} laps"

@@ -10,7 +10,15 @@ from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.run.exam import Report, alone, between_respawns, logged
+from corrigo.names import EXAM_LAPS
+from corrigo.run.exam import (
+    Report,
+    attempt_left,
+    attempts,
+    between_respawns,
+    drive_together,
+    log_of,
+)
 from corrigo.run.seeds import Stream
 from corrigo.store.learners.learner import Round
 from corrigo.tracks.polyline import spans_of
@@ -19,10 +27,9 @@ from corrigo.world.physics import Failure, world_of
 from corrigo.world.referee import Score, score
 from corrigo.world.state import State, ticks
 
-LAPS = 10
 KNOWN_M = 1.0
 """Further than this from every labelled place, a learner is outside its data. Caves scale it."""
-LEAD_UP_S = 6.0
+LEAD_UP_S = 4.5
 EVERY = 3
 
 
@@ -31,7 +38,7 @@ class SurveyedFailure:
     kind: Failure
     state: State
     before: State
-    """A few seconds earlier. From here the policy fails again in just the same way."""
+    """A few seconds earlier."""
     outside: bool
 
 
@@ -52,20 +59,27 @@ class CovariateShift:
 def survey(
     trainer: LearnerTrainer, teaching: TeachingConfig, round_: Round | None, report: Report
 ) -> CovariateShift:
-    """A round, or else the best, drives alone. Its paths are compared with its labelled places."""
+    """A round, or else the best, takes its exam. Its paths are compared with its labelled places.
+
+    It drives the first of the tracks. Any others lie on the same ground, and their labels count.
+    """
     if round_ is None:
         trainer.examine(TeachingConfig(teaching.method), report)
     if not (round_ := round_ or trainer.store.read().best):
         raise UserError("It has not learnt anything yet. Record a lap for it first.")
     world = world_of(teaching.tracks[0], trainer.config.vehicle)
-    here = [each for each in trainer.dataset() if each.track.spec == world.track.spec]
+    here = [
+        each for each in trainer.dataset() if each.track.spec in (t.spec for t in teaching.tracks)
+    ]
     taught = [path for each in here for path in each.labelled_paths()]
     known = KDTree(np.vstack([np.full((1, 2), 1e9), *taught]))
     known_m, policy = KNOWN_M * world.vehicle.terrain.size, load_policy(trainer.store, round_)
-    run = alone(policy, world, world.at_rest(0, Stream.PRACTICE.seed(teaching.seed)))
+    runs = list(attempts(policy, [world], EXAM_LAPS, Stream.VALIDATION, 0))
+    logs = [*map(log_of, runs)]
+    drive_together(policy, runs, attempt_left, report)
 
     inside, outside, failures, strayed = list[Floats](), list[Floats](), [], []
-    for states, failure in between_respawns(logged(run, LAPS, report)):
+    for states, failure in (stretch for log in logs for stretch in between_respawns(log)):
         path = np.array([(state.x, state.y) for state in states])
         astray = np.asarray(known.query(path)[0]) > known_m
         inside += _pieces(path, ~astray)
@@ -82,7 +96,7 @@ def survey(
         tuple(outside),
         float(np.concatenate(strayed).mean()),
         tuple(failures),
-        score([run.referee], LAPS),
+        score([run.referee for run in runs], 1),
         known_m,
         round_.round,
     )
@@ -92,7 +106,9 @@ def in_words(shift: CovariateShift) -> str:
     count, laps = len(shift.failures), f"{shift.score.laps:.0f} laps"
     if not shift.taught:
         return f"It has never been shown this track. In {laps} alone it failed {times(count)}."
-    strays = f"In {laps} alone, it was outside its data {shift.outside_share:.0%} of the time"
+    strays = (
+        f"In {laps} alone, it spent {shift.outside_share:.0%} of its time where it was never taught"
+    )
     if not count:
         return f"{strays}, and always found its way back."
     there = sum(failure.outside for failure in shift.failures)

@@ -1,6 +1,11 @@
-"""A learner or a recording, summed up in a few lines."""
+"""A learner or a sitting, summed up in a few lines."""
 
-from dataclasses import dataclass
+import datetime
+import itertools
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,12 +14,48 @@ from corrigo.errors import UserError, describe
 from corrigo.learn.data.labels import Labels
 from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.lines import Failed, Lapped
+from corrigo.store.lines import Failed, Lapped, Mode
 from corrigo.store.recording import Recording
 from corrigo.tracks.track import Track
-from corrigo.world.state import State
+from corrigo.world.referee import failures_in_words
+from corrigo.world.state import TICK_S, State
 
-LearnerOrRecording = LearnerStore | Path
+MODE_TITLES: dict[Mode, str] = {
+    "record": "Record", "correct": "Correct", "dagger": "Classic DAgger", "drill": "Drills",
+    "ask": "On call",
+}  # fmt: skip
+SITTING_GAP = datetime.timedelta(minutes=2)
+_NAMED_BY_GAME = re.compile(rf"(?:(\d{{8}}-\d{{6}})-)?(.+)-({'|'.join(MODE_TITLES)})(?:_\d+)?")
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """Recordings that were made one after another, on one track and in one mode."""
+
+    name: str
+    paths: tuple[Path, ...]
+    began: datetime.datetime | None = None
+
+
+Item = LearnerStore | Sitting
+
+
+def sittings(paths: Iterable[Path]) -> list[Sitting]:
+    """They are told by the names that the game gave them. A renamed recording stands alone."""
+    found, last = list[Sitting](), None
+    for path in paths:
+        named, began = _NAMED_BY_GAME.fullmatch(path.stem), None
+        name = f"{named[2].replace('-', ' ')}, {MODE_TITLES[named[3]]}" if named else path.stem  # type: ignore[index]
+        if named and named[1]:
+            with suppress(ValueError):
+                began = datetime.datetime.strptime(named[1], "%Y%m%d-%H%M%S")
+        soon = began - last <= SITTING_GAP if began and last else began == last
+        if named and found and found[-1].name == name and soon:
+            found[-1] = replace(found[-1], paths=(*found[-1].paths, path))
+        else:
+            found.append(Sitting(name, (path,), began))
+        last = began
+    return found
 
 
 @dataclass(frozen=True)
@@ -27,57 +68,53 @@ class Summary:
     problem: str = ""
 
 
-def name_of(item: LearnerOrRecording) -> str:
-    return item.name if isinstance(item, LearnerStore) else item.stem
-
-
-def summary_of(item: LearnerOrRecording) -> Summary:
+def summary_of(item: Item) -> Summary:
     """Read anew only when its files have changed."""
     if isinstance(item, LearnerStore):
         files = [item.file, item.path, item.home.recordings]
     else:
-        files = [item, item.parent]
+        files = [item.paths[-1], item.paths[-1].parent]
     return _read(item, tuple(file.stat().st_mtime_ns for file in files if file.exists()))
 
 
 @lru_cache(maxsize=64)
-def _read(item: LearnerOrRecording, stamps: tuple[int, ...]) -> Summary:
+def _read(item: Item, stamps: tuple[int, ...]) -> Summary:
     try:
-        return _of_learner(item) if isinstance(item, LearnerStore) else _of_recording(item)
+        return _of_learner(item) if isinstance(item, LearnerStore) else _of_sitting(item)
     except (UserError, OSError) as error:
-        return Summary(name_of(item), {}, problem=describe(error))
+        return Summary(item.name, {}, problem=describe(error))
 
 
 def _of_learner(store: LearnerStore) -> Summary:
     learner = store.read()
-    config, best, last = learner.config, learner.best, learner.rounds[-1:]
+    config, best = learner.config, learner.best
     score = best.exam.score if best and best.exam else None
     table = {
-        "Kind": f"{config.vehicle.words.noun}, {config.sensor.name}, {config.model}",
-        "Rounds": f"{len(learner.rounds)}, the best is {best.round}" if best else "none yet",
-        "Teacher time": f"{last[0].teacher_seconds if last else 0:.0f} s",
-        "Labels": f"{last[0].labels if last else 0:,}, recordings: {len(learner.kept)}",
-        "Failures per lap": f"{score.failures_per_lap or 0:.2f}" if score else "–",
+        "It is": f"a {config.vehicle.words.noun} that sees by {config.sensor.name}",
+        "Taught for": f"{learner.teacher_seconds:.0f} s",
+        "Best round": f"{best.round} of {len(learner.rounds)}" if best else "none yet",
+        "Its exam": failures_in_words(score) if score else "none yet",
         "Lap time": f"{score.mean_lap_s:.1f} s" if score and score.mean_lap_s else "–",
     }
     return Summary(store.name, table, learner, problem=" ".join(store.problems()))
 
 
-def _of_recording(path: Path) -> Summary:
-    recording = Recording(path)
-    header, labels, failures, laps = recording.header, Labels(recording.header), [], []
-    for line in (*recording.read_on(), *recording.later_erasures()):
-        labels.add(line)
-        if isinstance(line, Failed):
-            failures.append(line.state)
-        elif isinstance(line, Lapped):
-            laps.append(line.seconds)
+def _of_sitting(sitting: Sitting) -> Summary:
+    seconds, learnt_s, failures, laps = 0.0, 0.0, [], []
+    for recording in map(Recording, sitting.paths):
+        labels = Labels(recording.header)
+        for line in itertools.chain(recording.read_on(), recording.later_erasures()):
+            labels.add(line)
+            if isinstance(line, Failed):
+                failures.append(line.state)
+            elif isinstance(line, Lapped):
+                laps.append(line.seconds)
+        seconds, learnt_s = seconds + labels.seconds, learnt_s + labels.count * TICK_S
     table = {
-        "Kind": f"{header.mode}, {header.track.name}",
-        "Teacher": teacher_in_words(header.teacher),
-        "Teacher time": f"{labels.seconds:.0f} s",
-        "Labels": f"{labels.count:,} of {labels.ticks:,} ticks",
+        "It is": f"{MODE_TITLES[recording.header.mode]} on {recording.track.name}",
+        "Teacher": teacher_in_words(recording.header.teacher),
+        "Length": f"{seconds:.0f} s, of which {learnt_s:.0f} s teach",
         "Failures": str(len(failures)),
         "Laps": f"{len(laps)}, the best in {min(laps):.1f} s" if laps else "none finished",
     }
-    return Summary(path.stem, table, track=recording.track, failures=tuple(failures[-200:]))
+    return Summary(sitting.name, table, track=recording.track, failures=tuple(failures[-200:]))

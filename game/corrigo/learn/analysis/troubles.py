@@ -15,11 +15,18 @@ from msgspec.structs import replace
 
 from corrigo.drivers.policy import Policy
 from corrigo.learn.data.dataset import Dataset
-from corrigo.run.exam import Report, alone, between_respawns, drive_together, laps_left, part_of
+from corrigo.run.exam import (
+    Report,
+    alone,
+    between_respawns,
+    drive_together,
+    laps_left,
+    log_of,
+    part_of,
+)
 from corrigo.run.loop import Run
 from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
-from corrigo.store.lines import Line
 from corrigo.tracks.track import Track
 from corrigo.world.physics import Failure, world_of
 from corrigo.world.referee import Lap
@@ -140,9 +147,7 @@ def _retry(policy: Policy, trouble: Trouble, rng: random.Random) -> Run:
 def _troubles(
     policy: Policy, runs: Sequence[Run], left: Callable[[Run], float], report: Report
 ) -> list[Trouble]:
-    logs = [list[Line]() for _ in runs]
-    for run, log in zip(runs, logs, strict=True):
-        run.listeners.append(log.append)
+    logs = [*map(log_of, runs)]
     drive_together(policy, runs, left, report)
     return [
         Trouble(run.world.track, tuple(states[: at + 1][-ticks(LEAD_UP_S) :]), kind, room)

@@ -1,7 +1,7 @@
 """The dataset that a policy is fitted to, and the arrays that the trainer draws from it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -33,6 +33,8 @@ WATCHED_PASS = 0.25
 """Labels given while only watching are less sure, so they count as this much of a later pass."""
 WATCHED_RECOVERY = 0.5
 """Their path is the learner's and not the teacher's, so they lead back to it this strongly."""
+FOCUS_SHARE = 0.35
+"""The tracks being taught get at least this share of the training, however much else is known."""
 RECOVERED_TICKS = 16_000
 """With more labels than this, only an even share of them gets recovery labels."""
 
@@ -97,12 +99,13 @@ class Dataset:
         steering = np.concatenate([each.labels.values()[:, 0] for each in self])
         return len(np.unique(steering[~np.isnan(steering)])) > 1
 
-    def samples(self, aids: Aids = PLAIN) -> Samples:
-        """A row for each label, and the rows that the aids add."""
+    def samples(self, aids: Aids = PLAIN, focus: Collection[TrackSpec] = ()) -> Samples:
+        """A row for each label, and those that the aids add. `focus` is being taught now."""
         if not (count := self.label_count):
             raise UserError("There are no labels to learn from yet. Record some driving first.")
         parts, first, by_track = [], 0, Counter[TrackSpec]()
         driven = [each for each in self if each.labels.ticks][::-1]
+        focused = list[NDArray[np.bool_]]()
         recency = _by_recency(driven, self.peers)
         rehearsed = int(REHEARSED_PER_LABEL * count) * aids.rehearsal
         # A power of two, so that a growing dataset goes on using blocks that it has computed.
@@ -114,13 +117,18 @@ class Dataset:
             for seen, at, labels, share, taught in _examples(each, approved, aids, every):
                 stretches, flags = first + at // ticks(STRETCH_S), np.full(len(at), taught)
                 parts.append((*seen, labels.astype("f"), stretches, weights[at] * share, flags))
+                focused.append(np.full(len(at), each.track.spec in focus))
             first += each.labels.ticks // ticks(STRETCH_S) + 1
             rehearsed -= len(approved)
             by_track[each.track.spec] += each.labels.count
         # On its one track, a place that looks like another's mirror image would be steered wrongly.
         mirrored = (1 - max(by_track.values()) / count) / 2 * aids.mirroring
         columns: list[Any] = [*map(np.concatenate, zip(*parts, strict=True))]
-        return replace(Samples(*columns), mirrored=mirrored, aids=aids)
+        samples, rows = Samples(*columns), np.concatenate(focused)
+        here, elsewhere = samples.weights[rows].sum(), samples.weights[~rows].sum()
+        if aids.recency and here:
+            samples.weights[rows] *= max(FOCUS_SHARE / (1 - FOCUS_SHARE) * elsewhere / here, 1)
+        return replace(samples, mirrored=mirrored, aids=aids)
 
 
 def _examples(

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from corrigo.learn.data.trajectory import Rows, Trajectory
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.obstacles import obstacles_near
-from corrigo.world.sensors.base import Observation, stacked
+from corrigo.world.sensors.base import Observation
 from corrigo.world.state import State, ticks
 from corrigo.world.vehicles.base import Vector
 
@@ -61,7 +61,7 @@ def _displace(trajectory: Trajectory, first: int, end: int) -> Displaced | None:
     vehicle, poses = trajectory.recording.header.vehicle, 1 if sensor.is_picture else POSES_A_TICK
     states = [trajectory.state(tick) for tick in range(first, end)]
     stretches = trajectory.columns("stretch", first=first, end=end)[:, 0]
-    rng, seen, rows, extra = np.random.default_rng([states[0].seed, first]), [], [], []
+    rng, kept, rows, extra = np.random.default_rng([states[0].seed, first]), [], [], []
     for i, state in enumerate(states[:BLOCK_TICKS]):
         unbroken = min(i + ticks(PATH_S), int(stretches.searchsorted(stretches[i], "right")))
         target = _along(states[i:unbroken], AHEAD_S * state.speed + AHEAD_M * vehicle.terrain.size)
@@ -77,10 +77,12 @@ def _displace(trajectory: Trajectory, first: int, end: int) -> Displaced | None:
             # From an obstacle's other side, the way back to the path would lead through it.
             same_side = all(side * (offset - middle) >= 0 for middle, side in passed)
             if usual and needed and on_track and same_side:
-                seen.append(sensor.observe(track, vehicle, replace(moved, progress=progress)))
+                kept.append(replace(moved, progress=progress))
                 rows.append(first + i)
                 extra.append((needed[0] - usual[0], needed[1] - usual[1]))
-    return Displaced(stacked(seen), np.array(rows), np.array(extra)) if rows else None
+    if not rows:
+        return None
+    return Displaced(sensor.observe_all(track, vehicle, kept), np.array(rows), np.array(extra))
 
 
 def _sides_passed(track: Track, path: Sequence[State]) -> list[tuple[float, float]]:

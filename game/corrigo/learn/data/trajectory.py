@@ -11,7 +11,7 @@ from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.lines import Failed, PutBack, Rewound, Tick
 from corrigo.store.recording import Recording
 from corrigo.tracks.track import Floats
-from corrigo.world.sensors.base import Observation, stacked
+from corrigo.world.sensors.base import Observation, joined
 from corrigo.world.state import State
 
 Rows = NDArray[np.int64]
@@ -36,7 +36,7 @@ class Trajectory:
 
     def catch_up(self) -> None:
         """Take in whatever has been appended to the recording since the last call."""
-        sensor, vehicle, fresh = self.config.sensor, self.recording.header.vehicle, []
+        fresh = list[State]()
         try:
             for line in self.recording.read_on():
                 self.labels.add(line)
@@ -48,7 +48,7 @@ class Trajectory:
                         (s.x, s.y, s.angle, s.vx, s.vy, s.spin, s.progress, s.clock)
                     )
                     self._numbers.extend((*line.action, self._jumps))
-                    fresh.append(sensor.observe(self.track, vehicle, s))
+                    fresh.append(s)
                     if len(fresh) == CHUNK_TICKS:
                         self._keep(fresh)
         finally:
@@ -69,7 +69,7 @@ class Trajectory:
         return State(x, y, angle, vx, vy, spin, (0.0, 0.0), progress, int(clock), seed)
 
     def seen(self, at: Rows) -> Observation:
-        return Observation(*(np.concatenate(part)[at] for part in zip(*self._chunks, strict=True)))
+        return Observation(*(part[at] for part in joined(self._chunks)))
 
     def labelled_paths(self) -> list[Floats]:
         """Where the labels are: each unbroken stretch of them, of shape (n, 2)."""
@@ -77,7 +77,8 @@ class Trajectory:
         breaks = (np.diff(self.columns("stretch")[at, 0]) > 0) | (np.diff(at) > 1)
         return np.split(self.columns("x", "y")[at], np.flatnonzero(breaks) + 1) if len(at) else []
 
-    def _keep(self, fresh: list[Observation]) -> None:
+    def _keep(self, fresh: list[State]) -> None:
         if fresh:
-            self._chunks.append(stacked(fresh))
+            sensor, vehicle = self.config.sensor, self.recording.header.vehicle
+            self._chunks.append(sensor.observe_all(self.track, vehicle, fresh))
             fresh.clear()

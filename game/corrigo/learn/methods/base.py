@@ -45,13 +45,13 @@ class PlayMode(NamedTuple):
     note: str
     """Beside its title in a menu."""
     briefing: str = ""
-    """Shown before the run starts."""
+    """Shown in the workshop before the run starts."""
     hints: tuple[tuple[str, str], ...] = (("← →", "{steer}"), ("↑ ↓", "{up_down}"))
     """Keys, and what they do."""
     then: str = "watch"
     """The mode that Enter leads on to."""
     in_menu: bool = True
-    """Whether free play's first menu offers it. The pause menu and `play --mode` always do."""
+    """Whether the workshop's menu offers it, or only its More card."""
 
 
 @dataclass

@@ -13,7 +13,7 @@ from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.physics import World
-from corrigo.world.sensors.base import Observation, stacked
+from corrigo.world.sensors.base import Observation
 from corrigo.world.state import State
 
 EXPLORATION = 0.4
@@ -48,4 +48,6 @@ def roll_out(policy: Policy, worlds: Sequence[World], rng: np.random.Generator) 
             for _ in range(TICKS_A_DECISION):
                 run.tick()
             reached.append((world.track, run.state))
-    return Batch(stacked(seen), np.array(actions), left, reached)
+    return Batch(
+        Observation(*map(np.array, zip(*seen, strict=True))), np.array(actions), left, reached
+    )

@@ -81,7 +81,7 @@ def bin_recording(home: Home, path: Path) -> None:
     _refuse_sample(home, path)
     if learners := learners_of(home, path):
         raise UserError(
-            f"{learners[0].name} learns from it. Drop it in that learner's history first."
+            f"{learners[0].name} learns from it. Leave it out in that learner's history first."
         )
     _move_recording(path, bin_of(home))
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
@@ -11,7 +11,8 @@ from corrigo.store.fingerprint import Fingerprint
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.world.referee import Score
 
-FORMAT = 3
+FORMAT = 4
+Paint = Literal["blue", "red", "green", "violet", "pink", "white", "lemon", "teal"]
 
 # A bare file name, so that someone else's learner cannot point outside the home folder.
 FileName = Annotated[str, Meta(pattern=r"^[^/\\:\x00]+\.jsonl$", max_length=255)]
@@ -56,6 +57,7 @@ class Round(Struct, frozen=True):
 class Learner(Struct, frozen=True, kw_only=True):
     format: Annotated[int, Meta(ge=1)] = FORMAT
     shipped: bool = False
+    paint: Paint = "blue"
     config: PolicyConfig = field(name="design")
     recordings: tuple[FileName, ...] = ()
     fingerprints: dict[FileName, Fingerprint] = {}

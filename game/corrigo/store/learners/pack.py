@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from corrigo.errors import UserError
 from corrigo.store import versioned
-from corrigo.store.atomic import new_file
+from corrigo.store.atomic import free_path, new_file
 from corrigo.store.home import Home
 from corrigo.store.learners.roster import free_name, vacant
 from corrigo.store.learners.store import LearnerStore
@@ -44,6 +44,12 @@ def pack(store: LearnerStore, path: Path) -> None:
         for member, file in _members(store).items():
             if file.exists():
                 archive.write(file, member)
+
+
+def export(store: LearnerStore, home: Home) -> Path:
+    """Pack it under a free name among the home's exports."""
+    pack(store, path := free_path(home.exports / f"{store.name}{SUFFIX}"))
+    return path
 
 
 def unpack(path: Path, home: Home, name: str | None = None) -> LearnerStore:

@@ -74,8 +74,8 @@ class LearnerStore:
         if changed := changes(self.read(), self.home):
             told = " ".join(f"Its recording {name} {what}." for name, what in changed.items())
             raise UserError(
-                f"'{self.name}' cannot be taught or packed. {told} Put the file back, or drop it "
-                "in History or with `edit`. Restoring it there accepts it as it is now."
+                f"'{self.name}' cannot be taught or packed. {told} Put the file back, or leave "
+                "it out in History or with `edit --drop`. Restoring it accepts it as it is now."
             )
 
     def config_or(self, new: PolicyConfig) -> PolicyConfig:

@@ -20,6 +20,7 @@ from corrigo.ui.draw.theme import INK, Colour
 LAYOUT = (1280, 720)
 MIN_SIZE = (640, 360)
 SUBPIXEL_BITS = 4
+SMOOTH_FACES_BELOW = 1.4
 
 Align = Literal["left", "centre", "right"]
 # OpenCV's own small circles are diamonds.
@@ -48,6 +49,14 @@ class Box(NamedTuple):
 
     def inset(self, by: float) -> "Box":
         return Box(self.x + by, self.y + by, self.width - 2 * by, self.height - 2 * by)
+
+    def meets(self, other: "Box") -> bool:
+        return (
+            self.x < other.right
+            and other.x < self.right
+            and self.y < other.bottom
+            and other.y < self.bottom
+        )
 
     def holds(self, point: tuple[float, float]) -> bool:
         return self.x <= point[0] < self.right and self.y <= point[1] < self.bottom
@@ -90,6 +99,30 @@ class Canvas:
         pixels, ink = self.pixels, _bgra(colour)
         for shape in self._fixed_point(np.asarray(shapes)):
             cv2.fillConvexPoly(pixels, shape, ink, cv2.LINE_AA, SUBPIXEL_BITS)
+
+    def faces(self, shapes: NDArray[np.float64], colours: NDArray[np.float64]) -> None:
+        """Many shapes in their order, each with its own red, green and blue."""
+        inks = np.insert(colours[:, ::-1], 3, 255, axis=1).tolist()
+        # Smoothing takes twice as long, and among many fine pixels it is hardly seen.
+        edges = cv2.LINE_AA if self.scale < SMOOTH_FACES_BELOW else cv2.LINE_8
+        pixels, fill = self.pixels, cv2.fillPoly
+        for shape, ink in zip(self._fixed_point(shapes), inks, strict=True):
+            fill(pixels, (shape,), ink, edges, SUBPIXEL_BITS)
+
+    def glow(self, at: Iterable[float], radius: float, colour: Colour, squash: float = 1) -> None:
+        """Add light that fades outwards. `squash` flattens it, for light on the ground."""
+        # Sizes go in steps, so that a light that comes nearer is not made anew at every frame.
+        pixels = round(1.08 ** round(np.log(max(radius * self.scale, 2)) / np.log(1.08)))
+        light = _glow(min(pixels, 700), colour, squash)
+        place = light.get_rect(center=[value * self.scale for value in at])
+        self.surface.blit(light, place, special_flags=pygame.BLEND_RGB_ADD)
+
+    def haze(self, colour: Colour) -> None:
+        """Fade the top of the picture, which is the distance, into this colour."""
+        self.surface.blit(_haze(self.surface.get_size(), colour))
+
+    def paste(self, other: "Canvas", at: tuple[float, float] = (0, 0)) -> None:
+        self.surface.blit(other.surface, (round(at[0] * self.scale), round(at[1] * self.scale)))
 
     def discs(self, places: ArrayLike, radii: ArrayLike, colour: Colour) -> None:
         rings = _CIRCLE * np.reshape(radii, (-1, 1, 1))
@@ -252,4 +285,21 @@ def _panel(size: tuple[int, int], colour: Colour, opacity: float, radius: float)
     surface = pygame.Surface(size, pygame.SRCALPHA)
     surface.fill(colour)
     pygame.surfarray.pixels_alpha(surface)[:] = (0.5 - outside).clip(0, 1) * 255 * opacity
+    return surface
+
+
+@lru_cache(maxsize=96)
+def _glow(radius: int, colour: Colour, squash: float) -> pygame.Surface:
+    steps = np.linspace(-1, 1, 48) ** 2
+    fall = (1 - np.sqrt(steps[:, None] + steps)).clip(0)[..., None]
+    small = (fall * fall * (3 - 2 * fall) * _bgra(colour)).astype(np.uint8)
+    size = 2 * radius, max(round(2 * radius * squash), 1)
+    return _surface_over(np.asarray(cv2.resize(small, size), np.uint8))
+
+
+@lru_cache(maxsize=4)
+def _haze(size: tuple[int, int], colour: Colour) -> pygame.Surface:
+    surface = pygame.Surface((size[0], size[1] * 2 // 5), pygame.SRCALPHA)
+    surface.fill(colour)
+    pygame.surfarray.pixels_alpha(surface)[:] = 190 * np.linspace(1, 0, surface.get_height()) ** 2.2
     return surface

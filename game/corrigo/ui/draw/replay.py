@@ -3,13 +3,12 @@
 import numpy as np
 
 from corrigo.learn.data.timeline import Timeline
-from corrigo.store.learners.config import config_for
 from corrigo.store.lines import Failed, Lapped
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.dash import Dash
 from corrigo.ui.draw.panels.hud import Heading, draw_hud
 from corrigo.ui.draw.theme import INK
-from corrigo.ui.draw.world.markings import runs_of
+from corrigo.ui.draw.world.scenery import runs_of
 from corrigo.ui.draw.world.stage import Stage
 from corrigo.ui.draw.world.view import between
 from corrigo.world.state import TICK_S
@@ -47,11 +46,10 @@ class ReplayPlayer:
 
     def draw(self, canvas: Canvas) -> None:
         timeline, dash = self.timeline, Dash.of_moment(self.timeline, int(self.at))
-        self.stage.draw(canvas, dash.colour, config_for(timeline.world.vehicle).sensor)
-        draw_hud(canvas, dash, self.stage)
+        self.stage.draw(canvas, dash.colour)
         track = timeline.world.track
         done = (dash.state.progress - timeline.ticks[0].state.progress) / track.length % 1
-        Heading.of_lap(dash, done, "Replay", track.name).draw(canvas)
+        draw_hud(canvas, dash, self.stage, Heading.of_lap(dash, done, track.name))
 
     def draw_strip(self, canvas: Canvas, box: Box, marked_from: int | None = None) -> None:
         """The timeline. Control is a thick band, an erasure a gap beneath it, a failure a cross."""

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from corrigo import shipped
+from corrigo.store.learners.learner import Paint
 from corrigo.tracks.track import Track
 
 
@@ -26,6 +27,9 @@ class Colour(NamedTuple):
 
 BLACK = Colour(0, 0, 0)
 WHITE = Colour(255, 255, 255)
+
+
+Props = Literal["park", "farm", "pines", "canyon", "stars"]
 
 
 class Ink(Struct, frozen=True):
@@ -49,7 +53,11 @@ class Look(Struct, frozen=True):
     kerb: Colour
     wall: Colour
     prop: Colour
-    props: Literal["trees", "rocks", "stars"]
+    rock: Colour
+    accent: Colour
+    haze: Colour
+    flake: Colour
+    props: Props = "park"
 
 
 def _with_colours(table: dict[str, Any]) -> dict[str, Any]:
@@ -58,6 +66,11 @@ def _with_colours(table: dict[str, Any]) -> dict[str, Any]:
 
 _THEME = tomllib.loads((shipped.ASSETS / "theme.toml").read_text(encoding="utf-8"))
 INK = msgspec.convert(_with_colours(_THEME["ink"]), Ink)
+PAINTS: dict[Paint | None, Colour] = {
+    **msgspec.convert(_with_colours(_THEME["paints"]), dict[Paint, Colour]),
+    None: INK.person,
+}
+"""A vehicle without a learner is the person's."""
 LOOKS = {name: msgspec.convert(_with_colours(t), Look) for name, t in _THEME["looks"].items()}
 
 

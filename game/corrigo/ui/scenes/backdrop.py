@@ -1,31 +1,34 @@
 """A screen with a vehicle driving behind it."""
 
-import contextlib
-
-from corrigo.drivers.policy import Policy, load_policy
-from corrigo.drivers.teachers import Expert, Teacher
+from corrigo.career.race import Starter, starter_of
+from corrigo.career.rivals import rivals_on
 from corrigo.errors import UserError
-from corrigo.learn.live import Setup
 from corrigo.run.exam import alone
+from corrigo.run.foresight import Foresight
+from corrigo.store.learners.store import LearnerStore
+from corrigo.tracks.track import Track
 from corrigo.ui.app import Scene
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.theme import INK
+from corrigo.ui.draw.theme import PAINTS
+from corrigo.ui.draw.world.paths import draw_intentions
 from corrigo.ui.pacer import Pacer
-from corrigo.world.physics import World
+from corrigo.world.physics import world_of
 
-COLUMN = 480
+COLUMN = 460
+LEFT = 36
+INNER = COLUMN - 2 * LEFT
 
 
 class Backdrop(Scene):
-    """The learner drives, or `expert` in grey until the learner can."""
+    """The learner drives, or a rival until the learner can."""
 
-    def stage(self, setup: Setup, across: float = 0.5) -> None:
-        driver: Policy | Teacher = Expert()
-        with contextlib.suppress(UserError, OSError):
-            if best := setup.store.read().best:
-                driver = load_policy(setup.store, best)
-        world = World(setup.track, setup.config.vehicle)
-        self.pacer = Pacer(alone(driver, world, world.at_rest(0.0, 0)), across)
+    def stage(self, track: Track, store: LearnerStore | None, across: float = 0.68) -> None:
+        self.driver = _driver_of(store) or rivals_on(track)[0]
+        policy = self.driver.policy
+        assert policy
+        world = world_of(track, policy.config.vehicle)
+        self.pacer = Pacer(alone(policy, world, world.at_rest(0.0, 0)), across)
+        self.pacer.run.foresight, self.pacer.stage.is_calm = Foresight(world), True
 
     def update(self, dt: float) -> None:
         self.pacer.roll(dt)
@@ -34,10 +37,20 @@ class Backdrop(Scene):
         self.pacer.roll(dt)
 
     def draw(self, canvas: Canvas) -> None:
-        self.pacer.stage.draw(canvas, INK.learner if self.pacer.run.policy else INK.muted)
+        stage, run = self.pacer.stage, self.pacer.run
+        stage.draw(
+            canvas, PAINTS[self.driver.paint], lambda: draw_intentions(canvas, stage.view, run)
+        )
+
+
+def _driver_of(store: LearnerStore | None) -> Starter | None:
+    try:
+        return starter_of(store) if store else None
+    except (UserError, OSError):
+        return None
 
 
 def draw_column(canvas: Canvas) -> float:
     """Draw the dark strip that holds a menu, and give the y at which its layout begins."""
-    canvas.panel(Box(-20, -20, COLUMN + 20, canvas.height + 40), opacity=0.93)
+    canvas.panel(Box(-20, -20, COLUMN + 20, canvas.height + 40), opacity=0.94)
     return (canvas.height - 720) / 2

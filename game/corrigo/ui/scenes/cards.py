@@ -11,16 +11,17 @@ import pygame
 
 from corrigo.errors import UserError, describe
 from corrigo.ui.app import App, Scene
-from corrigo.ui.controls import pressed
+from corrigo.ui.controls import COMMAND, pressed
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.widgets import ENTER, Choices, Row, hint_bar
 
 WIDTH = 520
 PAD = 26
-BODY_INK = INK.muted.mix(INK.text, 0.5)
+BODY_INK = INK.muted.mix(INK.text, 0.75)
 MAX_TYPED = 300
-COMMAND = pygame.KMOD_CTRL | pygame.KMOD_META
+DEAF_S = 0.7
+"""A screen that opens under a driver's fingers ignores keys for this long."""
 LETTERS = string.ascii_lowercase + string.digits + "-"
 
 
@@ -33,13 +34,13 @@ def lay_card(canvas: Canvas, box: Box) -> None:
 def frame(canvas: Canvas, title: str, text: str, body_height: float) -> Box:
     """Draw a card's heading and give the box left for its body."""
     width = WIDTH - 2 * PAD
-    text_height = canvas.paragraph_height(text, width) + 14 if text else 0
+    text_height = canvas.paragraph_height(text, width, 19) + 14 if text else 0
     height = 74 + text_height + body_height + PAD - 4
     box = Box((canvas.width - WIDTH) / 2, (canvas.height - height) / 2 - 10, WIDTH, height)
     lay_card(canvas, box)
     canvas.text(title, (box.x + PAD, box.y + 40), 30, bold=True, fit=width)
     if text:
-        canvas.paragraph(text, Box(box.x + PAD, box.y + 70, width, text_height), colour=BODY_INK)
+        canvas.paragraph(text, Box(box.x + PAD, box.y + 70, width, text_height), 19, BODY_INK)
     return Box(box.x + PAD, box.y + 74 + text_height, width, body_height)
 
 

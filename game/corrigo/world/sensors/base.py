@@ -1,7 +1,7 @@
 """What a sensor is, and what a policy is given."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -17,6 +17,7 @@ Packed: TypeAlias = NDArray[Any] | dict[str, NDArray[Any]]
 """An observation as users get it, in the API, Gymnasium and the exports."""
 
 MOST_FEEL = 100.0
+STATES_AT_ONCE = 32
 
 
 class Observation(NamedTuple):
@@ -63,6 +64,12 @@ class Sensor:
     @abstractmethod
     def view(self, track: Track, state: State, facing: float) -> NDArray[Any]: ...
 
+    def views(
+        self, track: Track, states: Sequence[State], facings: Sequence[float]
+    ) -> NDArray[Any]:
+        """The view in each of several states. Override this if they are quicker found together."""
+        return np.array([self.view(track, *each) for each in zip(states, facings, strict=True)])
+
     @property
     def limits(self) -> tuple[float, float]:
         """The least and the most that a value of its view can be."""
@@ -104,13 +111,17 @@ class Sensor:
         return None
 
     def observe(self, track: Track, vehicle: Vehicle, state: State) -> Observation:
-        ahead_m, dry = self.grip_probes_m, not track.spec.ice
-        grip = [1.0] * len(ahead_m) if dry else [track.grip_at(state.progress + m) for m in ahead_m]
-        feel = np.array([*vehicle.feel(track, state), *grip], np.float32)
-        return Observation(self.view(track, state, vehicle.facing(state)), feel)
+        views, feels = self.observe_all(track, vehicle, [state])
+        return Observation(views[0], feels[0])
 
-    def observe_all(self, track: Track, vehicle: Vehicle, states: Iterable[State]) -> Observation:
-        return stacked(self.observe(track, vehicle, state) for state in states)
+    def observe_all(self, track: Track, vehicle: Vehicle, states: Sequence[State]) -> Observation:
+        if len(states) > STATES_AT_ONCE:
+            parts = (states[i : i + STATES_AT_ONCE] for i in range(0, len(states), STATES_AT_ONCE))
+            return joined(self.observe_all(track, vehicle, part) for part in parts)
+        ahead_m = self.grip_probes_m
+        feels = [(*vehicle.feel(track, s), *track.grips_at(s.progress, ahead_m)) for s in states]
+        views = self.views(track, states, [*map(vehicle.facing, states)])
+        return Observation(views, np.array(feels, np.float32))
 
     def feel_mirror(self, vehicle: Vehicle) -> tuple[float, ...]:
         """The vehicle's `feel_mirror`, extended to the grips that follow its own values."""
@@ -120,5 +131,5 @@ class Sensor:
         return vehicle.action_correlated + (False,) * len(self.grip_probes_m)
 
 
-def stacked(observations: Iterable[Observation]) -> Observation:
-    return Observation(*map(np.array, zip(*observations, strict=True)))
+def joined(batches: Iterable[Observation]) -> Observation:
+    return Observation(*map(np.concatenate, zip(*batches, strict=True)))

@@ -1,6 +1,8 @@
 """The ray sensor: distances to edges and obstacles, in a fan about the way the vehicle faces."""
 
+import cmath
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated
 
@@ -40,8 +42,13 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
         return (2 * len(self.angles_deg) + 1,)
 
     def view(self, track: Track, state: State, facing: float) -> NDArray[np.float32]:
+        return np.asarray(self.views(track, [state], [facing])[0])
+
+    def views(
+        self, track: Track, states: Sequence[State], facings: Sequence[float]
+    ) -> NDArray[np.float32]:
         """Log distances, left to right: a metre matters more beside a wall than far from it."""
-        return np.log(self.distances(track, state, facing), dtype=np.float32)
+        return np.log(self.distances(track, states, facings), dtype=np.float32)
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -57,60 +64,66 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
         return self.ice_ahead_m
 
     def beams(self, track: Track, state: State, facing: float) -> Floats:
-        reach = _fan(self.angles_deg) * np.exp(1j * facing) * self.distances(track, state, facing)
+        metres = self.distances(track, [state], [facing])[0]
+        reach = _fan(self.angles_deg)[0] * np.exp(1j * facing) * metres
         return np.column_stack([reach.real + state.x, reach.imag + state.y])
 
-    def distances(self, track: Track, state: State, facing: float) -> Floats:
-        """Metres along each ray to the first edge or obstacle, at most `reach_m`."""
-        walls, count = _walls(track, self.reach_m)
-        first, rays = 2 * track.index(state.progress), self.shape[0]
+    def distances(self, track: Track, states: Sequence[State], facings: Sequence[float]) -> Floats:
+        """A row for each state: metres along each ray to the first edge or obstacle.
+
+        Points are complex numbers in the vehicle's frame, in which it faces along the real axis.
+        """
+        walls, (fan, lefts) = _walls(track, self.reach_m), _fan(self.angles_deg)
+        rows, count = [track.index(state.progress) for state in states], walls.shape[1]
+        poses = [
+            (complex(s.x, s.y), cmath.rect(1, -f)) for s, f in zip(states, facings, strict=True)
+        ]
+        frames = np.array(poses)
+        points = ((walls[rows] - frames[:, :1]) * frames[:, 1:]).ravel()
+
+        # A ray's line crosses a wall whose ends are on its two sides. The left and right edges
+        # alternate, so each wall ends two points further on.
+        on_left = lefts.dot(points.astype("F").view("f").reshape(-1, 2).T).ravel() > 0
+        ray, first = np.divmod((on_left[:-2] != on_left[2:]).nonzero()[0], len(points))
+        state, column = np.divmod(first, count)
+        seen = column < count - 2
         if track.crossings:
-            back, ahead = track.sight(first // 2, each_way := count // 4)
-            first, count = first + 2 * (each_way - back), 2 * (back + ahead + 1)
-        # One product gives every wall point in every ray's frame: first across it, then along.
-        cos, sin, x, y = math.cos(facing), math.sin(facing), state.x, state.y
-        own = np.array(((cos, sin, -x * cos - y * sin), (-sin, cos, x * sin - y * cos)))
-        frames = _axes(self.angles_deg).dot(own)
-        seen = frames.dot(walls[first : first + count].T)
-        across, along = seen[:rays].ravel(), seen[rays:].ravel()
-        # A wall is hit where it changes sides. The two edges alternate, so its end is 2 further.
-        left = across > 0
-        changes = left[:-2] != left[2:]
-        changes[count - 2 :: count] = changes[count - 1 :: count] = False
-        at = changes.nonzero()[0]
-        ends = at + 2
-        a, b = across[at], across[ends]
-        hits = (a * along[ends] - b * along[at]) / (a - b)
-        hits[hits < 0] = self.reach_m
-        found = np.full(rays, self.reach_m)
-        np.minimum.at(found, at // count, hits)
-        for obstacle in obstacles_near(track, state, self.reach_m):
-            centre = frames.dot((obstacle.x, obstacle.y, 1.0))
-            depth = obstacle.radius**2 - centre[:rays] ** 2
-            hit = (depth > 0) & (centre[rays:] > 0)
-            np.minimum(found, centre[rays:] - np.sqrt(np.abs(depth)), out=found, where=hit)
+            back, ahead = np.array([track.sight(row, count // 4) for row in rows])[state].T
+            seen &= (-back <= (away := column // 2 - count // 4)) & (away < ahead)
+        start, end = points[first], points.take(first + 2, mode="clip")
+        wall = (end - start).conj()
+        hits = (wall * start).imag / np.where(seen, (wall * fan[ray]).imag, np.inf)
+        found = np.full((len(states), len(fan)), self.reach_m)
+        np.minimum.at(found.ravel(), state * len(fan) + ray, np.where(hits > 0, hits, np.inf))
+
+        discs = [
+            (i, (complex(each.x, each.y) - place) * turn, each.radius**2)
+            for i, (place, turn) in enumerate(poses if track.spec.obstacles else ())
+            for each in obstacles_near(track, states[i], self.reach_m)
+        ]
+        if discs:
+            state, centres, squared_radii = map(np.array, zip(*discs, strict=True))
+            centres = centres[:, None] * fan.conj()
+            depth = squared_radii[:, None] - centres.imag**2
+            disc, ray = ((depth > 0) & (centres.real > 0)).nonzero()
+            hits = centres.real[disc, ray] - np.sqrt(depth[disc, ray])
+            np.minimum.at(found.ravel(), state[disc] * len(fan) + ray, hits)
         np.maximum(found, NEAREST_M, out=found)
         return found
 
 
 @lru_cache(maxsize=8)
-def _fan(angles_deg: tuple[float, ...]) -> Complexes:
+def _fan(angles_deg: tuple[float, ...]) -> tuple[Complexes, NDArray[np.float32]]:
+    """Each ray's direction, and as (x, y) the direction to the left of it."""
     left = np.radians(sorted(angles_deg))
-    fan: Complexes = np.exp(1j * np.concatenate([left[::-1], [0.0], -left]))
-    return fan
+    fan = np.exp(1j * np.concatenate([left[::-1], [0.0], -left]))
+    return fan, np.column_stack([-fan.imag, fan.real]).astype("f")
 
 
-@lru_cache(maxsize=8)
-def _axes(angles_deg: tuple[float, ...]) -> Floats:
-    """In the vehicle's frame: the direction to the left of each ray, then that of each ray."""
-    axes = np.concatenate([1j * _fan(angles_deg), _fan(angles_deg)])
-    return np.column_stack([axes.real, axes.imag])
-
-
-@lru_cache(maxsize=16)
-def _walls(track: Track, reach_m: float) -> tuple[Floats, int]:
-    """Rows of (x, y, 1), left and right in turn. Those in reach of sample i start at row 2i."""
+@lru_cache(maxsize=64)
+def _walls(track: Track, reach_m: float) -> Complexes:
+    """For each sample, the edges' points that may be in reach: left and right in turn."""
     each_way = min(math.ceil(reach_m * WALLS_PER_REACH / track.spacing), track.samples // 2 + 1)
-    rows = np.arange(-each_way, track.samples + each_way + 1) % track.samples
-    points = np.stack([track.left[rows], track.right[rows]], axis=1).reshape(-1, 2)
-    return np.column_stack([points, np.ones(len(points))]), 2 * (2 * each_way + 1)
+    rows = np.arange(-each_way, track.samples + each_way) % track.samples
+    points = np.stack([track.left[rows], track.right[rows]], axis=1).ravel().view(complex)
+    return np.lib.stride_tricks.sliding_window_view(points, 2 * (2 * each_way + 1))[::2]

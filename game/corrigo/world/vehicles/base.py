@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
 
+import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
@@ -17,7 +18,7 @@ from corrigo.world.state import Action, State, Surroundings
 DISPLACED_M, DISPLACED_RAD = 0.9, 0.09
 
 Vector = tuple[float, float]
-Paint = Literal["body", "shade", "tint", "glass", "metal", "faint", "black", "white", "warning"]
+Finish = Literal["body", "shade", "tint", "glass", "metal", "faint", "black", "white", "warning"]
 """The first three are the driver's colour: as it is, darker and lighter."""
 
 
@@ -156,9 +157,9 @@ class Vehicle:
         """How fast its path is seen to bend, in radians a second."""
         return state.spin
 
-    def sprite(self, state: State) -> Iterable[tuple[ArrayLike, Paint]]:
-        """The polygons that draw it, in its own frame, from the bottom up."""
-        return [(self.outline(), "body")]
+    def sprite(self, state: State) -> list[tuple[Floats, Finish]]:
+        """The solids that draw it, from the bottom up: each is the hull of its (x, y, height)."""
+        return [(at_heights(self.outline(), 0.0), "body")]
 
     def tyre_marks(self, state: State) -> Floats | None:
         """The places at which it marks the road in this state, if it does."""
@@ -171,6 +172,11 @@ class Vehicle:
     def engine_note(self, state: State) -> tuple[float, float]:
         """Hertz, and loudness from 0 to 1."""
         return 60 + 4 * state.speed, 0.5
+
+
+def at_heights(outline: ArrayLike, *heights_m: float) -> Floats:
+    """An outline's points at each of these heights, for a sprite."""
+    return np.array([(x, y, z) for z in heights_m for x, y in np.asarray(outline).tolist()])
 
 
 @lru_cache(maxsize=64)

@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
-from numpy.typing import ArrayLike
 
 from corrigo.tracks.terrain import ROAD
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.planning import SpeedPlan, slow_at_obstacles, wanted_offset
 from corrigo.world.state import GRAVITY_MPS2, Action, Size, State, Surroundings, clip, placed
-from corrigo.world.vehicles.base import Paint, Vector, Vehicle, Words
+from corrigo.world.vehicles.base import Finish, Vector, Vehicle, Words, at_heights
 
 # Below this speed slip angles lose their meaning, and the tyres act as dampers instead.
 CRAWL_MPS = 4.0
@@ -139,21 +139,8 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
         steering = math.atan(curvature * self.wheelbase_m) / self.lock_at(state.speed)
         return steering, RECOVERY_PEDAL_PER_MPS * (speed - state.speed)
 
-    def sprite(self, state: State) -> Iterator[tuple[ArrayLike, Paint]]:
-        half = np.array([self.length_m, self.width_m]) / 2
-        yield _BODY * (1.05, 1.12) * half, "glass"
-        for side in (1, -1):
-            for axle, turn in ((1, state.actuators[0] * 0.45), (-1, 0.0)):
-                tyre = _TYRE @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
-                yield tyre + np.array([axle * self.wheelbase_m / 2, side * half[1] * 0.9]), "black"
-        yield _BODY * half, "body"
-        yield _both_sides((0.42, 0.5), (0.3, 0.68), (-0.55, 0.66), (-0.66, 0.45)) * half, "glass"
-        yield _both_sides((0.12, 0.56), (-0.42, 0.56)) * half, "tint"
-        yield _both_sides((-0.84, 0.98), (-1.02, 0.98)) * half, "shade"
-        for side in (1, -1):
-            yield _LAMP * half * (1, side), "white"
-            if state.actuators[1] < -0.2:
-                yield _BRAKE_LIGHT * half * (1, side), "warning"
+    def sprite(self, state: State) -> list[tuple[Floats, Finish]]:
+        return _sprite(self, round(state.actuators[0], 1), state.actuators[1] < -0.2)
 
     def tyre_marks(self, state: State) -> Floats | None:
         forward, side, _ = self.motion(state)
@@ -227,12 +214,42 @@ class CarExpert:
         return clip(steering), clip(PEDAL_PER_MPS * (target - forward) + 0.2, min(2 * grip, 1.0))
 
 
-def _both_sides(*left: tuple[float, float]) -> Floats:
-    return np.array([*left, *((x, -y) for x, y in reversed(left))])
+@lru_cache(maxsize=64)
+def _sprite(car: Car, steering: float, braking: bool) -> list[tuple[Floats, Finish]]:
+    """Its points are first given in halves of the car's length and width."""
 
+    def level(z: float, *left: tuple[float, float]) -> Floats:
+        return at_heights([*left, *((x, -y) for x, y in left)], z)
 
-_TYRE = _both_sides((0.4, 0.17), (-0.4, 0.17))
-# In halves of the car's length and width.
-_BODY = _both_sides((1, 0.5), (0.88, 0.8), (0.4, 0.86), (0.2, 0.97), (-0.8, 0.92), (-1, 0.7))
-_LAMP = np.array([(0.98, 0.36), (0.88, 0.72), (0.78, 0.72), (0.84, 0.36)])
-_BRAKE_LIGHT = np.array([(-1.02, 0.3), (-1.02, 0.85), (-1.16, 0.8), (-1.16, 0.35)])
+    def solid(*levels: Floats) -> Floats:
+        return np.asarray(
+            np.vstack(levels) * (car.length_m / 2, car.width_m / 2, car.width_m / 1.8)
+        )
+
+    body = (1, 0.55), (0.86, 0.84), (0.2, 0.94), (-0.8, 0.94), (-1, 0.76)
+    deck, roof = level(0.66, *body), level(1.22, (0.08, 0.56), (-0.42, 0.56))
+    wing = level(1.02, (-0.84, 0.96), (-1.04, 0.96))
+    parts: list[tuple[Floats, Finish]] = []
+    for side in (1, -1):
+        for axle, turn in ((1, steering * 0.45), (-1, 0.0)):
+            tyre = np.vstack(
+                [level(0, (0.2, 0.16), (-0.2, 0.16)), level(0.5, (0.36, 0.16), (-0.36, 0.16))]
+            )
+            tyre[:, :2] = tyre[:, :2] @ [
+                [np.cos(turn), np.sin(turn)],
+                [-np.sin(turn), np.cos(turn)],
+            ]
+            parts.append(
+                (
+                    tyre + np.array([axle * car.wheelbase_m, side * car.width_m * 0.94, 0]) / 2,
+                    "black",
+                )
+            )
+    parts += [(solid(level(0.2, *body), deck), "shade"), (solid(deck), "body")]
+    parts.append((solid(level(0.66, (1, 0.16), (-1, 0.16))), "white"))
+    for side in (1, -1):
+        lamp = at_heights([(0.98, 0.4), (0.86, 0.78), (0.76, 0.76), (0.86, 0.4)], 0.66)
+        tail = at_heights([(-1, 0.34), (-1, 0.78)], 0.62, 0.3 if braking else 0.5)
+        parts += [(solid(lamp * (1, side, 1)), "white"), (solid(tail * (1, side, 1)), "warning")]
+    parts.append((solid(level(0.66, (0.42, 0.72), (-0.68, 0.74)), roof), "glass"))
+    return [*parts, (solid(roof), "tint"), (solid(wing, wing - (0, 0, 0.06)), "tint")]

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
-from numpy.typing import ArrayLike
 
 from corrigo.tracks.terrain import CAVE
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.gates import next_gate
 from corrigo.world.planning import SpeedPlan, slow_at_obstacles, wanted_offset
 from corrigo.world.state import GRAVITY_MPS2, Action, Size, State, Surroundings, clip, placed
-from corrigo.world.vehicles.base import Paint, Vector, Vehicle, Words, WorldAxes
+from corrigo.world.vehicles.base import Finish, Vector, Vehicle, Words, WorldAxes, at_heights
 
 DISPLACED_M, DISPLACED_MPS = 0.7, 0.5
 RECOVERY_PER_S = 4.5
@@ -34,7 +34,9 @@ SWERVE_M = 4.0
 
 _ALL_ROUND_DEG = tuple(round(360 / 23 * i, 1) for i in range(1, 12))
 _BOX = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
-_HULL = np.array([(0.2, 0), (0.12, 0.11), (-0.12, 0.11), (-0.2, 0), (-0.12, -0.09), (0.12, -0.09)])
+_HULL = np.array(
+    [(0.25, 0.01), (0.15, 0.14), (-0.15, 0.14), (-0.25, 0.01), (-0.15, -0.11), (0.15, -0.11)]
+)
 
 
 class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_unknown_fields=True):
@@ -149,19 +151,8 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
         )
         return -ax / GRAVITY_MPS2 / self.max_tilt_rad, ay / GRAVITY_MPS2 / self.climb_g
 
-    def sprite(self, state: State) -> Iterator[tuple[ArrayLike, Paint]]:
-        top, half = self.width_m / 2, self.length_m / 2
-        for side in (-1, 1):
-            hub = np.array([side * (half - 0.17), top - 0.04])
-            blade_m = 0.05 + 0.12 * abs(np.sin(state.clock * 1.1 + side))
-            leg = np.array([(0.1, -0.05), (0.24, -top), (0.2, -top), (0.06, -0.05)])
-            yield _BOX * (0.035, 0.06) + hub - (0, 0.06), "metal"
-            yield _BOX * (0.17, 0.012) + hub, "faint"
-            yield _BOX * (blade_m, 0.014) + hub, "white"
-            yield leg * (side, 1), "metal"
-        yield _BOX * (half - 0.15, 0.02) + (0, 0.03), "shade"
-        yield _HULL, "body"
-        yield _HULL * 0.4 + (0, 0.01), "glass"
+    def sprite(self, state: State) -> list[tuple[Floats, Finish]]:
+        return _sprite(self, state.clock % 4)
 
     def dust(self, track: Track, state: State, scatter: Floats) -> Iterator[tuple[Floats, Floats]]:
         """The wash of each rotor."""
@@ -202,3 +193,22 @@ class QuadExpert:
         throttle = clip((state.mass * (1 + ay / GRAVITY_MPS2) - 1) / quad.climb_g)
         lift = GRAVITY_MPS2 * (1 + quad.climb_g * throttle) / state.mass
         return clip(-math.atan2(ax, lift) / quad.max_tilt_rad), throttle
+
+
+@lru_cache(maxsize=16)
+def _sprite(quad: Quad, phase: int) -> list[tuple[Floats, Finish]]:
+    """`phase` is how far round the rotors are, from 0 to 3."""
+    top, half = quad.width_m / 2, quad.length_m / 2
+    parts: list[tuple[Floats, Finish]] = [(_BOX * (half - 0.15, 0.03) + (0, 0.02), "shade")]
+    for side in (-1, 1):
+        hub = np.array([side * (half - 0.17), top - 0.03])
+        leg = np.array([(0.12, -0.05), (0.26, -top), (0.2, -top), (0.05, -0.05)])
+        parts += [
+            (leg * (side, 1), "metal"),
+            (_BOX * (0.05, 0.075) + hub - (0, 0.095), "body"),
+            (_BOX * (0.18, 0.022) + hub, "metal"),
+            (_BOX * (0.05 + 0.04 * ((phase + side) % 4), 0.022) + hub, "white"),
+        ]
+    parts += [(_HULL, "shade"), (_HULL[:4], "body"), (_HULL * (0.5, 0.42) + (0, 0.01), "glass")]
+    parts += [(_BOX * 0.02 + (side * 0.05, 0.02), "white") for side in (-1, 1)]
+    return [(at_heights(shape, 0.0), finish) for shape, finish in parts]

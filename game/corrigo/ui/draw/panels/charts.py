@@ -12,6 +12,7 @@ from corrigo.store.learners.learner import Learner
 from corrigo.tracks.track import Floats, Track
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
+from corrigo.ui.draw.world.scenery import ICE, runs_of
 from corrigo.ui.draw.world.view import framing
 from corrigo.world.state import State
 
@@ -24,8 +25,9 @@ def minimap(
     track: Track,
     vehicles: Iterable[tuple[State, Colour]] = (),
     failures: Iterable[State] = (),
+    colour: Colour = INK.muted,
 ) -> None:
-    picture, middle, zoom = _map(track, box.width, box.height, canvas.scale)
+    picture, middle, zoom = _map(track, box.width, box.height, canvas.scale, colour)
 
     def onto(points: ArrayLike) -> Floats:
         return np.asarray(np.subtract(points, middle) * (zoom, -zoom) + np.array(box.centre))
@@ -33,17 +35,17 @@ def minimap(
     canvas.surface.blit(picture, picture.get_rect(center=[at * canvas.scale for at in box.centre]))
     for state in failures:
         canvas.cross(onto((state.x, state.y)), 3, INK.danger)
-    for state, colour in vehicles:
+    for state, paint in vehicles:
         canvas.circle(onto((state.x, state.y)), 6.5, INK.panel)
-        canvas.circle(onto((state.x, state.y)), 4.5, colour)
+        canvas.circle(onto((state.x, state.y)), 4.5, paint)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def _map(
-    track: Track, width: float, height: float, scale: float
+    track: Track, width: float, height: float, scale: float, road: Colour
 ) -> tuple[pygame.Surface, Floats, float]:
     """Draw the road on a transparent surface. Also give the map's middle and its zoom."""
-    edges, road = np.stack([track.left, track.right]), INK.faint.mix(INK.muted, 0.4)
+    edges = np.stack([track.left, track.right])
     middle, zoom = framing(edges.reshape(-1, 2), width, height)
     size = round(width * scale) + 8, round(height * scale) + 8
     canvas = Canvas(size)
@@ -51,6 +53,11 @@ def _map(
     canvas.scale, canvas.pixels[:] = 1.0, (*road[::-1], 0)
     canvas.polygons(edges, road)
     canvas.line(edges.mean(axis=0), road, 2 * scale, closed=True)
+    centre = edges.mean(axis=0)
+    canvas.lines([centre[run] for run in runs_of(track.grip < 1)], ICE, 2 * scale)
+    canvas.dots(
+        centre[[track.index(each.at_m) for each in track.spec.obstacles]], 2.5 * scale, INK.person
+    )
     canvas.line(edges[:, 0], INK.text, 2 * scale)
     return pygame.image.frombytes(canvas.pixels.tobytes(), size, "BGRA"), middle, zoom
 
@@ -104,8 +111,8 @@ def _axis_ticks(most: float) -> list[float]:
     return [round(step * i, 6) for i in range(int(most / step) + 1)]
 
 
-def exam_chart(canvas: Canvas, box: Box, learner: Learner, driving: int = 0) -> None:
-    """A bar for each of the last rounds that took the latest exam. `driving` has its number lit."""
+def exam_chart(canvas: Canvas, box: Box, learner: Learner) -> None:
+    """A bar for each of the last rounds that took the latest exam."""
     comparable, best = learner.comparable, learner.best
     rounds = [r for r in learner.rounds if r in comparable or not r.exam][-ROUNDS_SHOWN:]
     heading = f"Failures per lap{exam_in_words(learner)}"
@@ -128,11 +135,7 @@ def exam_chart(canvas: Canvas, box: Box, learner: Learner, driving: int = 0) -> 
             "…" if rate is None else f"{rate:.{2 if 0 < rate < 1 else 1 if 0 < rate < 10 else 0}f}"
         )
         canvas.text(figure, (x, floor - height - 10), 13, align="centre", bold=True)
-        lit = round_.round == driving
-        if lit:
-            canvas.circle((x, floor + 13), 9.5, INK.learner)
-        ink = INK.panel if lit else INK.muted
-        canvas.text(str(round_.round), (x, floor + 13), 13, ink, "centre", bold=lit)
+        canvas.text(str(round_.round), (x, floor + 13), 13, INK.muted, "centre")
     if best and best.exam:
         score = best.exam.score
         lap = f"{score.mean_lap_s:.1f} s a lap" if score.mean_lap_s else "no lap finished"

@@ -9,8 +9,9 @@ from corrigo.learn.data.timeline import Timeline
 from corrigo.learn.live import Live
 from corrigo.learn.methods.ask import QueryGate
 from corrigo.learn.methods.base import Episode
+from corrigo.run.loop import Run
 from corrigo.store.lines import PERSON, Control, Tick
-from corrigo.ui.draw.theme import INK, Colour
+from corrigo.ui.draw.theme import INK, PAINTS, Colour
 from corrigo.world.referee import Lap
 from corrigo.world.state import State
 
@@ -22,10 +23,11 @@ class Dash:
     laps: Sequence[Lap]
     """The finished ones, then the one under way."""
     has_learner: bool
-    has_teacher: bool = True
     teacher: str = PERSON
     only_labels: bool = False
     calling: bool = False
+    paint: Colour = INK.learner
+    is_replay: bool = False
     practice: Sequence[Lap] = ()
     """During a short clip, the laps that this round drove alone. The rates are theirs."""
 
@@ -39,11 +41,17 @@ class Dash:
             run.last,
             [*run.referee.finished, run.referee.lap],
             run.policy is not None,
-            has_teacher=bool(run.teacher_name),
             only_labels=live.method.recorded_as == "dagger",
             calling=isinstance(run.foresight, QueryGate) and run.foresight.calling,
+            paint=PAINTS[live.learner.paint],
             practice=live.plan.laps if is_clip else (),
         )
+
+    @classmethod
+    def of_driver(cls, run: Run, paint: Colour = INK.learner) -> "Dash":
+        """Of a run in which nothing is taught."""
+        laps = [*run.referee.finished, run.referee.lap]
+        return cls(run.state, run.last, laps, run.policy is not None, run.teacher_name, paint=paint)
 
     @classmethod
     def of_moment(cls, timeline: Timeline, at: int) -> "Dash":
@@ -55,6 +63,7 @@ class Dash:
             tick.policy is not None,
             teacher=header.teacher,
             only_labels=header.mode == "dagger",
+            is_replay=True,
         )
 
     @property
@@ -65,9 +74,10 @@ class Dash:
 
     @property
     def colour(self) -> Colour:
-        return INK.learner.mix(INK.person, max(self.control))
+        """The learner's own paint, which turns orange while the person has control."""
+        return self.paint.mix(INK.person, max(self.control))
 
     def recent_rate(self, kind: str) -> str:
-        """Per lap, over the practice laps or else the last three finished laps."""
-        laps = self.practice or self.laps[-4:-1]
-        return f"{fmean(lap.counts[kind] for lap in laps):.1f}" if laps else "–"
+        """Per lap: over the practice laps, else the last three finished, else this one so far."""
+        laps = self.practice or self.laps[-4:-1] or self.laps
+        return f"{fmean(lap.counts[kind] for lap in laps):.1f}"

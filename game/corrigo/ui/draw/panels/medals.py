@@ -1,12 +1,13 @@
-"""Medals. Their pips tell them apart, so that nobody needs their colours."""
+"""Medals, stars and confetti. A medal's pips tell which it is, so nobody needs its colour."""
 
+from collections.abc import Collection
 from typing import get_args
 
 import numpy as np
 
-from corrigo.store.progress import Medal
+from corrigo.store.progress import Medal, Star
 from corrigo.ui.draw.canvas import Canvas
-from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour
+from corrigo.ui.draw.theme import BLACK, INK, PAINTS, WHITE, Colour
 
 METALS: dict[Medal, Colour] = {
     "bronze": Colour(205, 127, 70),
@@ -28,3 +29,29 @@ def draw_medal(canvas: Canvas, at: tuple[float, float], radius: float, medal: Me
     for pip in pips:
         size = 0.5 if len(pips) == 1 else 0.33
         canvas.polygon((_STAR * size + pip) * radius + at, metal.mix(BLACK, 0.6))
+
+
+def draw_star(canvas: Canvas, at: tuple[float, float], radius: float, won: bool) -> None:
+    """One that is not won is only an outline."""
+    if won:
+        canvas.polygon(_STAR * radius + at, METALS["gold"])
+    else:
+        canvas.line(_STAR * radius + at, INK.muted.mix(INK.faint, 0.5), 1, closed=True)
+
+
+def draw_stars(
+    canvas: Canvas, at: tuple[float, float], radius: float, won: Collection[Star]
+) -> None:
+    """An event's three, from `at` to the right."""
+    for i, star in enumerate(get_args(Star)):
+        draw_star(canvas, (at[0] + radius * (1 + 2.2 * i), at[1]), radius, star in won)
+
+
+def draw_confetti(canvas: Canvas, age_s: float) -> None:
+    across, down, pace = np.random.default_rng(0).random((3, len(PAINTS), 12))
+    x = across * canvas.width + 22 * np.sin(3 * age_s * pace + 9 * down)
+    y = (down + age_s * (0.16 + 0.16 * pace)) % 1 * canvas.height
+    turns = np.exp(1j * (age_s * 6 * pace + 9 * across))[..., None]
+    points = (x + 1j * y)[..., None] + np.array([5 + 3j, -5 + 3j, -5 - 3j, 5 - 3j]) * turns
+    for pieces, colour in zip(points, PAINTS.values(), strict=True):
+        canvas.polygons(np.stack([pieces.real, pieces.imag], -1), colour)

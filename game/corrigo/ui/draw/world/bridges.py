@@ -32,4 +32,4 @@ def draw_deck(canvas: Canvas, view: View, track: Track, crossing: Crossing, look
         canvas.polygon(strip(reach + 1, RAIL_M), look.wall)
         canvas.polygon(strip(reach + 2, 0), look.road.mix(WHITE, 0.07))
         dashes = crossing.over + np.arange(-reach, reach - 1, 6)[:, None] + np.array([0, 2])
-        canvas.lines(view(track.centre[dashes % track.samples]), look.line, 0.14 * view.zoom)
+        canvas.lines(view(track.centre[dashes % track.samples]), look.line, 2)

@@ -6,7 +6,7 @@ from corrigo.learn.analysis.covariate_shift import CovariateShift
 from corrigo.tracks.track import Floats
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import INK, WHITE, Colour
-from corrigo.ui.draw.world.markings import runs_of
+from corrigo.ui.draw.world.scenery import runs_of
 from corrigo.ui.draw.world.view import View
 
 BAND = INK.person.mix(INK.panel, 0.35)
@@ -32,9 +32,9 @@ def draw_covariate_shift(canvas: Canvas, view: View, shift: CovariateShift) -> N
 
 def draw_legend(canvas: Canvas, box: Box) -> None:
     rows = (
-        ("Where it was shown what to do", BAND, 12),
-        ("Where it drove, within that", INK.learner, 1),
-        ("Where it drove, outside that", WHITE, 3),
+        ("Where you taught it", BAND, 12),
+        ("Where it drove, on your line", INK.learner, 1),
+        ("Where it drove, off your line", WHITE, 3),
         ("Where it failed", INK.danger, 0),
     )
     for row, (words, colour, width) in enumerate(rows):

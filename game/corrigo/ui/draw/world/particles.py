@@ -31,6 +31,6 @@ class Puffs:
         shades = (self._ages * SHADES).astype(int)
         for shade in reversed(range(SHADES)):
             age = (shade + 0.5) / SHADES
-            radius = self._radius_m * (0.6 + age) * view.zoom
-            spots = view(self._places[shades == shade])
-            canvas.discs(spots, radius, self._fresh.mix(self._faded, age))
+            spots, scales = view.with_scale(self._places[shades == shade])
+            radii = self._radius_m * (0.6 + age) * scales
+            canvas.discs(spots, radii, self._fresh.mix(self._faded, age))

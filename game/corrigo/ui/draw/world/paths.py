@@ -1,50 +1,54 @@
 """Paths drawn ahead of the vehicle: the learner's, and the one that the label would take."""
 
+from collections.abc import Sequence
+
+import numpy as np
 from numpy.typing import ArrayLike
 
-from corrigo.learn.live import Live
+from corrigo.run.loop import Run
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import INK, Colour
 from corrigo.ui.draw.world.view import View
 from corrigo.world.physics import imagine
+from corrigo.world.state import State
 
-LABEL_STEPS = 7
-TICKS_A_STEP = 3
+LABEL_TICKS = 21
+
+
+def draw_ribbon(canvas: Canvas, view: View, path: ArrayLike, half_m: float, colour: Colour) -> None:
+    """A band on the ground, through every third point of the path."""
+    points = np.ascontiguousarray(path, float).view(complex).ravel()
+    points = np.append(points[:-1:3], points[-1])
+    if len(points) > 1:
+        along = np.gradient(points)
+        across = 1j * half_m * along / (np.abs(along) + 1e-9)
+        outline = np.concatenate([points + across, (points - across)[::-1]])
+        canvas.polygon(view(outline.view(float).reshape(-1, 2)), colour)
 
 
 def draw_path(
-    canvas: Canvas, view: View, path: ArrayLike, colour: Colour, fails: bool = False
+    canvas: Canvas,
+    view: View,
+    run: Run,
+    states: Sequence[State],
+    colour: Colour,
+    fails: bool = False,
 ) -> None:
-    """One that ends in a failure is red, and ends in a cross as well."""
-    points, colour = view(path), INK.danger if fails else colour
-    canvas.line(points, colour, 3)
+    """It has a dark edge, so that it shows on ice. One that fails ends in a cross."""
+    path, size = [(state.x, state.y) for state in states], run.world.vehicle.terrain.size**1.4
+    draw_ribbon(canvas, view, path, 0.3 * size, INK.panel.mix(colour, 0.25))
+    draw_ribbon(canvas, view, path, 0.16 * size, colour)
     if fails:
-        canvas.cross(points[-1], 9, colour, 4)
-    else:
-        canvas.circle(points[-1], 4.5, colour)
+        canvas.cross(view(path[-1]), 11, INK.panel, 8)
+        canvas.cross(view(path[-1]), 11, colour, 4)
 
 
-def draw_intentions(canvas: Canvas, view: View, live: Live) -> None:
-    run, foresight = live.run, live.run.foresight
-    if foresight and foresight.path:
-        path = [(state.x, state.y) for state in foresight.path]
-        draw_path(
-            canvas,
-            view,
-            path,
-            INK.danger if foresight.trouble else INK.learner,
-            bool(foresight.failure),
-        )
-    last = run.last
-    if (
-        live.method.recorded_as == "dagger"
-        and last
-        and last.teacher
-        and (any(last.teacher) or last.hold)
-    ):
-        states = [run.state]
-        for _ in range(LABEL_STEPS):
-            states.append(
-                imagine(live.track, run.world.vehicle, states[-1], [last.teacher] * TICKS_A_STEP)
-            )
-        draw_path(canvas, view, [(state.x, state.y) for state in states], INK.person)
+def draw_intentions(canvas: Canvas, view: View, run: Run, labelling: bool = False) -> None:
+    if (foresight := run.foresight) and foresight.path:
+        colour = INK.danger if foresight.trouble else INK.learner
+        draw_path(canvas, view, run, foresight.path, colour, bool(foresight.failure))
+    if labelling and (last := run.last) and last.teacher and (any(last.teacher) or last.hold):
+        states, world = [run.state], run.world
+        for _ in range(LABEL_TICKS):
+            states.append(imagine(world.track, world.vehicle, states[-1], [last.teacher]))
+        draw_path(canvas, view, run, states, INK.person)

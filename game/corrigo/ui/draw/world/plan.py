@@ -6,7 +6,7 @@ from corrigo.tracks.draft import Draft
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import BLACK, INK, WHITE, look_of
 from corrigo.ui.draw.world.bridges import draw_deck
-from corrigo.ui.draw.world.markings import ICE, runs_of
+from corrigo.ui.draw.world.scenery import ICE, runs_of
 from corrigo.ui.draw.world.view import View
 from corrigo.world.obstacles import usual_places
 

@@ -16,10 +16,8 @@ NOTABLE_SALIENCY = 0.15
 HEAT = Colour(255, 235, 90)
 
 
-def draw_beams(
-    canvas: Canvas, origin: Floats, ends: Floats, road: Colour, saliency: Saliency | None
-) -> None:
-    faint = road.mix(INK.learner, 0.38)
+def draw_beams(canvas: Canvas, origin: Floats, ends: Floats, saliency: Saliency | None) -> None:
+    faint = INK.learner.mix(INK.muted, 0.4)
     canvas.lines(np.stack([np.broadcast_to(origin, ends.shape), ends], axis=1), faint)
     canvas.dots(ends, 2, INK.learner)
     if saliency is not None:

@@ -1,37 +1,90 @@
-"""Drawing vehicles."""
+"""Drawing vehicles and traffic cones."""
 
+import math
+
+import cv2
 import numpy as np
 
+from corrigo.tracks.track import Floats
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour
+from corrigo.ui.draw.world.mesh import SHADOW_PER_M
 from corrigo.ui.draw.world.view import View
 from corrigo.world.state import State, placed
-from corrigo.world.vehicles.base import Paint, Vehicle
+from corrigo.world.vehicles.base import Finish, Vehicle
+
+CONE = Colour(255, 116, 48)
+_CONE = np.array([(-0.24, 0), (0, 0.1), (0.24, 0), (0.03, -0.62), (-0.03, -0.62)])
+_CONE_BAND = np.array([(-0.15, -0.25), (0.15, -0.25), (0.1, -0.4), (-0.1, -0.4)])
+ROLL_HEIGHT_M = 0.6
 
 
 def draw_vehicle(
-    canvas: Canvas, view: View, vehicle: Vehicle, state: State, colour: Colour, size: float = 1.0
+    canvas: Canvas,
+    view: View,
+    vehicle: Vehicle,
+    state: State,
+    colour: Colour,
+    lift_m: float = 0.0,
+    roll: float = 0.0,
 ) -> None:
-    """A `size` below 1 shrinks the vehicle, as when it falls away from the viewer."""
-    paints: dict[Paint, Colour] = {
-        "body": colour, "shade": colour.mix(BLACK, 0.35), "tint": colour.mix(WHITE, 0.35),
-        "glass": INK.panel, "metal": INK.muted, "faint": INK.faint, "warning": INK.danger,
-        "black": BLACK, "white": WHITE,
+    """A wreck is thrown `lift_m` into the air, and rolls about its length."""
+    finishes: dict[Finish, Colour] = {
+        "body": colour, "shade": colour.mix(BLACK, 0.38), "tint": colour.mix(WHITE, 0.3),
+        "glass": Colour(24, 34, 62), "metal": INK.muted, "faint": INK.faint,
+        "black": Colour(14, 15, 22), "warning": Colour(255, 52, 60), "white": WHITE,
     }  # fmt: skip
-    corners = view(placed([(0, 0), (size, 0), (0, size)], state))
-    origin, axes = corners[0], corners[1:] - corners[0]
-    for shape, paint in vehicle.sprite(state):
-        canvas.polygon(np.dot(shape, axes) + origin, paints[paint])
+    parts = vehicle.sprite(state)
+    cos, sin, c, s = math.cos(state.angle), math.sin(state.angle), math.cos(roll), math.sin(roll)
+    axes = np.array([(cos, sin, 0), (-sin * c, cos * c, s), (sin * s, -cos * s, c)])
+    origin = (state.x, state.y, lift_m + ROLL_HEIGHT_M) - ROLL_HEIGHT_M * axes[2]
+    spots = view(np.concatenate([points for points, _ in parts]) @ axes + origin).astype("f")
+    shapes, first = [], 0
+    for points, finish in parts:
+        shapes.append((cv2.convexHull(spots[first : (first := first + len(points))]), finish))
+    if vehicle.terrain.side_view:
+        canvas.lines([shape for shape, _ in shapes], finishes["black"], 3, closed=True)
+    for shape, finish in shapes[:: 1 if c > 0 else -1]:
+        canvas.polygon(shape, finishes[finish])
+
+
+def draw_shadow(canvas: Canvas, view: View, vehicle: Vehicle, state: State, ground: Colour) -> None:
+    if not vehicle.terrain.side_view:
+        outline = placed(np.multiply(vehicle.outline(), 1.08), state) + SHADOW_PER_M * 0.35
+        canvas.polygon(view(outline), ground.mix(BLACK, 0.4))
 
 
 def draw_ghost(canvas: Canvas, view: View, vehicle: Vehicle, state: State, colour: Colour) -> None:
     outline = view(placed(vehicle.outline(), state))
-    canvas.line(outline, colour.mix(WHITE, 0.5), 2, closed=True)
+    canvas.line(outline, colour.mix(WHITE, 0.5), 1, closed=True)
 
 
-def draw_tag(canvas: Canvas, view: View, vehicle: Vehicle, state: State, name: str) -> None:
-    x, y = view((state.x, state.y)).tolist()
-    width, y = canvas.measure(name, 13) + 12, y - vehicle.length_m * view.zoom / 2 - 14
-    if Box(0, 0, canvas.width, canvas.height).holds((x, y)):
-        canvas.panel(Box(x - width / 2, y - 9, width, 18), radius=6)
-        canvas.text(name, (x, y), 13, align="centre")
+def draw_tag(
+    canvas: Canvas, view: View, vehicle: Vehicle, state: State, name: str, clear_of: list[Box]
+) -> None:
+    """A name above a vehicle, unless it would cover one of these boxes. It joins them."""
+    if not view.near(np.array([(state.x, state.y)]))[0]:
+        return
+    around, width = box_round(view, vehicle, state), canvas.measure(name, 14) + 14
+    box = Box(around.centre[0] - width / 2, around.y - 22, width, 20)
+    if not any(box.meets(other) for other in clear_of):
+        canvas.panel(box, opacity=0.7, radius=7)
+        canvas.text(name, box.centre, 14, align="centre")
+        clear_of.append(box)
+
+
+def box_round(view: View, vehicle: Vehicle, state: State) -> Box:
+    spot, scale = view.with_scale((state.x, state.y))
+    (x, y), half = spot.tolist(), 0.55 * vehicle.length_m * float(scale)
+    width, height = (half, half / 2) if vehicle.terrain.side_view else (half * 0.6, half)
+    return Box(x - width, y - height, 2 * width, 2 * height)
+
+
+def draw_cones(canvas: Canvas, view: View, cones: Floats) -> None:
+    """Each row is a cone's x, y, height above the road, and how far it has toppled."""
+    cones = cones[view.near(cones[:, :3], 1.0)]
+    spots, scales = view.with_scale(cones[:, :3])
+    turns = (scales * np.exp(1j * cones[:, 3]))[:, None]
+    for shape, colour in ((_CONE, CONE), (_CONE_BAND, WHITE)):
+        points = shape.view(complex).T * turns
+        canvas.polygons(np.stack([points.real, points.imag], -1) + spots[:, None], colour)

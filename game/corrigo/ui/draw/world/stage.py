@@ -1,28 +1,36 @@
-"""A vehicle on its track, seen from behind or from the side."""
+"""A vehicle on its track, seen from behind or from the side, with any others that share it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
-from corrigo.learn.analysis.saliency import Saliency
+from corrigo.tracks.track import Track
 from corrigo.ui.draw.canvas import Canvas
-from corrigo.ui.draw.theme import Colour, look_of
+from corrigo.ui.draw.theme import INK, Colour
+from corrigo.ui.draw.world.cave import Cave
 from corrigo.ui.draw.world.effects import Effects
-from corrigo.ui.draw.world.scenery import scenery_of
-from corrigo.ui.draw.world.sensing import draw_beams
-from corrigo.ui.draw.world.sprites import draw_ghost, draw_vehicle
+from corrigo.ui.draw.world.landscape import Landscape
+from corrigo.ui.draw.world.scenery import ICE, Scenery
+from corrigo.ui.draw.world.sprites import draw_ghost, draw_shadow, draw_vehicle
 from corrigo.ui.draw.world.view import Chase
 from corrigo.world.physics import World
-from corrigo.world.sensors.base import Sensor
 from corrigo.world.state import State
+
+
+@lru_cache(maxsize=12)
+def scenery_of(track: Track) -> Scenery:
+    return Cave(track) if track.spec.terrain.side_view else Landscape(track)
 
 
 class Stage:
     """The caller must pass each of the run's lines to `effects.hear`."""
 
     def __init__(self, world: World, state: State, across: float = 0.5) -> None:
-        self.world, self.shown = world, state
-        self.view = Chase(world.vehicle, state, across)
-        self.effects = Effects(world)
-        self._scenery = scenery_of(world.track, world.vehicle)
+        self.world, self.shown, self._scenery = world, state, scenery_of(world.track)
+        self.view = Chase(world, state, across)
+        self.effects = Effects(world, self._scenery.cones)
+        self.is_calm = False
+        """Behind a menu, a failure neither shakes nor flashes."""
+        self.shows_vehicle = True
 
     def animate(self, shown: State, dt: float) -> None:
         self.shown = shown
@@ -33,23 +41,27 @@ class Stage:
         self,
         canvas: Canvas,
         colour: Colour,
-        sensor: Sensor | None = None,
-        saliency: Saliency | None = None,
         on_road: Callable[[], None] = lambda: None,
+        others: Sequence[tuple[State, Colour]] = (),
     ) -> None:
-        """`on_road` draws what lies beneath the vehicle."""
-        view, shown, world = self.view, self.shown, self.world
-        view.aim(canvas, self.effects.jolt * canvas.shakes)
-        self._scenery.draw_ground(canvas, view)
-        self.effects.draw_fall(canvas, view, colour)
-        self._scenery.draw_track(canvas, view, shown)
+        """`on_road` draws what lies beneath the vehicles."""
+        view, shown, scenery, vehicle = self.view, self.shown, self._scenery, self.world.vehicle
+        view.aim(canvas, self.effects.jolt * (canvas.shakes and not self.is_calm))
+        scenery.draw_ground(canvas, view, shown)
         self.effects.draw_below(canvas, view)
-        ends = sensor.beams(world.track, shown, world.vehicle.facing(shown)) if sensor else None
-        if ends is not None:
-            origin, road = view((shown.x, shown.y)), look_of(world.track).road
-            draw_beams(canvas, origin, view(ends), road, saliency)
         on_road()
-        draw_vehicle(canvas, view, world.vehicle, shown, colour)
-        if self._scenery.draw_overhead(canvas, view, shown):
-            draw_ghost(canvas, view, world.vehicle, shown, colour)
-        self.effects.draw_above(canvas, view, colour)
+        # The player's own is drawn last, so that no rival ever hides it.
+        vehicles = sorted(others, key=lambda each: -each[0].progress)
+        vehicles += [(shown, colour)] * self.shows_vehicle
+        for state, _ in vehicles:
+            icy = self.world.track.grip_at(state.progress) < 1
+            draw_shadow(canvas, view, vehicle, state, ICE if icy else scenery.look.road)
+        scenery.draw_solids(canvas, view, shown)
+        self.effects.draw_standing(canvas, view, colour)
+        for state, paint in vehicles:
+            draw_vehicle(canvas, view, vehicle, state, paint)
+        if scenery.draw_overhead(canvas, view, shown):
+            draw_ghost(canvas, view, vehicle, shown, colour)
+        self.effects.draw_wind(canvas, view)
+        if self.effects.impact and canvas.flashes and not self.is_calm:
+            canvas.border(INK.danger, 22 * self.effects.impact)

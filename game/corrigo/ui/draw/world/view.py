@@ -1,4 +1,7 @@
-"""Views: from metres in the world to layout units on the canvas."""
+"""Views: from metres in the world to layout units on the canvas, in perspective.
+
+The game is flat. Height, towards the viewer, exists only in the picture.
+"""
 
 import math
 
@@ -6,19 +9,23 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
-from corrigo.tracks.track import Floats
-from corrigo.ui.draw.canvas import Canvas
+from corrigo.tracks.track import Floats, Track
+from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
+from corrigo.world.physics import World
 from corrigo.world.state import State
-from corrigo.world.vehicles.base import Vehicle
 
-TURN_LAG_S = 0.28
+TURN_LAG_S = 0.3
 ZOOM_LAG_S = 0.9
 CATCH_UP_S = 0.2
-ZOOM_AT_REST = 14.0
-ZOOM_LOST_PER_MPS = 0.21
-CAVE_ZOOM = 40.0
-CAR_HEIGHT = 0.68
+ZOOM_AT_REST = 29.0
+ZOOM_LOST_PER_MPS = 0.3
+CHASE_PITCH, CHASE_DISTANCE_M = 0.86, 40.0
+CAR_HEIGHT = 0.7
 """How far down the window the car sits, to leave room for the road ahead."""
+CAVE_ZOOM, CAVE_DISTANCE_M, CAVE_LEAD_M = 74.0, 24.0, 2.6
+MAP_PITCH = 0.62
+NEAREST = 0.2
+"""As a share of the camera's distance. What is nearer, or behind it, is held at this depth."""
 
 
 class View:
@@ -27,19 +34,27 @@ class View:
     def __init__(self, target: ArrayLike, zoom: float, anchor: tuple[float, float]) -> None:
         self.target, self.heading, self.anchor = np.array(target, float), math.pi / 2, anchor
         self.zoom = zoom
-        """Layout units per metre."""
-        self._matrix, self._shift, self._size = np.eye(2), np.zeros(2), np.zeros(2)
+        """Layout units per metre, at the target."""
+        self.pitch, self.distance_m = 0.0, 1e6
+        """The camera's angle from straight above, and how far it is from the target."""
         self.middle, self.radius_m = self.target, 0.0
-        """The circle of the world that holds all that can be seen."""
+        """The square of the world, by its middle and half its side, that holds all in sight."""
+        self._matrix, self._shift = np.eye(3), np.array([0.0, 0.0, 1.0])
+        self._size, self._scale = np.zeros(2), zoom
 
     def aim(self, canvas: Canvas, jolt: ArrayLike = 0.0) -> None:
         """Call this once a frame, before drawing."""
-        cos, sin = math.cos(self.heading), math.sin(self.heading)
-        self._matrix = np.array([[sin, -cos], [-cos, -sin]]) * self.zoom
-        self._size = size = np.array([canvas.width, canvas.height])
-        self._shift = size * self.anchor - self.target @ self._matrix + np.asarray(jolt)
-        self.middle = self.unproject(size / 2)
-        self.radius_m = math.hypot(*size) / 2 / self.zoom
+        cos, sin, scale = math.cos(self.heading), math.sin(self.heading), self._zoom_on(canvas)
+        lean, level = math.sin(self.pitch), math.cos(self.pitch)
+        self._size, self._scale = np.array([canvas.width, canvas.height]), scale
+        depth = np.array([cos * lean, sin * lean, -level]) / self.distance_m
+        flat = np.array([[sin, -cos * level], [-cos, -sin * level], [0, -lean]]) * scale
+        at = self._size * self.anchor + np.asarray(jolt)
+        self._matrix = np.column_stack([flat + depth[:, None] * at, depth])
+        self._shift = np.array([*at, 1.0]) - self.target @ self._matrix[:2]
+        corners = self.unproject(self._size * np.array([(0, 0), (1, 0), (0, 1), (1, 1)]))
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        self.middle, self.radius_m = (low + high) / 2, float((high - low).max()) / 2
 
     def glide(self, target: ArrayLike, zoom: float, dt: float) -> None:
         share = _ease(dt, CATCH_UP_S)
@@ -47,40 +62,87 @@ class View:
         self.zoom = 1 / (1 / self.zoom + (1 / zoom - 1 / self.zoom) * share)
 
     def __call__(self, points: ArrayLike) -> Floats:
-        """Project any array of (x, y) points from metres to layout units."""
-        return np.asarray(np.asarray(points, float) @ self._matrix + self._shift)
+        """Project any array of (x, y) or (x, y, height) from metres to layout units."""
+        return self.with_scale(points)[0]
 
-    def unproject(self, point: ArrayLike) -> Floats:
-        return np.asarray((np.asarray(point) - self._shift) @ self._matrix / self.zoom**2)
+    def with_scale(self, points: ArrayLike) -> tuple[Floats, Floats]:
+        """The projected points, and the layout units to a metre at each."""
+        points = np.asarray(points, float)
+        seen = points.reshape(-1, points.shape[-1]) @ self._matrix[: points.shape[-1]] + self._shift
+        nearness = 1 / np.maximum(seen[:, 2], NEAREST)
+        spots = (seen[:, :2] * nearness[:, None]).reshape(*points.shape[:-1], 2)
+        return spots, (nearness * self._scale).reshape(points.shape[:-1])
+
+    def unproject(self, points: ArrayLike) -> Floats:
+        """The places on the ground that are shown at these points of the canvas."""
+        inverse = np.linalg.inv(np.vstack([self._matrix[:2], self._shift]))
+        found = np.asarray(points, float) @ inverse[:2] + inverse[2]
+        return np.asarray(found[..., :2] / found[..., 2:])
 
     def near(self, points: Floats, margin_m: Floats | float = 0.0) -> NDArray[np.bool_]:
         """Which of `points` may be in sight."""
-        beyond = np.abs(self(points) - self._size / 2) - self._size / 2
-        return np.asarray(np.maximum(beyond[:, 0], beyond[:, 1]) / self.zoom < margin_m)
+        spots, scales = self.with_scale(points)
+        beyond = np.abs(spots - self._size / 2) - self._size / 2
+        in_front = scales < 0.99 * self._scale / NEAREST
+        return np.asarray((np.maximum(beyond[:, 0], beyond[:, 1]) < margin_m * scales) & in_front)
+
+    def _zoom_on(self, canvas: Canvas) -> float:
+        return self.zoom
 
 
 class Chase(View):
-    """Follows a vehicle: on a road with its nose up, and in a cave with the world upright.
+    """Follows a vehicle: on a road from behind, and in a cave from the side, looking ahead.
 
     Either way, left on the keys is left on the screen.
     """
 
-    def __init__(self, vehicle: Vehicle, state: State, across: float = 0.5) -> None:
-        self._upright = vehicle.terrain.side_view
+    def __init__(self, world: World, state: State, across: float = 0.5) -> None:
+        self._track, self._upright = world.track, world.vehicle.terrain.side_view
+        self._followed, self._lead = np.array([state.x, state.y]), self._lead_at(state)
+        self._behind = np.zeros(2)
         zoom = CAVE_ZOOM if self._upright else _zoom_at(state.speed)
-        super().__init__((state.x, state.y), zoom, (across, 0.45 if self._upright else CAR_HEIGHT))
-        self.heading, self._followed = vehicle.facing(state), self.target
+        anchor = across, 0.47 if self._upright else CAR_HEIGHT
+        super().__init__(self._followed + self._lead, zoom, anchor)
+        self.heading = world.vehicle.facing(state)
+        self.pitch = 0.0 if self._upright else CHASE_PITCH
+        self.distance_m = CAVE_DISTANCE_M if self._upright else CHASE_DISTANCE_M
 
     def follow(self, state: State, dt: float) -> None:
-        now, behind = np.array([state.x, state.y]), self.target - self._followed
+        now = np.array([state.x, state.y])
         if math.dist(now, self._followed) > 3 * state.speed * dt + 0.5:
             # A respawn: glide there instead of cutting.
-            behind += self._followed - now
-        self._followed, self.target = now, now + behind * math.exp(-dt / CATCH_UP_S)
+            self._behind += self._followed - now
+        self._behind *= math.exp(-dt / CATCH_UP_S)
+        self._lead += (self._lead_at(state) - self._lead) * _ease(dt, ZOOM_LAG_S)
+        self._followed, self.target = now, now + self._behind + self._lead
         if not self._upright:
             turn = math.remainder(state.angle - self.heading, math.tau)
             self.heading += turn * _ease(dt, TURN_LAG_S)
             self.zoom += (_zoom_at(state.speed) - self.zoom) * _ease(dt, ZOOM_LAG_S)
+
+    def _lead_at(self, state: State) -> Floats:
+        ahead = self._track.tangent[self._track.index(state.progress + CAVE_LEAD_M)]
+        return np.asarray(ahead * (CAVE_LEAD_M, 0.7 * CAVE_LEAD_M) * self._upright)
+
+    def _zoom_on(self, canvas: Canvas) -> float:
+        """A taller window shows the same, larger, and so never the horizon."""
+        tall = canvas.height / LAYOUT[1]
+        return self.zoom * (min(tall, canvas.width / 760) if self._upright else tall)
+
+
+def overview(canvas: Canvas, track: Track, box: Box) -> View:
+    """An aimed view in which the whole track fills the box."""
+    edges = np.vstack([track.left, track.right])
+    view = View(framing(edges, 1, 1)[0], 1.0, (0.0, 0.0))
+    view.distance_m = 3 * float(np.ptp(edges, axis=0).max())
+    # A tall window would reach the horizon.
+    view.pitch = MAP_PITCH * (not track.spec.terrain.side_view and canvas.height < 2.2 * box.height)
+    view.aim(canvas)
+    middle, view.zoom = framing(view(edges), box.width, box.height)
+    x, y = np.subtract(box.centre, middle * view.zoom) / (canvas.width, canvas.height)
+    view.anchor = x, y
+    view.aim(canvas)
+    return view
 
 
 def framing(points: Floats, width: float, height: float) -> tuple[Floats, float]:

@@ -3,9 +3,10 @@
 from corrigo.learn.live import Live
 from corrigo.learn.methods.base import Episode
 from corrigo.run.control import Handover
+from corrigo.run.loop import Run
 from corrigo.ui.app import App
 from corrigo.ui.draw.canvas import Canvas
-from corrigo.ui.draw.panels.notices import draw_sign
+from corrigo.ui.draw.panels.notices import FAILED, draw_sign
 from corrigo.ui.draw.theme import INK, Colour
 from corrigo.ui.sound import Effect
 from corrigo.world.state import ticks
@@ -15,7 +16,6 @@ WARNINGS = {
     "speed": "Too fast: slow it down!",
     "stuck": "It is stuck: get it going!",
 }
-FAILED = {"crash": "Crash!", "fall": "Fell!", "stall": "Stalled."}
 SHOWN_S = 0.8
 OUTCOME_S = 0.6
 
@@ -25,17 +25,24 @@ class CueSigns:
         self._app, self._lingers_s = app, 0.0
         self._episode: Episode | None = None
         self._sign: tuple[str, Colour] | None = None
+        self._flash, self._flash_s = ("", INK.text), 0.0
 
     @property
     def lingers(self) -> bool:
         """Whether the end of the last clip is still shown, so that the person sees how it went."""
         return self._lingers_s > 0
 
+    def flash(self, words: str, colour: Colour, seconds: float = 1.6) -> None:
+        """Show this sign for a moment, unless a more urgent one is up."""
+        self._flash, self._flash_s = (words, colour), seconds
+
     def update(self, live: Live, dt: float) -> None:
+        self._flash_s -= dt
         last, self._episode = self._episode, live.session.episode
         self._lingers_s -= dt
         if last and last is not self._episode and last.caption and not last.given_up:
-            self._lingers_s, self._sign = OUTCOME_S, _outcome(last)
+            self._sign = _outcome(last)
+            self._lingers_s = OUTCOME_S * (2 if last.failed else 1)
             if self._sign and self._sign[1] == INK.good:
                 self._app.sound.play("saved")
         if self.lingers:
@@ -46,8 +53,8 @@ class CueSigns:
         self._sign = sign
 
     def draw(self, canvas: Canvas) -> None:
-        if self._sign:
-            draw_sign(canvas, *self._sign)
+        if self._sign or self._flash_s > 0:
+            draw_sign(canvas, *self._sign or self._flash)
 
     def _wanted(self, live: Live) -> tuple[tuple[str, Colour] | None, Effect | None]:
         run, rule = live.run, live.run.rule
@@ -55,10 +62,14 @@ class CueSigns:
             return ("Get ready…", INK.learner), "count"
         if isinstance(rule, Handover) and rule.ticks_left > -ticks(SHOWN_S):
             return ("GO! Your turn", INK.person), "go"
-        if live.method.recorded_as == "correct" and run.foresight and run.foresight.cause:
-            words = WARNINGS[run.foresight.cause].format_map(run.world.vehicle.words._asdict())
+        if live.ready and live.method.recorded_as == "correct" and (words := warning_in(run)):
             return (words, INK.danger), "warn"
         return None, None
+
+
+def warning_in(run: Run) -> str:
+    cause = run.foresight.cause if run.foresight else None
+    return WARNINGS[cause].format_map(run.world.vehicle.words._asdict()) if cause else ""
 
 
 def _outcome(episode: Episode) -> tuple[str, Colour] | None:

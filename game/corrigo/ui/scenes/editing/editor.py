@@ -19,13 +19,14 @@ from corrigo.tracks.catalog import Catalog
 from corrigo.tracks.draft import Draft
 from corrigo.tracks.spec import LookName, TrackSpec, as_toml
 from corrigo.ui.app import App, Scene
-from corrigo.ui.controls import pressed
+from corrigo.ui.controls import COMMAND, pressed
 from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.draw.world.plan import draw_plan, grid_step
 from corrigo.ui.draw.world.view import View, framing
 from corrigo.ui.scenes.cards import Card, Prompt, action_card, closing_rows
-from corrigo.ui.scenes.driving.drive import Drive, LessonRun
+from corrigo.ui.scenes.driving.drive import Drive
+from corrigo.ui.scenes.driving.exits import Task
 from corrigo.ui.scenes.editing.tools import TOOLS, Stroke, remove
 from corrigo.ui.widgets import ENTER, Row, choose_by_key, clicked, hint_bar, keyed
 
@@ -108,7 +109,7 @@ class Editor(Scene):
         canvas.text(TOOLS[self._tool].how, (canvas.width / 2, 72), 17, align="centre")
         facts = f"{draft.track.length:,.0f} m a lap, wind {draft.spec.gust_mps:g} m/s"
         facts += f", squares of {grid_step(view)} m"
-        words = f"Not drivable: {draft.flaw.why}" if draft.flaw else f"Drivable: {facts}"
+        words = f"Not drivable: {draft.flaw.marked}" if draft.flaw else f"Drivable: {facts}"
         width = canvas.measure(words, 17) + 32
         box = Box((canvas.width - width) / 2, canvas.height - 88, width, 34)
         canvas.panel(box)
@@ -126,7 +127,18 @@ class Editor(Scene):
 
     def _key(self, event: pygame.Event) -> None:
         button = self._app.controls.button(event)
-        if button == "hold":
+        symbol, held = event.dict.get("symbol"), event.dict.get("mod", 0)
+        if held & COMMAND and symbol in (pygame.K_z, pygame.K_y, pygame.K_s):
+            self._end_stroke()
+            redo = symbol == pygame.K_y or held & pygame.KMOD_SHIFT
+            (
+                self._ask_name
+                if symbol == pygame.K_s
+                else self.draft.redo
+                if redo
+                else self.draft.undo
+            )()
+        elif button == "hold":
             self._choose_tool((self._tool + 1) % len(TOOLS))
         elif button == "rewind" or pressed(event, pygame.K_DELETE):
             self._end_stroke()
@@ -195,15 +207,15 @@ class Editor(Scene):
 
     def _refuse_flaw(self) -> None:
         if self.draft.flaw:
-            raise UserError(f"Mend it first: {self.draft.flaw.why}.")
+            raise UserError(f"Mend it first: {self.draft.flaw.marked}.")
 
     def _test_drive(self) -> None:
         self._refuse_flaw()
         app, vehicle = self._app, VEHICLES[self.draft.spec.vehicle]()
         setup = Setup(unnamed_learner(app.home, vehicle), config_for(vehicle), self.draft.track)
-        go = Go("Test drive", "Nothing is recorded.", "practise", setup, laps=1)
+        go = Go("Test drive", "", "practise", setup, laps=1)
         back = partial(app.show, self)
-        app.show(Drive(app, setup, "practise", LessonRun(go, back, self._test_drive, back)))
+        app.show(Drive(app, setup, "practise", Task(go, back, self._test_drive, back)))
 
     def _ask_name(self) -> None:
         def save(name: str, instead_of: Path | None) -> None:
@@ -211,7 +223,7 @@ class Editor(Scene):
             if self._draft_path:
                 self._draft_path.unlink(missing_ok=True)
             self._draft_path, self._written = None, self.draft.spec
-            self._app.toast(f"Saved. Free play has it now, as {name}.", INK.good)
+            self._app.toast(f"Saved. The workshop has it now, as {name}.", INK.good)
 
         def accept(name: str) -> Scene | None:
             taken = Catalog(self._app.home.tracks).own_paths().get(name.lower())

@@ -1,59 +1,97 @@
-"""The card that leads to the editor, and brings track files in."""
+"""The shelf of tracks, which leads to the editor and brings track files in."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
-from corrigo.learn.live import Setup
+import pygame
+
+from corrigo.errors import UserError
 from corrigo.names import VEHICLES
-from corrigo.store.learners.config import config_for
-from corrigo.store.learners.roster import usual_or_new
 from corrigo.store.tracks import keep_track, name_for
 from corrigo.tracks.catalog import BUILT_IN, Catalog, load_track
 from corrigo.tracks.draft import first_loop
-from corrigo.tracks.spec import read_spec
-from corrigo.tracks.terrain import TERRAINS, Terrain
-from corrigo.tracks.track import Track
-from corrigo.ui.app import App
-from corrigo.ui.scenes.cards import Card, Prompt, typed_path
+from corrigo.tracks.spec import TrackSpec, read_spec
+from corrigo.tracks.terrain import TERRAINS
+from corrigo.tracks.track import Track, build
+from corrigo.ui.app import App, Scene
+from corrigo.ui.controls import pressed
+from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
+from corrigo.ui.draw.panels.portraits import draw_thumbnail
+from corrigo.ui.draw.theme import BLACK, INK
+from corrigo.ui.scenes.cards import Prompt, typed_path
 from corrigo.ui.scenes.editing.editor import Editor
-from corrigo.ui.widgets import Row
+from corrigo.ui.widgets import Row, Tiles, hint_bar
+
+IMPORT = "The path of a centre-line CSV, a DeepRacer .npy, a ROS map or a picture of a loop."
 
 
-def tracks_card(app: App) -> Card:
-    def start(terrain: Terrain) -> None:
-        app.show(Editor(app, first_loop(terrain)))
+class TrackShelf(Scene):
+    def __init__(self, app: App) -> None:
+        self._app, self._rows, self._specs = app, list[Row](), dict[int, Callable[[], TrackSpec]]()
+        self._track = cache(self._read)
+        for key, terrain in TERRAINS.items():
+            self._add(
+                f"New {terrain.noun}",
+                f"for the {VEHICLES[key].words.noun}",
+                partial(first_loop, terrain),
+            )
+        self._rows.append(Row("Import a file", self._ask_path, "or drag one onto the window"))
+        for path in sorted(app.home.drafts.glob("*.toml")):
+            self._add(path.stem, "draft", partial(read_spec, path), path)
+        for path in Catalog(app.home.tracks).own_paths().values():
+            self._add(path.stem, "yours", partial(read_spec, path), path)
+        for name in BUILT_IN:
+            self._add(name, "edit a copy", partial(lambda name: load_track(name).spec, name))
+        self.choices = Tiles(lambda: self._rows, 5, 3)
 
-    def edit(path: Path) -> None:
-        app.show(Editor(app, read_spec(path), path))
+    def handle(self, event: pygame.Event) -> None:
+        if pressed(event, pygame.K_ESCAPE):
+            self._app.to_title()
+        else:
+            self.choices.handle(event)
 
-    def copy(name: str) -> None:
-        app.show(Editor(app, load_track(name).spec))
+    def draw(self, canvas: Canvas) -> None:
+        canvas.clear(INK.panel.mix(BLACK, 0.25))
+        left, top = (canvas.width - LAYOUT[0]) / 2 + 36, (canvas.height - LAYOUT[1]) / 2
+        canvas.text("Tracks", (left, top + 50), 44, bold=True)
+        for i, box in self.choices.lay(canvas, Box(left, top + 96, LAYOUT[0] - 72, 562)).items():
+            row, picture = self._rows[i], box.inset(10)._replace(height=box.height - 68)
+            if track := self._track(i):
+                draw_thumbnail(canvas, picture, track)
+            else:
+                canvas.text(
+                    "?" if i in self._specs else "+", picture.centre, 64, INK.muted, "centre"
+                )
+            canvas.text(
+                row.label, (picture.x + 2, box.bottom - 40), 20, bold=True, fit=picture.width
+            )
+            canvas.text(
+                row.note, (picture.x + 2, box.bottom - 17), 16, INK.muted, fit=picture.width
+            )
+        if self._app.on_top(self):
+            hint_bar(canvas, self.choices.hints())
 
-    def bring_in(typed: str) -> None:
-        spec = load_track(str(typed_path(typed))).spec
-        taken = name_for(spec).lower() in Catalog(app.home.tracks).own_paths()
-        path = None if taken else keep_track(app.home, spec, name_for(spec))
-        app.show(Editor(app, read_spec(path) if path else spec, path))
+    def _add(
+        self, label: str, note: str, spec: Callable[[], TrackSpec], path: Path | None = None
+    ) -> None:
+        self._specs[len(self._rows)] = spec
+        self._rows.append(Row(label, lambda: self._app.show(Editor(self._app, spec(), path)), note))
 
-    text = "The path of a centre-line CSV, a DeepRacer .npy, a ROS map or a picture of a loop."
-    rows = [
-        *(
-            Row(f"New {each.noun}", partial(start, each), f"for the {VEHICLES[key].words.noun}")
-            for key, each in TERRAINS.items()
-        ),
-        Row("Import a file…", lambda: app.push(Prompt(app, "Import", text, "", bring_in))),
-        *(Row(p.stem, partial(edit, p), "draft") for p in sorted(app.home.drafts.glob("*.toml"))),
-        *(
-            Row(p.stem, partial(edit, p), "yours")
-            for p in Catalog(app.home.tracks).own_paths().values()
-        ),
-        *(Row(name, partial(copy, name), "edit a copy") for name in BUILT_IN),
-    ]
-    return Card("Tracks", "You can also drop a track file on the window.", lambda: rows, app.pop)
+    def _read(self, number: int) -> Track | None:
+        """A damaged file has no picture. Choosing it tells what is wrong."""
+        try:
+            return build(self._specs[number]()) if number in self._specs else None
+        except (UserError, OSError):
+            return None
 
+    def _ask_path(self) -> None:
+        app = self._app
 
-def free_play_on(app: App, track: Track) -> None:
-    """Open free play with the learner that was taught last, if this vehicle has one."""
-    vehicle = VEHICLES[track.spec.vehicle]()
-    store = usual_or_new(app.home, vehicle)
-    app.play(Setup(store, store.config_or(config_for(vehicle)), track), None)
+        def bring_in(typed: str) -> None:
+            spec = load_track(str(typed_path(typed))).spec
+            taken = name_for(spec).lower() in Catalog(app.home.tracks).own_paths()
+            path = None if taken else keep_track(app.home, spec, name_for(spec))
+            app.show(Editor(app, read_spec(path) if path else spec, path))
+
+        app.push(Prompt(app, "Import", IMPORT, "", bring_in))

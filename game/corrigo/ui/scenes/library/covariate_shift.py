@@ -16,14 +16,14 @@ from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.draw.world.covariate_shift import LEGEND_HEIGHT, draw_covariate_shift, draw_legend
-from corrigo.ui.draw.world.scenery import scenery_of
+from corrigo.ui.draw.world.stage import scenery_of
 from corrigo.ui.draw.world.view import View, framing
 from corrigo.ui.widgets import ENTER, direction, hint_bar
-from corrigo.world.physics import World
+from corrigo.world.physics import world_of
 
 PANEL = 330
 CLOSE_UP_LENGTHS = 16
-FIRST_LOOK_S = 2.5
+FIRST_LOOK_S = 5.0
 
 
 class CovariateShiftMap(Scene):
@@ -38,8 +38,8 @@ class CovariateShiftMap(Scene):
         then: Callable[[], None] | None = None,
     ) -> None:
         self._back, self._then, self._shift = back, then, shift
-        self._world = world = World(setup.track, setup.config.vehicle)
-        self._scenery = scenery_of(world.track, world.vehicle)
+        self._world = world = world_of(setup.track, setup.config.vehicle)
+        self._scenery = scenery_of(world.track)
         edges = np.vstack([world.track.left, world.track.right])
         self._whole = framing(edges, LAYOUT[0] - PANEL - 90, LAYOUT[1] - 130)
         self._view = View(*self._whole, (0.5 + PANEL / 2 / LAYOUT[0], 0.47))
@@ -74,8 +74,7 @@ class CovariateShiftMap(Scene):
     def draw(self, canvas: Canvas) -> None:
         view, shift = self._view, self._shift
         view.aim(canvas)
-        self._scenery.draw_ground(canvas, view)
-        self._scenery.draw_track(canvas, view)
+        self._scenery.draw_map(canvas, view)
         canvas.dim(0.35)
         if shift:
             draw_covariate_shift(canvas, view, shift)
@@ -85,7 +84,7 @@ class CovariateShiftMap(Scene):
         canvas.panel(box, opacity=0.94)
         if self._job and not shift:
             canvas.gauge(Box(box.x + 20, box.y + 56, inner, 3), self._job.progress, INK.good)
-        title = f"Where round {shift.round} drives" if shift else "Where it really drives"
+        title = "Where it really drives"
         canvas.text(title, (box.x + 20, box.y + 36), 27, bold=True)
         canvas.paragraph(words, Box(box.x + 20, box.y + 64, inner, height), 19, INK.text)
         draw_legend(canvas, Box(box.x + 20, box.y + 74 + height, inner, LEGEND_HEIGHT))

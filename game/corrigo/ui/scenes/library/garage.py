@@ -1,35 +1,30 @@
 """The garage: learners, recordings and the bin."""
 
 import os
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pygame
 
-from corrigo.errors import UserError
-from corrigo.learn.analysis.summary import LearnerOrRecording, name_of, summary_of
-from corrigo.learn.live import Setup
-from corrigo.store.atomic import free_path
+from corrigo.career.cups import CUPS, DRIVER, FLYER
+from corrigo.career.drivers import playing
+from corrigo.learn.analysis.summary import Item, Sitting, sittings, summary_of
 from corrigo.store.home import SHIPPED
 from corrigo.store.learners import garage, pack
-from corrigo.store.learners.roster import free_name, stores, vacant, visible
+from corrigo.store.learners.roster import stores, visible
 from corrigo.store.learners.store import LearnerStore
-from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
 from corrigo.ui.draw.panels.summary import draw_summaries
 from corrigo.ui.draw.theme import BLACK, INK
 from corrigo.ui.scenes.cards import Prompt, action_card, typed_path
-from corrigo.ui.scenes.library.covariate_shift import CovariateShiftMap
-from corrigo.ui.scenes.library.history import History
-from corrigo.ui.scenes.library.viewer import Viewer
+from corrigo.ui.scenes.library.actions import Actions
 from corrigo.ui.widgets import Choices, Row, clicked, direction, hint_bar
 
 SHELVES = ("Learners", "Recordings", "Bin")
 WHEN_EMPTY = (
-    "Drop a packed learner on the window.",
+    "Drag a friend's pack onto the window.",
     "Record a lap first.",
     "Deleted things wait here.",
 )
@@ -38,14 +33,17 @@ LIST_WIDTH = 440
 
 
 class Garage(Scene):
-    def __init__(self, app: App, select: LearnerOrRecording | None = None) -> None:
-        self._app, self._shelf = app, LEARNERS
-        self._items: list[LearnerOrRecording] = []
-        self._rows: list[Row] = []
-        self._tabs: list[Box] = []
-        self._compared: LearnerOrRecording | None = None
+    def __init__(self, app: App) -> None:
+        self._app, self._shelf, self._age_s = app, LEARNERS, 0.0
+        self._items, self._rows, self._tabs = list[Item](), list[Row](), list[Box]()
+        self._compared: Item | None = None
+        self._actions = Actions(app, self._refresh, self._compare)
         self.choices = Choices(lambda: self._rows, most=13)
-        self._refresh(select)
+        self._refresh()
+
+    def open_pack(self, path: Path) -> None:
+        self._refresh(store := pack.unpack(path, self._app.home))
+        self._show_actions(store)
 
     def handle(self, event: pygame.Event) -> None:
         way = direction(event)
@@ -60,6 +58,9 @@ class Garage(Scene):
         else:
             self.choices.handle(event)
 
+    def update(self, dt: float) -> None:
+        self._age_s += dt
+
     def draw(self, canvas: Canvas) -> None:
         canvas.clear(INK.panel.mix(BLACK, 0.25))
         left, top = (canvas.width - LAYOUT[0]) / 2 + 36, (canvas.height - LAYOUT[1]) / 2
@@ -70,11 +71,14 @@ class Garage(Scene):
             canvas.text(name, (tab.centre[0], tab.y + 14), 21, ink, "centre", bold=True)
             canvas.bar(Box(tab.x, tab.bottom - 4, tab.width, 4 if i == self._shelf else 1), ink)
         self.choices.draw(canvas, left, top + 140, LIST_WIDTH)
+
         panel = Box(left + LIST_WIDTH + 30, top + 36, 738, 620)
         canvas.panel(panel, INK.panel.mix(INK.raised, 0.3), 1, 16)
         selected = self._items[self.choices.selected :][:1]
         if shown := list(dict.fromkeys(item for item in (self._compared, *selected) if item)):
-            draw_summaries(canvas, panel.inset(24), [*map(summary_of, shown)])
+            events = [e for cup in CUPS for e in cup.events if self._career[e.part] == shown[0]]
+            records = [(event.track.name, self._progress.record(event.key)) for event in events]
+            draw_summaries(canvas, panel.inset(24), [*map(summary_of, shown)], records, self._age_s)
         else:
             canvas.text(WHEN_EMPTY[self._shelf], panel.centre, 20, INK.muted, "centre")
         if self._app.on_top(self):
@@ -85,135 +89,57 @@ class Garage(Scene):
         self._shelf, self._compared, self.choices.selected = shelf, None, 0
         self._refresh()
 
-    def _refresh(self, select: LearnerOrRecording | None = None) -> None:
-        home, binned = self._app.home, garage.bin_of(self._app.home)
+    def _refresh(self, select: LearnerStore | Path | None = None) -> None:
+        home, binned, logbook = self._app.home, garage.bin_of(self._app.home), self._app.logbook
+        self._progress = logbook.read()
+        self._career = {part: playing(logbook, part) for part in (DRIVER, FLYER)}
         if self._shelf == LEARNERS:
-            self._items = [*visible(home)]
+            self._items = [*dict.fromkeys([*filter(None, self._career.values()), *visible(home)])]
         elif self._shelf == RECORDINGS:
-            own = [path for path in home.recording_paths() if not path.name.startswith("sample")]
-            found = (path for at in (SHIPPED, home) for path in at.recordings.glob("sample*.jsonl"))
-            samples = {path.name: path for path in found}
-            self._items = [*reversed(own), *(samples[name] for name in sorted(samples)[::-1])]
+            own = {path.name: path for path in home.recording_paths()}
+            samples = [
+                own.pop(path.name, path) for path in SHIPPED.recordings.glob("sample*.jsonl")
+            ]
+            self._items = [*reversed(sittings(own.values())), *sittings(sorted(samples))]
         else:
-            self._items = [*stores(binned), *reversed(binned.recording_paths())]
+            self._items = [*stores(binned), *reversed(sittings(binned.recording_paths()))]
         self._rows = [
-            Row(name_of(x), partial(self._show_actions, x), self._note(x)) for x in self._items
+            Row(x.name, partial(self._show_actions, x), self._note(x)) for x in self._items
         ]
         if self._shelf == LEARNERS:
-            self._rows.append(Row("Open a packed learner…", self._ask_pack))
+            self._rows.append(Row("Open a pack…", self._ask_pack))
         self._rows = self._rows or [Row("Nothing here", None)]
         self._compared = self._compared if self._compared in self._items else None
-        if select in self._items and select:
-            self.choices.selected = self._items.index(select)
+        for i, item in enumerate(self._items):
+            if select in (item.paths if isinstance(item, Sitting) else (item,)):
+                self.choices.selected = i
 
-    def _note(self, item: LearnerOrRecording) -> str:
-        if not isinstance(item, LearnerStore):
-            return ""
+    def _note(self, item: Item) -> str:
+        if isinstance(item, Sitting):
+            when = [f"{item.began:%d %b %H:%M}".lstrip("0")] if item.began else []
+            return ", ".join(when + [f"{len(item.paths)} runs"] * (len(item.paths) > 1))
+        if item in self._career.values():
+            return "your career's"
         return "learner" if self._shelf == BIN else "sample" if item.is_shipped() else ""
 
-    def _show_actions(self, item: LearnerOrRecording) -> None:
-        home = self._app.home
-        if self._shelf == BIN and isinstance(item, LearnerStore):
-            rows = [Row("Restore", self._then_refresh(lambda: garage.restore_learner(home, item)))]
-        elif self._shelf == BIN and isinstance(item, Path):
-            rows = [
-                Row("Restore", self._then_refresh(lambda: garage.restore_recording(home, item)))
-            ]
-        elif isinstance(item, LearnerStore):
-            rows = self._learner_rows(item)
-        else:
-            rows = self._recording_rows(item)
-        self._app.push(action_card(self._app, name_of(item), "", rows))
+    def _show_actions(self, item: Item) -> None:
+        rows = self._actions.in_bin(item) if self._shelf == BIN else self._actions.on(item)
+        self._app.push(action_card(self._app, item.name, "", rows))
 
-    def _learner_rows(self, store: LearnerStore) -> list[Row]:
-        app, learner = self._app, store.try_read()
-
-        def refuse_while_learning() -> None:
-            if app.worker.job_for(store):
-                raise UserError(f"{store.name} is still learning. Try again in a moment.")
-
-        def copy(name: str) -> LearnerStore:
-            store.copy_to(made := vacant(app.home, name))
-            return made
-
-        def rename(name: str) -> LearnerStore:
-            refuse_while_learning()
-            return garage.rename_learner(store, name)
-
-        def delete() -> None:
-            refuse_while_learning()
-            garage.bin_learner(store)
-            self._refresh()
-
-        def shift() -> None:
-            app.push(CovariateShiftMap(app, _setup_of(store), app.pop))
-
-        def history() -> None:
-            app.push(History(app, store))
-
-        def save() -> None:
-            pack.pack(store, path := free_path(app.home.exports / f"{store.name}{pack.SUFFIX}"))
-            app.toast(f"Saved {path}", INK.good, 8)
-
-        if not learner:
-            return [Row("Delete", delete, "to the bin")]
-        own = not learner.shipped
-        taught, editable = learner.rounds, own and learner.recordings
-        return [
-            Row("Drive", lambda: app.play(_setup_of(store), None), "in free play"),
-            Row("See covariate shift", shift if taught else None, "where it leaves its data"),
-            self._compare_row(store),
-            Row("History", history if editable else None, "drop a recording, go back a round"),
-            Row("Rename", self._ask_name("Rename", store.name, rename) if own else None),
-            Row("Copy", self._ask_name("Copy", free_name(app.home, store.name).name, copy)),
-            Row("Pack", save, "one file to hand in or share"),
-            Row("Delete", delete if own else None, "to the bin"),
-        ]
-
-    def _recording_rows(self, path: Path) -> list[Row]:
-        app, home = self._app, self._app.home
-        own = path.parent == home.recordings and not garage.is_sample(home, path)
-        rename = self._ask_name("Rename", path.stem, partial(garage.rename_recording, home, path))
-        copy = partial(garage.copy_recording, home, path)
-        delete = self._then_refresh(lambda: garage.bin_recording(home, path))
-        return [
-            Row("Replay", lambda: app.push(Viewer(app, path, app.pop)), "scrub, erase, film"),
-            self._compare_row(path),
-            Row("Rename", rename if own else None),
-            Row("Copy", self._ask_name("Copy", f"my-{path.stem}"[:40].rstrip(". "), copy)),
-            Row("Delete", delete if own else None, "to the bin"),
-        ]
-
-    def _compare_row(self, item: LearnerOrRecording) -> Row:
-        def compare() -> None:
-            self._compared = item
-            self.choices.selected = (self._items.index(item) + 1) % len(self._items)
-
-        return Row("Compare", compare, "side by side with another")
-
-    def _then_refresh(self, change: Callable[[], LearnerOrRecording | None]) -> Callable[[], None]:
-        return lambda: self._refresh(change())
-
-    def _ask_name(
-        self, title: str, suggestion: str, change: Callable[[str], LearnerOrRecording | None]
-    ) -> Callable[[], None]:
-        def accept(name: str) -> None:
-            self._refresh(change(name))
-
-        return lambda: self._app.push(Prompt(self._app, title, "Type a name.", suggestion, accept))
+    def _compare(self, item: Item) -> None:
+        self._compared = item
+        self.choices.selected = (self._items.index(item) + 1) % len(self._items)
 
     def _ask_pack(self) -> None:
-        def accept(typed: str) -> None:
-            self._refresh(pack.unpack(typed_path(typed), self._app.home))
-
         packs = self._app.home.exports.glob(f"*{pack.SUFFIX}")
         newest = max(packs, key=os.path.getmtime, default="")
-        text = "Type the path of the file, or drop it on the window."
-        self._app.push(Prompt(self._app, "Open a packed learner", text, str(newest), accept))
-
-
-def _setup_of(store: LearnerStore) -> Setup:
-    """A setup for this learner on the tracks that it was taught on."""
-    config = store.read().config
-    first, *more = store.tracks() or [load_track(config.vehicle.terrain.default_track)]
-    return Setup(store, config, first, more_tracks=tuple(more))
+        text = "Type the path of the file, or drag it onto the window."
+        self._app.push(
+            Prompt(
+                self._app,
+                "Open a pack",
+                text,
+                str(newest),
+                lambda typed: self.open_pack(typed_path(typed)),
+            )
+        )

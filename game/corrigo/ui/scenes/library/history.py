@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from corrigo.errors import UserError
+from corrigo.learn.analysis.summary import MODE_TITLES
 from corrigo.learn.data import edits
 from corrigo.learn.data.labels import read_labels
 from corrigo.learn.methods.bc import Editing
@@ -39,7 +40,7 @@ class History(Card):
         return [
             Row("Drive with", None, driving, self._turn_round),
             Row("Recording", None, place, self._turn_recording),
-            Row("Restore it" if dropped else "Drop it", toggle, about),
+            Row("Learn from it" if dropped else "Leave it out", toggle, about),
             Row(
                 "Erase them again" if restored and not erasures else "Undo its erasures",
                 (lambda: self._toggle_erasures(name)) if erasures or restored else None,
@@ -54,7 +55,9 @@ class History(Card):
             labels, restored = read_labels(recording), bool(recording.later_erasures())
         except (UserError, OSError):
             return UNREADABLE, 0, False
-        about = f"{recording.header.mode}, {recording.track.name}, {labels.count:,} labels"
+        about = (
+            f"{MODE_TITLES[recording.header.mode]}, {recording.track.name}, {labels.seconds:.0f} s"
+        )
         return about, len(labels.erased), restored
 
     def _turn_round(self, step: int) -> None:

@@ -91,10 +91,10 @@ class Viewer(Scene):
         canvas.panel(box, opacity=0.92)
         self._strip = Box(box.x + 22, box.y + 40, box.width - 44, 40)
         self.player.draw_strip(canvas, self._strip, self._marked_from)
-        state = f"{SPEEDS[self._speed]:g}×" if self.playing else f"paused at tick {self.at}"
-        time = f"{self.at * TICK_S:.1f} of {self.player.last * TICK_S:.1f} s, {state}"
+        state = f"{SPEEDS[self._speed]:g}×" if self.playing else "paused"
+        time = f"{self.at * TICK_S:.2f} of {self.player.last * TICK_S:.1f} s, {state}"
         used = canvas.text(time, (box.x + 20, box.y + 21), 17, bold=True)
-        about = f"{self._path.stem}, {self.timeline.labels.count:,} labels"
+        about = self._path.stem
         if self._marked:
             about = "Go to the other end of the stretch, then E"
         elif self.timeline.erasure_at(self.at):

@@ -1,5 +1,6 @@
-"""Free play: pick or make a learner and a track, then a way to play."""
+"""The workshop: pick or make a learner and a track, then a way to play."""
 
+import contextlib
 import secrets
 from dataclasses import replace
 from functools import partial
@@ -15,6 +16,7 @@ from corrigo.names import SENSORS, VEHICLES
 from corrigo.store.learners.config import PolicyConfig, config_for
 from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.roster import (
+    named,
     unnamed_learner,
     usual_learner,
     usual_or_new,
@@ -22,25 +24,42 @@ from corrigo.store.learners.roster import (
     visible,
 )
 from corrigo.store.learners.store import LearnerStore
-from corrigo.tracks.catalog import BUILT_IN, Catalog, load_track
+from corrigo.store.progress import Place
+from corrigo.tracks.catalog import BUILT_IN, Catalog, drivable, load_track
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.panels.charts import exam_chart, minimap
+from corrigo.ui.draw.panels.charts import exam_chart
+from corrigo.ui.draw.panels.portraits import draw_thumbnail
 from corrigo.ui.draw.theme import INK
-from corrigo.ui.scenes.backdrop import COLUMN, Backdrop, draw_column
-from corrigo.ui.scenes.cards import Card, Prompt, typed_path
+from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, Backdrop, draw_column
+from corrigo.ui.scenes.cards import Card, Prompt, action_card, typed_path
 from corrigo.ui.scenes.library.history import History
 from corrigo.ui.widgets import Choices, Row, hint_bar
 from corrigo.world.vehicles.base import Vehicle
 
-RECORD_ROW = 3
+RECORD_ROW = 2
 CARD = 290
+FIRST_TRACK = "circuit"
 
 
-class Menu(Backdrop):
-    def __init__(self, app: App, setup: Setup) -> None:
+def open_workshop(app: App, track: Track | None = None) -> None:
+    """Where the last run was or, on a given track, with the learner that was taught last."""
+    last = app.logbook.read().last
+    if not track and isinstance(last, Place):
+        with contextlib.suppress(UserError, OSError):
+            store = named(app.home, last.learner)
+            setup = Setup(store, store.read().config, drivable(last.track, "The last track"))
+            app.show(Workshop(app, setup, last.mode))
+            return
+    track = track or load_track(FIRST_TRACK)
+    store = usual_or_new(app.home, vehicle := VEHICLES[track.spec.vehicle]())
+    app.play(Setup(store, store.config_or(config_for(vehicle)), track), None)
+
+
+class Workshop(Backdrop):
+    def __init__(self, app: App, setup: Setup, mode: str = "") -> None:
         self._app, self._setup = app, replace(setup, pinned=None)
         self._other_track: str | Track = "wild:1" if setup.track.name in BUILT_IN else setup.track
         self._catalog = Catalog(app.home.tracks)
@@ -49,7 +68,9 @@ class Menu(Backdrop):
         self._problem = ""
         self._refresh()
         taught = self._learner and (self._learner.rounds or self._learner.recordings)
-        self.choices = Choices(self._rows, selected=RECORD_ROW + bool(taught), most=14)
+        modes = [name for name, (play, _) in play_modes().items() if play.in_menu]
+        mode = mode if mode in modes else "correct" if taught else "record"
+        self.choices = Choices(self._rows, RECORD_ROW + modes.index(mode))
 
     def handle(self, event: pygame.Event) -> None:
         if pressed(event, pygame.K_ESCAPE):
@@ -64,13 +85,15 @@ class Menu(Backdrop):
     def draw(self, canvas: Canvas) -> None:
         super().draw(canvas)
         top = draw_column(canvas)
-        canvas.text("Free play", (36, top + 58), 48, bold=True)
-        self.choices.draw(canvas, 36, top + 108, COLUMN - 72)
+        canvas.text("Workshop", (LEFT, top + 58), 48, bold=True)
+        self.choices.draw(canvas, LEFT, top + 108, INNER)
+        self._draw_track(canvas, Box(LEFT, top + 124 + self.choices.height, INNER, 150))
         self._draw_learner(canvas, Box(canvas.width - CARD - 20, 20, CARD, 250))
-        self._draw_track(canvas, Box(canvas.width - CARD - 20, 280, CARD, 270))
         if self._app.on_top(self):
             enter = {"Learner": "make a new one", "Track": "type a seed or a file"}
-            hint_bar(canvas, self.choices.hints(enter.get(self.choices.row.label, "choose")))
+            hint_bar(
+                canvas, self.choices.hints(enter.get(self.choices.row.label, "choose")), COLUMN
+            )
 
     def _draw_learner(self, canvas: Canvas, box: Box) -> None:
         inner, learner = box.inset(16), self._learner
@@ -82,14 +105,13 @@ class Menu(Backdrop):
             canvas.paragraph(self._problem, body, 14, INK.danger)
         elif learner and learner.rounds:
             last = learner.rounds[-1]
-            sensor = learner.config.sensor.name.capitalize()
-            facts = f"{sensor}, {last.labels:,} labels, taught for {last.teacher_seconds:.0f} s"
+            facts = f"Taught for {last.teacher_seconds:.0f} s. Each bar is a round."
             canvas.text(facts, (inner.x, box.y + 56), 16, fit=inner.width)
             exam_chart(canvas, Box(inner.x, box.y + 80, inner.width, box.height - 96), learner)
         else:
             steps = (
                 "1.  Record a lap, and it copies you.",
-                "2.  Watch where the copy goes wrong.",
+                "2.  Watch where it goes wrong.",
                 "3.  Correct it there, lap by lap.",
             )
             canvas.text("It knows nothing yet.", (inner.x, box.y + 58), 16, INK.muted)
@@ -97,30 +119,27 @@ class Menu(Backdrop):
                 canvas.text(step, (inner.x, box.y + 110 + 42 * i), 16)
 
     def _draw_track(self, canvas: Canvas, box: Box) -> None:
-        inner, track, stage = box.inset(16), self._setup.track, self.pacer.stage
-        canvas.panel(box)
-        canvas.text(track.name, (inner.x, box.y + 28), 22, bold=True, fit=inner.width - 70)
-        canvas.text(f"{track.length:,.0f} m", (inner.right, box.y + 29), 16, INK.muted, "right")
-        canvas.paragraph(track.spec.about, Box(inner.x, box.y + 46, inner.width, 60), 15)
-        area = Box(inner.x, box.y + 112, inner.width, box.height - 128)
-        failures = [failure.state for failure in stage.effects.failures]
-        minimap(canvas, area, track, [(stage.shown, INK.learner)], failures)
+        track, left = self._setup.track, box.x + 196
+        draw_thumbnail(canvas, box._replace(width=180), track)
+        canvas.text(f"{track.length:,.0f} m a lap", (left, box.y + 12), 17, bold=True)
+        canvas.paragraph(track.spec.about, Box(left, box.y + 28, box.right - left, 150), 16)
 
     def _rows(self) -> list[Row]:
         return [
             Row("Learner", self._ask_name, self._setup.store.name, self._turn_learner),
             Row("Track", self._ask_track, self._setup.track.name, self._turn_track),
             *(self._mode_row(mode) for mode, (play, _) in play_modes().items() if play.in_menu),
-            Row("New learner", self._ask_name),
-            Row(
-                "History",
-                self._open_history
-                if self._learner and self._learner.recordings and not self._learner.shipped
-                else None,
-                "drop a recording, go back a round",
-            ),
-            Row("Back", self._app.to_title),
+            Row("More", self._show_more, "practise, new learner, history"),
         ]
+
+    def _show_more(self) -> None:
+        has_history = self._learner and self._learner.recordings and not self._learner.shipped
+        rows = [
+            *(self._mode_row(mode) for mode, (play, _) in play_modes().items() if not play.in_menu),
+            Row("New learner", self._ask_name),
+            Row("History", self._open_history if has_history else None, "take teaching back"),
+        ]
+        self._app.push(action_card(self._app, "More", "", rows))
 
     def _open_history(self) -> None:
         self._app.push(History(self._app, self._setup.store))
@@ -218,4 +237,4 @@ class Menu(Backdrop):
                 load_policy(store, self._learner.best)
         except (UserError, OSError) as error:
             self._problem = describe(error)
-        self.stage(self._setup, across=0.57)
+        self.stage(self._setup.track, store, across=0.58)

@@ -1,0 +1,119 @@
+"""The career's cups and their events, and which of them are open."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from corrigo.store.progress import Progress
+from corrigo.tracks.catalog import CAREER, load_track
+from corrigo.tracks.track import Track
+from corrigo.tracks.wild import LEVELS
+
+DRIVER, FLYER = "graduate", "fledgling"
+"""The parts, in `Progress.learners`, of the player's car and of its quadcopter."""
+SCHOOL = (1, 2, 3, 4)
+"""The lessons whose medals open the first cup."""
+STARS_TO_GO_ON = 4
+"""Of the nine in a cup."""
+FIRST_WILD_SEED = 1000
+
+
+@dataclass(frozen=True)
+class Event:
+    key: str
+    """What `--track` calls its track."""
+    part: str = DRIVER
+    clock_s: float = 90.0
+    """The teacher time that the learner may have on this track."""
+    quick_s: float = 60.0
+    """A clean exam after no more than this earns the star for little teaching."""
+
+    @cached_property
+    def track(self) -> Track:
+        return load_track(self.key)
+
+
+@dataclass(frozen=True)
+class Cup:
+    name: str
+    novelty: str
+    """What the learner has never met."""
+    advice: str
+    events: tuple[Event, ...]
+
+    @property
+    def part(self) -> str:
+        return self.events[0].part
+
+    def stars(self, progress: Progress) -> int:
+        return sum(len(progress.record(event.key).stars) for event in self.events)
+
+
+def _events(names: str, part: str = DRIVER, quick_s: float = 60.0) -> tuple[Event, ...]:
+    return tuple(Event(CAREER + name, part, quick_s=quick_s) for name in names.split())
+
+
+CUPS = (
+    Cup(
+        "Harvest Cup", "tight bends", "Brake before the bend, and not in it.",
+        _events("orchard millrace haywire", quick_s=30),
+    ),
+    Cup(
+        "Frost Cup", "ice", "Brakes hardly work on ice, so slow it down before it gets there.",
+        _events("first-frost black-ice icefall"),
+    ),
+    Cup(
+        "Canyon Cup", "boulders", "They lie elsewhere on every lap. Pick a side early.",
+        _events("dry-gulch rockfall rolling-stones"),
+    ),
+    Cup(
+        "Crystal Cup", "narrow caves", "Slow down before a shaft, and keep to its middle.",
+        _events("glow-worm needle geode", FLYER),
+    ),
+    Cup(
+        "Ember Cup", "wind", "Gusts push it about. Lean into them, and leave room.",
+        _events("draught bellows firestorm", FLYER),
+    ),
+    Cup(
+        "Starlight Cup", "open edges", "There are no walls, and the wind is strong. Stay central.",
+        _events("moonwalk comet-tail event-horizon"),
+    ),
+)  # fmt: skip
+
+
+def cup_of(event: Event) -> Cup:
+    """The wild tracks count as the last cup's, whose rivals they have."""
+    return next((cup for cup in CUPS if event in cup.events), CUPS[-1])
+
+
+def has_graduated(progress: Progress) -> bool:
+    return all(number in progress.medals for number in SCHOOL)
+
+
+def is_won(cup: Cup, progress: Progress) -> bool:
+    return cup.stars(progress) >= STARS_TO_GO_ON
+
+
+def lock_on(cup: Cup, progress: Progress) -> str:
+    """What it takes to open this cup, or nothing if it is open."""
+    if cup is CUPS[0]:
+        return "" if has_graduated(progress) else "Finish School"
+    before = CUPS[CUPS.index(cup) - 1]
+    return "" if is_won(before, progress) else f"Win {STARS_TO_GO_ON} stars in the {before.name}"
+
+
+def is_champion(progress: Progress) -> bool:
+    """Whether the last cup has been won, with a star in its last event."""
+    return is_won(CUPS[-1], progress) and bool(progress.record(CUPS[-1].events[-1].key).stars)
+
+
+def wild_event(number: int) -> Event:
+    """The endless events after the last cup, from 1. Each is a level higher, up to the highest."""
+    return Event(f"wild:{FIRST_WILD_SEED + number}:{min(number, LEVELS[-1])}")
+
+
+def wild_reached(progress: Progress) -> int:
+    """The first wild event without a star. One star opens the next."""
+    number = 1
+    while progress.record(wild_event(number).key).stars:
+        number += 1
+    return number

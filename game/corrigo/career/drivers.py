@@ -1,0 +1,66 @@
+"""The learners that play a part in the career: the player's driver, and those named after it."""
+
+from msgspec.structs import replace
+
+from corrigo.career.cups import DRIVER, FLYER
+from corrigo.errors import UserError
+from corrigo.store.learners.config import PolicyConfig, config_for
+from corrigo.store.learners.learner import Paint
+from corrigo.store.learners.roster import free_name, named
+from corrigo.store.learners.store import LearnerStore
+from corrigo.store.naming import MAX_NAME
+from corrigo.store.progress import Logbook
+from corrigo.world.vehicles.car import Car
+from corrigo.world.vehicles.quad import Quad
+
+EARLIER_PARTS = ("pupil", "copycat")
+"""In progress of format 1, these were the learners of lessons 2 and 1."""
+
+
+def playing(logbook: Logbook, part: str) -> LearnerStore | None:
+    """The learner that plays this part, if it is still there."""
+    learners = logbook.read().learners
+    for key in (part, *EARLIER_PARTS * (part == DRIVER)):
+        if key in learners and (store := named(logbook.home, learners[key])).exists():
+            return store
+    return None
+
+
+def is_taught(store: LearnerStore | None) -> bool:
+    learner = store.try_read() if store else None
+    return bool(learner and learner.kept)
+
+
+def hire(logbook: Logbook, name: str) -> LearnerStore:
+    """Make the learner of this name the player's driver. A new name makes a new learner."""
+    store, config = named(logbook.home, name), config_for(Car())
+    if store.is_shipped() or store.config_or(config) != config:
+        raise UserError(f"'{store.name}' is a sample, or not the standard car. Give another name.")
+    store.create(config)
+    logbook.change(lambda old: old.with_learner(DRIVER, store.name))
+    return store
+
+
+def repaint(store: LearnerStore, paint: Paint) -> None:
+    store.change(lambda old: replace(old, paint=paint))
+
+
+def understudy(logbook: Logbook, part: str, suffix: str, config: PolicyConfig) -> LearnerStore:
+    """A new learner for this part, with the driver's name and paint."""
+    driver = playing(logbook, DRIVER)
+    stem = driver.name[: MAX_NAME - 20] if driver else config.vehicle.words.first_name
+    store = free_name(logbook.home, f"{stem}-{suffix}")
+    store.create(config)
+    if driver and (learner := driver.try_read()):
+        repaint(store, learner.paint)
+    logbook.change(lambda old: old.with_learner(part, store.name))
+    return store
+
+
+def entrant(logbook: Logbook, part: str) -> LearnerStore:
+    """The driver, or its quadcopter, which is made when it is first needed."""
+    if store := playing(logbook, part):
+        return store
+    if part != FLYER:
+        raise UserError("Your driver is gone. Restore it in the garage, or name a new one.")
+    return understudy(logbook, FLYER, "air", config_for(Quad()))

@@ -1,0 +1,1 @@
+"""The career's screens: School, the cups, their events and the Daily."""

@@ -1,0 +1,146 @@
+"""The career's map: its chapters down the side, and the chosen one's stops in its own world."""
+
+from functools import partial
+
+import pygame
+
+from corrigo.career.attempt import Lesson
+from corrigo.career.chapters import Stop, chapters, current
+from corrigo.career.cups import CUPS, DRIVER, Event
+from corrigo.career.drivers import playing
+from corrigo.ui.app import App
+from corrigo.ui.controls import pressed
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.draw.panels.medals import draw_medal, draw_stars
+from corrigo.ui.draw.panels.portraits import draw_thumbnail
+from corrigo.ui.draw.theme import INK, PAINTS
+from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, Backdrop, draw_column
+from corrigo.ui.scenes.cards import BODY_INK
+from corrigo.ui.scenes.career.event import begin_event
+from corrigo.ui.scenes.career.lesson import begin_lesson
+from corrigo.ui.scenes.career.paint_shop import name_the_driver
+from corrigo.ui.widgets import Choices, Row, Tiles, direction, hint_bar
+
+TILE = (186, 196)
+
+
+def open_career(app: App) -> None:
+    """A player without a driver names and paints one first."""
+    if playing(app.logbook, DRIVER):
+        app.show(CareerMap(app))
+    else:
+        app.push(name_the_driver(app, partial(open_career, app)))
+
+
+class CareerMap(Backdrop):
+    """Up and down choose a chapter, and left and right a stop."""
+
+    def __init__(self, app: App) -> None:
+        self._app, self._progress, self._chapters = app, app.logbook.read(), chapters(app.logbook)
+        self._own = playing(app.logbook, DRIVER)
+        self._learner = self._own.try_read() if self._own else None
+        rows = [
+            Row(
+                each.name,
+                (lambda: None) if each.is_open else None,
+                each.tally if each.is_open else "locked",
+            )
+            for each in self._chapters
+        ]
+        self.list = Choices(lambda: rows, current(self._chapters))
+        self._open_chapter()
+
+    def handle(self, event: pygame.Event) -> None:
+        way = direction(event)
+        if pressed(event, pygame.K_ESCAPE):
+            self._app.to_title()
+        elif way in ("up", "down") or (
+            event.type == pygame.MOUSEBUTTONDOWN and event.pos[0] < COLUMN
+        ):
+            self.list.handle(event)
+            self._open_chapter()
+        else:
+            self.choices.handle(event)
+
+    def draw(self, canvas: Canvas) -> None:
+        super().draw(canvas)
+        top, chapter = draw_column(canvas), self._chapter
+        canvas.text("Career", (LEFT, top + 58), 48, bold=True)
+        if self._own and self._learner:
+            canvas.circle((LEFT + 9, top + 108), 9, PAINTS[self._learner.paint])
+            stars = sum(cup.stars(self._progress) for cup in CUPS)
+            used = canvas.text(
+                f"{stars} of {9 * len(CUPS)} stars",
+                (LEFT + INNER, top + 108),
+                19,
+                INK.muted,
+                "right",
+            )
+            canvas.text(
+                self._own.name, (LEFT + 28, top + 107), 24, bold=True, fit=INNER - used - 44
+            )
+        self.list.draw(canvas, LEFT, top + 142, INNER)
+        stop = chapter.stops[self.choices.selected]
+        about = stop.what.goal if isinstance(stop.what, Lesson) else stop.what.track.spec.about
+        canvas.paragraph(chapter.about, Box(LEFT, top + 520, INNER, 90), 19, BODY_INK)
+        canvas.paragraph(
+            f"{stop.lock} to open this." if stop.lock else about,
+            Box(LEFT, top + 620, INNER, 80),
+            19,
+            INK.person,
+        )
+        width = (TILE[0] + 12) * len(chapter.stops) - 12
+        area = Box((COLUMN + canvas.width - width) / 2, 22, width, TILE[1])
+        for i, box in self.choices.lay(canvas, area).items():
+            self._draw_stop(canvas, box, chapter.stops[i])
+        if self._app.on_top(self):
+            hint_bar(canvas, [("↑ ↓", "cup"), *self.choices.hints("play")], COLUMN)
+
+    def _open_chapter(self) -> None:
+        self._chapter = chapter = self._chapters[self.list.selected]
+        rows = [
+            Row(_title_of(stop), None if stop.lock else partial(self._begin, stop.what))
+            for stop in chapter.stops
+        ]
+        self.choices = Tiles(lambda: rows, len(rows))
+        self.choices.selected = chapter.next_stop
+        own = playing(self._app.logbook, chapter.part) if chapter.is_open else None
+        self.stage(chapter.stops[chapter.next_stop].what.track, own)
+        self.pacer.stage.view.anchor = (
+            0.68,
+            0.64 if self.pacer.run.world.vehicle.terrain.side_view else 0.76,
+        )
+
+    def _begin(self, what: Lesson | Event) -> None:
+        leave = partial(open_career, self._app)
+        if isinstance(what, Lesson):
+            begin_lesson(self._app, what, leave)
+        else:
+            begin_event(self._app, what, leave)
+
+    def _draw_stop(self, canvas: Canvas, box: Box, stop: Stop) -> None:
+        inner, what, y = box.inset(10), stop.what, box.bottom - 26
+        draw_thumbnail(canvas, inner._replace(height=112), what.track)
+        canvas.text(_title_of(stop), (inner.x + 2, box.y + 141), 20, bold=True, fit=inner.width)
+        if stop.lock:
+            canvas.panel(inner._replace(height=112), opacity=0.6, radius=8)
+            canvas.text("locked", (inner.x + 2, y), 17, INK.muted)
+        elif isinstance(what, Event):
+            record = self._progress.record(what.key)
+            draw_stars(canvas, (inner.x + 2, y), 12, record.stars)
+            time = f"{record.race_time_s:.2f} s" if record.race_time_s else ""
+            canvas.text(time, (inner.right - 2, y), 17, INK.muted, "right")
+        elif medal := self._progress.medals.get(what.number):
+            draw_medal(canvas, (inner.x + 14, y - 2), 11, medal)
+            canvas.text(medal, (inner.x + 34, y), 17, INK.muted)
+        else:
+            canvas.text(
+                "under way" if self._progress.steps.get(what.number) else "new",
+                (inner.x + 2, y),
+                17,
+                INK.good,
+            )
+
+
+def _title_of(stop: Stop) -> str:
+    return stop.what.title if isinstance(stop.what, Lesson) else stop.what.track.name

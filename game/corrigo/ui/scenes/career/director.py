@@ -1,0 +1,67 @@
+"""What a lesson and an event share: a spell of teaching, the wait, and the before and after."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+
+from corrigo.career.steps import Go
+from corrigo.learn.analysis.mended import Mended, find_mended
+from corrigo.learn.live import Setup
+from corrigo.learn.methods.bc import BehaviourCloning
+from corrigo.ui.app import App
+from corrigo.ui.scenes.before_after import BeforeAfter
+from corrigo.ui.scenes.driving.drive import Drive
+from corrigo.ui.scenes.driving.exits import Task
+from corrigo.ui.scenes.track_screen import Frame, Waiting
+from corrigo.ui.widgets import Row
+
+
+class Director(ABC):
+    """Leads from scene to scene. `go_on` works out from the disk what comes next."""
+
+    def __init__(self, app: App, frame: Frame) -> None:
+        self.app, self.frame = app, frame
+
+    @abstractmethod
+    def setups(self) -> Sequence[Setup]: ...
+
+    @abstractmethod
+    def present(self) -> None:
+        """Show what comes next, now that all has been learnt."""
+
+    def way_out(self) -> list[Row]:
+        return [Row("Leave", self.frame.leave)]
+
+    def go_on(self) -> None:
+        self.wait(self.present)
+        for setup in self.setups():
+            # The game may have been closed before the last labels were learnt.
+            if setup.store.read().kept and not self.app.worker.job_for(setup.store):
+                self.app.retrain(setup.store, BehaviourCloning(), setup.exam_tracks)
+
+    def wait(self, then: Callable[[], None]) -> None:
+        """This closes any run first, so that all of it is learnt."""
+        waiting = Waiting(self.app, self.frame, [setup.store for setup in self.setups()], then)
+        waiting.way_out = self.way_out()
+        self.app.show(waiting)
+        self.app.note()
+
+    def drive(self, go: Go, done: Callable[[], None], again: Callable[[], None] | None) -> None:
+        """`done` is called as the run ends. If it has mended a corner, that is then shown."""
+        app, store = self.app, go.setup.store
+        old = store.read().newest
+
+        def end() -> None:
+            done()
+            if not old:
+                self.go_on()
+                return
+            self.wait(lambda: show(job.result))
+            job = app.worker.submit(find_mended, store, old.round)
+
+        def show(mended: Mended | None) -> None:
+            if mended:
+                app.show(BeforeAfter(app, mended, store.read(), self.go_on))
+            else:
+                self.present()
+
+        app.show(Drive(app, go.setup, go.mode, Task(go, end, again, self.frame.leave)))

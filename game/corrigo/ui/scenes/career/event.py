@@ -1,0 +1,185 @@
+"""An event: watch it try, teach it against the clock, race, and stand on the podium."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
+
+from corrigo.career import tips
+from corrigo.career.cups import CUPS, Event, cup_of, is_champion, is_won, wild_event, wild_reached
+from corrigo.career.drivers import entrant
+from corrigo.career.entry import Entry
+from corrigo.career.race import Race, starter_of
+from corrigo.career.rivals import rivals_in
+from corrigo.career.steps import Go
+from corrigo.learn.live import Setup
+from corrigo.learn.modes import play_mode
+from corrigo.store.learners.store import LearnerStore
+from corrigo.ui.app import App
+from corrigo.ui.draw.panels.goals import draw_clock, draw_goals
+from corrigo.ui.scenes.cards import action_card
+from corrigo.ui.scenes.career.director import Director
+from corrigo.ui.scenes.career.ending import Ending
+from corrigo.ui.scenes.driving.podium import Podium, about_the_time
+from corrigo.ui.scenes.driving.race import RaceScene
+from corrigo.ui.scenes.exam import Exam
+from corrigo.ui.scenes.track_screen import Debrief, Frame, TrackScreen
+from corrigo.ui.widgets import Row
+from corrigo.world.referee import Score
+
+WAYS = ("correct", "drill", "record", "dagger")
+
+
+class ClockDirector(Director):
+    """Teaching against a clock, with an exam after each spell. The Daily shares this."""
+
+    def __init__(
+        self, app: App, event: Event, store: LearnerStore, heading: str, leave: Callable[[], None]
+    ) -> None:
+        super().__init__(app, Frame(event.track, heading, leave))
+        self.event, self.store = event, store
+
+    @abstractmethod
+    def debrief(self, entry: Entry, exam: Score | None) -> Debrief:
+        """There is no exam until the learner has been shown a lap."""
+
+    def setups(self) -> list[Setup]:
+        return [Entry(self.event, self.store).setup]
+
+    def present(self) -> None:
+        app, entry, learner = self.app, Entry.of(self.event, self.store), self.store.read()
+        if learner.rounds and learner.kept:
+            app.show(Exam(app, self.frame, entry.setup, partial(self.debrief, entry)))
+        else:
+            app.show(
+                TrackScreen(app, self.frame, "It knows nothing yet", self.debrief(entry, None))
+            )
+
+    def teaching_rows(self, entry: Entry, exam: Score | None) -> list[Row]:
+        """The way that suits this exam comes first."""
+        ways = (
+            WAYS
+            if exam and exam.failures
+            else ("record", "correct", "drill", "dagger")
+            if exam
+            else ("record",)
+        )
+        words = entry.setup.config.vehicle.words._asdict()
+        plays = (play_mode(mode)[0] for mode in ways if entry.left_s)
+        return [
+            Row(p.title, partial(self._teach, entry, p.name), p.note.format_map(words))
+            for p in plays
+        ]
+
+    def _teach(self, entry: Entry, mode: str) -> None:
+        briefing = tips.BRIEFINGS[mode] * self.app.is_new(mode)
+        go = Go(
+            play_mode(mode)[0].title, briefing, mode, entry.setup,
+            laps=1, seconds=entry.sitting_s(mode), sets=1, clock_s=entry.left_s,
+        )  # fmt: skip
+        self.drive(go, lambda: None, None)
+
+
+class EventDirector(ClockDirector):
+    def __init__(self, app: App, event: Event, leave: Callable[[], None]) -> None:
+        self._cup = cup = cup_of(event)
+        heading = f"{cup.name if event in cup.events else 'The wild'}: {event.track.name}"
+        super().__init__(app, event, entrant(app.logbook, event.part), heading, leave)
+
+    def debrief(self, entry: Entry, exam: Score | None) -> Debrief:
+        rows = self.teaching_rows(entry, exam)
+        if exam:
+            race = Row("Race", partial(self._race, entry, exam), "against five rivals")
+            ready = not exam.failures and entry.teaching.counts
+            rows = [race, *rows] if ready else [*rows, race]
+        if entry.teaching.recordings:
+            rows.append(
+                Row("Start over", partial(self._ask_to_start_over, entry), "wind the clock back")
+            )
+        won = entry.stars(exam) if exam else frozenset()
+        clock, goals = partial(draw_clock, entry, True), partial(draw_goals, self.event, won)
+        return Debrief(self._advice(entry, exam), rows, clock, goals)
+
+    def _advice(self, entry: Entry, exam: Score | None) -> str:
+        cup, counts = self._cup, entry.teaching.counts
+        if not exam:
+            return "Record a lap for it to copy."
+        if not exam.failures:
+            if counts:
+                return "A clean exam! Race to collect its stars, or show it a faster lap first."
+            return "It is clean here already, but only teaching wins stars. Show it a faster lap."
+        if not entry.left_s:
+            return "The clock has run out. Race, and save it with your takeovers, or start over."
+        if entry.teaching.seconds:
+            return (
+                "It still fails at the crosses."
+                if counts
+                else "You did not steer, so it learnt nothing."
+            )
+        return f"{self.event.track.spec.about} {cup.advice * (self.event is cup.events[0])}"
+
+    def _ask_to_start_over(self, entry: Entry) -> None:
+        def start_over() -> None:
+            entry.start_over()
+            self.go_on()
+
+        text = (
+            f"{self.store.name} unlearns what you taught it on this track, and the clock is full "
+            "again. Your stars stay, and so do the recordings."
+        )
+        self.app.push(action_card(self.app, "Start over?", text, [Row("Start over", start_over)]))
+
+    def _race(self, entry: Entry, exam: Score) -> None:
+        field, setup = [*rivals_in(self._cup), starter_of(self.store)], entry.setup
+        finish = partial(self._finish, entry, exam)
+        self.app.show(
+            RaceScene(self.app, setup.track, setup.config.vehicle, field, finish, self.frame.leave)
+        )
+
+    def _finish(self, entry: Entry, exam: Score, race: Race) -> None:
+        app, key, cup, leave = self.app, self.event.key, self._cup, self.frame.leave
+        before, stars = (
+            app.logbook.read(),
+            entry.stars(exam, race.place if race.own.race_time_s else None),
+        )
+        app.logbook.change(lambda old: old.with_result(key, race.own.race_time_s, stars))
+        after, text = app.logbook.read(), about_the_time(app, race, before.record(key).race_time_s)
+        if not entry.teaching.counts:
+            text += " Stars are only for a learner that you have taught here."
+        elif is_won(cup, after) and not is_won(cup, before) and cup is not CUPS[-1]:
+            text += f" The {CUPS[CUPS.index(cup) + 1].name} is open!"
+        rows = [
+            Row("Race again", partial(self._race, entry, exam)),
+            Row("Back to teaching", self.go_on),
+        ]
+        if is_champion(after) and "ending" not in after.told:
+            rows.insert(0, Row("Go on", lambda: app.show(Ending(app, leave))))
+        elif following := self._following():
+            rows.insert(
+                0,
+                Row(
+                    "Next event", partial(begin_event, app, following, leave), following.track.name
+                ),
+            )
+        elif stars:
+            rows.insert(0, Row("On to the cups", leave))
+        app.show(
+            Podium(
+                app,
+                race,
+                text.strip(),
+                [*rows, Row("Leave", leave)],
+                partial(draw_goals, self.event, stars),
+            )
+        )
+        app.note()
+
+    def _following(self) -> Event | None:
+        events = self._cup.events
+        if self.event in events:
+            return next(iter(events[events.index(self.event) + 1 :]), None)
+        reached = wild_event(wild_reached(self.app.logbook.read()))
+        return None if reached == self.event else reached
+
+
+def begin_event(app: App, event: Event, leave: Callable[[], None]) -> None:
+    EventDirector(app, event, leave).go_on()

@@ -1,0 +1,52 @@
+"""Races outside the cups: you against your learner in the workshop, and a friend's ghost."""
+
+from collections.abc import Callable
+from functools import partial
+
+from corrigo.career.daily import daily_on
+from corrigo.career.drivers import playing
+from corrigo.career.race import Race, Starter, starter_of
+from corrigo.career.rivals import rivals_on
+from corrigo.learn.live import Setup
+from corrigo.learn.methods.bc import BehaviourCloning
+from corrigo.ui.app import App, Scene
+from corrigo.ui.scenes.driving.podium import Podium, about_the_time
+from corrigo.ui.scenes.driving.race import RaceScene
+from corrigo.ui.scenes.track_screen import Frame, Waiting
+from corrigo.ui.widgets import Row
+
+YOU = Starter("You", None, None)
+
+
+def workshop_race(app: App, setup: Setup) -> Scene:
+    """It waits for the learner's training first, if that is under way."""
+    leave = partial(app.play, setup, None)
+
+    def start() -> None:
+        field = [*rivals_on(setup.track)[1:], starter_of(setup.store, setup.pinned), YOU]
+        _race(app, setup, field, leave)
+
+    if not (setup.store.exists() and setup.store.read().rounds) and not app.worker.job_for(
+        setup.store
+    ):
+        app.retrain(setup.store, BehaviourCloning())
+    return Waiting(app, Frame(setup.track, "Race", leave), [setup.store], start)
+
+
+def ghost_race(app: App, setup: Setup, leave: Callable[[], None]) -> None:
+    """Against your own learner of the same Daily, if you have one, and else against you."""
+    event = daily_on(setup.track)
+    own = playing(app.logbook, event.part) if event else None
+    ours = starter_of(own) if own and own != setup.store and own.read().rounds else YOU
+    _race(app, setup, [starter_of(setup.store), ours], leave)
+
+
+def _race(app: App, setup: Setup, field: list[Starter], leave: Callable[[], None]) -> None:
+    def finish(race: Race) -> None:
+        key = f"{'ghost' if field[-1].policy else 'you'} on {setup.track.name}"
+        text = about_the_time(app, race, app.logbook.read().record(key).race_time_s)
+        rows = [Row("Again", partial(_race, app, setup, field, leave)), Row("Leave", leave)]
+        app.show(Podium(app, race, text, rows))
+        app.note(lambda old: old.with_result(key, race.own.race_time_s))
+
+    app.show(RaceScene(app, setup.track, setup.config.vehicle, field, finish, leave))

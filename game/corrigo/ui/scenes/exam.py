@@ -1,0 +1,155 @@
+"""An exam to watch: all its laps are driven at once, speeded up, while the failures count up."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pygame
+
+from corrigo.drivers.policy import load_policy
+from corrigo.errors import UserError
+from corrigo.learn.live import Setup
+from corrigo.names import EXAM_LAPS
+from corrigo.run.exam import attempt_left, attempts, tick_together
+from corrigo.run.seeds import Stream
+from corrigo.store.lines import Failed, Line
+from corrigo.ui.app import App
+from corrigo.ui.controls import pressed
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.draw.theme import BLACK, INK, PAINTS
+from corrigo.ui.draw.world.view import View
+from corrigo.ui.scenes.backdrop import INNER, LEFT
+from corrigo.ui.scenes.cards import BODY_INK
+from corrigo.ui.scenes.track_screen import Debrief, Frame, TrackScreen
+from corrigo.ui.widgets import ENTER, Row
+from corrigo.world.physics import world_of
+from corrigo.world.referee import Score, score
+from corrigo.world.state import TICK_S
+
+SPEED = 4
+SKIPPING_FRAME_S = 0.03
+RING_S = 0.5
+MARKER = 26.0
+"""The length of each vehicle on the map, in layout units."""
+_CABIN = np.array([(0.2, 0.17), (-0.22, 0.17), (-0.22, -0.17), (0.2, -0.17)])
+EXPLAINED = {
+    "exam": "In an exam it drives alone, lap after lap. Here all the laps run at once, "
+    "four times as fast.",
+    "round": "Each time that it learns, that is a new round. Its best round takes the exam.",
+    "stall": "A stall is three seconds of getting nowhere.",
+}
+
+
+class Exam(TrackScreen):
+    """This very exam picks a learner's best round. `then` says what the score leads to."""
+
+    def __init__(
+        self, app: App, frame: Frame, setup: Setup, then: Callable[[Score], Debrief]
+    ) -> None:
+        learner = setup.store.read()
+        if not (best := learner.best):
+            raise UserError(f"{setup.store.name} has not learnt anything yet.")
+        super().__init__(app, frame, f"{setup.store.name}'s exam")
+        self._policy, self._then = load_policy(setup.store, best), then
+        self._round, self._paint = best.round, PAINTS[learner.paint]
+        world = world_of(frame.track, learner.config.vehicle)
+        self._runs = list(attempts(self._policy, [world], EXAM_LAPS, Stream.VALIDATION, 0))
+        self._going, self._owed_s, self._age_s, self._skipping = self._runs, 0.0, 0.0, False
+        self._failures = list[tuple[float, Failed]]()
+        """With the time at which each was seen."""
+        for run in self._runs:
+            run.listeners.append(self._hear)
+        idea = (
+            "exam"
+            if app.is_new("exam")
+            else "round"
+            if best.round > 1 and app.is_new("round")
+            else ""
+        )
+        self._explanation = EXPLAINED.get(idea, "")
+
+    @property
+    def score(self) -> Score:
+        return score([run.referee for run in self._runs], 1)
+
+    def handle(self, event: pygame.Event) -> None:
+        self._skipping |= pressed(event, *ENTER) and self._deaf_s <= 0
+        super().handle(event)
+
+    def update(self, dt: float) -> None:
+        super().update(dt)
+        self._age_s, self._owed_s = self._age_s + dt, self._owed_s + dt * SPEED
+        until, heard = time.perf_counter() + SKIPPING_FRAME_S * self._skipping, len(self._failures)
+        while self._going and (self._owed_s >= TICK_S or time.perf_counter() < until):
+            self._owed_s = max(self._owed_s - TICK_S, 0.0)
+            tick_together(self._policy, self._going)
+            self._going = [run for run in self._going if attempt_left(run) > 0]
+        if len(self._failures) > heard and not self._skipping:
+            self.app.sound.play("count")
+        if not self._going and not self.debrief:
+            self._finish()
+
+    def draw_on_map(self, canvas: Canvas, view: View) -> None:
+        if self._failures:
+            spots = view([(line.state.x, line.state.y) for _, line in self._failures])
+            strokes = np.array([[(-6, -6), (6, 6)], [(-6, 6), (6, -6)]]) + spots[-80:, None, None]
+            canvas.lines(strokes.reshape(-1, 2, 2), INK.panel, 5)
+            canvas.lines(strokes.reshape(-1, 2, 2), INK.danger, 2.5)
+            for spot, (at_s, _) in zip(spots[-8:], self._failures[-8:], strict=True):
+                if (age := (self._age_s - at_s) / RING_S) < 1:
+                    canvas.circle(spot, 8 + 26 * age, INK.danger, 2)
+        if self._going:
+            vehicle = self._going[0].world.vehicle
+            poses = np.array([(run.state.x, run.state.y, run.state.angle) for run in self._going])
+            size = max(MARKER / view.zoom, vehicle.length_m)
+            turns = np.exp(1j * poses[:, 2:]) * size
+
+            def at_each(shape: np.ndarray) -> np.ndarray:
+                points = np.ascontiguousarray(shape).view(complex).T * turns
+                return view(np.stack([points.real, points.imag], -1) + poses[:, None, :2])
+
+            body = np.divide(vehicle.outline(), vehicle.length_m)
+            for shape, colour in (
+                (body * (1.12, 1.25), BLACK),
+                (body, self._paint),
+                (_CABIN * 0.8, INK.panel),
+            ):
+                canvas.faces(at_each(shape), np.tile(colour, (len(poses), 1)))
+
+    def draw_body(self, canvas: Canvas, y: float) -> float:
+        now = self.score
+        colour = INK.danger if now.failures else INK.text if self._going else INK.good
+        used = canvas.text(str(now.failures), (LEFT, y + 30), 72, colour, bold=True) + 14
+        words = f"failure{'s' * (now.failures != 1)} in {int(now.laps + 1e-9)} laps"
+        canvas.text(words, (LEFT + used, y + 18), 22, bold=True)
+        kinds = {"crash": now.crashes, "fall": now.falls, "stall": now.stalls}
+        counts = [
+            f"{n} {kind}{('e' * (kind == 'crash') + 's') * (n != 1)}"
+            for kind, n in kinds.items()
+            if n
+        ]
+        lap = [f"{now.mean_lap_s:.1f} s a lap"] if now.mean_lap_s and not self._going else []
+        facts = ", ".join([f"Round {self._round}", *counts, *lap])
+        canvas.text(facts, (LEFT + used, y + 45), 17, INK.muted, fit=INNER - used)
+        if not self.debrief:
+            canvas.gauge(Box(LEFT, y + 80, INNER, 8), now.laps / EXAM_LAPS, INK.good)
+            canvas.paragraph(self._explanation, Box(LEFT, y + 104, INNER, 120), 19, BODY_INK)
+        return y + 76
+
+    def hints(self) -> list[tuple[str, str]]:
+        return super().hints() if self.debrief else [("Enter", "skip"), ("Esc", "leave")]
+
+    def _hear(self, line: Line) -> None:
+        if isinstance(line, Failed):
+            self._failures.append((self._age_s, line))
+
+    def _finish(self) -> None:
+        final = self.score
+        # Until there is a real one, so that an error in `then` leaves a way out.
+        self.show_debrief(Debrief("", [Row("Leave", self.frame.leave)]))
+        debrief = self._then(final)
+        if final.stalls and self.app.is_new("stall"):
+            debrief = replace(debrief, text=f"{EXPLAINED['stall']} {debrief.text}")
+        self.show_debrief(debrief)
+        self.app.sound.play("stall" if final.failures else "saved")
