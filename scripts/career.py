@@ -108,7 +108,7 @@ def exam_of(policy: Policy, track: Track) -> Score:
 
 
 def play(player: str, seed: int) -> list[Row]:
-    """A row for each event. The player corrects and drills in turn, and never takes over in a race."""
+    """A row for each event. The player corrects and drills in turn, and never takes a race over."""
     with tempfile.TemporaryDirectory() as folder:
         career = Career(Home(Path(folder)), player, ("takeover", "drill"), seed)
         career.school()

@@ -81,7 +81,7 @@ def test_newer_teaching_wins_over_older_at_the_same_place(oval, tmp_path):
 
 def test_long_teaching_on_a_new_track_does_not_drown_one_lap_of_an_old_one(oval, tmp_path):
     both = dataset(SAMPLE, laps_at(0.8, oval, tmp_path, 400))
-    samples = both.samples(dataclasses.replace(PLAIN, recency=True))
+    samples = both.samples(dataclasses.dataclasses.replace(PLAIN, recency=True))
     old = samples.weights[-both.trajectories[0].labels.count :].sum()
     assert old / samples.weights.sum() > 0.4
 
@@ -110,3 +110,19 @@ def test_an_aligned_quadcopter_turns_its_push_as_the_world_is_turned(model, loss
         pushes.append(complex(-tilt, climb) / turn)
     assert pushes == pytest.approx([pushes[0]] * 9, abs=1e-5)
     assert abs(pushes[0]) > 0.01
+
+
+def test_a_new_track_gets_a_third_of_the_training_however_much_else_is_known(
+    tmp_path, oval, circuit
+):
+    config = config_for(oval.vehicle)
+    paths = [demonstration(tmp_path, circuit, 20), demonstration(tmp_path, oval, 2)]
+    dataset, aids = (
+        Dataset([Trajectory(path, config) for path in paths]),
+        dataclasses.replace(PLAIN, recency=True),
+    )
+    shares = [
+        (weights := dataset.samples(aids, focus).weights)[:60].sum() / weights.sum()
+        for focus in ([], [oval.track.spec])
+    ]
+    assert shares == pytest.approx([1 / 11, 0.35], abs=0.01)

@@ -96,3 +96,15 @@ def test_a_name_that_is_taken_is_replaced_only_when_asked(game, home, editor):
     assert path.read_bytes() == before
     game.choose("Replace it")
     assert read_spec(path) == editor.draft.spec
+
+
+def test_ctrl_z_undoes_and_ctrl_s_saves(game):
+    game.app.to_title()
+    game.choose("Tracks", "New road")
+    editor, first = game.top, game.top.draft.spec
+    game.screen()
+    game.click((640, 300))
+    assert editor.draft.spec != first
+    for key, scancode in ((pygame.K_z, pygame.KSCAN_Z), (pygame.K_s, pygame.KSCAN_S)):
+        game.send(pygame.Event(pygame.KEYDOWN, key=key, scancode=scancode, mod=pygame.KMOD_LCTRL))
+    assert (editor.draft.spec, "Save the track" in game.screen()) == (first, True)

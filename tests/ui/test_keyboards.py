@@ -26,7 +26,7 @@ def test_on_colemak_r_brakes_and_the_restart_moves_to_a_letter_that_is_shown(gam
     monkeypatch.setattr(layout, "places", lambda: COLEMAK)
     game.send(pygame.Event(pygame.KEYMAPCHANGED))
     game.open()
-    game.choose("Practise")
+    game.choose("More", "Practise")
     live = game.live
     game.send(key("r", US["S"]))
     assert (game.live, live.run.last.action) == (live, (0, -1))
@@ -53,7 +53,7 @@ def test_text_input_is_on_only_in_a_text_box_which_shows_what_is_being_composed(
     monkeypatch.setattr(pygame.key, "start_text_input", lambda: switched.append("on"))
     monkeypatch.setattr(pygame.key, "stop_text_input", lambda: switched.append("off"))
     game.open()
-    game.choose("New learner")
+    game.choose("More", "New learner")
     game.send(pygame.Event(pygame.TEXTEDITING, text="たろう"))
     game.press(pygame.K_RETURN)
     assert ("たろう" in game.screen(), switched) == (True, ["on"])
@@ -97,4 +97,4 @@ def test_on_a_screen_of_fine_pixels_the_picture_fills_it_and_a_click_hits_its_ro
     assert window.surface.get_at((2 * points[0] - 1, 2 * points[1] - 1))[:3] != (0, 0, 0)
     row = game.top.choices._boxes[2]
     game.click([x * points[0] / 1280 for x in row.centre])
-    assert game.live.mode == "practise"
+    assert game.live.mode == "record"

@@ -2,17 +2,30 @@ import random
 
 import pygame
 import pytest
+from msgspec.structs import replace
 
+from corrigo.career.cups import SCHOOL, Event
+from corrigo.career.drivers import hire
+from corrigo.career.lessons import LESSONS
 from corrigo.drivers.policy import load_policy
+from corrigo.learn.analysis.mended import Mended
 from corrigo.run.replay import check
 from corrigo.store.learners.garage import bin_of
 from corrigo.store.learners.roster import named, stores
 from corrigo.store.progress import progress_file
 from corrigo.store.recording import Recording
 from corrigo.store.settings import settings_file
+from corrigo.tracks.catalog import load_track
 from corrigo.tracks.spec import read_spec
+from corrigo.ui.scenes.before_after import BeforeAfter
+from corrigo.ui.scenes.career.ending import Ending
+from corrigo.ui.scenes.career.event import begin_event
+from corrigo.ui.scenes.career.lesson import begin_lesson
+from corrigo.ui.scenes.driving.podium import Podium
 from corrigo.ui.scenes.library.garage import Garage
 from corrigo.ui.scenes.library.viewer import Viewer
+from corrigo.world.physics import world_of
+from corrigo.world.vehicles.car import Car
 from scripts.player import key_event
 from tests.helpers import SAMPLE
 
@@ -30,19 +43,55 @@ KEYS = [
 SIZES = [(1024, 600), (1280, 720), (700, 900), (1, 1)]
 WAYS_IN = {
     "title": [],
-    "lessons": ["Lessons"],
-    "lesson": ["Start"],
+    "naming": ["Career"],
+    "career": ["Career"],
+    "daily": ["Daily"],
     "settings": ["Settings", "Teaching"],
     "garage": ["Garage", "mine"],
-    "shift": ["Garage", "mine", "See covariate shift"],
-    "history": ["Garage", "mine", "History"],
-    "menu": ["Free play"],
+    "paint": ["Garage", "mine", "Change", "Paint"],
+    "shift": ["Garage", "mine", "Where it drives"],
+    "history": ["Garage", "mine", "Change", "History"],
+    "workshop": ["Workshop"],
+    "tracks": ["Tracks"],
     "editor": ["Tracks", "New road"],
     "cave editor": ["Tracks", "storm"],
-    **{m: ["Free play", m] for m in ("Record", "Drills", "Correct", "Classic DAgger", "Race")},
-    "On call": ["Free play"],
-    "viewer": ["Garage"],
+    **{m: ["Workshop", m] for m in ("Record", "Drills", "Correct", "Classic DAgger", "Race")},
+    "On call": ["Workshop", "More", "On call"],
+    **{way: [] for way in ("viewer", "lesson", "exam", "event", "cup race", "podium", "ending")},
+    "before and after": [],
 }
+
+
+def go_to(game, way):
+    app, home = game.app, game.app.home
+    if way != "naming":
+        hire(app.logbook, "mine")
+        app.note(lambda old: replace(old, medals=dict.fromkeys(SCHOOL, "gold")))
+    app.to_title()
+    game.choose(*WAYS_IN[way])
+    if way == "viewer":
+        app.push(Viewer(app, home.recordings / SAMPLE.name, app.pop))
+    elif way == "lesson":
+        begin_lesson(app, LESSONS[3], app.to_title)
+    elif way == "ending":
+        app.show(Ending(app, app.to_title))
+    elif way == "before and after":
+        world, learner = world_of(load_track("oval"), Car()), named(home, "mine").read()
+        states = [world.at_rest(metres, 0) for metres in range(30)]
+        app.push(
+            BeforeAfter(app, Mended(world.track, "crash", 1, 2, states, states), learner, app.pop)
+        )
+    elif way in ("exam", "event", "cup race", "podium"):
+        begin_event(app, Event("oval"), app.to_title)
+        game.settle()
+        if way != "exam":
+            game.wait(10)
+        if way in ("cup race", "podium"):
+            game.choose("Race", "Go")
+        while way == "podium" and not isinstance(game.top, Podium):
+            game.send()
+    if way in ("shift", "Drills", "Correct", "Classic DAgger", "On call"):
+        game.settle()
 
 
 def random_event(rng, size):
@@ -69,15 +118,7 @@ def random_event(rng, size):
 def test_random_input_raises_nothing_and_damages_no_file(game, home, way):
     named(home, "sample-cloned").copy_to(named(home, "mine"))
     app, rng, size = game.app, random.Random(way), SIZES[0]
-    app.to_title()
-    for label in WAYS_IN[way]:
-        game.choose(label)
-    if way == "viewer":
-        app.push(Viewer(app, home.recordings / SAMPLE.name, app.pop))
-    if way == "On call":
-        app.play(game.top._setup, "ask")
-    if way in ("shift", "Drills", "Correct", "Classic DAgger", "On call"):
-        game.settle()
+    go_to(game, way)
     for step in range(250):
         app.update([random_event(rng, size)], rng.choice([0.016, 0.1]))
         if not app.scenes:

@@ -121,6 +121,6 @@ def test_the_window_goes_on_drawing_while_jobs_flood_a_small_pipe(game, home, mo
             assert 0 < len(worker.jobs) <= 5
         os.kill(worker._process.pid, signal.SIGCONT)
         game.settle()
-        assert "Where it drove, outside that" in game.screen()
+        assert "Where it drove, off your line" in game.screen()
         game.app.show()
     game.app = shared

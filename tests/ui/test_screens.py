@@ -6,10 +6,12 @@ from corrigo.learn.data.labels import read_labels
 from corrigo.learn.live import Setup
 from corrigo.run.replay import check
 from corrigo.store.learners.roster import find_round, named, stores
+from corrigo.store.progress import progress_file
 from corrigo.store.recording import Recording
+from corrigo.ui.scenes.driving.podium import Podium
 from corrigo.ui.scenes.title import Title
 from corrigo.ui.sound import EngineTone, Sound, effect
-from scripts.player import Player, key_event
+from scripts.player import key_event
 from tests.helpers import moving
 
 A, B, DOWN = (
@@ -37,19 +39,19 @@ def test_the_garage_renames_copies_deletes_and_restores(game, home, mine):
     def names():
         return [store.name for store in stores(home)]
 
-    for label in ("Garage", "mine", "Rename"):
+    for label in ("Garage", "mine", "Change", "Rename"):
         game.choose(label)
     game.type("ada")
     game.press(pygame.K_RETURN)
     game.choose("ada")
-    game.choose("Copy")
+    game.choose("Change", "Copy")
     game.press(pygame.K_RETURN)
     assert names() == ["ada", "ada-2"]
     game.choose("ada")
     game.choose("Compare")
-    assert game.screen().count("recordings: 1") == 2
+    assert game.screen().count("a car that sees by rays") == 2
     game.choose("ada")
-    game.choose("Delete")
+    game.choose("Change", "Delete")
     assert names() == ["ada-2"]
     game.press(pygame.K_LEFT)
     game.choose("ada")
@@ -97,37 +99,46 @@ def test_the_viewer_films_a_marked_stretch(game, home, mine):
     assert (home.exports / "sample.gif").read_bytes().startswith(b"GIF89a")
 
 
-def test_a_race_is_won_by_whoever_is_ahead_after_two_laps(game):
+def test_a_workshop_race_has_six_on_the_grid_and_keeps_a_personal_best(game, home):
     game.open("sample-corrected", "oval")
     game.choose("Race")
-    game.wait(120)
-    assert "sample-corrected won" in game.screen()
-    assert game.live.rival.referee.laps == pytest.approx(2, abs=0.01)
-    game.open("sample-cloned")
-    game.choose("Race")
-    player = Player(game.live, seed=0)
-    while game.app.on_top(game.drive):
-        game.send(*player.events())
-    ahead = game.live.run.referee.laps > game.live.rival.referee.laps
-    assert ("You won!" in game.screen()) == ahead
+    game.wait(4)
+    race = game.top.race
+    assert all(racer.name in game.screen() for racer in race.racers)
+    assert [racer.name for racer in race.racers][4:] == ["sample-corrected", "You"]
+    game.send(key_event(pygame.K_UP))
+    while not isinstance(game.top, Podium):
+        game.send()
+    assert "6th place" in game.screen()
+    assert progress_file(home).read().record("you on oval").race_time_s == race.own.race_time_s
+
+
+def test_a_replay_never_says_that_you_are_driving(game, mine):
+    replay(game)
+    assert "REPLAY OF KEYS (SIMULATED PLAYER)" in game.screen()
 
 
 def test_earlier_rounds_drive_beside_the_learner_and_the_shift_can_be_shown(game):
     store, fifth = find_round(game.app.home, "sample-corrected@5")
     game.app.play(Setup(store, store.read().config, store.tracks()[0], pinned=fifth), "watch")
+    game.press(pygame.K_g)
     game.wait(0.3)
-    assert "rounds 1, 3, 4" in game.screen()
+    assert sorted(game.live.ghosts.runs) == [1, 3, 4]
+    assert game.screen().count("| round ") <= 1, "the ghosts' names must not pile up"
     game.press(pygame.K_g, pygame.K_o)
     game.settle()
-    assert "rounds 1," not in game.screen()
-    assert "Where it drove, outside that" in game.screen()
+    assert not game.live.ghosts.runs
+    assert "Where it drove, off your line" in game.screen()
 
 
 def test_a_mouse_alone_starts_a_lesson_drives_and_leaves(game):
     game.app.to_title()
     game.screen()
     game.click((200, 358))
-    game.wait(0.2)
+    for _ in ("name", "paint", "lesson", "briefing"):
+        game.wait(1)
+        game.screen()
+        game.click(next(box.centre for box, key in game.app.canvas.hotspots if key == "Enter"))
     game.send(
         pygame.Event(pygame.MOUSEBUTTONDOWN, pos=(640, 400), button=1),
         pygame.Event(pygame.MOUSEMOTION, pos=(585, 300)),
@@ -141,7 +152,9 @@ def test_a_mouse_alone_starts_a_lesson_drives_and_leaves(game):
 
 
 def test_a_gamepad_alone_spells_a_name(game, home, mine):
-    game.pad(*[DOWN] * 3, A, A, *[DOWN] * 4, A, DOWN, DOWN, pygame.CONTROLLER_BUTTON_DPAD_RIGHT, A)
+    game.pad(
+        *[DOWN] * 3, A, A, *[DOWN] * 5, A, A, DOWN, DOWN, pygame.CONTROLLER_BUTTON_DPAD_RIGHT, A
+    )
     assert [store.name for store in stores(home)] == ["ba"]
     game.pad(B)
     assert isinstance(game.top, Title)
@@ -150,7 +163,7 @@ def test_a_gamepad_alone_spells_a_name(game, home, mine):
 @pytest.mark.parametrize("setting", ["shake", "flashes"])
 def test_shake_and_flashes_can_each_be_turned_off(game, setting):
     game.open()
-    game.choose("Practise")
+    game.choose("More", "Practise")
     game.send(key_event(pygame.K_UP))
     while not game.live.run.failures:
         game.send()
@@ -196,7 +209,7 @@ def test_a_reaction_time_set_during_a_run_applies_from_there_on(game, mine):
 
 def test_full_screen_lets_go_of_no_key(game):
     game.open()
-    game.choose("Practise")
+    game.choose("More", "Practise")
     game.send(key_event(pygame.K_UP))
     game.press(pygame.K_F11, pygame.K_F11)
     assert game.live.run.last.teacher == (0, 1)
@@ -212,7 +225,7 @@ def test_the_volume_stops_at_silence(game):
 def test_a_prompt_takes_what_is_pasted(game, home, monkeypatch):
     monkeypatch.setattr(pygame.scrap, "get_text", lambda: "ada\n")
     game.open()
-    game.choose("New learner")
+    game.choose("More", "New learner")
     game.send(pygame.Event(pygame.KEYDOWN, key=pygame.K_v, scancode=0, mod=pygame.KMOD_LCTRL))
     game.press(pygame.K_RETURN, pygame.K_RETURN)
     assert [store.name for store in stores(home)] == ["ada"]

@@ -8,6 +8,7 @@ from corrigo.learn.data.labels import read_labels
 from corrigo.store.recording import Recording
 from corrigo.store.settings import Settings, settings_file
 from corrigo.ui.app import App
+from corrigo.ui.scenes.before_after import BeforeAfter
 from corrigo.ui.screens import SCREENS
 from scripts.player import Player, key_event
 
@@ -27,7 +28,9 @@ def test_drills_go_on_until_a_practice_run_is_clean(game):
         game.send(*player.events())
         if not live.ready:
             game.settle()
-    game.send()
+        while live.mended or isinstance(game.top, BeforeAfter):
+            game.press(pygame.K_RETURN) if not game.app.on_top(game.drive) else game.send()
+    game.wait(1.5)
     newest = live.store.read().rounds[-1]
     assert f"Round {newest.round} of my-sample-cloned practised without" in game.screen()
     assert newest.failures_per_lap <= 0.2
@@ -43,7 +46,7 @@ def test_a_crashed_drill_is_not_learnt_and_is_tried_again_from_earlier(game):
         game.send()
     assert (first.failures, game.live.session.label_count) == (1, 0)
     assert "Crash!" in game.screen()
-    game.wait(0.7)
+    game.wait(1.3)
     assert "Get ready" in game.screen()
     assert "Drill 1 of" in game.screen()
     assert game.live.run.state.progress < start.progress
@@ -65,7 +68,7 @@ def test_on_call_the_game_slows_and_asks_for_help(game):
     assert "On call" not in game.screen()
     game.choose("Watch")
     game.press(pygame.K_ESCAPE)
-    game.choose("On call")
+    game.choose("Another mode", "On call")
     game.settle()
     for _ in range(30 * 60):
         game.send()
@@ -93,7 +96,7 @@ def test_a_mistake_is_rewound_or_erased_and_an_erasure_undone_even_later(game):
     game.press(pygame.K_ESCAPE)
     game.choose("Menu")
     closed = path.read_bytes()
-    game.choose("History")
+    game.choose("More", "History")
     game.choose("Undo its erasures")
     assert (read_labels(Recording(path)).count, path.read_bytes()) == (15, closed)
     game.choose("Erase them again")
@@ -131,7 +134,7 @@ def test_a_rebound_key_drives_and_is_remembered(game, home):
     game.send(j)
     game.app = App(home, game.app.worker, SCREENS)
     game.open()
-    game.choose("Practise")
+    game.choose("More", "Practise")
     game.send(j)
     assert game.live.run.last.action == (1, 0)
 

@@ -24,7 +24,7 @@ class Event:
     part: str = DRIVER
     clock_s: float = 90.0
     """The teacher time that the learner may have on this track."""
-    quick_s: float = 60.0
+    quick_s: float = 45.0
     """A clean exam after no more than this earns the star for little teaching."""
 
     @cached_property
@@ -48,14 +48,14 @@ class Cup:
         return sum(len(progress.record(event.key).stars) for event in self.events)
 
 
-def _events(names: str, part: str = DRIVER, quick_s: float = 60.0) -> tuple[Event, ...]:
-    return tuple(Event(CAREER + name, part, quick_s=quick_s) for name in names.split())
+def _events(names: str, part: str = DRIVER) -> tuple[Event, ...]:
+    return tuple(Event(CAREER + name, part) for name in names.split())
 
 
 CUPS = (
     Cup(
-        "Harvest Cup", "tight bends", "Brake before the bend, and not in it.",
-        _events("orchard millrace haywire", quick_s=30),
+        "Harvest Cup", "tight bends", "Brake early, and keep it rolling through the bend.",
+        _events("orchard haywire millrace"),
     ),
     Cup(
         "Frost Cup", "ice", "Brakes hardly work on ice, so slow it down before it gets there.",

@@ -26,7 +26,8 @@ MEDALS: dict[Medal, float] = {"gold": 0.1, "silver": 0.5, "bronze": 3.0}
 """The most failures per lap for each."""
 SET_S = 30.0
 TWINS_S = 60.0
-OVAL, DETOUR, BACK_LOT, CAVE = "oval", "career:detour", "career:back-lot", "cavern"
+OVAL, DETOUR, BACK_LOT = "career:school-oval", "career:detour", "career:back-lot"
+CAVE = "cavern"
 
 
 def medal_for(score: Score) -> Medal | None:
@@ -121,7 +122,7 @@ def understood(attempt: Attempt) -> Step:
 
 def correct(attempt: Attempt) -> Step:
     setup, text = attempt.setup(), tips.BRIEFINGS["correct"]
-    return Go("Correct it", text, "correct", setup, seconds=SET_S, sets=1, tip=tips.correcting)
+    return Go("Correct it", text, "correct", setup, seconds=SET_S, sets=1)
 
 
 def corrected(attempt: Attempt) -> Step:
@@ -190,7 +191,7 @@ def compared(attempt: Attempt) -> Step:
 
 def correct_fully(attempt: Attempt) -> Step:
     text = "It drives from the little picture alone. Step in when its path turns red."
-    return Go("Correct it", text, "correct", attempt.setup(), seconds=90, tip=tips.correcting)
+    return Go("Correct it", text, "correct", attempt.setup(), seconds=90)
 
 
 def seen_enough(attempt: Attempt) -> Step:

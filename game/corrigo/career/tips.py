@@ -45,17 +45,6 @@ def failing(live: Live) -> str:
     return "Its path turns red when trouble lies ahead." * live.run.cues.warned
 
 
-def correcting(live: Live) -> str:
-    last = live.run.last
-    if last and any(last.control):
-        return "Good. It will learn from this."
-    if live.run.cues.warned:
-        return "Its path is red. Steer now!"
-    return "Hands off while it does well. Step in when its path turns red." * (
-        live.run.seconds < 11
-    )
-
-
 def labelling(live: Live) -> str:
     return "Keep pressing as if you drove. It will not obey, but it takes notes." * (
         live.run.seconds < 12

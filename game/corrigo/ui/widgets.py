@@ -115,7 +115,12 @@ class Choices:
 
     def hints(self, enter: str = "choose", leave: str = "back") -> list[Hint]:
         turn = [("← →", "change")] if self.row.turn else []
-        return [("↑ ↓", "move"), *turn, ("Enter", enter), ("Esc", leave)]
+        return [
+            *[("↑ ↓", "move")] * (len(self._rows()) > 1),
+            *turn,
+            ("Enter", enter),
+            ("Esc", leave),
+        ]
 
     def handle(self, event: pygame.Event) -> None:
         way = direction(event)

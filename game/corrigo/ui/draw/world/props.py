@@ -105,9 +105,9 @@ def grandstand(look: Look) -> list[Mesh]:
     for tier in reversed(range(3)):
         x, z = 1.6 - 1.6 * tier, 0.9 * (tier + 1)
         parts.append(block((1.6, 15), look.wall.mix(STEEL, 0.35), (0, z), (x, 0)))
-        for seat in range(9):
-            spot = ring(3, 0.5, (x, 1.6 * (seat - 4) + 0.3 * (tier - 1)))
-            parts.append(lathe(spot, CROWD[(seat * 3 + tier) % 4], (z + 0.7, 1)))
+        for seat in range(5):
+            spot = ring(4, 0.5, (x, 2.6 * (seat - 2) + 0.9 * (tier - 1)))
+            parts.append(lathe(spot, CROWD[(seat * 3 + tier) % 4], (z, 0.9), (z + 1.1, 0.5)))
     return parts
 
 

@@ -44,8 +44,10 @@ def draw_vehicle(
         shapes.append((cv2.convexHull(spots[first : (first := first + len(points))]), finish))
     if vehicle.terrain.side_view:
         canvas.lines([shape for shape, _ in shapes], finishes["black"], 3, closed=True)
-    for shape, finish in shapes[:: 1 if c > 0 else -1]:
-        canvas.polygon(shape, finishes[finish])
+    for shape, finish in shapes:
+        # Upside down, its top is hidden.
+        if c > 0 or finish in ("black", "shade"):
+            canvas.polygon(shape, finishes[finish])
 
 
 def draw_shadow(canvas: Canvas, view: View, vehicle: Vehicle, state: State, ground: Colour) -> None:

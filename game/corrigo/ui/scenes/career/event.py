@@ -100,18 +100,21 @@ class EventDirector(ClockDirector):
         return Debrief(self._advice(entry, exam), rows, clock, goals)
 
     def _advice(self, entry: Entry, exam: Score | None) -> str:
-        cup, counts = self._cup, entry.teaching.counts
+        cup, counts, learner = self._cup, entry.teaching.counts, self.store.read()
+        stays = "Its newest round did no better. " * (
+            counts and learner.best not in learner.rounds[-1:]
+        )
         if not exam:
             return "Record a lap for it to copy."
         if not exam.failures:
             if counts:
-                return "A clean exam! Race to collect its stars, or show it a faster lap first."
+                return f"{stays}This exam is clean, so race to collect its stars."
             return "It is clean here already, but only teaching wins stars. Show it a faster lap."
         if not entry.left_s:
             return "The clock has run out. Race, and save it with your takeovers, or start over."
         if entry.teaching.seconds:
             return (
-                "It still fails at the crosses."
+                f"{stays}It still fails at the crosses."
                 if counts
                 else "You did not steer, so it learnt nothing."
             )

@@ -133,9 +133,10 @@ class Drive(Scene):
         elif task and (live.finished or self._task_done >= 1):
             if not self._signs.lingers:
                 task.then()
-        elif live.mended and not self._signs.lingers:
-            self._hold(BeforeAfter(app, live.mended, live.learner, app.pop))
-            live.mended = None
+        elif live.mended:
+            if not self._signs.lingers:
+                self._hold(BeforeAfter(app, live.mended, live.learner, app.pop))
+                live.mended = None
         elif live.finished and not live.job:
             app.push(self._exits.finished())
         elif live.ready and self._countdown_s > 0:

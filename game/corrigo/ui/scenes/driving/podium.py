@@ -65,7 +65,7 @@ class Podium(Scene):
                 canvas,
                 racer.run.world.vehicle,
                 PAINTS[racer.paint],
-                (x, step.y - 56),
+                (x, step.y - 34),
                 150,
                 self._age_s + place,
             )

@@ -1,0 +1,251 @@
+import datetime
+import shutil
+
+import pygame
+import pytest
+from msgspec.structs import replace
+
+from corrigo.career.cups import CUPS, DRIVER, FLYER, SCHOOL, Event
+from corrigo.career.drivers import hire
+from corrigo.career.lessons import LESSONS
+from corrigo.career.teaching_time import teaching_on
+from corrigo.drivers.policy import load_policy
+from corrigo.drivers.teachers import teacher_for
+from corrigo.names import PLAYERS
+from corrigo.run.exam import alone
+from corrigo.store.home import Home
+from corrigo.store.learners.garage import bin_learner
+from corrigo.store.learners.roster import named
+from corrigo.store.progress import Record, progress_file
+from corrigo.ui.app import App
+from corrigo.ui.scenes.career.career_map import open_career
+from corrigo.ui.scenes.career.ending import Ending
+from corrigo.ui.scenes.career.event import begin_event
+from corrigo.ui.scenes.career.lesson import begin_lesson
+from corrigo.ui.scenes.driving.podium import Podium
+from corrigo.ui.screens import SCREENS
+from corrigo.world.physics import world_of
+from scripts.player import key_event
+from tests.helpers import FIXTURES, advance
+from tests.ui.student import OnlyUp, Student
+
+FIRST = CUPS[0].events[0]
+SHORT = Event("oval", clock_s=6, quick_s=6)
+
+
+class Idle(OnlyUp):
+    def press(self, state, cues):
+        return 0, 0
+
+
+def graduate(game, sample="sample-corrected"):
+    """A driver with School's medals, without the minutes that they take."""
+    app = game.app
+    named(app.home, sample).copy_to(named(app.home, "Pip"))
+    store = hire(app.logbook, "Pip")
+    app.note(lambda old: replace(old, medals=dict.fromkeys(SCHOOL, "gold")))
+    return store
+
+
+def on_the_podium(game):
+    return lambda: isinstance(game.top, Podium)
+
+
+@pytest.mark.parametrize("player", PLAYERS)
+def test_each_simulated_player_finishes_school_in_ten_minutes_and_wins_a_star(
+    whole_game, home, player
+):
+    game, student = whole_game, Student(whole_game, player)
+    game.app.to_title()
+    student.play_until(lambda: student.has_before_it("On to the cups"))
+    assert sorted(progress_file(home).read().medals) == [1, 2, 3, 4]
+    assert student.seconds < 600
+    assert any("covariate shift" in screen for screen in student.seen)
+    assert any("Why does it fail?" in screen for screen in student.seen)
+
+    # The numbers on the screen are those of the exam that was stored for the round.
+    store = named(home, "Pip")
+    learner = store.read()
+    assert f"Round {learner.best.round}, " in game.screen()
+    assert f"{learner.best.exam.score.mean_lap_s:.1f} s a lap" in game.screen()
+
+    # What was shown as mended is true.
+    mended = student.mended[0]
+    world = world_of(mended.track, learner.config.vehicle)
+    for number, path, failures in (
+        (mended.old_round, mended.before, [mended.failure]),
+        (mended.new_round, mended.after, []),
+    ):
+        run = alone(load_policy(store, learner.rounds[number - 1]), world, mended.before[0])
+        assert advance(run, len(path) - 1) == failures
+    assert mended.after[-1].progress > mended.before[-1].progress + 10
+
+    student.play_until(on_the_podium(game))
+    assert progress_file(home).read().record(FIRST.key).stars
+
+
+def test_a_player_who_only_holds_up_wins_no_medal(game, home):
+    student = Student(game, teacher_for(OnlyUp))
+    game.app.to_title()
+    student.play_until(lambda: student.has_before_it("Try again"))
+    assert "You did not steer" in game.screen()
+    assert progress_file(home).read().medals == {}
+
+
+@pytest.mark.parametrize("player", [Idle, OnlyUp])
+def test_pressing_nothing_or_only_up_wins_no_star_even_with_a_clean_learner(game, home, player):
+    graduate(game)
+    event, student = SHORT, Student(game, teacher_for(player))
+    begin_event(game.app, event, game.app.to_title)
+    student.play_until(lambda: student.has_before_it("Record"))
+    assert "It is clean here already" in game.screen()
+    game.choose("Correct")
+    student.play_until(on_the_podium(game))
+    record = progress_file(home).read().record(event.key)
+    assert (record.stars, game.top.race.own.run.failures) == (frozenset(), 0)
+
+
+def test_the_clock_stops_teaching_survives_quitting_and_is_wound_back(game, home):
+    store, student, event = graduate(game), Student(game, "keys"), SHORT
+    begin_event(game.app, event, game.app.to_title)
+    student.play_until(lambda: student.has_before_it("Race"))
+    assert teaching_on(store, event.track).seconds == pytest.approx(6, abs=0.05)
+    game.quit()
+    game.app = App(home, game.app.worker, SCREENS)
+    begin_event(game.app, event, game.app.to_title)
+    student.play_until(lambda: student.has_before_it("Race"))
+    assert ("0 of 6 s" in game.screen(), "Correct" in game.screen()) == (True, False)
+    recordings = store.recording_paths()
+    game.choose("Start over", "Start over")
+    student.play_until(lambda: student.has_before_it("Record"))
+    assert "6 of 6 s" in game.screen()
+    assert all(path.exists() for path in recordings)
+
+
+def test_an_exam_counts_up_can_be_skipped_and_can_be_left(game):
+    graduate(game, "sample-cloned")
+    begin_event(game.app, CUPS[1].events[0], game.app.to_title)
+    game.settle()
+    game.wait(4)
+    exam, early = game.top, game.top.score
+    assert 0 < early.laps < 6
+    assert f"| {early.failures} | failure" in game.screen()
+    game.press(pygame.K_RETURN)
+    while not exam.debrief:
+        game.app.update([], 0)
+    assert exam.score.failures > early.failures
+    game.press(pygame.K_ESCAPE)
+    assert "Workshop" in game.screen()
+
+
+def test_a_star_in_the_last_event_brings_the_ending_and_then_the_wild(game, home):
+    graduate(game)
+    won = Record(frozenset(("clean", "fast")), 40.0)
+    records = {event.key: won for cup in CUPS for event in cup.events}
+    game.app.note(lambda old: replace(old, records=records))
+    student = Student(game, "keys")
+    begin_event(game.app, SHORT, lambda: open_career(game.app))
+    student.play_until(lambda: isinstance(game.top, Ending))
+    game.wait(4)
+    assert "Champion" in game.screen()
+    game.choose("Into the wild")
+    assert game.top.choices.row.label == "wild:1001:1"
+
+
+def test_the_daily_gives_a_line_and_a_pack_whose_ghost_a_friend_races(
+    game, home, tmp_path, monkeypatch
+):
+    copied, student = [], Student(game, "keys")
+    monkeypatch.setattr(pygame.scrap, "put_text", copied.append)
+    game.app.today = lambda: datetime.date(2027, 3, 4)
+    game.app.to_title()
+    game.choose("Daily")
+    student.play_until(lambda: student.has_before_it("Copy the result"))
+    store = named(home, "rookie-2027-03-04")
+    assert 87 <= store.read().teacher_seconds <= 90.1
+    game.choose("Copy the result", "Save a pack")
+    race_time_s = store.read().best.exam.score.race_time_s
+    assert copied[0].startswith(f"Corrigo Daily 2027-03-04: race time {race_time_s:.2f} s")
+
+    game.app = App(Home(tmp_path / "friend"), game.app.worker, SCREENS)
+    game.app.to_title()
+    game.send(pygame.Event(pygame.DROPFILE, file=str(next(home.exports.glob("*.corrigo")))))
+    game.choose("Race its ghost")
+    game.wait(8)
+    ghost, friend = game.top.race.racers
+    assert (ghost.run.world.track.name, friend.name) == ("wild:20270304:4", "You")
+    assert ghost.run.state.progress > 20
+
+
+def test_the_twins_get_the_same_time_and_the_flying_lesson_makes_a_flyer(game, home):
+    graduate(game, "sample-cloned")
+    student = Student(game, "keys")
+    for number in (5, 7):
+        begin_lesson(game.app, LESSONS[number], game.app.to_title)
+        student.play_until(lambda: student.has_before_it("On to the cups"))
+    twins = (named(home, f"Pip-{x}-twin").read().rounds[-1] for x in ("shown", "labelled"))
+    shown, labelled = (round_.teacher_seconds for round_ in twins)
+    assert abs(shown - labelled) < 0.2
+    progress = progress_file(home).read()
+    assert ({5, 7} <= progress.medals.keys(), progress.learners[FLYER]) == (True, "Pip-air")
+
+
+def test_a_lesson_goes_on_after_quitting_and_a_lost_driver_is_named_anew(game, home):
+    def come_back():
+        game.send(pygame.Event(pygame.QUIT))
+        game.settle()
+        game.app = App(home, game.app.worker, SCREENS)
+        game.app.to_title()
+        game.choose("Career")
+
+    student = Student(game, "keys")
+    game.app.to_title()
+    game.choose("Career")
+    game.type("Zoë")
+    game.press(pygame.K_RETURN, pygame.K_RIGHT, pygame.K_RETURN)
+    assert (named(home, "Zoë").read().paint, "locked" in game.screen()) == ("red", True)
+    student.play_until(lambda: progress_file(home).read().steps.get(1) == 2)
+    come_back()
+    student.play_until(lambda: hasattr(game.top, "live"))
+    assert game.live.mode == "watch"
+    game.settle()
+    bin_learner(named(home, "Zoë"))
+    come_back()
+    assert "Name your learner" in game.screen()
+
+
+def test_a_tap_that_is_left_over_cannot_dismiss_the_next_instructions(game):
+    hire(game.app.logbook, "Pip")
+    begin_lesson(game.app, LESSONS[1], game.app.to_title)
+    game.send()
+    game.choose("Go")
+    game.send(key_event(pygame.K_UP))
+    while "will copy this lap" not in game.screen((640, 360)):
+        game.wait(2)
+    game.press(*[pygame.K_LEFT, pygame.K_UP] * 30)
+    assert (game.live.run.ticks, "will copy this lap" in game.screen()) == (0, True)
+
+
+def test_the_last_releases_medals_and_learner_carry_over(game, home):
+    home.root.mkdir()
+    shutil.copy(FIXTURES / "format-2" / "progress.json", home.root)
+    named(home, "sample-cloned").copy_to(named(home, "mix"))
+    game.app.to_title()
+    game.choose("Career")
+    assert game.top.choices.row.label == "Correct it"
+    assert all(words in game.screen() for words in ("mix", "gold", "bronze", "2 of 4 medals"))
+    game.press(pygame.K_RETURN)
+    progress = progress_file(home).read()
+    assert (progress.medals, progress.learners[DRIVER]) == ({1: "gold", 2: "bronze"}, "mix")
+    assert progress.last.track.name == "kite"
+
+
+def test_the_workshop_opens_where_the_last_run_was(game):
+    game.open("sample-corrected", "oval")
+    game.choose("Watch")
+    game.wait(0.2)
+    game.app.to_title()
+    game.choose("Workshop")
+    game.press(pygame.K_RETURN)
+    live = game.live
+    assert (live.mode, live.store.name, live.track.name) == ("watch", "sample-corrected", "oval")
