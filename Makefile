@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: play test lint graphs samples figures panel presses platforms endurance bench
+.PHONY: play test lint rivals career graphs samples figures panel presses platforms endurance bench
 
 play:
 	$(PYTHON) start.py
@@ -15,7 +15,10 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	PYTHONPATH=game $(BIN)/lint-imports
 
-graphs samples figures panel presses platforms endurance: .venv/.dev
+rivals: .venv/.dev
+	PYTHONPATH=game $(BIN)/python -m scripts.career rivals
+
+career graphs samples figures panel presses platforms endurance: .venv/.dev
 	PYTHONPATH=game $(BIN)/python -m scripts.$@
 
 bench: .venv/.set-up

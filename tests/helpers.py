@@ -5,7 +5,9 @@ import math
 import os
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
+from onnx import helper, numpy_helper
 
 from corrigo.drivers.driver import Input
 from corrigo.drivers.teachers import teacher_for
@@ -82,3 +84,30 @@ def bare_environment():
     """No display, and nothing that points at the checkout."""
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "SDL_AUDIODRIVER", "PYTHONPATH")
     return {name: value for name, value in os.environ.items() if name not in hidden}
+
+
+def linear_onnx(batch=("n",), speed=10.0, more_nodes=(), more_tensors=()):
+    """Someone else's model: it steers towards the longer of two rays, and holds a speed."""
+    weights = np.zeros((28, 2), "f")
+    weights[[4, 14], 0], weights[19, 1] = (1.5, -1.5), -1
+    tensors = {"w": weights, "b": np.float32([0, speed]), **dict(more_tensors)}
+    nodes = [
+        helper.make_node("MatMul", ["obs", "w"], ["product"]),
+        *more_nodes,
+        helper.make_node(
+            "Add", [more_nodes[-1].output[0] if more_nodes else "product", "b"], ["out"]
+        ),
+    ]
+    ends = (
+        helper.make_tensor_value_info(name, 1, [*batch, size])
+        for name, size in (("obs", 28), ("out", 2))
+    )
+    graph = helper.make_graph(
+        nodes,
+        "theirs",
+        *([end] for end in ends),
+        [numpy_helper.from_array(v, k) for k, v in tensors.items()],
+    )
+    return helper.make_model(
+        graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9
+    ).SerializeToString()

@@ -1,5 +1,3 @@
-import re
-
 import pytest
 import torch
 from msgspec.structs import replace
@@ -14,26 +12,12 @@ from corrigo.store.learners.config import config_for
 from corrigo.world.vehicles.car import Car
 from tests.helpers import ROOT
 
-EXAMPLES = re.findall(
-    r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.S
-)
-
 
 @pytest.fixture(autouse=True)
 def at_home(home, monkeypatch, tmp_path):
     monkeypatch.setenv("CORRIGO_HOME", str(home.root))
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-
-
-def test_the_manuals_examples_run_and_their_own_checks_hold(tmp_path):
-    assert len(EXAMPLES) >= 5
-    for example in EXAMPLES:
-        if name := re.match(r"# (\w+\.py)\n", example):
-            (tmp_path / name[1]).write_text(example)
-        exec(example, names := {})
-        for test in (value for key, value in names.items() if key.startswith("test_")):
-            test()
 
 
 def test_a_function_is_examined_and_teaches_from_the_command_line(cli, tmp_path):

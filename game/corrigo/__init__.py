@@ -10,12 +10,30 @@ from corrigo.names import VEHICLES
 
 if TYPE_CHECKING:
     from corrigo.api.driving import examine, load_policy, load_recording, replay
+    from corrigo.api.own_loop import collect, save_learner
     from corrigo.api.teaching import teach
-    from corrigo.api.window import watch
+    from corrigo.api.window import race, watch
 
-__version__ = "0.3.0"
-__all__ = ["UserError", "examine", "load_policy", "load_recording", "replay", "teach", "watch"]
-_MODULES = {"teach": "teaching", "watch": "window"}
+__version__ = "0.4.0"
+__all__ = [
+    "UserError",
+    "collect",
+    "examine",
+    "load_policy",
+    "load_recording",
+    "race",
+    "replay",
+    "save_learner",
+    "teach",
+    "watch",
+]
+_MODULES = {
+    "collect": "own_loop",
+    "race": "window",
+    "save_learner": "own_loop",
+    "teach": "teaching",
+    "watch": "window",
+}
 
 for _vehicle in VEHICLES:
     gymnasium.register(

@@ -31,7 +31,7 @@ def test_the_experts_action_earns_its_progress_in_a_vector_environment(mode):
 
 @pytest.mark.parametrize("respawn", [False, True])
 def test_a_failure_pays_nothing_and_ends_the_episode_unless_it_respawns(respawn):
-    env = gymnasium.make(NAMES[1], respawn=respawn)
+    env = gymnasium.make(NAMES[1], respawn=respawn, starts="fixed")
     _, info = env.reset(seed=0)
     while not info["failure"]:
         _, reward, terminated, _, info = env.step(np.array([0, -1], np.float32))

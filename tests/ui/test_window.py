@@ -13,7 +13,7 @@ import pytest
 from corrigo.run.replay import check
 from corrigo.store.recording import Recording
 from corrigo.ui.draw.theme import INK
-from tests.helpers import MAIN, bare_environment
+from tests.helpers import MAIN, ROOT, bare_environment
 
 pytestmark = pytest.mark.skipif(
     not (os.environ.get("CI") or (shutil.which("Xvfb") and shutil.which("xdotool"))),
@@ -132,3 +132,25 @@ def stat_of(path):
         return path.read_text().rpartition(")")[2].split()[:2]
     except OSError:
         return ["Z", ""]
+
+
+def test_a_script_without_a_main_guard_collects_twice_from_a_person(desktop, home, tmp_path):
+    (script := tmp_path / "mine.py").write_text(
+        "import corrigo\n"
+        "for driver in (None, lambda _: (0, 1)):\n"
+        "    arrays = corrigo.collect(driver, 'oval', seconds=1)\n"
+        "    print(len(arrays.labels), arrays.teacher[:, 1].max(), flush=True)\n"
+    )
+    env = desktop._env | {"PYTHONPATH": str(ROOT / "game"), "CORRIGO_HOME": str(home.root)}
+    desktop.process = subprocess.Popen(
+        [sys.executable, script], env=env, stdout=subprocess.PIPE, text=True
+    )
+
+    def has_ended():
+        # Its windows come and go, so xdotool may find none.
+        keys = "search --onlyvisible --class game windowfocus key --delay 100 Return Up"
+        subprocess.run(["xdotool", *keys.split()], env=env, capture_output=True)
+        return desktop.process.poll() is not None
+
+    eventually(has_ended)
+    assert desktop.process.stdout.read().split() == ["30", "1.0"] * 2

@@ -8,11 +8,12 @@ from os import PathLike
 import msgspec
 
 from corrigo.errors import UserError
-from corrigo.names import VEHICLES, Loss, Model
+from corrigo.names import SENSORS, VEHICLES, Loss, Model
 from corrigo.store.home import Home
 from corrigo.store.learners.config import PolicyConfig, config_for
 from corrigo.store.learners.roster import named, teachable
 from corrigo.store.learners.store import LearnerStore
+from corrigo.store.vehicles import is_vehicle_file, vehicle_for
 from corrigo.tracks.catalog import Catalog
 from corrigo.tracks.terrain import ROAD
 from corrigo.world.physics import World, world_of
@@ -31,6 +32,7 @@ class WorldChoice:
     home: Home
     tracks: Tracks = None
     vehicle: str | None = None
+    """A built-in vehicle's name, or a file."""
     scale: float | None = None
     reverse: bool = False
     steering_only: bool = False
@@ -72,7 +74,7 @@ class WorldChoice:
             config.vehicle.kind if config and {*made_for} <= {config.vehicle.terrain.key} else ""
         )
         kind = self.vehicle or suited or next(iter(made_for), ROAD.key)
-        chosen = VEHICLES[kind]()
+        chosen = vehicle_for(kind)
         if self.steering_only:
             if not hasattr(chosen, "steering_only"):
                 raise UserError(
@@ -83,6 +85,11 @@ class WorldChoice:
             return chosen
         asked = f"--vehicle {kind}" if self.vehicle else next(iter(made_for.values()), "")
         config.require(chosen, learner, asked)
+        if is_vehicle_file(kind):
+            own_rays = getattr(chosen, "rays", None)
+            if own_rays and config.sensor != SENSORS[config.sensor.name].on(chosen):
+                raise UserError(f"'{learner}' was taught with other rays than those in {kind}.")
+            return chosen
         if chosen.axes < config.vehicle.axes:
             raise UserError(f"'{learner}' was made without --steering-only.")
         return config.vehicle
@@ -101,6 +108,8 @@ class PolicyChoice:
         if not (store and store.exists()):
             return config_for(vehicle, self.sensor, self.model, self.loss)
         config = store.read().config
+        if config.vehicle != vehicle:
+            raise UserError(f"'{store.name}' was made with another vehicle. Choose a new name.")
         for option, asked, has in (
             ("sensor", self.sensor, config.sensor.name),
             ("model", self.model, config.model),

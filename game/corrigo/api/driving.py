@@ -1,82 +1,32 @@
 """Examining, recording, replaying and exporting."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from corrigo.api.choices import Place, PolicyChoice, Tracks, WorldChoice
+from corrigo.api.choices import Place, Tracks, WorldChoice
+from corrigo.api.drivers import Driver, Entrant, named_policy, stored_round
+from corrigo.drivers import onnx_file
 from corrigo.drivers import policy as policies
 from corrigo.drivers.policy import NetworkPolicy, Policy
-from corrigo.drivers.teachers import Teacher, is_teacher_name, teacher_for
+from corrigo.drivers.teachers import Teacher
 from corrigo.errors import UserError
 from corrigo.interop.arrays import Arrays, arrays_of
 from corrigo.learn.data.timeline import Timeline
 from corrigo.names import EXAM_LAPS
 from corrigo.run import exam
 from corrigo.run.loop import recorded
-from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
+from corrigo.run.randomization import Randomization
 from corrigo.run.replay import Check, check
 from corrigo.run.seeds import Stream
 from corrigo.store.atomic import new_file
-from corrigo.store.home import Home, find_home
+from corrigo.store.home import find_home
 from corrigo.store.learners.config import DEFAULT_SENSOR
-from corrigo.store.learners.roster import find_round, stores
 from corrigo.store.recording import Recording
-from corrigo.world.physics import World
 from corrigo.world.referee import Score, score
 
 if TYPE_CHECKING:
     from torch.nn import Module
-
-Driver = str | Callable[..., Any]
-"""A learner's or a teacher's name, a policy, a function of the observation, or a player's class."""
-
-
-@dataclass(frozen=True)
-class Entrant:
-    """A driver, and the worlds that it is to drive in."""
-
-    who: Policy | Teacher
-    worlds: list[World]
-    name: str
-    round: int | None = None
-
-    @classmethod
-    def of(
-        cls, driver: Driver, where: WorldChoice, sensor: str | None, delay_ms: float | None = None
-    ) -> "Entrant":
-        name, number = "policy", None
-        if isinstance(driver, str) and _names_a_learner(where.home, driver):
-            store, round_ = find_round(where.home, driver)
-            PolicyChoice(sensor).config(store, store.read().config.vehicle)
-            name, number = f"{store.name}@{round_.round}", round_.round
-            driver = policies.load_policy(store, round_)
-        if isinstance(driver, Policy):
-            return cls(driver, where.worlds(driver.store, driver.config), name, number)
-        worlds = where.worlds()
-        teacher = teacher_for(
-            driver, PolicyChoice(sensor).config(None, worlds[0].vehicle), delay_ms
-        )
-        return cls(teacher, worlds, teacher.name)
-
-    def examine(
-        self,
-        laps: int,
-        seed: int,
-        randomization: Randomization = NO_RANDOMIZATION,
-        report: exam.Report = exam.silent,
-    ) -> exam.Result:
-        """On the test seeds, which neither taught nor picked any round."""
-        if laps < 1 or seed < 0:
-            raise UserError("laps must be 1 or more, and seed 0 or more.")
-        return exam.examine(self.who, self.worlds, laps, Stream.TEST, seed, report, randomization)
-
-
-def _names_a_learner(home: Home, typed: str) -> bool:
-    """A person's own learner comes before a simulated player of the same name."""
-    return not is_teacher_name(typed) or typed.lower() in (s.name.lower() for s in stores(home))
 
 
 def examine(
@@ -125,16 +75,18 @@ def load_recording(
     return arrays_of(Timeline(find_home(home).find_recording(Path(path))), sensor)
 
 
-def load_policy(name: str, *, module: "Module | None" = None, home: Place | None = None) -> Policy:
-    """A function from an observation to an action: `NAME`'s best round, or `NAME@3`.
+def load_policy(
+    name: Place, *, module: "Module | None" = None, home: Place | None = None
+) -> Policy:
+    """A function from an observation to an action: `NAME`'s best round, `NAME@3`, or a file.
 
     With a `module`, the round's weights run in that instead of in the learner's own graph.
     """
-    store, round_ = find_round(find_home(home), name)
     if module is None:
-        return policies.load_policy(store, round_)
+        return named_policy(find_home(home), str(name))[0]
     from corrigo.learn.training.export import graph_for
 
+    store, round_ = stored_round(find_home(home), str(name))
     return policies.load_policy(store, round_, graph_for(module, store.read().config, store))
 
 
@@ -145,12 +97,12 @@ def replay(path: Place, *, home: Place | None = None, report: exam.Report = exam
 
 def export_onnx(name: str, out: Path | None, home: Place | None) -> tuple[Path, int]:
     """Write the very model that drives. Gives its file, and which round it is."""
-    store, round_ = find_round(find_home(home), name)
+    store, round_ = stored_round(find_home(home), name)
     policy, path = policies.load_policy(store, round_), out or Path(f"{store.name}.onnx")
     if not isinstance(policy, NetworkPolicy):
         raise UserError(
             f"'{name}' is a SMILe mixture. It draws at random, so it is not one network."
         )
     with new_file(path) as draft:
-        draft.write_bytes(policy.onnx)
+        draft.write_bytes(onnx_file.described(policy, round_))
     return path, round_.round

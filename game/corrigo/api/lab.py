@@ -1,18 +1,38 @@
-"""Setting up a comparison of methods."""
+"""Setting up a comparison of methods, the marking of hand-ins, and an experiment."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from corrigo.api.choices import PolicyChoice, WorldChoice
+import msgspec
+
+from corrigo.api.choices import PolicyChoice, WorldChoice, notes
+from corrigo.api.drivers import stored_round
 from corrigo.drivers.teachers import teacher_for
 from corrigo.errors import UserError
 from corrigo.lab.compare import Comparison
+from corrigo.lab.experiment.participant import Participant
+from corrigo.lab.experiment.protocol import find_protocol, read_protocol
+from corrigo.lab.experiment.results import Participation, Terms
+from corrigo.lab.marking.examiner import Paper
+from corrigo.lab.marking.hand_ins import hand_ins
+from corrigo.lab.marking.mark import Marking
 from corrigo.lab.trial import Taught
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.aids import aids_for
 from corrigo.learn.methods.base import Method
 from corrigo.learn.methods.feature_matching import FeatureMatching
-from corrigo.store.learners.roster import find_round
+from corrigo.learn.rounds import Stages
+from corrigo.store.home import Home
+from corrigo.store.learners.config import config_for
+from corrigo.store.lines import PERSON
+from corrigo.tracks.catalog import drivable
+from corrigo.world.physics import world_of
+from corrigo.world.vehicles.base import controller
+
+LEAST_LIMIT_S = 10
+SLOWEST_SPEED = 15
+"""A hand-in's exam is stopped if it runs at less than this many simulated seconds a second."""
 
 
 def comparison(
@@ -37,7 +57,7 @@ def comparison(
     if ":" in teacher:
         raise UserError("`compare` takes expert or a simulated player. Use `teach` with your own.")
     for name in learners:
-        store, round_ = find_round(where.home, name)
+        store, round_ = stored_round(where.home, name)
         theirs = store.read().config
         theirs.require(vehicle, name, tracks[0].name)
         if theirs.vehicle.axes != vehicle.axes:
@@ -53,3 +73,54 @@ def comparison(
     )
     config, who = kind.config(None, vehicle), teacher_for(teacher, delay_ms=delay_ms)
     return Comparison(methods, seeds, config, who, teaching, laps, own)
+
+
+def marking(
+    files: Sequence[Path], where: WorldChoice, laps: int, seed: int, limit_s: float | None
+) -> Marking:
+    """Without a track, participants drive their protocol's, and others the usual one."""
+    found = hand_ins(files)
+    terms = next((each.participation.terms for each in found if each.participation), None)
+    if terms and not where.tracks:
+        worlds = [world_of(drivable(terms.track, "The protocol's track"), terms.design.vehicle)]
+    else:
+        worlds = where.worlds(config=terms.design if terms else None)
+    tracks = tuple(world.track for world in worlds)
+    lap_s = sum(w.track.length / controller(w.track, w.vehicle).plan.mean_pace_mps for w in worlds)
+    limit_s = limit_s or round(LEAST_LIMIT_S + laps * lap_s / SLOWEST_SPEED)
+    return Marking(found, Paper(tracks, worlds[0].vehicle, laps, seed, limit_s))
+
+
+def experiment(
+    file: Path, number: int, teacher: str, home: Home, out: Path | None, stage: Stages
+) -> Path:
+    """Take one participant through a protocol, or on from where they stopped. Gives their file."""
+    protocol = read_protocol(file := find_protocol(file))
+
+    def beside(typed: str | None) -> str | None:
+        """A file that a protocol names is sought in the protocol's folder first."""
+        return str(file.parent / typed) if typed and (file.parent / typed).is_file() else typed
+
+    world = WorldChoice(home, beside(protocol.track), beside(protocol.vehicle)).worlds()[0]
+    # The participant's file is anonymous, so it keeps no path.
+    protocol = msgspec.structs.replace(protocol, track=world.track.name, vehicle=world.vehicle.kind)
+    terms = Terms(protocol, world.track.spec, config_for(world.vehicle))
+    scripted = None if teacher.lower() == PERSON else teacher_for(teacher, terms.design)
+    facts = Participation(
+        terms=terms, participant=number, teacher=scripted.name if scripted else PERSON
+    )
+    participant = Participant.enrol(home, facts, out)
+    if participant.has_finished:
+        notes.info(f"Participant {number} has finished already.")
+    elif scripted:
+        participant.simulate(scripted, stage)
+    else:
+        from corrigo.ui.launch import launch
+        from corrigo.ui.scenes.experiment import ExperimentDirector
+
+        launch(participant.home, lambda app: ExperimentDirector(app, participant).go_on())
+    if not participant.has_finished:
+        raise UserError(
+            f"Participant {number} has not finished. The same command goes on from here."
+        )
+    return participant.out

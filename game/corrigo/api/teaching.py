@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from corrigo.api.choices import Place, PolicyChoice, Tracks, WorldChoice, learner_to_teach, notes
-from corrigo.api.driving import Driver, load_policy
+from corrigo.api.drivers import Driver, at_home, teacher_from
+from corrigo.api.driving import load_policy
 from corrigo.drivers.policy import Policy
-from corrigo.drivers.teachers import EXPERT, teacher_for
+from corrigo.drivers.teachers import EXPERT
 from corrigo.errors import UserError
 from corrigo.learn import rounds as loop
 from corrigo.learn.config import TeachingConfig
@@ -89,7 +90,8 @@ def teach_learner(
     """`teach` with every option. The tracks of `teaching` are filled in from `where`."""
     if teaching.rounds < 1 or not 1 <= teaching.round_seconds <= 3600 or teaching.seed < 0:
         raise UserError("rounds must be 1 or more, round_seconds 1 to 3600, and seed 0 or more.")
-    old = named(where.home, name)
+    old = at_home(where.home, name)
+    name = old.name
     worlds = where.worlds(old)
     config = kind.config(old, worlds[0].vehicle)
     examined = (
@@ -100,7 +102,7 @@ def teach_learner(
         tracks=tuple(world.track for world in worlds),
         exam_tracks=tuple(world.track for world in examined),
     )
-    chosen = teacher_for(teacher, config, delay_ms, label_delay_ms)
+    chosen = teacher_from(teacher, where, config, delay_ms, label_delay_ms)
     _require_rounds_left(old, teaching)
     graph = None
     if module is not None:
@@ -151,7 +153,8 @@ def train(
     opened = [Recording(home.find_recording(path)) for path in recordings]
     # One recording with a throttle is enough to learn the throttle from.
     vehicle = max((each.header.vehicle for each in opened), key=lambda vehicle: vehicle.axes)
-    config = kind.config(named(home, name), vehicle)
+    old = named(home, name)
+    config = kind.config(old, old.read().config.vehicle if old.exists() else vehicle)
     for recording in opened:
         config.require(recording.header.vehicle, name, recording.path)
         if not read_labels(recording).count:

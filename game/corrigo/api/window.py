@@ -1,15 +1,27 @@
 """Opening the window. pygame is only loaded when one of these is called."""
 
-from corrigo.api.choices import Place, PolicyChoice, WorldChoice
-from corrigo.api.driving import Driver, Entrant
-from corrigo.errors import UserError
+import msgspec
+
+from corrigo.api.choices import Place, PolicyChoice, WorldChoice, notes
+from corrigo.api.drivers import Driver, Entrant, at_home, is_driver_file, split_round
+from corrigo.drivers import onnx_file
+from corrigo.drivers.policy import Policy
 from corrigo.learn.live import Setup
 from corrigo.learn.modes import play_mode
 from corrigo.run.exam import alone
 from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.seeds import Stream
-from corrigo.store.home import find_home
-from corrigo.store.learners.roster import find_round, named, unnamed_learner, usual_learner
+from corrigo.store.home import Home, find_home
+from corrigo.store.learners import pack
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.learners.roster import (
+    find_round,
+    free_name,
+    named,
+    unnamed_learner,
+    usual_learner,
+)
+from corrigo.world.physics import World
 
 
 def watch(
@@ -24,6 +36,28 @@ def watch(
     _watch(Entrant.of(driver, WorldChoice(find_home(home), track, vehicle), sensor))
 
 
+def race(
+    driver: Driver,
+    track: Place | None = None,
+    *,
+    vehicle: str | None = None,
+    sensor: str | None = None,
+    home: Place | None = None,
+) -> None:
+    """Open a window in which you race `driver` and four rivals."""
+    where = WorldChoice(find_home(home), track, vehicle)
+    _host(Entrant.of(driver, where, sensor), where.home, "race")
+
+
+def guest_setup(
+    home: Home, name: str, config: PolicyConfig, world: World, guest: Policy | None
+) -> Setup:
+    config = msgspec.structs.replace(config, vehicle=world.vehicle)
+    return Setup(
+        free_name(home, name), config, world.track, persists=True, for_guest=True, guest=guest
+    )
+
+
 def play(
     mode: str | None,
     learner: str | None,
@@ -32,14 +66,18 @@ def play(
     randomization: Randomization,
     seed: int | None,
 ) -> None:
-    """Open the game: at its title screen or, if anything has been chosen, in free play."""
+    """Open the game: at its title screen or, if anything has been chosen, in the workshop."""
     from corrigo.ui.launch import launch
 
     home, method = where.home, play_mode(mode)[1] if mode else None
-    if learner and ":" in learner:
-        if mode not in (None, "watch"):
-            raise UserError(f"A function can be watched, and --mode {mode} needs a learner.")
-        _watch(Entrant.of(learner, where, sensor), randomization, seed or 0)
+    if learner and is_driver_file(learner, (pack.SUFFIX,)):
+        learner, mode = at_home(home, learner).name + split_round(learner)[1], mode or "watch"
+    elif learner and (":" in learner or is_driver_file(learner, (onnx_file.SUFFIX,))):
+        entrant = Entrant.of(learner, where, sensor)
+        if mode in (None, "watch"):
+            _watch(entrant, randomization, seed or 0)
+        else:
+            _host(entrant, home, mode or "", seed)
         return
     if not (mode or learner or sensor) and (where, randomization) == (
         WorldChoice(home),
@@ -63,6 +101,17 @@ def play(
     config, more = PolicyChoice(sensor).config(store, world.vehicle), tuple(w.track for w in others)
     setup = Setup(store, config, world.track, randomization, pinned, more)
     launch(home, lambda app: app.play(setup, mode or ("watch" if pinned else None)), seed)
+
+
+def _host(entrant: Entrant, home: Home, mode: str, seed: int | None = None) -> None:
+    """A driver that is no learner is corrected or raced. What is recorded stays in the home."""
+    from corrigo.ui.launch import launch
+
+    policy, had = entrant.policy, set(home.recording_paths())
+    setup = guest_setup(home, entrant.name, policy.config, entrant.worlds[0], policy)
+    launch(home, lambda app: app.play(setup, mode), seed, trains=False)
+    for path in sorted(set(home.recording_paths()) - had):
+        notes.info(f"Saved {path}")
 
 
 def _watch(

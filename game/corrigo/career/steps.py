@@ -44,7 +44,7 @@ class Go:
     tip: Callable[[Live], str] = lambda _: ""
     """A line of guidance for this moment, if there is one."""
     clock_s: float | None = None
-    """What is left of an event's teacher time. With this, the run may also be ended early."""
+    """The teacher time that is left, if that is to be shown."""
     shows_sight: bool = False
     """Whether the learner's rays are drawn."""
 

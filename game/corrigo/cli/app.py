@@ -11,7 +11,7 @@ from collections.abc import Callable
 import typer
 
 from corrigo import __version__
-from corrigo.cli import driving, files, lab, options, output, replay, teaching, track
+from corrigo.cli import course, driving, files, lab, options, output, replay, teaching, track
 from corrigo.errors import UserError, describe
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "teach": teaching.teach, "eval": driving.evaluate, "replay": replay.replay,
     "edit": teaching.edit, "compare": lab.compare, "study": lab.study, "pack": files.pack,
     "unpack": files.unpack, "bench": lab.bench, "list": files.listing,
+    "assignment": course.assignment, "mark": course.mark, "experiment": course.experiment,
 }  # fmt: skip
 for name, command in COMMANDS.items():
     app.command(name)(options.with_groups(command))

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corrigo import names
 from corrigo.cli import options, output
 
 if TYPE_CHECKING:
@@ -23,7 +22,9 @@ def play(
             help="Go straight into practise, record, drill, correct, dagger, ask, watch or race.",
         ),
     ] = None,
-    learner: Annotated[str | None, typer.Option(help="NAME, NAME@3 or module:function.")] = None,
+    learner: Annotated[
+        str | None, typer.Option(help="NAME, NAME@3, module:function, FILE.onnx or FILE.corrigo.")
+    ] = None,
     sensor: options.Sensor = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Fixes the gusts and training.")] = None,
 ) -> None:
@@ -44,10 +45,11 @@ def record(
 ) -> None:
     """Record a scripted teacher's demonstration, a file for each track."""
     from corrigo.api import driving
-    from corrigo.drivers.teachers import teacher_for, teacher_in_words
+    from corrigo.api.drivers import teacher_from
+    from corrigo.drivers.teachers import teacher_in_words
     from corrigo.store.learners.config import config_for
 
-    who = teacher_for(teacher, config_for(where.worlds()[0].vehicle), delay_ms)
+    who = teacher_from(teacher, where, config_for(where.worlds()[0].vehicle), delay_ms)
     with output.stages() as stage:
         paths, ticks, score = driving.record(
             who, where, laps, seed, randomization, stage("Recording")
@@ -63,7 +65,12 @@ def record(
 def evaluate(
     where: "WorldChoice",
     randomization: "Randomization",
-    name: Annotated[str, typer.Argument(help="A learner, NAME@3 for its round 3, or any teacher.")],
+    name: Annotated[
+        str,
+        typer.Argument(
+            help="A learner, NAME@3 for its round 3, any teacher, FILE.onnx or FILE.corrigo."
+        ),
+    ],
     laps: options.Laps = 20,
     max_failures_per_lap: Annotated[
         float | None, options.number(0, 1e9, "Exit with status 1 above this.")
@@ -74,7 +81,7 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Examine a learner or a scripted teacher, driving alone."""
-    from corrigo.api.driving import Entrant
+    from corrigo.api.drivers import Entrant
     from corrigo.drivers.teachers import teacher_in_words
     from corrigo.run.exam import poisson_interval
 
@@ -84,7 +91,7 @@ def evaluate(
     score, driven = result.score, entrant.worlds[0].vehicle
     tracks = [(w.track.name, each) for w, each in zip(entrant.worlds, result.by_track, strict=True)]
     low, high = poisson_interval(score.failures, score.laps)
-    standard = driven == names.VEHICLES[driven.kind]()
+    standard = driven.is_standard
     where_text = tracks[0][0] if len(tracks) == 1 else f"{len(tracks)} tracks"
     output.show(
         as_json,

@@ -9,22 +9,27 @@ from corrigo import names
 from corrigo.cli import options, output
 from corrigo.errors import UserError, describe
 
-Recordings = Annotated[list[Path], typer.Argument(help="The recordings.")]
+Recordings = Annotated[list[Path], typer.Argument(help="Recordings, learners, packs or folders.")]
 Out = Annotated[Path | None, typer.Option(help="A new file. Default: named after what goes in.")]
 
 
 def csv(
     recordings: Recordings,
     out: Out = None,
+    observations: Annotated[
+        bool, typer.Option("--observations", help="Add what the rays see, and the vehicle feels.")
+    ] = False,
     home: options.Home = None,
     as_json: options.Json = False,
 ) -> None:
     """A row a tick, with raw input, labels per axis and who had control."""
-    from corrigo.interop.arrays import write_csv
+    from corrigo.api.exports import sources
+    from corrigo.interop.table import write_csv
     from corrigo.store.home import find_home
 
-    path = out or Path(f"{recordings[0].stem}.csv")
-    rows = write_csv([*map(find_home(home).find_recording, recordings)], path)
+    path = out or Path(f"{recordings[0].absolute().stem}.csv")
+    with sources(recordings, find_home(home)) as found:
+        rows = write_csv(found, path, observations)
     output.show(as_json, {"path": path, "rows": rows}, f"Saved {rows:,} rows in {path}")
 
 
@@ -39,10 +44,12 @@ def minari(
     as_json: options.Json = False,
 ) -> None:
     """Recordings as a Minari dataset, split into episodes wherever the state jumps."""
+    from corrigo.api.exports import sources
     from corrigo.interop.minari import write_minari
     from corrigo.store.home import find_home
 
-    path = write_minari([*map(find_home(home).find_recording, recordings)], dataset, out, sensor)
+    with sources(recordings, find_home(home)) as found:
+        path = write_minari(found, dataset, out, sensor)
     output.show(as_json, {"path": path, "dataset": dataset}, f"Saved {dataset} in {path}")
 
 

@@ -35,7 +35,9 @@ _TRACK = (
 Home = Annotated[Path | None, typer.Option(help="The folder for recordings and learners.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-Vehicle = Annotated[str | None, one_of(names.VEHICLES, "The track's own unless given.")]
+Vehicle = Annotated[
+    str | None, typer.Option(metavar="<car|quad|FILE.toml>", help="The track's own unless given.")
+]
 Scale = Annotated[float | None, number(1e-4, 1e4, "Size the track by this, not by the usual rule.")]
 Reverse = Annotated[bool, typer.Option("--reverse", help="Drive the track the other way round.")]
 Laps = Annotated[int, typer.Option(min=1, max=10_000, help="Laps on each track.")]

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from corrigo.cli import options, output
-from corrigo.names import VEHICLES
 from corrigo.tracks.terrain import ROAD, Terrain
 
 if TYPE_CHECKING:
@@ -54,7 +53,9 @@ def keep(
 
 
 def _terrain(vehicle: str | None) -> Terrain:
-    return VEHICLES[vehicle].terrain if vehicle else ROAD
+    from corrigo.store.vehicles import vehicle_for
+
+    return vehicle_for(vehicle).terrain if vehicle else ROAD
 
 
 def _facts(found: "Found") -> dict[str, object]:

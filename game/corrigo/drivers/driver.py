@@ -11,6 +11,17 @@ class Driver(Protocol):
     def act(self, state: State) -> Action: ...
 
 
+def reset(driver: Driver) -> None:
+    """Tell a driver that has memory that the vehicle has been moved."""
+    getattr(driver, "reset", lambda: None)()
+
+
+def fork(driver: Driver) -> Driver | None:
+    """A driver that goes on as this one would and leaves its memory alone, if there can be one."""
+    forked: Driver | None = getattr(driver, "fork", lambda: driver)()
+    return forked
+
+
 class Input(NamedTuple):
     """A teacher's raw input. `hold` is Space: it claims both axes, so zero means "straight on"."""
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from corrigo.drivers.graph import shipped_graph, with_weights
-from corrigo.drivers.runtime import runner
-from corrigo.errors import UserError, blaming, users_error
+from corrigo.drivers.runtime import Run, runner
+from corrigo.errors import UserError, blaming
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore, Weights
@@ -45,7 +45,7 @@ class Policy(ABC):
         return PolicyDriver(self, track)
 
 
-@dataclass(frozen=True)
+@dataclass
 class PolicyDriver:
     """A policy that looks at one track through its sensor."""
 
@@ -66,13 +66,19 @@ class NetworkPolicy(Policy):
     def __init__(self, config: PolicyConfig, weights: Weights, graph: bytes | None = None) -> None:
         self.config, self.weights, self.graph = config, weights, graph
         self.onnx = with_weights(graph or shipped_graph(config, weights).read_bytes(), weights)
-        sensor, feel = config.sensor, len(config.sensor.feel_mirror(config.vehicle))
+        self._start(lambda: runner(self.onnx))
+
+    def _start(self, make_runner: Callable[[], Run]) -> None:
+        """Load the model, and try it once."""
+        sensor, feel = self.config.sensor, len(self.config.sensor.feel_mirror(self.config.vehicle))
         # onnxruntime's errors share no base class.
         try:
-            self._runner = runner(self.onnx)
+            self._runner = make_runner()
             tried = self.actions(Observation(np.ones((3, *sensor.shape)), np.ones((3, feel), "f")))
         except Exception as error:
-            raise UserError(f"the weights do not fit their model and sensor ({error})") from None
+            raise UserError(
+                f"the weights do not fit their model and sensor ({str(error)[:300]})"
+            ) from None
         if tried.shape != (3, 2):
             raise UserError("the model does not give two numbers for each observation")
 
@@ -119,20 +125,6 @@ class MixturePolicy(Policy):
     def at(self, state: State) -> Policy:
         rng = random.Random(state.seed * 1_000_003 + state.clock)
         return rng.choices(self._members, self._shares)[0]
-
-
-class FunctionPolicy(Policy):
-    """A user's own function from an observation to an action."""
-
-    def __init__(self, config: PolicyConfig, function: Callable[[Any], ArrayLike]) -> None:
-        self.config, self._function = config, function
-
-    def __call__(self, observation: Packed) -> Action:
-        try:
-            given = self._function(observation)
-        except (Exception, SystemExit) as error:
-            raise users_error(error) from error
-        return as_action(given)
 
 
 def as_action(given: ArrayLike) -> Action:

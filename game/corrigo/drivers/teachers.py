@@ -11,11 +11,12 @@ from typing import Any, Literal, Protocol
 
 from numpy.typing import ArrayLike
 
-from corrigo.drivers.driver import Cues, Driver, Input, InputSource
+from corrigo.drivers.driver import Cues, Driver, Input, InputSource, reset
+from corrigo.drivers.own import FunctionPolicy, guarded
 from corrigo.drivers.players.road import Road
 from corrigo.drivers.players.vigilance import Vigilance
-from corrigo.drivers.policy import FunctionPolicy, Policy, as_action
-from corrigo.errors import UserError, unknown, users_error
+from corrigo.drivers.policy import Policy, as_action
+from corrigo.errors import UserError, unknown
 from corrigo.names import PLAYERS, REACTION_MS
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.lines import PERSON
@@ -71,12 +72,14 @@ class _Analog:
     vigilance: Vigilance | None
 
     def respond(self, state: State, cues: Cues) -> Input:
+        # A driver with memory must see every state, also while it only watches.
+        action = self.driver.act(state)
         if self.vigilance and not self.vigilance.steps_in(state, cues.warned):
             return Input()
-        return Input(self.driver.act(state), hold=True)
+        return Input(action, hold=True)
 
     def reset(self) -> None:
-        """It answers each state afresh."""
+        reset(self.driver)
 
 
 class Player(Protocol):
@@ -95,7 +98,7 @@ class SimulatedPlayer(Teacher):
     label_delay_ms: float = REACTION_MS
 
     def join(self, world: World, role: Role, seed: int) -> InputSource:
-        return _Keyboard(_guarded(self.make, Road(world), role, seed))
+        return _Keyboard(guarded(self.make, Road(world), role, seed))
 
 
 @dataclass(frozen=True)
@@ -103,10 +106,10 @@ class _Keyboard:
     player: Player
 
     def respond(self, state: State, cues: Cues) -> Input:
-        return Input(as_action(_guarded(lambda: self.player.press(state, cues))))
+        return Input(as_action(guarded(lambda: self.player.press(state, cues))))
 
     def reset(self) -> None:
-        _guarded(getattr(self.player, "reset", lambda: None))
+        guarded(getattr(self.player, "reset", lambda: None))
 
 
 def teacher_in_words(name: str) -> str:
@@ -118,6 +121,10 @@ def teacher_in_words(name: str) -> str:
 
 def is_teacher_name(typed: str) -> bool:
     return ":" in typed or typed.lower() in (EXPERT, *PLAYERS)
+
+
+def is_own_driver(given: object) -> bool:
+    return callable(given) or hasattr(given, "predict")
 
 
 def teacher_for(
@@ -132,11 +139,15 @@ def teacher_for(
     late, and its labels are taken to be as late as it is unless `label_delay_ms` says otherwise.
     """
     name = given if isinstance(given, str) else getattr(given, "__name__", "function")
-    found = _imported(given) if isinstance(given, str) and ":" in given else given
+    found: Any = _imported(given) if isinstance(given, str) and ":" in given else given
+    if isinstance(found, type) and not hasattr(found, "press"):
+        found = guarded(found)
+        if not is_own_driver(found):
+            raise UserError(f"'{name}' has no method press, and what it makes cannot be called.")
     teacher: Teacher
     if isinstance(found, type):
         teacher = SimulatedPlayer(name=name[:80], make=found)
-    elif callable(found) and config:
+    elif is_own_driver(found) and config:
         policy = found if isinstance(found, Policy) else FunctionPolicy(config, found)
         config.require(policy.config.vehicle, "this learner", "The teacher")
         teacher = Expert(name=name[:80], policy=policy)
@@ -161,14 +172,6 @@ def _imported(typed: str) -> Any:
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {error}"
         raise UserError(f"'{typed}' cannot be loaded as module:function ({cause}).") from error
-    if not callable(found):
+    if not is_own_driver(found):
         raise UserError(f"'{typed}' is neither a function nor a class.")
     return found
-
-
-def _guarded(call: Callable[..., Any], *args: object) -> Any:
-    """Call a user's code, which must not end the program as if all had gone well."""
-    try:
-        return call(*args)
-    except (Exception, SystemExit) as error:
-        raise users_error(error) from error

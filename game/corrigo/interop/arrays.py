@@ -1,33 +1,22 @@
-"""A recording as arrays, and as a CSV file."""
+"""A recording as arrays."""
 
-import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corrigo.errors import printable
-from corrigo.learn.data.labels import read_labels
 from corrigo.learn.data.timeline import Timeline
 from corrigo.names import SENSORS
-from corrigo.store.atomic import new_file, numbered
-from corrigo.store.lines import Failed, Lapped, PutBack, Rewound, Tick
-from corrigo.store.recording import Recording
-from corrigo.store.sheets import as_cell
+from corrigo.store.lines import Failed, PutBack, Rewound
 from corrigo.tracks.track import Floats
 from corrigo.world.physics import World
-from corrigo.world.sensors.base import Packed
-from corrigo.world.state import TICK_S, State
+from corrigo.world.sensors.base import Packed, Sensor
+from corrigo.world.state import State
 
 STATE_COLUMNS = ("x", "y", "angle", "vx", "vy", "spin", "progress")
-PAIRS = ("action", "policy", "teacher", "control", "label")
-CSV_HEADINGS = (
-    *("recording", "tick", "time_s", "episode", "lap", *STATE_COLUMNS),
-    *(f"{name}_{axis}" for name in PAIRS for axis in ("steering", "throttle")),
-    *("hold", "failure"),
-)
 JUMPS = (Failed, PutBack, Rewound)
 _NONE = (np.nan, np.nan)
 
@@ -48,9 +37,12 @@ class Arrays:
     policy: Floats
     episodes: NDArray[np.int64]
     """The episode number, which goes up at each respawn or rewind."""
+    paths: tuple[Path, ...]
+    """The recordings that the rows are from."""
+    tags: dict[str, str]
 
 
-def arrays_of(timeline: Timeline, sensor: str) -> Arrays:
+def arrays_of(timeline: Timeline, sensor: str | Sensor) -> Arrays:
     ticks, world = timeline.ticks, timeline.world
     states, jumps = [tick.state for tick in ticks], np.zeros(len(ticks) + 1, np.int64)
     for at, lines in timeline.events.items():
@@ -64,48 +56,31 @@ def arrays_of(timeline: Timeline, sensor: str) -> Arrays:
         np.array([tick.teacher or _NONE for tick in ticks]),
         np.array([tick.policy or _NONE for tick in ticks]),
         jumps[:-1].cumsum(),
+        (timeline.recording.path,),
+        dict(timeline.header.tags or {}),
     )
 
 
-def observations_of(states: Sequence[State], world: World, sensor: str) -> Packed:
-    mounted = SENSORS[sensor].on(world.vehicle)
+def joined_arrays(parts: Sequence[Arrays]) -> Arrays:
+    """One after another. Each part begins a new episode."""
+
+    def joined(columns: Sequence[Any]) -> Any:
+        if isinstance(columns[0], dict):
+            return {key: joined([each[key] for each in columns]) for key in columns[0]}
+        return np.concatenate(columns)
+
+    firsts = np.cumsum([0, *(part.episodes[-1] + 1 for part in parts)])
+    names = ("observations", "states", "actions", "labels", "control", "teacher", "policy")
+    return Arrays(
+        **{name: joined([getattr(part, name) for part in parts]) for name in names},
+        episodes=joined(
+            [part.episodes + first for part, first in zip(parts, firsts, strict=False)]
+        ),
+        paths=tuple(path for part in parts for path in part.paths),
+        tags=parts[0].tags,
+    )
+
+
+def observations_of(states: Sequence[State], world: World, sensor: str | Sensor) -> Packed:
+    mounted = SENSORS[sensor].on(world.vehicle) if isinstance(sensor, str) else sensor
     return mounted.pack(mounted.observe_all(world.track, world.vehicle, states))
-
-
-def write_csv(recordings: Sequence[Path], path: Path) -> int:
-    """Return the number of rows. An empty cell is an unlabelled axis or a missing driver."""
-    count = 0
-    with new_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(CSV_HEADINGS)
-        names = list[Path]()
-        for recording in recordings:
-            # Files of one name from different folders stay apart.
-            names.append(next(n for n in numbered(Path(recording.name)) if n not in names))
-            for row in _rows(recording, as_cell(printable(names[-1].stem))):
-                writer.writerow(row)
-                count += 1
-    return count
-
-
-def _rows(path: Path, name: object) -> Iterator[list[object]]:
-    labels = read_labels(Recording(path)).values()
-    row, number, episode, lap, jumped = list[object](), 0, 0, 1, False
-    for line in Recording(path).read_on():
-        if isinstance(line, Tick) and number < len(labels):
-            if row:
-                yield row
-            episode, jumped = episode + jumped, False
-            label = [None if np.isnan(x) else round(x, 5) for x in labels[number].tolist()]
-            pairs = line.action, line.policy, line.teacher, line.control, label
-            row = [name, number, round(number * TICK_S, 4), episode, lap]
-            row += [getattr(line.state, column) for column in STATE_COLUMNS]
-            row += [value for pair in pairs for value in pair or (None, None)]
-            row += [int(line.hold), None]
-            number += 1
-        elif row and isinstance(line, Failed):
-            row[-1] = line.kind
-        lap += isinstance(line, Lapped)
-        jumped |= bool(row) and isinstance(line, JUMPS)
-    if row:
-        yield row

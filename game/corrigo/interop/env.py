@@ -17,16 +17,22 @@ from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
 from corrigo.store.home import find_home
 from corrigo.store.lines import Failed, Line
+from corrigo.store.vehicles import vehicle_for
+from corrigo.toml_files import converted
 from corrigo.tracks.catalog import Catalog
 from corrigo.tracks.check import checked
 from corrigo.tracks.spec import validated
-from corrigo.world.physics import World
+from corrigo.world.physics import world_of
 from corrigo.world.sensors.base import Packed
 from corrigo.world.state import TICKS_PER_S
 from corrigo.world.vehicles.base import controller
 
 if TYPE_CHECKING:
     from corrigo.ui.monitor import Monitor
+
+
+STARTS: dict[str, Starts] = {"anywhere": "onward", **{name: name for name in get_args(Starts)}}
+"""`anywhere` is at rest at a random place, as an exam's laps begin and go on after a failure."""
 
 
 def action_space() -> spaces.Space[Any]:
@@ -38,25 +44,28 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
 
     def __init__(
         self,
-        vehicle: str,
+        vehicle: str | dict[str, Any],
         track: str | dict[str, Any] | None = None,
         sensor: str = "rays",
-        starts: Starts = "fixed",
+        starts: str = "anywhere",
         respawn: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        if starts not in get_args(Starts):
-            raise unknown("start", starts, get_args(Starts))
-        driven = VEHICLES[vehicle]()
+        if starts not in STARTS:
+            raise unknown("start", starts, STARTS)
+        if isinstance(vehicle, dict):
+            driven = converted(vehicle, VEHICLES[vehicle.get("kind", "car")])
+        else:
+            driven = vehicle_for(str(vehicle))
         if isinstance(track, dict):
             found = checked(validated(track))
         else:
             named = str(track or driven.terrain.default_track)
             found = Catalog(find_home().tracks).find(named, driven.terrain).track
-        self._world, self._sensor = World(found, driven), SENSORS[sensor].on(driven)
+        self._world, self._sensor = world_of(found, driven), SENSORS[sensor].on(driven)
         self._expert = controller(found, self._world.vehicle)
-        self._randomization, self._respawn = Randomization(starts), respawn
-        self.render_mode = render_mode
+        self._randomization, self._respawn = Randomization(STARTS[starts]), respawn
+        self.render_mode, self._anywhere = render_mode, starts == "anywhere"
         self._held = Held()
         self._monitor: Monitor | None = None
         self.action_space = action_space()
@@ -67,7 +76,8 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
     ) -> tuple[Packed, dict[str, Any]]:
         super().reset(seed=seed)
         practice_seed = Stream.PRACTICE.seed(int(self.np_random.integers(2**31)))
-        start = self._randomization.start(self._world, practice_seed)
+        along_m = self.np_random.uniform(0, self._world.track.length) * self._anywhere
+        start = self._randomization.start(self._world, practice_seed, along_m)
         self._run = Run(self._world, start, policy_drives, policy=self._held)
         self._run.listeners.append(self._hear)
         self._state, self._failure = start, ""

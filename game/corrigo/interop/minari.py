@@ -17,9 +17,11 @@ from numpy.typing import NDArray
 
 from corrigo.errors import UserError, needing
 from corrigo.interop.arrays import arrays_of, observations_of
+from corrigo.interop.sources import Source
 from corrigo.learn.data.timeline import Timeline
+from corrigo.names import SENSORS
 from corrigo.store.atomic import refuse_existing
-from corrigo.store.lines import Failed
+from corrigo.store.lines import Failed, Swapped
 from corrigo.store.recording import Recording
 
 with needing("minari"):
@@ -34,37 +36,40 @@ with needing("minari"):
 DATASET_ID = re.compile(r"(?:([-\w]{2,}(?:/[-\w]+)*)/)?[-\w]+-v[0-9]+")
 
 
-def write_minari(recordings: Sequence[Path], name: str, root: Path | None, sensor: str) -> Path:
+def write_minari(sources: Sequence[Source], name: str, root: Path | None, sensor: str) -> Path:
     """Write the dataset under `root`, or in Minari's own folder if that is None.
 
     It is made in a hidden folder, which Minari does not list, and moved into place once whole.
     """
     if not (parsed := DATASET_ID.fullmatch(name)):
         raise UserError(f"'{name}' is not a Minari id. Use NAME-v0, or GROUP/NAME-v0.")
-    headers = [Recording(path).header for path in recordings]
-    if len({header.vehicle.kind for header in headers}) > 1:
+    headers = [Recording(source.path).header for source in sources]
+    if len({(h.vehicle.kind, SENSORS[sensor].on(h.vehicle)) for h in headers}) > 1:
         raise UserError("These recordings are of different vehicles. A dataset holds one.")
-    episodes = [episode for path in recordings for episode in _episodes(Timeline(path), sensor)]
+    episodes, facts = zip(*(each for s in sources for each in _episodes(s, sensor)), strict=True)
     root = root.resolve() if root else Path(get_dataset_path())
     refuse_existing(root / name)
     env = gymnasium.make(
         f"corrigo/{headers[0].vehicle.kind.capitalize()}-v0",
         track=msgspec.to_builtins(headers[0].track),
         sensor=sensor,
+        starts="fixed",
+        vehicle=msgspec.to_builtins(headers[0].vehicle),
     )
     scratch = root / f".corrigo-{name.replace('/', '-')}"
     shutil.rmtree(scratch, ignore_errors=True)
     try:
         # It warns of each optional fact that is left out, and the author is left out on purpose.
         with _datasets_in(scratch), warnings.catch_warnings(action="ignore"):
-            minari.create_dataset_from_buffers(
+            dataset = minari.create_dataset_from_buffers(
                 name,
-                episodes,
+                list(episodes),
                 env=env,
                 description=f"Corrigo, teachers: {', '.join(sorted({h.teacher for h in headers}))}",
                 data_format="hdf5",
                 jpeg_encoding=False,
             )
+            dataset.storage.update_episode_metadata(facts)
         with _datasets_in(root):
             if parsed[1] and parsed[1] not in list_local_namespaces():
                 create_namespace(parsed[1])
@@ -82,13 +87,28 @@ def _datasets_in(root: Path) -> AbstractContextManager[object]:
     return patch
 
 
-def _episodes(timeline: Timeline, sensor: str) -> Iterator[Any]:
+def _episodes(source: Source, sensor: str) -> Iterator[tuple[Any, dict[str, object]]]:
+    """Each with its metadata."""
+    timeline = Timeline(source.path)
+    swaps = {
+        at + 1: x.round
+        for at, lines in timeline.events.items()
+        for x in lines
+        if isinstance(x, Swapped)
+    }
+    driving: int | None = None
+    drove = []
+    for tick in range(len(timeline.ticks)):
+        drove.append(driving := swaps.get(tick, driving))
+    rounds = np.array([source.round_of(*each) for each in enumerate(drove)], float)
     arrays, world = arrays_of(timeline, sensor), timeline.world
     starts = np.flatnonzero(np.diff(arrays.episodes)) + 1
     infos: dict[str, NDArray[Any]] = {
         "label": arrays.labels,
         "control": arrays.control,
         "teacher": arrays.teacher,
+        "policy": arrays.policy,
+        "round": rounds,
     }
     for rows in np.split(np.arange(len(arrays.episodes)), starts):
         last = timeline.ticks[rows[-1]]
@@ -96,12 +116,13 @@ def _episodes(timeline: Timeline, sensor: str) -> Iterator[Any]:
         failed = any(isinstance(line, Failed) for line in timeline.events.get(rows[-1], ()))
         is_last = rows == rows[-1]
         gains = np.diff(np.maximum.accumulate([state.progress for state in states]))
-        yield EpisodeBuffer(
+        episode = EpisodeBuffer(
             observations=observations_of(states, world, sensor),
             actions=arrays.actions[rows].astype(np.float32),
             rewards=(gains * ~(is_last & failed)).tolist(),
             terminations=(is_last & failed).tolist(),
             truncations=(is_last & (not failed)).tolist(),
             # A row an observation, as is usual. Nothing was done at the last.
-            infos={k: np.vstack([v[rows], np.full(2, np.nan, v.dtype)]) for k, v in infos.items()},
+            infos={k: np.concatenate([v[rows], v[:1] * np.nan]) for k, v in infos.items()},
         )
+        yield episode, {**source.facts(timeline.header), "round": int(rounds[rows[0]])}

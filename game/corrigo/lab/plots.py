@@ -74,13 +74,18 @@ def curves(
         log_axis(axes, "y")
         axes.set_ylim(max(min(values), 1e-6) / 1.5, max(*values, 1e-5) * 1.5)
     elif y.endswith("_per_lap"):
-        axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.set_ylim(-0.01, max(*values, 1.0) * 1.5)
+        per_lap_axis(axes, values)
     else:
         margin = (max(values) - min(values)) / 10 + 1e-6
         axes.set_ylim(min(values) - margin, max(values) + margin)
     axes.legend()
+
+
+def per_lap_axis(axes: Axes, values: Sequence[float]) -> None:
+    """Logarithmic, but for a stretch at the bottom that holds 0."""
+    axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.set_ylim(-0.01, max(*values, 1.0) * 1.5)
 
 
 def log_axis(axes: Axes, which: str) -> None:

@@ -3,9 +3,9 @@
 import hashlib
 import itertools
 import json
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, as_completed
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
@@ -49,21 +49,31 @@ class Runner:
                 raise UserError(f"{self.out / name} is not from Corrigo. Choose another --out.")
 
     def __call__(self, tasks: Iterable[Task]) -> list[Row]:
-        tasks = list(tasks)
+        """The rows of all the tasks that did not fail."""
+        tasks, rows = list(tasks), list[Row]()
+        for task, outcome in zip(tasks, self.outcomes(tasks), strict=True):
+            if isinstance(outcome, str):
+                self.failed.append(f"{task.label}: {outcome}")
+            else:
+                rows += outcome
+        if self.failed and not rows:
+            raise UserError(f"Every run failed. {self.failed[0]}")
+        return rows
+
+    def outcomes(self, tasks: Sequence[Task]) -> list[list[Row] | str]:
+        """For each task, its rows or why it failed."""
         (self.out / RUNS).mkdir(parents=True, exist_ok=True)
-        done = {i: rows for i, task in enumerate(tasks) if (rows := self._cached(task)) is not None}
+        done: dict[int, list[Row] | str] = {
+            i: rows for i, task in enumerate(tasks) if (rows := self._cached(task)) is not None
+        }
         waiting = {i: task for i, task in enumerate(tasks) if i not in done}
         with closing(self._outcomes(waiting)) as outcomes:
             for i, outcome in outcomes:
-                if isinstance(outcome, str):
-                    self.failed.append(f"{tasks[i].label}: {outcome}")
-                else:
+                if isinstance(outcome, bytes):
                     write_atomically(self._path(tasks[i]), outcome)
-                    done[i] = json.loads(outcome)
-                self.report((len(done) + len(self.failed)) / len(tasks))
-        if not done:
-            raise UserError(f"Every run failed. {self.failed[0]}")
-        return [row for i in sorted(done) for row in done[i]]
+                done[i] = outcome if isinstance(outcome, str) else json.loads(outcome)
+                self.report(len(done) / len(tasks))
+        return [done.get(i, "its worker was killed") for i in range(len(tasks))]
 
     def _path(self, task: Task) -> Path:
         made_by = code_version(), _library_versions(), task.work.__name__
@@ -84,10 +94,8 @@ class Runner:
             return
         with cluster(self.scheduler) if self.scheduler else processes(self.jobs) as pool:
             futures = [pool.submit(_attempt, *item, code_version()) for item in waiting.items()]
-            try:
+            with suppress(BrokenExecutor):
                 yield from (future.result() for future in as_completed(futures))
-            except BrokenExecutor:
-                self.failed.append("A worker was killed, so the remaining runs did not finish.")
 
 
 @cache
@@ -95,7 +103,7 @@ def code_version() -> str:
     """A digest of the package's code and assets, so that results of other code are never used."""
     digest = hashlib.sha256()
     files = sorted(Path(shipped.__file__).parent.rglob("*.py"))
-    for path in (*files, *sorted(shipped.ASSETS.glob("*/*"))):
+    for path in (*files, *sorted(shipped.ASSETS.glob("*/*.*"))):
         digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
 
@@ -111,5 +119,7 @@ def _attempt(number: int, task: Task, code: str = "") -> tuple[int, bytes | str]
         return number, "its worker has another version of Corrigo"
     try:
         return number, json.dumps(task.work(*task.args)).encode()
+    except UserError as error:
+        return number, str(error)
     except Exception as error:
         return number, f"{type(error).__name__}: {error}"

@@ -15,7 +15,7 @@ from corrigo.lab.runner import Row
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.rounds import teach
-from corrigo.run.exam import between_respawns, exam_run, logged
+from corrigo.run.exam import between_respawns, logged_exam
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
 from corrigo.store.learners.config import PolicyConfig
@@ -23,8 +23,8 @@ from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.lines import Line, Tick
 from corrigo.tracks.track import Track
-from corrigo.world.physics import World
-from corrigo.world.referee import Score, score
+from corrigo.world.physics import World, world_of
+from corrigo.world.referee import Score
 from corrigo.world.state import State
 
 EVERY_STATE = 5
@@ -61,11 +61,11 @@ def measure(
     name: str, learner: Taught, track: Track, teacher: Teacher, seed: int, laps: int
 ) -> list[Row]:
     """Examine each round and give a row for it. The last row also has its paths and failures."""
-    world, rows = World(track, learner.policies[0].config.vehicle), []
+    world, rows = world_of(track, learner.policies[0].config.vehicle), []
     wanted = teacher.reference(world)
     shown = states_of(driven(teacher, world, seed, 1)[1])
     for round_, policy in zip(learner.rounds, learner.policies, strict=True):
-        result, lines = driven(policy, world, seed, laps)
+        result, logs = driven(policy, world, seed, laps)
         driver = policy.on(world.track)
         rows.append(
             {
@@ -76,33 +76,30 @@ def measure(
                 "labels": round_.labels,
                 "teacher_seconds": round_.teacher_seconds,
                 "vehicle": world.vehicle.kind,
-                "standard_vehicle": world.vehicle == type(world.vehicle)(),
+                "standard_vehicle": world.vehicle.is_standard,
                 **asdict(result),
                 "falls_per_lap": result.falls / result.laps,
                 "crashes_per_lap": result.crashes / result.laps,
                 "loss_on_teacher_states": loss(driver, wanted, shown, world),
-                "loss_on_own_states": loss(driver, wanted, states_of(lines), world),
+                "loss_on_own_states": loss(driver, wanted, states_of(logs), world),
             }
         )
-    stretches = list(between_respawns(lines))
-    mapped = [
-        [s for s in states if s.progress < MAPPED_LAPS * world.track.length]
-        for states, _ in stretches
-    ]
-    rows[-1]["paths"] = [[_spot(s) for s in states[::EVERY_STATE]] for states in mapped if states]
+    stretches = [stretch for log in logs for stretch in between_respawns(log)]
+    mapped = (states for log in logs[:MAPPED_LAPS] for states, _ in between_respawns(log))
+    rows[-1]["paths"] = [[_spot(s) for s in states[::EVERY_STATE]] for states in mapped]
     rows[-1]["failed_at"] = [_spot(states[-1]) for states, failure in stretches if failure]
     return rows
 
 
-def driven(who: Policy | Teacher, world: World, seed: int, laps: int) -> tuple[Score, list[Line]]:
-    """Drive the same run that `eval` does with this seed, and give its score and its lines."""
-    run = exam_run(who, world, world.at_rest(0, Stream.TEST.seed(seed, 0, 0)))
-    lines = logged(run, laps)
-    return score([run.referee], laps), lines
+def driven(
+    who: Policy | Teacher, world: World, seed: int, laps: int
+) -> tuple[Score, list[list[Line]]]:
+    """Drive the exam that `eval` does with this seed. Gives its score, and each lap's lines."""
+    return logged_exam(who, world, laps, Stream.TEST, seed)
 
 
-def states_of(lines: Sequence[Line]) -> list[State]:
-    return [line.state for line in lines if isinstance(line, Tick)][::EVERY_STATE]
+def states_of(logs: Sequence[Sequence[Line]]) -> list[State]:
+    return [line.state for log in logs for line in log if isinstance(line, Tick)][::EVERY_STATE]
 
 
 def loss(driver: Driver, teacher: Driver, states: Sequence[State], world: World) -> float:

@@ -9,6 +9,7 @@ from corrigo.errors import UserError, describe
 from corrigo.learn import rounds
 from corrigo.learn.analysis.mended import Mended, find_mended
 from corrigo.learn.config import TeachingConfig
+from corrigo.learn.methods.base import Method
 from corrigo.learn.modes import play_mode
 from corrigo.learn.session import Session
 from corrigo.learn.worker import Job, Worker
@@ -17,6 +18,7 @@ from corrigo.run.exam import alone
 from corrigo.run.ghosts import Ghosts
 from corrigo.run.loop import Run
 from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
+from corrigo.store.home import Home
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import Learner, Round
 from corrigo.store.learners.store import LearnerStore
@@ -48,6 +50,11 @@ class Setup:
     """Where its rounds are examined. The default is every track that it has been taught on."""
     persists: bool = False
     """Whether drills go on to its closest calls when its practice was clean."""
+    for_guest: bool = False
+    """Whether nothing is trained. `store` then only lends its home and its name."""
+    guest: Policy | None = None
+    """The driver in that case, such as a user's function. A demonstration needs none."""
+    tags: tuple[tuple[str, str], ...] = ()
 
 
 class Live:
@@ -65,13 +72,10 @@ class Live:
         seed: int,
         settings: Settings,
     ) -> None:
-        self.mode, self.store, self.method = (
-            mode,
-            setup.store,
-            play_mode(mode)[1].from_settings(settings),
-        )
+        self.mode, self.store, self._setup = mode, setup.store, setup
+        self.method = self.method_under(settings)
         self.teaches = self.method.recorded_as is not None
-        self.learner = self.store.read() if self.store.exists() else Learner(config=setup.config)
+        self.learner = self._read_learner()
         self.policy: Policy | None = None
         self.round = 0
         """The round that `policy` is, or 0 for none."""
@@ -87,13 +91,17 @@ class Live:
         """A corner that the last retraining has mended, until it has been shown."""
         self._planning: Job | None = None
         self._mending: Job | None = None
-        self._persists = setup.persists
         self._labels_sent, self._shows_ghosts = 0, False
         tracks = setup.track, *setup.more_tracks
         self._teaching = TeachingConfig(
-            self.method, tracks, seed, setup.randomization, exam_tracks=setup.exam_tracks
+            self.method,
+            tracks,
+            seed,
+            setup.randomization,
+            exam_tracks=setup.exam_tracks,
+            tags=setup.tags,
         )
-        self.session = Session(self.store, person, self._teaching)
+        self.session = Session(self._keeper, person, self._teaching)
         if setup.start:
             self.session.starts[setup.track.spec] = setup.start
         world = world_of(setup.track, self.learner.config.vehicle)
@@ -104,6 +112,16 @@ class Live:
             # The game may have been closed before its last labels were learnt.
             worker.retrain(self.store, replace(self._teaching, method=play_mode("record")[1]()))
         self._next_round()
+
+    def method_under(self, settings: Settings) -> Method:
+        return play_mode(self.mode)[1].from_settings(settings)
+
+    def _read_learner(self) -> Learner:
+        return self.store.read() if self.store.exists() else Learner(config=self._setup.config)
+
+    @property
+    def _keeper(self) -> LearnerStore | Home:
+        return self.store
 
     @property
     def ready(self) -> bool:
@@ -150,7 +168,7 @@ class Live:
             number, self.plan = job.result
             self.round, self.finished = (
                 number,
-                self.method.is_finished(self.plan) and not self._persists,
+                self.method.is_finished(self.plan) and not self._setup.persists,
             )
             if not self.finished:
                 self._begin_round(self.learner.rounds[number - 1])

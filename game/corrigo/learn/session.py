@@ -8,6 +8,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec import UNSET
+from msgspec.structs import replace
+
 from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Teacher
 from corrigo.errors import UserError
@@ -17,6 +20,7 @@ from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.methods.base import Episode, Method, RoundContext
 from corrigo.learn.methods.bc import BehaviourCloning
 from corrigo.run.exam import Report
+from corrigo.store.home import Home
 from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.lines import PERSON, Line, Paced, Swapped
@@ -28,12 +32,15 @@ from corrigo.world.state import State
 class Session:
     def __init__(
         self,
-        store: LearnerStore,
+        store: LearnerStore | Home,
         teacher: Teacher,
         teaching: TeachingConfig,
         earlier: Iterable[Trajectory] = (),
     ) -> None:
-        """On each track, runs start where the last of the `earlier` trajectories stopped."""
+        """On each track, runs start where the last of the `earlier` trajectories stopped.
+
+        With a home for a `store`, the recordings are kept there and belong to no learner.
+        """
         self.store, self.teacher, self.teaching = store, teacher, teaching
         self.starts: dict[TrackSpec, float | State] = {
             each.track.spec: each.progress % each.track.length for each in earlier
@@ -137,8 +144,11 @@ class Session:
         assert self.episode
         run, teacher, mode = self.episode.run, self.teacher, self._method.recorded_as or "record"
         header = run.header(mode, teacher.label_delay_ms, teacher.device)
-        self.store.create(self._context.learner.config)
-        if teacher.name == PERSON:
+        header = replace(header, tags=dict(self.teaching.tags) or UNSET)
+        if isinstance(self.store, Home):
+            self._recorder = Recorder(self.store.recordings, header)
+        elif teacher.name == PERSON:
+            self.store.create(self._context.learner.config)
             # A person's driving cannot be made again, so it joins the learner before its round.
             self._recorder = Recorder(self.store.home.recordings, header)
             self.store.add_growing(self._recorder.path)

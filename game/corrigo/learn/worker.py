@@ -59,16 +59,21 @@ class Job:
 
 
 class Worker:
-    """Starts the trainer at once and keeps it, because loading torch takes seconds."""
+    """Starts the trainer at once and keeps it, because loading torch takes seconds.
 
-    def __init__(self) -> None:
+    Without `trains` there is no process and no job runs. Starting one would import a user's script
+    a second time, which only a script that guards its main part survives.
+    """
+
+    def __init__(self, trains: bool = True) -> None:
         self._waiting: list[Job] = []
         self._running: Job | None = None
         self._finished = deque[Job]()
         self._changed, self._closed = threading.Condition(), False
-        self._start()
-        self._thread = threading.Thread(target=self._feed, daemon=True)
-        self._thread.start()
+        self._thread, self.trains = threading.Thread(target=self._feed, daemon=True), trains
+        if trains:
+            self._start()
+            self._thread.start()
 
     @property
     def jobs(self) -> list[Job]:
@@ -109,6 +114,8 @@ class Worker:
 
     def close(self) -> None:
         """Safe at any moment: files are written atomically, and a later job picks up the rest."""
+        if not self.trains:
+            return
         with self._changed:
             self._closed = True
             self._process.kill()

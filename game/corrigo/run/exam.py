@@ -171,6 +171,21 @@ def examine(
     return Result(score(referees, 1), by_track, ticked * TICK_S, time.perf_counter() - began)
 
 
+def logged_exam(
+    who: Policy | Teacher,
+    world: World,
+    laps: int,
+    stream: Stream,
+    seed: int,
+    report: Report = silent,
+) -> tuple[Score, list[list[Line]]]:
+    """The score that `examine` gives, and all that happened in each lap."""
+    runs = list(attempts(who, [world], laps, stream, seed))
+    logs = [*map(log_of, runs)]
+    drive_together(who, runs, attempt_left, report)
+    return score([run.referee for run in runs], 1), logs
+
+
 def part_of(report: Report, index: int, parts: int) -> Report:
     """The report for one of a job's equal parts."""
     return lambda done: report((index + done) / parts)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from corrigo.drivers.driver import Driver
+from corrigo.drivers.driver import Driver, fork
 from corrigo.world.physics import Failure, World
 from corrigo.world.state import State, quantize_action, ticks
 
@@ -24,6 +24,8 @@ class Foresight:
     def __init__(self, world: World) -> None:
         self._world = world
         self._policy: Driver | None = None
+        self._ahead: Driver | None = None
+        """The policy as it is at the end of the path."""
         self.reset()
 
     def reset(self) -> None:
@@ -49,15 +51,15 @@ class Foresight:
     @property
     def cause(self) -> Cause | None:
         """The trouble is speed if the policy would get past it by only going slower."""
-        if not (self.trouble and self.path and self._policy):
+        if not (self.trouble and self.path and self._policy and self._ahead):
             return "stuck" if self.stuck else None
         if not self._cause:
-            state, failure = self.path[0], None
+            state, failure, driver = self.path[0], None, fork(self._policy) or self._ahead
             most_mps = SLOWER * min(state.speed, self.trouble.speed)
             for _ in range(ticks(AHEAD_S / SLOWER) * 5 // 4):
                 share = min(most_mps / max(state.speed, 1e-3), 1.0)
                 state, failure = self._step(
-                    replace(state, vx=state.vx * share, vy=state.vy * share)
+                    driver, replace(state, vx=state.vx * share, vy=state.vy * share)
                 )
                 if failure or self._is_past(state):
                     break
@@ -76,16 +78,16 @@ class Foresight:
         if strayed or policy is not self._policy:
             path = self.path = deque([state])
             self._policy, self.failure, self._age = policy, None, 0
-        while not self.failure and len(path) <= ticks(AHEAD_S):
-            after, self.failure = self._step(path[-1])
+            self._ahead = fork(policy)
+        while self._ahead and not self.failure and len(path) <= ticks(AHEAD_S):
+            after, self.failure = self._step(self._ahead, path[-1])
             path.append(after)
             if self.failure or self._world.spare_room(after) < 0:
                 self._cause = None if self.failure and self._age else self._cause
                 self.trouble = after
 
-    def _step(self, state: State) -> tuple[State, Failure | None]:
-        assert self._policy
-        return self._world.step(state, quantize_action(self._policy.act(state)))
+    def _step(self, driver: Driver, state: State) -> tuple[State, Failure | None]:
+        return self._world.step(state, quantize_action(driver.act(state)))
 
     def _is_past(self, state: State) -> bool:
         length_m = self._world.vehicle.length_m

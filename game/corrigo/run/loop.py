@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from corrigo.drivers.driver import Cues, Driver, Input, InputSource
+from corrigo.drivers.driver import Cues, Driver, Input, InputSource, reset
 from corrigo.run.control import Intervention, Rule
 from corrigo.run.foresight import Foresight
 from corrigo.store.lines import (
@@ -182,6 +182,8 @@ class Run:
         )
 
     def _note_moved(self) -> None:
+        if self.policy:
+            reset(self.policy)
         if self._teacher:
             self._teacher.reset()
         if self.foresight:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from corrigo.names import MAX_DELAY_MS
 from corrigo.tracks.spec import TrackSpec
@@ -15,6 +15,8 @@ PERSON = "person"
 
 Mode = Literal["record", "correct", "dagger", "drill", "ask"]
 """Which rules turn a recording's input into labels. `learn/data/labels.py` has them."""
+Word = Annotated[str, Meta(max_length=200)]
+Tags = Annotated[dict[Word, Word], Meta(max_length=50)]
 TickNumber = Annotated[int, Meta(ge=0, le=2**40)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Control = tuple[Share, Share]
@@ -34,6 +36,8 @@ class Header(Struct, frozen=True, tag="header", kw_only=True):
     pace_mps: Annotated[float, Meta(gt=0, le=1000)]
     vehicle: Vehicle
     track: TrackSpec
+    tags: Tags | UnsetType = UNSET
+    """The user's own notes, such as a participant and a condition."""
 
 
 class Tick(Struct, frozen=True, tag="tick", omit_defaults=True, gc=False):

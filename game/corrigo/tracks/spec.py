@@ -1,18 +1,17 @@
 """A track as it is stored: in a TOML file, and whole in the first line of a recording."""
 
-import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 
-from corrigo.errors import UserError, blaming, in_words, printable, too_new
+from corrigo.errors import blaming, printable, too_new
+from corrigo.toml_files import converted, read_table
 from corrigo.tracks.terrain import ROAD, TERRAINS, Terrain, TerrainKey
 
 FORMAT = 1
-MAX_FILE_BYTES = 2_000_000
 MAX_POINTS = 20_000
 MAX_FEATURES = 200
 WIDTHS_M = (3, 60)
@@ -78,27 +77,15 @@ class TrackSpec(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
 def read_spec(path: Path) -> TrackSpec:
     """Read and validate a track file. A track without a `name` takes the file's."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise UserError(f"{path}: a track file may hold at most {MAX_FILE_BYTES:,} bytes.")
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise UserError(f"{path}: not UTF-8 text. Save the track as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{path}: not a TOML track: {error}. {FORMATS_READ}.") from None
-    if not table:
-        raise UserError(f"{path}: the file is empty.")
+    table = read_table(path, "track", ("vehicle", "look", "side"), f" {FORMATS_READ}.")
     if isinstance(version := table.get("format"), int) and version > FORMAT:
         raise too_new(path, version, FORMAT)
     with blaming(path):
-        return validated({"name": printable(path.stem)[:80], **_lower_case(table)})
+        return validated({"name": printable(path.stem)[:80], **table})
 
 
 def validated(table: object) -> TrackSpec:
-    try:
-        return msgspec.convert(table, TrackSpec)
-    except msgspec.ValidationError as error:
-        raise UserError(in_words(error)) from None
+    return converted(table, TrackSpec)
 
 
 def as_toml(spec: TrackSpec) -> bytes:
@@ -109,18 +96,3 @@ def as_toml(spec: TrackSpec) -> bytes:
     about = "# x, y and width in metres, along the centre line in driving order"
     parts = tomli_w.dumps(table), about, f"points = [\n{points}]\n", tomli_w.dumps(hazards)
     return "\n".join(parts).encode()
-
-
-def _lower_case(value: Any) -> Any:
-    """Keys, and the words that are chosen from a list, may be typed in any letter case."""
-    if isinstance(value, list):
-        return [_lower_case(item) if isinstance(item, dict) else item for item in value]
-    if not isinstance(value, dict):
-        return value
-    table = {key.lower(): _lower_case(item) for key, item in value.items()}
-    if len(table) < len(value):
-        raise UserError("a key is there twice, in different letter cases")
-    words = {
-        k: v.lower() for k in ("vehicle", "look", "side") if isinstance(v := table.get(k), str)
-    }
-    return table | words

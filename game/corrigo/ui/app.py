@@ -13,6 +13,7 @@ import pygame
 
 from corrigo.errors import UserError, describe
 from corrigo.learn.config import TeachingConfig
+from corrigo.learn.guest import GuestLive
 from corrigo.learn.live import Live, Setup
 from corrigo.learn.methods.base import Method
 from corrigo.learn.modes import play_mode
@@ -86,6 +87,7 @@ class App:
         with self.reporting():
             self.settings = settings_file(home).read()
         self.controls.bind(self.settings.keys)
+        self.takes_files = worker.trains
         self.logbook, self.today = Logbook(home), datetime.date.today
         with self.reporting():
             progress_file(home).read()
@@ -111,6 +113,9 @@ class App:
 
     def play(self, setup: Setup, mode: str | None) -> None:
         """Leave for a run or the menu. If that cannot be made, the present scene stays."""
+        if setup.for_guest and mode is None:
+            self.show()
+            return
         teaches = mode is not None and play_mode(mode)[1].recorded_as
         own = teachable(self.home, setup.store) if teaches else setup.store
         for scene in self.scenes:
@@ -120,7 +125,8 @@ class App:
             self.toast(f"The sample stays as it is. You are teaching its copy, {own.name}.")
 
     def to_title(self) -> None:
-        self.show(self.screens.title(self))
+        """A window without a trainer is only for its one run, so it closes instead."""
+        self.show(self.screens.title(self)) if self.worker.trains else self.show()
 
     def retrain(self, store: LearnerStore, method: Method, on: tuple[Track, ...] = ()) -> None:
         """Retrain the learner in the background, if its labels have changed.
@@ -132,7 +138,8 @@ class App:
     def live(self, mode: str, setup: Setup) -> Live:
         """A session in which the person is the teacher."""
         person = Person(self.controls, label_delay_ms=self.settings.reaction_ms)
-        return Live(mode, setup, person, self.worker, self.next_seed(), self.settings)
+        kind = GuestLive if setup.for_guest else Live
+        return kind(mode, setup, person, self.worker, self.next_seed(), self.settings)
 
     def next_seed(self) -> int:
         self._seed += 1
@@ -235,7 +242,7 @@ class App:
             self.show()
         elif pressed(event, pygame.K_F11):
             self.change_settings(full_screen=not self.settings.full_screen)
-        elif event.type == pygame.DROPFILE and self.scenes:
+        elif event.type == pygame.DROPFILE and self.scenes and self.takes_files:
             self.screens.open_file(self, Path(event.file))
         elif self.scenes:
             self.scenes[-1].handle(event)

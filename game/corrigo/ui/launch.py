@@ -19,11 +19,13 @@ MAX_STEP_S = 0.1
 MOST_PIXELS = 2560 * 1600
 
 
-def launch(home: Home, begin: Callable[[App], None], seed: int | None = None) -> None:
+def launch(
+    home: Home, begin: Callable[[App], None], seed: int | None = None, trains: bool = True
+) -> None:
     """`begin` shows the first scene."""
     window = open_window()
     try:
-        with closing(Worker()) as worker:
+        with closing(Worker(trains)) as worker:
             app = App(home, worker, SCREENS, seed)
             begin(app)
             try:

@@ -13,18 +13,15 @@ from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.names import EXAM_LAPS
 from corrigo.run.exam import (
     Report,
-    attempt_left,
-    attempts,
     between_respawns,
-    drive_together,
-    log_of,
+    logged_exam,
 )
 from corrigo.run.seeds import Stream
 from corrigo.store.learners.learner import Round
 from corrigo.tracks.polyline import spans_of
 from corrigo.tracks.track import Floats
 from corrigo.world.physics import Failure, world_of
-from corrigo.world.referee import Score, score
+from corrigo.world.referee import Score
 from corrigo.world.state import State, ticks
 
 KNOWN_M = 1.0
@@ -74,10 +71,7 @@ def survey(
     taught = [path for each in here for path in each.labelled_paths()]
     known = KDTree(np.vstack([np.full((1, 2), 1e9), *taught]))
     known_m, policy = KNOWN_M * world.vehicle.terrain.size, load_policy(trainer.store, round_)
-    runs = list(attempts(policy, [world], EXAM_LAPS, Stream.VALIDATION, 0))
-    logs = [*map(log_of, runs)]
-    drive_together(policy, runs, attempt_left, report)
-
+    result, logs = logged_exam(policy, world, EXAM_LAPS, Stream.VALIDATION, 0, report)
     inside, outside, failures, strayed = list[Floats](), list[Floats](), [], []
     for states, failure in (stretch for log in logs for stretch in between_respawns(log)):
         path = np.array([(state.x, state.y) for state in states])
@@ -96,7 +90,7 @@ def survey(
         tuple(outside),
         float(np.concatenate(strayed).mean()),
         tuple(failures),
-        score([run.referee for run in runs], 1),
+        result,
         known_m,
         round_.round,
     )

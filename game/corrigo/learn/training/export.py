@@ -2,6 +2,8 @@
 
 import logging
 import warnings
+from typing import Any
+from unittest import mock
 
 import numpy as np
 import onnx
@@ -9,10 +11,11 @@ import onnxscript.optimizer
 import torch
 
 from corrigo.drivers.graph import OBSERVED, read_graph
+from corrigo.drivers.policy import NetworkPolicy
 from corrigo.errors import UserError
 from corrigo.learn.training.models import PolicyModule
 from corrigo.store.learners.config import PolicyConfig
-from corrigo.store.learners.store import LearnerStore
+from corrigo.store.learners.store import LearnerStore, Weights
 from corrigo.world.sensors.base import Observation
 
 TRAINED = "trained"
@@ -34,6 +37,56 @@ def graph_for(own: torch.nn.Module, config: PolicyConfig, store: LearnerStore) -
     return export_graph(module)
 
 
+def frozen(
+    own: torch.nn.Module, config: PolicyConfig, store: LearnerStore
+) -> tuple[bytes, Weights]:
+    """The graph and weights of a module that takes raw observations, checked against the module."""
+    own = getattr(own, "policy", own) if hasattr(own, "predict") else own
+    if not isinstance(own, torch.nn.Module):
+        raise UserError("A learner is made from a torch module. A function can only be examined.")
+    if hasattr(own, "reset"):
+        raise UserError("A module with memory cannot be kept: a learner sees one moment at a time.")
+    body = _Deterministic(own) if hasattr(own, "predict") else own
+    kept = store.graph() if store.exists() and store.read().graph_sha256 else None
+    graph, module = (
+        kept or graph_for(body, config, store),
+        PolicyModule(config, body).float().eval(),
+    )
+    feel, rng = len(config.sensor.feel_mirror(config.vehicle)), np.random.default_rng(0)
+    seen = Observation(
+        *(rng.uniform(0, 3, (8, *size)).astype("f") for size in (config.sensor.shape, (feel,)))
+    )
+    inputs = config.sensor.model_inputs(config.sensor.pack(seen))
+    if not all(np.isfinite(values).all() for values in module.weights().values()):
+        raise UserError("Some of the module's weights are not finite numbers.")
+    other_kind = UserError(
+        f"This module is not the kind that '{store.name}' has. Choose a new name."
+    )
+    try:
+        theirs = NetworkPolicy(config, module.weights(), graph).actions(seen)
+        with torch.no_grad():
+            ours = module(*map(torch.tensor, inputs.values())).numpy()
+    except (UserError, RuntimeError):
+        raise other_kind from None
+    if not np.allclose(ours, theirs, atol=1e-3):
+        raise other_kind
+    return graph, module.weights()
+
+
+class _Deterministic(torch.nn.Module):
+    """A Stable-Baselines3 policy's likeliest action."""
+
+    def __init__(self, policy: Any) -> None:
+        super().__init__()
+        self.policy = policy
+        # After training it holds on to a gradient, which cannot be copied. Predicting drops that.
+        policy.predict(np.zeros(policy.observation_space.shape, "f"), deterministic=True)
+
+    def forward(self, observation: torch.Tensor) -> torch.Tensor:
+        action: torch.Tensor = self.policy._predict(observation, deterministic=True)
+        return action
+
+
 def export_graph(module: PolicyModule) -> bytes:
     """A graph whose weights are inputs. A user's module keeps its first weights as their defaults.
 
@@ -46,7 +99,9 @@ def export_graph(module: PolicyModule) -> bytes:
     # The exporter warns of optional packages that it does not need here.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # A distribution's checks of its arguments branch on their values, which no graph can.
+        unchecked = mock.patch.object(torch.distributions.Distribution, "_validate_args", False)
+        with warnings.catch_warnings(action="ignore"), unchecked:
             module.eval().outputs(*map(torch.tensor, example))
             program = torch.onnx.export(
                 module,
@@ -60,7 +115,7 @@ def export_graph(module: PolicyModule) -> bytes:
     except (RuntimeError, TypeError) as error:
         raise UserError(
             f"The module must take a view {config.sensor.shape} and {feel} more values, "
-            f"and torch must be able to export it to ONNX: {str(error)[:500]}"
+            f"and torch must be able to export it to ONNX: {str(error.__cause__ or error)[:300]}"
         ) from error
     assert program is not None
     model, weights = program.model_proto, module.weights()

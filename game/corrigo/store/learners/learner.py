@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from corrigo.store.fingerprint import Fingerprint
 from corrigo.store.learners.config import PolicyConfig
+from corrigo.tracks.spec import TrackSpec
 from corrigo.world.referee import Score
 
 FORMAT = 4
@@ -62,6 +63,8 @@ class Learner(Struct, frozen=True, kw_only=True):
     recordings: tuple[FileName, ...] = ()
     fingerprints: dict[FileName, Fingerprint] = {}
     """What each recording held when it joined or was last learnt. Formats 1 and 2 have none."""
+    tracks: tuple[TrackSpec, ...] = ()
+    """Those that a user's own module was taught on, and that no recording of it holds."""
     peers: tuple[FileName, ...] = ()
     """Recordings that joined together with the one before them, and so are no newer than it."""
     graph_sha256: str = ""

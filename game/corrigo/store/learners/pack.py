@@ -1,11 +1,15 @@
 """A learner with its recordings in one zip file, to hand in or share."""
 
+import io
+import itertools
+import lzma
 import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 from msgspec import Meta, Struct
 
@@ -24,7 +28,15 @@ MAX_BYTES = 2_000_000_000
 MAX_MEMBERS = 20_000
 MANIFEST = "pack.json"
 
-_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_BAD_ZIP = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    lzma.LZMAError,
+    NotImplementedError,
+    RuntimeError,
+    UnicodeDecodeError,
+)
 
 
 class _Manifest(Struct):
@@ -33,17 +45,51 @@ class _Manifest(Struct):
 
 
 def pack(store: LearnerStore, path: Path) -> None:
-    """A learner that could not be unpacked is refused now, before it is handed in."""
+    data = packed(store)
+    with new_file(path) as draft:
+        draft.write_bytes(data)
+
+
+def packed(store: LearnerStore, anonymous: bool = False) -> bytes:
+    """A learner that could not be unpacked is refused now, before it is handed in.
+
+    An anonymous pack has numbers for its recordings' names, which tell when they were driven.
+    """
     _check(store)
-    with (
-        new_file(path) as draft,
-        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
-    ):
-        archive.writestr(MANIFEST, versioned.encode(_Manifest(FORMAT, store.name)))
-        archive.writestr(store.file.name, versioned.encode(store.read()))
-        for member, file in _members(store).items():
-            if file.exists():
-                archive.write(file, member)
+    learner = store.read()
+    names = (
+        {name: f"{i}.jsonl" for i, name in enumerate(learner.recordings, 1)} if anonymous else {}
+    )
+    files = {
+        MANIFEST: versioned.encode(_Manifest(FORMAT, store.name)),
+        store.file.name: versioned.encode(learner.renaming(names)),
+    }
+    members = _members(store, names).items()
+    return zipped(
+        itertools.chain(files.items(), ((m, f.read_bytes()) for m, f in members if f.exists()))
+    )
+
+
+def zipped(members: Iterable[tuple[str, bytes]]) -> bytes:
+    """It holds no times."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, data in members:
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def read_members(
+    file: Path | IO[bytes], wanted: Callable[[str], object], most_bytes: int
+) -> dict[str, bytes]:
+    """Those members of a zip file whose names are wanted."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            infos = [info for info in archive.infolist() if wanted(info.filename)]
+            if sum(info.file_size for info in infos) > most_bytes:
+                raise UserError(f"it is too big: it may hold {most_bytes:,} bytes")
+            return {info.filename: archive.read(info) for info in infos}
+    except _BAD_ZIP as error:
+        raise UserError(f"damaged, or not a packed learner ({error})") from None
 
 
 def export(store: LearnerStore, home: Home) -> Path:
@@ -73,13 +119,14 @@ def unpack(path: Path, home: Home, name: str | None = None) -> LearnerStore:
     return store
 
 
-def _members(store: LearnerStore) -> dict[str, Path]:
+def _members(store: LearnerStore, renamed: Mapping[str, str] = {}) -> dict[str, Path]:
     weights = [store.weights_path(round_.round) for round_ in store.read().rounds]
     weights += [store.graph_path] if store.read().graph_sha256 else []
     members = {path.name: path for path in weights}
     for path in store.recording_paths():
-        members[f"recordings/{path.name}"] = path
-        members[f"recordings/{path.with_suffix(ERASURES).name}"] = erasures_path(path)
+        name = Path(renamed.get(path.name, path.name))
+        members[f"recordings/{name}"] = path
+        members[f"recordings/{name.with_suffix(ERASURES)}"] = erasures_path(path)
     return members
 
 

@@ -21,6 +21,7 @@ from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import FORMAT, Exam, Learner, Round
 from corrigo.store.learners.sources import bring_home, changes, relinked, stamped, with_recordings
 from corrigo.store.recording import Recording
+from corrigo.tracks.catalog import drivable
 from corrigo.tracks.track import Track
 
 Weights = dict[str, NDArray[np.float32]]
@@ -98,8 +99,11 @@ class LearnerStore:
 
     def tracks(self) -> list[Track]:
         """The tracks that it was taught on, in order. Unreadable recordings are skipped."""
-        found = {}
-        for name in self.read().kept if self.exists() else ():
+        if not self.exists():
+            return []
+        learner = self.read()
+        found = {spec: drivable(spec, self.file) for spec in learner.tracks}
+        for name in learner.kept:
             with suppress(UserError, OSError):
                 track = Recording(self.home.recordings / name).track
                 found[track.spec] = track

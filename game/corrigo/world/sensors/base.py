@@ -98,6 +98,13 @@ class Sensor:
         low, high = (np.full(self.shape, limit, np.float32) for limit in self.limits)
         return spaces.Box(np.concatenate([low, -feel]), np.concatenate([high, feel]))
 
+    def view_names(self) -> list[str]:
+        return [f"{self.name}_{i}" for i in range(self.shape[0])]
+
+    def feel_names(self, vehicle: Vehicle) -> list[str]:
+        own = vehicle.feel_names or [f"feel_{i}" for i in range(len(vehicle.feel_mirror))]
+        return [*own, *(f"grip_at_{metres:g}_m" for metres in self.grip_probes_m)]
+
     def parts(self) -> NDArray[np.bool_]:
         """A mask over the view for each part whose saliency is shown: here, for each value."""
         return np.eye(self.shape[0], dtype=bool)

@@ -4,7 +4,7 @@ import cmath
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -15,6 +15,7 @@ from corrigo.tracks.track import Floats, Track
 from corrigo.world.obstacles import obstacles_near
 from corrigo.world.sensors.base import Sensor
 from corrigo.world.state import State
+from corrigo.world.vehicles.base import Fan, Vehicle
 
 Complexes = NDArray[np.complex128]
 
@@ -36,10 +37,32 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
     reach_m: Annotated[float, Meta(ge=1, le=500)] = 60.0
     ice_ahead_m: Annotated[tuple[Along, ...], Meta(max_length=50)] = (0, 6, 12, 20, 30, 42)
     """Rays cannot see ice, so the grip this far down the road is given with them."""
+    straight_ahead: bool = True
+    """Whether there is a middle ray. An even number of rays has none."""
+
+    @classmethod
+    def on(cls, vehicle: Vehicle) -> Self:
+        options = dict(vehicle.sensor_options.get(cls.name, {}))
+        if isinstance(fan := getattr(vehicle, "rays", None), Fan):
+            # All round, the last ray must not lie on the first.
+            step = fan.field_of_view_deg / (fan.count - (fan.field_of_view_deg < 360))
+            angles = (np.arange(fan.count) - (fan.count - 1) / 2) * step
+            options["angles_deg"] = tuple(angles[angles > 0].round(4).tolist())
+            options |= {"reach_m": fan.range_m, "straight_ahead": fan.count % 2 == 1}
+        return cls(**options)
+
+    @property
+    def all_angles_deg(self) -> list[float]:
+        """Of every ray, from left to right. Positive is to the left."""
+        left = sorted(self.angles_deg)
+        return [*left[::-1], *[0.0] * self.straight_ahead, *(-angle for angle in left)]
+
+    def view_names(self) -> list[str]:
+        return [f"log_distance_m_at_{angle:g}_deg" for angle in self.all_angles_deg]
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return (2 * len(self.angles_deg) + 1,)
+        return (2 * len(self.angles_deg) + self.straight_ahead,)
 
     def view(self, track: Track, state: State, facing: float) -> NDArray[np.float32]:
         return np.asarray(self.views(track, [state], [facing])[0])
@@ -57,7 +80,7 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
     @property
     def is_all_round(self) -> bool:
         even = np.arange(1, len(self.angles_deg) + 1) * 360 / self.shape[0]
-        return np.allclose(sorted(self.angles_deg), even, atol=0.5)
+        return self.straight_ahead and np.allclose(sorted(self.angles_deg), even, atol=0.5)
 
     @property
     def grip_probes_m(self) -> tuple[float, ...]:
@@ -65,7 +88,7 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
 
     def beams(self, track: Track, state: State, facing: float) -> Floats:
         metres = self.distances(track, [state], [facing])[0]
-        reach = _fan(self.angles_deg)[0] * np.exp(1j * facing) * metres
+        reach = _fan(self)[0] * np.exp(1j * facing) * metres
         return np.column_stack([reach.real + state.x, reach.imag + state.y])
 
     def distances(self, track: Track, states: Sequence[State], facings: Sequence[float]) -> Floats:
@@ -73,7 +96,7 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
 
         Points are complex numbers in the vehicle's frame, in which it faces along the real axis.
         """
-        walls, (fan, lefts) = _walls(track, self.reach_m), _fan(self.angles_deg)
+        walls, (fan, lefts) = _walls(track, self.reach_m), _fan(self)
         rows, count = [track.index(state.progress) for state in states], walls.shape[1]
         poses = [
             (complex(s.x, s.y), cmath.rect(1, -f)) for s, f in zip(states, facings, strict=True)
@@ -113,10 +136,9 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
 
 
 @lru_cache(maxsize=8)
-def _fan(angles_deg: tuple[float, ...]) -> tuple[Complexes, NDArray[np.float32]]:
+def _fan(rays: Rays) -> tuple[Complexes, NDArray[np.float32]]:
     """Each ray's direction, and as (x, y) the direction to the left of it."""
-    left = np.radians(sorted(angles_deg))
-    fan = np.exp(1j * np.concatenate([left[::-1], [0.0], -left]))
+    fan = np.exp(1j * np.radians(rays.all_angles_deg))
     return fan, np.column_stack([-fan.imag, fan.real]).astype("f")
 
 

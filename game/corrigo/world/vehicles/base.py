@@ -4,9 +4,10 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
@@ -49,6 +50,14 @@ class WorldAxes(NamedTuple):
     """The sign of the push that each axis of an action gives."""
 
 
+class Fan(Struct, frozen=True, forbid_unknown_fields=True):
+    """Rays that are spread evenly, in place of a vehicle's usual ones."""
+
+    count: Annotated[int, Meta(ge=2, le=360)]
+    field_of_view_deg: Annotated[float, Meta(ge=1, le=360)]
+    range_m: Annotated[float, Meta(ge=1, le=500)]
+
+
 class Controller(Protocol):
     """A vehicle's `expert`: an analog driver with no memory, which sees the true state."""
 
@@ -68,6 +77,8 @@ class Vehicle:
     kind: ClassVar[str]
     terrain: ClassVar[Terrain]
     words: ClassVar[Words]
+    feel_names: ClassVar[tuple[str, ...]] = ()
+    """What each value of `feel` is, with its unit, for exports."""
     feel_mirror: ClassVar[tuple[float, ...]]
     """What each value of `feel` is multiplied by when left and right are swapped."""
     action_correlated: ClassVar[tuple[bool, ...]]
@@ -95,6 +106,11 @@ class Vehicle:
     def axes(self) -> int:
         """How many axes of an action it obeys: 2, or 1 for the steering alone."""
         return 2
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether its parameters are the built-in ones."""
+        return self == type(self)()
 
     @property
     def rest_actuators(self) -> Action:

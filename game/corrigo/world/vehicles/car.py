@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from corrigo.tracks.terrain import ROAD
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.planning import SpeedPlan, slow_at_obstacles, wanted_offset
 from corrigo.world.state import GRAVITY_MPS2, Action, Size, State, Surroundings, clip, placed
-from corrigo.world.vehicles.base import Finish, Vector, Vehicle, Words, at_heights
+from corrigo.world.vehicles.base import Fan, Finish, Vector, Vehicle, Words, at_heights
 
 # Below this speed slip angles lose their meaning, and the tyres act as dampers instead.
 CRAWL_MPS = 4.0
@@ -42,6 +42,7 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
     kind = "car"
     terrain = ROAD
     words = Words("car")
+    feel_names = ("forward_speed_mps", "side_slip_mps", "yaw_rate_radps")
     feel_mirror = (1, -1, -1)
     action_correlated = (False, True, True)
     samples = ("sample-cloned", "sample-corrected")
@@ -71,6 +72,7 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
     steering_only: bool = False
     """The throttle is ignored, and the car holds `cruise_mps`."""
     cruise_mps: Size = 9.0
+    rays: Fan | UnsetType = UNSET
 
     def outline(self) -> list[tuple[float, float]]:
         """The body's corners, the nose along +x."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from corrigo.tracks.terrain import CAVE
@@ -14,7 +14,7 @@ from corrigo.tracks.track import Floats, Track
 from corrigo.world.gates import next_gate
 from corrigo.world.planning import SpeedPlan, slow_at_obstacles, wanted_offset
 from corrigo.world.state import GRAVITY_MPS2, Action, Size, State, Surroundings, clip, placed
-from corrigo.world.vehicles.base import Finish, Vector, Vehicle, Words, WorldAxes, at_heights
+from corrigo.world.vehicles.base import Fan, Finish, Vector, Vehicle, Words, WorldAxes, at_heights
 
 DISPLACED_M, DISPLACED_MPS = 0.7, 0.5
 RECOVERY_PER_S = 4.5
@@ -53,6 +53,7 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
         how="It hovers by itself. Fly through the green gates.",
         first_tip="Tilt towards the green gate, and tilt back to stop.",
     )  # fmt: skip
+    feel_names = ("vx_mps", "vy_mps", "tilt_rad", "spin_radps", "gate_cos", "gate_sin")
     feel_mirror = (-1, 1, -1, -1, -1, 1)
     action_correlated = (False, False, True, True, False, False)
     world_axes = WorldAxes(vectors=((0, 1), (4, 5)), pushes=(-1, 1))
@@ -76,6 +77,7 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
     climb_g: Size = 0.6
     tilt_stiffness: Size = 60.0
     tilt_damping: Size = 12.5
+    rays: Fan | UnsetType = UNSET
 
     @property
     def rest_actuators(self) -> Action:

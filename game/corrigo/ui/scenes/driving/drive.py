@@ -4,6 +4,7 @@ import contextlib
 import math
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import msgspec
 import pygame
@@ -46,8 +47,12 @@ class Drive(Scene):
         self._overlays = Overlays(app, bool(task and task.go.shows_sight))
         self._tip, self._tip_left_s, self._signs = "", 0.0, CueSigns(app)
         self._must_brief, self._earlier_s = bool(task and task.go.briefing), 0.0
+        self.recordings = list[Path]()
+        """Of the sessions that have been closed."""
         self._enter(app.live(mode, setup))
-        self._first_lap = mode == "record" and not self.live.learner.rounds and not task
+        self._first_lap = mode == "record" and not (
+            self.live.learner.rounds or task or setup.for_guest
+        )
         app.controls.stick_sets_throttle = setup.config.vehicle.terrain.side_view
 
     def _enter(self, live: Live) -> None:
@@ -80,7 +85,7 @@ class Drive(Scene):
             self._hold(
                 action_card(self._app, "More", "", keyed(self._actions(), self._app.controls))
             )
-        elif pressed(event, *ENTER) and task and task.go.clock_s and live.session.seconds:
+        elif pressed(event, *ENTER) and task and task.may_end_early and live.session.seconds:
             task.then()
         elif pressed(event, *ENTER) and self._exits.can_switch_to(self._play.then):
             self._exits.switch(self._play.then)
@@ -101,7 +106,7 @@ class Drive(Scene):
                 app.toast("Those seconds will be learnt after all.")
 
         actions = {"R": Row("Restart", self._exits.restart), **self._overlays.actions(live)}
-        if isinstance(live.method, ClipMethod):
+        if isinstance(live.method, ClipMethod) and not self._setup.for_guest:
             label, whole = "Whole laps, or cuts to its troubles", not live.method.whole_laps
             actions["L"] = Row(label, partial(app.change_settings, whole_laps=whole))
         if episode and episode.ends_at_failure and isinstance(live.run.rule, Handover):
@@ -111,7 +116,8 @@ class Drive(Scene):
         if episode and live.run.ticks and live.teaches:
             actions["E"] = Row("Erase the last five seconds", erase)
             actions["U"] = Row("Undo an erasure", unerase)
-        return actions
+        barred = "LVOG" if self._task and self._task.is_locked else ""
+        return {key: row for key, row in actions.items() if row.choose and key not in barred}
 
     def update(self, dt: float) -> None:
         live, app, task = self.live, self._app, self._task
@@ -128,12 +134,13 @@ class Drive(Scene):
         elif self._settings_have_changed():
             self._earlier_s += live.session.seconds
             live.close()
+            self.recordings += live.session.recordings
             start = None if live.method.prepares else live.run.state
             self._enter(app.live(self.mode, replace(self._setup, start=start)))
         elif task and (live.finished or self._task_done >= 1):
             if not self._signs.lingers:
                 task.then()
-        elif live.mended:
+        elif live.mended and not (task and task.is_locked):
             if not self._signs.lingers:
                 self._hold(BeforeAfter(app, live.mended, live.learner, app.pop))
                 live.mended = None
@@ -182,7 +189,7 @@ class Drive(Scene):
         live, settings = self.live, self._app.settings
         delayed = live.method.recorded_as == "dagger"
         new_delay = delayed and live.session.teacher.label_delay_ms != settings.reaction_ms
-        return new_delay or live.method != live.method.from_settings(settings)
+        return new_delay or live.method != live.method_under(settings)
 
     def before_leaving(self) -> None:
         self.live.learn()
@@ -195,6 +202,7 @@ class Drive(Scene):
 
     def close(self) -> None:
         self._overlays.close()
+        self.recordings += self.live.session.recordings
         self.live.close()
 
     def draw(self, canvas: Canvas) -> None:
@@ -246,7 +254,7 @@ class Drive(Scene):
         hints = [(keys, self._worded(does)) for keys, does in self._play.hints]
         if self._task:
             hints = [hint for hint in hints if not hint[0].isupper()]
-            return hints + [("Enter", "done")] * bool(self._task.go.clock_s)
+            return hints + [("Enter", "done")] * self._task.may_end_early
         if self._exits.can_switch_to(self._play.then):
             hints.append(("Enter", play_mode(self._play.then)[0].title))
         return hints

@@ -26,13 +26,19 @@ class Task:
     again: Callable[[], None] | None
     """None if it cannot be restarted, as in an event, whose clock has run."""
     leave: Callable[[], None]
+    is_locked: bool = False
+    """In an experiment nothing can be changed, and nothing more can be shown."""
+
+    @property
+    def may_end_early(self) -> bool:
+        return self.go.clock_s is not None and not self.is_locked
 
 
-def pause_card(app: App, text: str, rows: list[Row]) -> Card:
+def pause_card(app: App, text: str, rows: list[Row], has_settings: bool = True) -> Card:
     """The last of the rows is the one that leaves."""
-    settings = Row("Settings", lambda: app.push(settings_card(app)))
+    settings = [Row("Settings", lambda: app.push(settings_card(app)))] * has_settings
     return Card(
-        "Paused", text, lambda: [Row("Resume", app.pop), *rows[:-1], settings, rows[-1]], app.pop
+        "Paused", text, lambda: [Row("Resume", app.pop), *rows[:-1], *settings, rows[-1]], app.pop
     )
 
 
@@ -54,12 +60,14 @@ class Exits:
         self.task.leave() if self.task else self.app.play(self.setup, None)
 
     def can_switch_to(self, mode: str) -> bool:
-        taught = bool(self.live.learner.rounds or self.live.job)
+        taught = bool(self.live.learner.rounds or self.live.job or self.setup.guest)
         return not self.task and (taught or not play_mode(mode)[1].needs_policy)
 
     def paused(self) -> Card:
         saved = "Your driving so far is saved." * bool(self.live.session.recordings)
-        return pause_card(self.app, saved, self._leaving_rows())
+        return pause_card(
+            self.app, saved, self._leaving_rows(), not (self.task and self.task.is_locked)
+        )
 
     def stopped(self) -> Card:
         return Card("It cannot go on", self.live.problem, self._leaving_rows, self.leave, DEAF_S)
@@ -99,7 +107,11 @@ class Exits:
         rows = [Row("Restart", self.restart)] * bool(self.restart)
         if self.task:
             return [*rows, Row("Leave", self.leave)]
-        return [*rows, Row("Another mode", other_modes), Row("Menu", self.leave)]
+        return [
+            *rows,
+            Row("Another mode", other_modes),
+            Row("Quit" if self.setup.for_guest else "Menu", self.leave),
+        ]
 
     def _mode_row(self, mode: str) -> Row:
         play, words = play_mode(mode)[0], self.setup.config.vehicle.words._asdict()

@@ -23,11 +23,14 @@ def workshop_race(app: App, setup: Setup) -> Scene:
     leave = partial(app.play, setup, None)
 
     def start() -> None:
-        field = [*rivals_on(setup.track)[1:], starter_of(setup.store, setup.pinned), YOU]
+        guest = Starter(setup.store.name, "blue", setup.guest) if setup.guest else None
+        field = [*rivals_on(setup.track)[1:], guest or starter_of(setup.store, setup.pinned), YOU]
         _race(app, setup, field, leave)
 
-    if not (setup.store.exists() and setup.store.read().rounds) and not app.worker.job_for(
-        setup.store
+    if (
+        setup.store.exists()
+        and not setup.store.read().rounds
+        and not app.worker.job_for(setup.store)
     ):
         app.retrain(setup.store, BehaviourCloning())
     return Waiting(app, Frame(setup.track, "Race", leave), [setup.store], start)

@@ -37,7 +37,9 @@ class Overlays:
             "O": Row("Show where it leaves your line", toggle_survey),
             "G": Row("Show earlier rounds", live.toggle_ghosts),
         }
-        return rows if live.run.policy and live.round else {}
+        return {
+            key: row for key, row in rows.items() if live.run.policy and (live.round or key == "V")
+        }
 
     def update(self, live: Live) -> None:
         if self._survey and self._surveyed != (live.round, live.track):
@@ -89,7 +91,7 @@ class Overlays:
 
     def _saliency(self, live: Live) -> Saliency | None:
         policy, state = live.policy and live.policy.at(live.run.state), live.run.state
-        if self._shows_saliency and isinstance(policy, NetworkPolicy):
+        if self._shows_saliency and isinstance(policy, NetworkPolicy) and policy.weights:
             return saliency(policy, policy.on(live.track).observe(state))
         return None
 

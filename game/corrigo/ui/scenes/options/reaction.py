@@ -2,6 +2,7 @@
 
 import random
 import statistics
+from collections.abc import Callable
 
 import pygame
 
@@ -24,8 +25,9 @@ class ReactionTest(Scene):
 
     covers = False
 
-    def __init__(self, app: App) -> None:
-        self._app, self._rng = app, random.Random(app.next_seed())
+    def __init__(self, app: App, measured: Callable[[], None] = lambda: None) -> None:
+        self._app, self._measured = app, measured
+        self._rng = random.Random(app.next_seed())
         self._clock_s, self._answers = 0.0, list[float]()
         self._ask(after_s=1.0)
 
@@ -53,6 +55,7 @@ class ReactionTest(Scene):
                 self._app.change_settings(
                     reaction_ms=round(statistics.median(self._answers) * 1000)
                 )
+                self._measured()
 
     def draw(self, canvas: Canvas) -> None:
         body = frame(canvas, "Reaction test", "When an arrow appears, press that way at once.", 190)

@@ -1,0 +1,156 @@
+"""From whatever names a driver to that driver: a learner, a file, a teacher or a user's object."""
+
+import atexit
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from corrigo.api.choices import PolicyChoice, WorldChoice, notes
+from corrigo.drivers import onnx_file
+from corrigo.drivers.policy import Policy, load_policy
+from corrigo.drivers.teachers import Expert, Teacher, is_teacher_name, teacher_for
+from corrigo.errors import UserError
+from corrigo.run import exam
+from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
+from corrigo.run.seeds import Stream
+from corrigo.store.home import Home
+from corrigo.store.learners import pack
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.learners.learner import Round
+from corrigo.store.learners.roster import find_round, named, stores
+from corrigo.store.learners.store import LearnerStore
+from corrigo.store.vehicles import vehicle_for
+from corrigo.world.physics import World
+
+Driver = str | PathLike[str] | Callable[..., Any]
+"""A learner's or a teacher's name, a file, a function of the observation, a module or a class."""
+
+
+def split_round(typed: str) -> tuple[str, str]:
+    """`NAME@3` as the name, and `@3`."""
+    name, at, number = typed.rpartition("@")
+    return (name, at + number) if at and number.isdecimal() else (typed, "")
+
+
+def is_driver_file(typed: str, suffixes: tuple[str, ...] = (pack.SUFFIX, onnx_file.SUFFIX)) -> bool:
+    return split_round(typed)[0].lower().endswith(suffixes)
+
+
+def stored_round(home: Home, typed: str) -> tuple[LearnerStore, Round]:
+    """Of a learner at home, or of a pack, which is opened in a scratch folder."""
+    if _is_pack(home, typed):
+        path, number = split_round(typed)
+        home = Home(Path(tempfile.mkdtemp(prefix="corrigo-")))
+        atexit.register(shutil.rmtree, home.root, ignore_errors=True)
+        typed = pack.unpack(Path(path), home).name + number
+    return find_round(home, typed)
+
+
+def at_home(home: Home, typed: str) -> LearnerStore:
+    """The learner of this name. A pack is unpacked, unless that has been done before."""
+    if is_driver_file(typed, (onnx_file.SUFFIX,)) and Path(typed).is_file():
+        raise UserError(
+            f"{typed} cannot be trained. Give it as --teacher to copy it, or correct it with "
+            "`play --learner` or corrigo.collect."
+        )
+    if not _is_pack(home, typed):
+        return named(home, typed)
+    theirs = [round_.sha256 for round_ in stored_round(home, typed)[0].read().rounds]
+    for store in stores(home):
+        ours = store.try_read()
+        if ours and not ours.shipped and [r.sha256 for r in ours.rounds][: len(theirs)] == theirs:
+            break
+    else:
+        store = pack.unpack(Path(split_round(typed)[0]), home)
+    notes.info(f"{typed} is the learner '{store.name}' here.")
+    return store
+
+
+def named_policy(
+    home: Home, typed: str, vehicle: str | None = None
+) -> tuple[Policy, str, int | None]:
+    """A learner's, a pack's or an ONNX file's. Gives its name and its round too."""
+    if is_driver_file(typed, (onnx_file.SUFFIX,)) and not _is_learner(home, typed):
+        vehicles = [vehicle_for(vehicle)] if vehicle else []
+        return onnx_file.open_onnx(Path(typed), vehicles), Path(typed).name, None
+    store, round_ = stored_round(home, typed)
+    return load_policy(store, round_), f"{store.name}@{round_.round}", round_.round
+
+
+def teacher_from(
+    given: Driver,
+    where: WorldChoice,
+    config: PolicyConfig,
+    delay_ms: float | None = None,
+    label_delay_ms: float | None = None,
+) -> Teacher:
+    """As `teacher_for`, and a pack or an ONNX file can teach too."""
+    given = fspath(given) if isinstance(given, PathLike) else given
+    if isinstance(given, str) and is_driver_file(given):
+        given = named_policy(where.home, given, where.vehicle)[0]
+    return teacher_for(given, config, delay_ms, label_delay_ms)
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A driver, and the worlds that it is to drive in."""
+
+    who: Policy | Teacher
+    worlds: list[World]
+    name: str
+    round: int | None = None
+
+    @classmethod
+    def of(
+        cls, driver: Driver, where: WorldChoice, sensor: str | None, delay_ms: float | None = None
+    ) -> "Entrant":
+        name, number = "policy", None
+        driver = fspath(driver) if isinstance(driver, PathLike) else driver
+        if isinstance(driver, str) and _names_a_policy(where.home, driver):
+            driver, name, number = named_policy(where.home, driver, where.vehicle)
+            PolicyChoice(sensor).config(driver.store, driver.config.vehicle)
+        if isinstance(driver, Policy):
+            return cls(driver, where.worlds(driver.store, driver.config), name, number)
+        worlds = where.worlds()
+        config = PolicyChoice(sensor).config(None, worlds[0].vehicle)
+        teacher = teacher_for(driver, config, delay_ms)
+        return cls(teacher, worlds, teacher.name)
+
+    @property
+    def policy(self) -> Policy:
+        """For where a person or a teacher is to correct it."""
+        policy = self.who.policy if isinstance(self.who, Expert) else self.who
+        if not isinstance(policy, Policy):
+            raise UserError(f"{self.name} is a teacher. Give a learner, a file or a function.")
+        return policy
+
+    def examine(
+        self,
+        laps: int,
+        seed: int,
+        randomization: Randomization = NO_RANDOMIZATION,
+        report: exam.Report = exam.silent,
+    ) -> exam.Result:
+        """On the test seeds, which neither taught nor picked any round."""
+        if laps < 1 or seed < 0:
+            raise UserError("laps must be 1 or more, and seed 0 or more.")
+        return exam.examine(self.who, self.worlds, laps, Stream.TEST, seed, report, randomization)
+
+
+def _is_learner(home: Home, typed: str) -> bool:
+    """A person's own learner comes before a simulated player, or a missing file, of that name."""
+    name = split_round(typed)[0]
+    is_file = is_driver_file(name) and Path(name).is_file()
+    return not is_file and name.lower() in (store.name.lower() for store in stores(home))
+
+
+def _is_pack(home: Home, typed: str) -> bool:
+    return is_driver_file(typed, (pack.SUFFIX,)) and not _is_learner(home, typed)
+
+
+def _names_a_policy(home: Home, typed: str) -> bool:
+    return is_driver_file(typed) or not is_teacher_name(typed) or _is_learner(home, typed)

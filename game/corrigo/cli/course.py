@@ -1,0 +1,99 @@
+"""`assignment`, `mark` and `experiment`: for a class, and for a study with participants."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corrigo.cli import options, output
+from corrigo.cli.lab import Jobs, Out, Scheduler
+
+if TYPE_CHECKING:
+    from corrigo.api.choices import WorldChoice
+
+SHOWN = 10
+
+
+def assignment(
+    folder: Annotated[Path, typer.Argument(help="Where to write it.")],
+    solution: Annotated[
+        bool, typer.Option("--solution", help="With the two steps filled in.")
+    ] = False,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a course assignment: a sheet, a starter as a script and a notebook, and tests."""
+    from corrigo.lab.assignment import write_assignment
+
+    write_assignment(folder, solution)
+    output.show(
+        as_json,
+        {"path": folder},
+        f"Saved the {'solution' if solution else 'assignment'} in {folder}",
+    )
+
+
+def mark(
+    where: "WorldChoice",
+    files: Annotated[
+        list[Path],
+        typer.Argument(help="Packs, ONNX files, participants' files, or folders of them."),
+    ],
+    out: Out,
+    laps: options.Laps = 20,
+    time_limit: Annotated[
+        float | None,
+        options.number(1, 1e6, "Seconds for one exam. Default: about 40 times the usual."),
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Give many hand-ins the same exam on the standard vehicle, and rank them by race time."""
+    from corrigo.api.lab import marking
+    from corrigo.lab.report import publish
+    from corrigo.lab.runner import Runner
+
+    made = marking(files, where, laps, seed, time_limit)
+    with output.stages() as stage:
+        report = publish(made, Runner(out, jobs, scheduler, stage("Marking")))
+    keys, entries = ("rank", "file", "race_time_s", "failures_per_lap"), made.entries
+    output.show(
+        as_json,
+        {
+            "report": report,
+            "results": out / "results.csv",
+            "entries": entries,
+            "comparisons": made.comparisons,
+        },
+        output.table(
+            ["Rank", "File", "Race time, s", "Failures per lap"],
+            ([row[key] for key in keys] for row in entries[:SHOWN] if row["rank"]),
+        ),
+        *(f"No score for {row['file']}: {row['problem']}." for row in entries if row["problem"]),
+        f"Saved {report}",
+    )
+
+
+def experiment(
+    file: Annotated[Path, typer.Argument(help="A protocol: FILE.toml, or three-ways.")],
+    participant: Annotated[
+        int, typer.Option(min=1, max=100_000, help="Their number, from 1. It picks the order.")
+    ],
+    teacher: Annotated[
+        str, typer.Option(help="A simulated player tries the protocol without a window.")
+    ] = "person",
+    out: Annotated[
+        Path | None, typer.Option(help="Their file. Default: in the home's exports.")
+    ] = None,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Take one participant through a study. After a crash, the same command goes on."""
+    from corrigo.api import lab
+    from corrigo.store.home import find_home
+
+    with output.stages() as stage:
+        path = lab.experiment(file, participant, teacher, find_home(home), out, stage)
+    output.show(as_json, {"path": path}, f"Saved {path}")

@@ -1,0 +1,61 @@
+"""The one file that a participant ends with. It holds no name, path, date or time."""
+
+import zipfile
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from corrigo.errors import UserError, blaming
+from corrigo.lab.experiment.protocol import Protocol
+from corrigo.store import versioned
+from corrigo.store.learners import pack
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.tracks.spec import TrackSpec
+
+FORMAT = 1
+MANIFEST = "participant.json"
+MAX_BYTES = 200_000_000
+
+
+class Terms(Struct, frozen=True):
+    """What must be the same for all participants whose results are pooled."""
+
+    protocol: Protocol
+    track: TrackSpec
+    design: PolicyConfig
+
+
+class Participation(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    terms: Terms
+    participant: Annotated[int, Meta(ge=1)]
+    teacher: Annotated[str, Meta(max_length=80)]
+    done: tuple[str, ...] = ()
+    """The steps before the teaching that are over. The recordings tell the rest."""
+    reaction_ms: float | None = None
+
+
+def is_result(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return MANIFEST in archive.namelist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        return False
+
+
+def decode_participation(data: bytes, where: object) -> Participation:
+    return versioned.decode(data, Participation, FORMAT, where, "participant's file")
+
+
+def read_result(path: Path) -> tuple[Participation, dict[str, bytes]]:
+    """The participant's facts, and a pack for each condition."""
+    with blaming(path.name):
+        members = pack.read_members(
+            path, lambda name: name.endswith((MANIFEST, pack.SUFFIX)), MAX_BYTES
+        )
+    facts = decode_participation(members[MANIFEST], path.name)
+    packs = {name: members.get(name + pack.SUFFIX, b"") for name in facts.terms.protocol.conditions}
+    if not all(packs.values()):
+        raise UserError(f"{path.name}: a condition's learner is missing from it.")
+    return facts, dict(packs.items())

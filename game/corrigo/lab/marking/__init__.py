@@ -1,0 +1,1 @@
+"""`mark`: one exam for many hand-ins, or for the participants of an experiment."""

@@ -1,0 +1,167 @@
+"""Examining a hand-in in a process of its own, which is stopped if it takes too long.
+
+A graph is only arithmetic, but it can ask for any amount of it, and for any amount of memory.
+"""
+
+import atexit
+import faulthandler
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import structs
+
+from corrigo.drivers.onnx_file import OnnxPolicy
+from corrigo.drivers.policy import Policy, load_policy
+from corrigo.errors import UserError, describe
+from corrigo.lab.marking.hand_ins import WHOLE_MODEL, HandIn
+from corrigo.lab.runner import Row
+from corrigo.run.exam import examine
+from corrigo.run.seeds import Stream
+from corrigo.store.home import Home
+from corrigo.store.learners.store import LearnerStore
+from corrigo.tracks.track import Track
+from corrigo.world.physics import world_of
+from corrigo.world.vehicles.base import Vehicle
+
+MOST_MEMORY_BYTES = 4 * 2**30
+_idle: list["subprocess.Popen[bytes]"] = []
+"""Examiners that wait for another hand-in, because starting one takes as long as an exam."""
+
+
+@dataclass(frozen=True)
+class Paper:
+    """The exam that everyone takes."""
+
+    tracks: tuple[Track, ...]
+    vehicle: Vehicle
+    laps: int
+    seed: int
+    limit_s: float
+
+
+def sit(hand_in: HandIn, paper: Paper) -> list[Row]:
+    """The hand-in's row. If it has no score, this raises with the reason."""
+    try:
+        examiner = _idle.pop()
+    except IndexError:
+        examiner = _start()
+    assert examiner.stdin
+    assert examiner.stdout
+    began = time.monotonic()
+    try:
+        pickle.dump((hand_in.members, paper), examiner.stdin)
+        examiner.stdin.flush()
+        reply: Row | str = pickle.load(examiner.stdout)
+    except (EOFError, OSError):
+        _stop(examiner)
+        if time.monotonic() - began >= paper.limit_s:
+            raise UserError(f"it did not finish the exam within {paper.limit_s:.0f} s") from None
+        raise UserError("it stopped the examiner, as by using too much memory") from None
+    _idle.append(examiner)
+    if isinstance(reply, str):
+        raise UserError(reply)
+    return [reply]
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3]), "OMP_NUM_THREADS": "1"}
+    # -P keeps the current folder, which may be full of hand-ins, off the import path.
+    command, pipe = (
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+        subprocess.PIPE,
+    )
+    examiner = subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env
+    )
+    atexit.register(_stop, examiner)
+    return examiner
+
+
+def _stop(examiner: "subprocess.Popen[bytes]") -> None:
+    examiner.kill()
+    with suppress(OSError, ValueError):
+        examiner.communicate()
+
+
+def serve() -> None:
+    """The examiner's own loop. Only Corrigo writes to its pipe, and never a hand-in."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY_BYTES, MOST_MEMORY_BYTES))
+    while True:
+        try:
+            members, paper = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
+        # This watchdog ends the process even while a model is in the middle of one long call.
+        faulthandler.dump_traceback_later(paper.limit_s, exit=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                reply: Row | str = _examine(members, paper, Path(scratch))
+            except (UserError, OSError, MemoryError) as error:
+                said = (
+                    "it needs too much memory"
+                    if isinstance(error, MemoryError)
+                    else describe(error)
+                )
+                reply = said.replace(f"{Path(scratch, 'policies', 'it')}{os.sep}", "")
+        faulthandler.cancel_dump_traceback_later()
+        pickle.dump(reply, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+def _examine(members: dict[str, bytes], paper: Paper, scratch: Path) -> Row:
+    policy, row = _opened(members, paper, scratch)
+    own = policy.config.vehicle
+    if own.kind != paper.vehicle.kind:
+        raise UserError(
+            f"it is for the {own.words.noun}, and the exam is for the {paper.vehicle.words.noun}"
+        )
+    worlds = [world_of(track, paper.vehicle) for track in paper.tracks]
+    result = examine(policy, worlds, paper.laps, Stream.TEST, paper.seed)
+    if not all(each.race_time_s for each in result.by_track):
+        where = next(
+            t for t, s in zip(paper.tracks, result.by_track, strict=True) if not s.race_time_s
+        )
+        raise UserError(
+            f"it never finished a lap of {where.name}, and failed {result.score.failures} times"
+        )
+    return {
+        **structs.asdict(result.score),
+        **row,
+        "sensor": policy.config.sensor.name,
+        "taught_on_standard_vehicle": own.is_standard,
+    }
+
+
+def _opened(members: dict[str, bytes], paper: Paper, scratch: Path) -> tuple[Policy, Row]:
+    """Its policy, and what it says of how it was taught."""
+    if WHOLE_MODEL in members:
+        model = OnnxPolicy(members[WHOLE_MODEL], [paper.vehicle])
+        facts = (
+            (model.origin.method, model.origin.teacher_seconds) if model.origin else (None, None)
+        )
+        return model, {"round": None, "method": facts[0], "teacher_seconds": facts[1]}
+    store = LearnerStore(Home(scratch), "it")
+    store.path.mkdir(parents=True)
+    for name, data in members.items():
+        (store.path / name).write_bytes(data)
+    learner = store.read()
+    if not learner.best:
+        raise UserError("it has not learnt anything")
+    methods = [each.method for each in learner.rounds if each.method != "edit"]
+    row = {
+        "round": learner.best.round,
+        "method": (methods or ["bc"])[-1][:40],
+        "teacher_seconds": learner.teacher_seconds,
+    }
+    return load_policy(store, learner.best), row

@@ -1,0 +1,226 @@
+"""Marking: every hand-in's row, best first, and the report."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from corrigo.drivers.teachers import teacher_in_words
+from corrigo.lab import plots
+from corrigo.lab.marking.examiner import Paper, sit
+from corrigo.lab.marking.hand_ins import HandIn
+from corrigo.lab.report import Page
+from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.stats import column, grouped, half_interval, mean_text
+from corrigo.world.referee import Score
+
+TAUGHT = ("method", "teacher_seconds", "round", "sensor", "taught_on_standard_vehicle")
+BANDS_S = (0, 60, 120, 240, 480, math.inf)
+"""Of teacher time, for pooling."""
+MEASURES = {"race_time_s": "Race time, s", "failures_per_lap": "Failures per lap"}
+
+
+@dataclass
+class Marking:
+    hand_ins: Sequence[HandIn]
+    paper: Paper
+    entries: list[Row] = field(default_factory=list)
+    comparisons: list[Row] = field(default_factory=list)
+    """For an experiment: each pair of conditions, compared within participants."""
+
+    def __call__(self, runner: Runner) -> Page:
+        problems = [self._problem_of(i) for i in range(len(self.hand_ins))]
+        tasks = {
+            i: Task("", sit, (each, self.paper))
+            for i, each in enumerate(self.hand_ins)
+            if not problems[i]
+        }
+        outcomes = dict(zip(tasks, runner.outcomes(list(tasks.values())), strict=True))
+        rows = (self._row(each, problems[i] or outcomes[i]) for i, each in enumerate(self.hand_ins))
+        self.entries = sorted(rows, key=lambda row: (row["race_time_s"] or math.inf, row["file"]))
+        times = column(self.entries, "race_time_s")
+        for row in self.entries[: len(times)]:
+            row["rank"] = times.index(row["race_time_s"]) + 1
+        self.comparisons = list(_paired(self.entries[: len(times)]))
+        return self._page(self.entries[: len(times)])
+
+    def _problem_of(self, number: int) -> str | None:
+        """What is wrong before any exam. A participant counts once, and under one protocol."""
+        own, earlier = self.hand_ins[number], [x for x in self.hand_ins[:number] if x.participation]
+        for other in earlier:
+            if (ours := own.participation) and (theirs := other.participation):
+                if other is earlier[0] and theirs.terms != ours.terms:
+                    return f"its protocol is not that of {other.file}. Mark them apart"
+                same = (theirs.participant, theirs.terms) == (ours.participant, ours.terms)
+                if same and other.condition == own.condition:
+                    return f"participant {ours.participant} is in {other.file} already"
+        return own.problem
+
+    def _row(self, hand_in: HandIn, outcome: list[Row] | str) -> Row:
+        row: Row = {
+            "rank": None,
+            "file": hand_in.file,
+            **dict.fromkeys((*Score.__struct_fields__, *TAUGHT)),
+        }
+        if (facts := hand_in.participation) and hand_in.condition:
+            order = list[str](facts.terms.protocol.order_for(facts.participant))
+            row |= {"participant": facts.participant, "condition": hand_in.condition}
+            row |= {
+                "position": order.index(hand_in.condition) + 1,
+                "teacher": facts.teacher,
+                "reaction_ms": facts.reaction_ms,
+            }
+        return row | (
+            {"problem": outcome.rstrip(".")}
+            if isinstance(outcome, str)
+            else outcome[0] | {"problem": None}
+        )
+
+    def _page(self, marked: list[Row]) -> Page:
+        paper, unmarked = self.paper, self.entries[len(marked) :]
+        vehicle = "the standard" if paper.vehicle.is_standard else "a changed"
+        page = Page(
+            f"{len(marked)} of {len(self.entries)} marked",
+            f"Each drove {paper.laps} laps of {', '.join(t.name for t in paper.tracks)} alone, in "
+            f"{vehicle} {paper.vehicle.words.noun}, with seed {paper.seed}. Race time is the mean "
+            "lap, plus 10 s for each failure per lap. A failure is a crash, a fall or a stall.",
+            self.entries,
+        )
+        if self.comparisons:
+            _describe_experiment(page, marked, self.comparisons)
+        if unmarked:
+            page.section("Without a score")
+            page.table(["File", "Why"], ([_name(row), row["problem"]] for row in unmarked))
+        if marked:
+            page.section(
+                "Leaderboard", "The method and the teacher time are as each file states them."
+            )
+            headings = [
+                "Rank",
+                "File",
+                "Race time, s",
+                "Failures per lap",
+                "Lap, s",
+                "Method",
+                "Teacher time, s",
+            ]
+            page.table(headings, map(_cells, marked))
+            _describe_class(
+                page, [row for row in marked if row["method"] and "condition" not in row]
+            )
+        return page
+
+
+def _name(row: Row) -> str:
+    return str(row["file"]) + (f" ({row['condition']})" if "condition" in row else "")
+
+
+def _cells(row: Row) -> list[object]:
+    figures = (f"{row[key]:.2f}" for key in ("race_time_s", "failures_per_lap", "mean_lap_s"))
+    seconds = "–" if row["teacher_seconds"] is None else f"{row['teacher_seconds']:.0f}"
+    other = "" if row["taught_on_standard_vehicle"] else ", taught on another vehicle"
+    return [row["rank"], _name(row), *figures, (row["method"] or "–") + other, seconds]
+
+
+def _describe_class(page: Page, rows: list[Row]) -> None:
+    if not rows:
+        return
+    page.section(
+        "By method and teacher time",
+        "± is the 95% interval over hand-ins. Students chose their methods, so a difference may be "
+        "one between students.",
+    )
+    by_method, pooled = grouped(sorted(rows, key=lambda row: row["method"]), "method"), []
+    for (method, own), (low, high) in itertools.product(
+        by_method.items(), itertools.pairwise(BANDS_S)
+    ):
+        if some := [row for row in own if low <= row["teacher_seconds"] < high]:
+            band = f"{low} or more" if high == math.inf else f"{low} to {high}"
+            pooled.append(
+                [method, band, len(some), *(mean_text(column(some, key)) for key in MEASURES)]
+            )
+    page.table(["Method", "Teacher time, s", "Hand-ins", *MEASURES.values()], pooled)
+    axes = plots.panels(2)
+    for each, (key, label) in zip(axes, MEASURES.items(), strict=True):
+        for number, (method, own) in enumerate(by_method.items()):
+            each.scatter(
+                column(own, "teacher_seconds"),
+                column(own, key),
+                label=method,
+                alpha=0.7,
+                **plots.look(number),
+            )
+        each.set(xlabel="Teacher time, s", ylabel=label)
+    plots.per_lap_axis(axes[1], column(rows, "failures_per_lap"))
+    axes[1].legend(loc="upper left", bbox_to_anchor=(1, 1))
+    page.figure(axes)
+
+
+def _paired(rows: list[Row]) -> Iterator[Row]:
+    conditions = grouped((row for row in rows if "condition" in row), "condition")
+    for first, second in itertools.combinations(sorted(conditions), 2):
+        baseline = {row["participant"]: row for row in conditions[first]}
+        pairs = [
+            (row, baseline[row["participant"]])
+            for row in conditions[second]
+            if row["participant"] in baseline
+        ]
+        for key in MEASURES if pairs else ():
+            differences = [ours[key] - theirs[key] for ours, theirs in pairs]
+            mean, half = fmean(differences), half_interval(differences)
+            yield {
+                "condition": second,
+                "minus": first,
+                "measure": key,
+                "participants": len(pairs),
+                "difference": mean,
+                "ci95": None if math.isnan(half) else [mean - half, mean + half],
+            }
+
+
+def _describe_experiment(page: Page, marked: list[Row], comparisons: list[Row]) -> None:
+    rows = [row for row in marked if "condition" in row]
+    conditions = dict(sorted(grouped(rows, "condition").items()))
+    teachers = ", ".join(map(teacher_in_words, sorted(grouped(rows, "teacher"))))
+    page.section("Conditions", f"Taught by: {teachers}. ± is the 95% interval over participants.")
+    page.table(
+        ["Condition", "Participants", *MEASURES.values()],
+        (
+            [name, len(own), *(mean_text(column(own, key)) for key in MEASURES)]
+            for name, own in conditions.items()
+        ),
+    )
+    page.section(
+        "Paired comparisons",
+        "Each participant is compared with themselves. A difference below 0 favours the first "
+        "condition. These are t intervals, and are not widened for the number of comparisons.",
+    )
+    page.table(
+        ["Comparison", "Measure", "Participants", "Difference", "95% interval"],
+        (
+            [
+                f"{row['condition']} minus {row['minus']}",
+                MEASURES[row["measure"]],
+                row["participants"],
+                f"{row['difference']:+.2f}",
+                "{:+.2f} to {:+.2f}".format(*row["ci95"]) if row["ci95"] else "–",
+            ]
+            for row in comparisons
+        ),
+    )
+    axes, places = plots.panels(2), list(conditions)
+    for each, (key, label) in zip(axes, MEASURES.items(), strict=True):
+        for own in grouped(sorted(rows, key=lambda row: row["condition"]), "participant").values():
+            each.plot(
+                [places.index(row["condition"]) for row in own],
+                column(own, key),
+                "o-",
+                color="#999999",
+                lw=1,
+            )
+        means = [fmean(column(own, key)) for own in conditions.values()]
+        each.plot(range(len(places)), means, markersize=9, **plots.look(0))
+        each.set(xticks=range(len(places)), xticklabels=places, ylabel=label)
+    page.say("A grey line is one participant, and the blue one is the mean.")
+    page.figure(axes)
