@@ -65,7 +65,6 @@ def kill_at_many_points(folder):
 
     supervised.FOR_VECTORS = supervised.Hyperparameters(steps=30)
     troubles.PRACTICE_LAPS = troubles.RETRIES = 1
-    supervised.warm_up()
     status, touches = map(int, teach_until(folder / "unbroken").split())
     assert status == 0
     rng, unbroken = random.Random(0), files_in(folder / "unbroken")

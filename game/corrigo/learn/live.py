@@ -29,6 +29,7 @@ from corrigo.world.physics import world_of
 from corrigo.world.state import State, ticks
 
 ERASE_S = 5.0
+READ_AHEAD_S = 5.0
 GHOSTS = 3
 
 
@@ -89,6 +90,7 @@ class Live:
         self._worker, self._pinned, self._erased = worker, setup.pinned, list[Erased]()
         self.mended: Mended | None = None
         """A corner that the last retraining has mended, until it has been shown."""
+        self._ticks = 0
         self._planning: Job | None = None
         self._mending: Job | None = None
         self._labels_sent, self._shows_ghosts = 0, False
@@ -146,6 +148,9 @@ class Live:
             self.session.tick()
         except (OSError, UserError) as error:
             self.problem = f"Recording has stopped, and what came before is safe. {describe(error)}"
+        self._ticks += 1
+        if self._ticks % ticks(READ_AHEAD_S) == 0 and self.session.recordings:
+            self._read_ahead()
         if not self.ready:
             self.sets_done += 1
         if not self.ready or len(run.referee.finished) > laps:
@@ -156,7 +161,7 @@ class Live:
 
     def hear(self, job: Job) -> None:
         """Take in a job that has ended. A new policy takes over without a restart."""
-        if job.store != self.store:
+        if job.store != self.store or job.work is rounds.read_ahead:
             return
         if job.error:
             self.problem = self.problem if self.ready else job.error
@@ -212,6 +217,10 @@ class Live:
             self.session.close()
         finally:
             self.learn()
+
+    def _read_ahead(self) -> None:
+        if not (self.job or self._setup.for_guest):
+            self._worker.submit(rounds.read_ahead, self.store, self._teaching)
 
     def _next_round(self) -> None:
         """Teaching works on the newest round, and everything else uses the best."""

@@ -4,11 +4,13 @@ The window cannot wait in a loop, so `learn/live.py` has its trainer take these 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.drivers.teachers import Teacher
+from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.learner_trainer import LearnerTrainer
@@ -69,6 +71,12 @@ def fit_if_changed(
     """Steps 3 and 4, for recordings that joined the learner as they were driven."""
     dataset = trainer.dataset()
     return fit(trainer, dataset, teaching, report) if trainer.has_changed(dataset) else None
+
+
+def read_ahead(trainer: LearnerTrainer, teaching: TeachingConfig, report: Report) -> None:
+    """Sense what has been driven so far, so that only the fitting is left when the lap ends."""
+    with suppress(UserError, OSError):
+        trainer.dataset().samples(teaching.aids)
 
 
 def prepare_next(

@@ -14,6 +14,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -173,9 +174,8 @@ class _StaleError(Exception):
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    # Imported here, because the window's process must never load torch.
-    from corrigo.learn.training.supervised import warm_up
-
+    # Loading torch takes seconds. That is paid here, before anyone waits, and never by the window.
+    import_module("corrigo.learn.training.supervised")
     trainer, reported_at = None, 0.0
 
     def report(done: float) -> None:
@@ -186,7 +186,6 @@ def _serve(pipe: Connection) -> None:
             if pipe.poll():
                 raise _StaleError
 
-    warm_up()
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
             if (message := pipe.recv()) is None:

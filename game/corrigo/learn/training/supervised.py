@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from corrigo.errors import UserError
 from corrigo.learn.data.dataset import Samples
+from corrigo.learn.training.adamw import AdamW
 from corrigo.learn.training.alignment import AlignedModule, can_align
 from corrigo.learn.training.models import Network, PolicyModule
 from corrigo.names import Device
@@ -104,18 +105,14 @@ def fit(
         weight.data *= hyper.first_gain
     least, most = hyper.weight_decay
     decay = max(least, most * min(FEW_ROWS / len(samples), 1.0))
-    optimiser = torch.optim.AdamW(trained, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+    optimiser = AdamW(trained, decay)
     batches, held = _Batches(module, samples), held_out(samples.stretches, seed)
 
     def descend(steps: range, chances: NDArray[np.float64]) -> None:
         rows = rng.choice(len(chances), (len(steps), hyper.batch), p=chances / chances.sum())
         for step, loss in zip(steps, batches.losses(rows), strict=True):
             ramp = min((step + 1) / WARM_UP_STEPS, 1 - step / hyper.steps)
-            optimiser.param_groups[0]["lr"] = hyper.learning_rate * ramp
-            for weight in trained:
-                weight.grad = None
-            torch.autograd.backward(loss)
-            optimiser.step()
+            optimiser.step(loss, hyper.learning_rate * ramp)
             if step % 50 == 0:
                 report(step / hyper.steps)
 
@@ -142,11 +139,6 @@ def pick_device(name: Device) -> torch.device:
     if name != "auto" and (gpu is None or gpu.type != name):
         raise UserError(f"torch finds no {name} device here. Use --device cpu or auto.")
     return gpu or torch.device("cpu")
-
-
-def warm_up() -> None:
-    """torch's first optimiser takes over a second to make. Pay that before anyone is waiting."""
-    torch.optim.AdamW([torch.zeros(1, requires_grad=True)], fused=True).step()
 
 
 class _Batches:
