@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: play test lint rivals career graphs samples figures panel presses platforms endurance bench
+.PHONY: play test lint rivals career graphs samples figures panel presses platforms endurance pictures bench bench-release
 
 play:
 	$(PYTHON) start.py
@@ -18,12 +18,18 @@ lint: .venv/.dev
 rivals: .venv/.dev
 	PYTHONPATH=game $(BIN)/python -m scripts.career rivals
 
-career graphs samples figures panel presses platforms endurance: .venv/.dev
+career graphs samples figures panel presses platforms endurance pictures: .venv/.dev
 	PYTHONPATH=game $(BIN)/python -m scripts.$@
 
 bench: .venv/.set-up
 	$(BIN)/python -m pip install -q Box2D==2.3.10
 	$(BIN)/python main.py bench
+
+RELEASE ?= 09d5f03
+bench-release: .venv/.set-up
+	rm -rf results/$(RELEASE) && mkdir -p results/$(RELEASE)
+	git archive $(RELEASE) | tar -x -C results/$(RELEASE)
+	$(BIN)/python main.py bench --against results/$(RELEASE)
 
 .venv/.set-up: requirements.txt
 	$(PYTHON) start.py --set-up

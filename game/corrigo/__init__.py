@@ -39,6 +39,7 @@ for _vehicle in VEHICLES:
     gymnasium.register(
         f"corrigo/{_vehicle.capitalize()}-v0",
         "corrigo.interop.env:DrivingEnv",
+        vector_entry_point="corrigo.interop.vector_env:DrivingVectorEnv",
         max_episode_steps=1800,
         kwargs={"vehicle": _vehicle},
     )

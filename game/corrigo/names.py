@@ -70,7 +70,7 @@ PLAYERS: "Table[Player]" = Table(
     },
 )
 
-BenchName = Literal["exams", "training", "retraining", "frames", "launch", "long-track"]
+BenchName = Literal["exams", "training", "retraining", "frames", "launch", "long-track", "mark"]
 Device = Literal["cpu", "auto", "cuda", "mps"]
 Loss = Literal["mse", "nll"]
 Model = Literal["mlp", "linear", "cnn"]

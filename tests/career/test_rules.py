@@ -13,7 +13,6 @@ from corrigo.career.race import TAKEOVER_S, Race, Starter, Takeovers
 from corrigo.career.rivals import rivals_in
 from corrigo.career.teaching_time import Teaching
 from corrigo.drivers.driver import Input
-from corrigo.drivers.teachers import Expert
 from corrigo.learn.analysis.summary import sittings
 from corrigo.names import VEHICLES
 from corrigo.run.exam import examine
@@ -100,13 +99,14 @@ def test_a_race_is_ordered_by_time_with_ten_seconds_for_each_failure():
 
 
 @pytest.mark.parametrize("cup", CUPS, ids=lambda cup: cup.name)
-def test_the_expert_laps_each_event_and_its_five_rivals_differ(cup):
+def test_the_five_rivals_differ_and_one_of_them_laps_each_event_cleanly(cup):
     rivals = rivals_in(cup)
     assert len({rival.policy.onnx for rival in rivals}) == 5
     for event in cup.events:
         world = world_of(event.track, VEHICLES[event.track.spec.vehicle]())
         assert rivals[0].policy.config.vehicle == world.vehicle
-        assert examine(Expert(), [world], 2, Stream.TEST, 0).score.failures <= 1
+        exams = (examine(rival.policy, [world], 3, Stream.TEST, 0) for rival in rivals)
+        assert any(exam.score.failures == 0 for exam in exams)
 
 
 def test_the_date_alone_picks_the_dailys_track():

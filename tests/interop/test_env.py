@@ -1,7 +1,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import corrigo
 from corrigo.tracks.catalog import load_track
@@ -44,3 +44,23 @@ def test_a_learner_drives_the_environment_from_its_observations(home):
     for _ in range(300):
         observation, *_, info = env.step(np.float32(policy(observation)))
     assert (info["failures"], info["laps"] > 0.15) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [(NAMES[0], {"track": "slalom"}), (NAMES[1], {"sensor": "camera", "respawn": True})],
+)
+def test_a_vector_of_environments_gives_the_results_of_separate_ones(name, more):
+    together, apart = (
+        gymnasium.make_vec(name, 5, mode, max_episode_steps=90, **more) for mode in (None, "sync")
+    )
+    assert not isinstance(together, gymnasium.vector.SyncVectorEnv)
+    assert data_equivalence(together.reset(seed=3), apart.reset(seed=3), exact=True)
+    rng, ends, failures = np.random.default_rng(0), 0, 0
+    for _ in range(10):
+        actions = rng.uniform((-1.2, -0.5), 1.2, (5, 2)).astype("f")
+        for _ in range(40):
+            ours, theirs = together.step(actions), apart.step(actions)
+            assert data_equivalence(ours, theirs, exact=True)
+            ends, failures = ends + ours[3].sum(), failures + ours[4]["failure"].astype(bool).sum()
+    assert min(ends, failures) > 0

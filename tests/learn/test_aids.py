@@ -76,12 +76,12 @@ def test_newer_teaching_wins_over_older_at_the_same_place(oval, tmp_path):
         examine(taught(*order), [oval], 2, Stream.TEST, 0).score.mean_lap_s
         for order in ((slow, fast), (fast, slow))
     )
-    assert sped_up < 0.92 * slowed
+    assert sped_up < 0.85 * slowed
 
 
 def test_long_teaching_on_a_new_track_does_not_drown_one_lap_of_an_old_one(oval, tmp_path):
     both = dataset(SAMPLE, laps_at(0.8, oval, tmp_path, 400))
-    samples = both.samples(dataclasses.dataclasses.replace(PLAIN, recency=True))
+    samples = both.samples(dataclasses.replace(PLAIN, recency=True))
     old = samples.weights[-both.trajectories[0].labels.count :].sum()
     assert old / samples.weights.sum() > 0.4
 

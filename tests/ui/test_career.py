@@ -51,7 +51,7 @@ def on_the_podium(game):
     return lambda: isinstance(game.top, Podium)
 
 
-@pytest.mark.parametrize("player", PLAYERS)
+@pytest.mark.parametrize("player", [*PLAYERS])
 def test_each_simulated_player_finishes_school_in_ten_minutes_and_wins_a_star(
     whole_game, home, player
 ):

@@ -1,9 +1,12 @@
 """From whatever names a driver to that driver: a learner, a file, a teacher or a user's object."""
 
 import atexit
+import math
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
@@ -11,9 +14,10 @@ from typing import Any
 
 from corrigo.api.choices import PolicyChoice, WorldChoice, notes
 from corrigo.drivers import onnx_file
-from corrigo.drivers.policy import Policy, load_policy
+from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.drivers.teachers import Expert, Teacher, is_teacher_name, teacher_for
 from corrigo.errors import UserError
+from corrigo.lab.pool import processes
 from corrigo.run import exam
 from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.seeds import Stream
@@ -25,6 +29,9 @@ from corrigo.store.learners.roster import find_round, named, stores
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.vehicles import vehicle_for
 from corrigo.world.physics import World
+
+LONG_EXAM_M = 70_000
+"""A shorter exam is over before more processes would have started."""
 
 Driver = str | PathLike[str] | Callable[..., Any]
 """A learner's or a teacher's name, a file, a function of the observation, a module or a class."""
@@ -134,11 +141,20 @@ class Entrant:
         seed: int,
         randomization: Randomization = NO_RANDOMIZATION,
         report: exam.Report = exam.silent,
+        jobs: int | None = 1,
     ) -> exam.Result:
-        """On the test seeds, which neither taught nor picked any round."""
+        """On the test seeds, which neither taught nor picked any round. None is every core."""
         if laps < 1 or seed < 0:
             raise UserError("laps must be 1 or more, and seed 0 or more.")
-        return exam.examine(self.who, self.worlds, laps, Stream.TEST, seed, report, randomization)
+        driven_m = laps * sum(w.track.length / w.vehicle.terrain.size for w in self.worlds)
+        parts = math.ceil(laps * len(self.worlds) / exam.LAPS_AT_ONCE)
+        count = min(jobs or os.cpu_count() or 1, parts)
+        # A user's own function or class may not survive the journey to another process.
+        shared = count > 1 and driven_m > LONG_EXAM_M and isinstance(self.who, NetworkPolicy)
+        with processes(count) if shared else nullcontext() as pool:
+            return exam.examine(
+                self.who, self.worlds, laps, Stream.TEST, seed, report, randomization, pool
+            )
 
 
 def _is_learner(home: Home, typed: str) -> bool:

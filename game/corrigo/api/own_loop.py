@@ -184,7 +184,7 @@ def _from_person(setup: Setup, mode: str, seconds: float, seed: int) -> list[Pat
     go = Go(play.title, briefing, mode, setup, seconds=seconds, clock_s=seconds)
 
     def begin(app: App) -> None:
-        drives.append(Drive(app, setup, mode, Task(go, app.show, None, app.show)))
+        drives.append(Drive(app, setup, mode, Task(go, app.show, None, app.show, is_timed=True)))
         app.show(drives[0])
 
     launch(setup.store.home, begin, seed, trains=False)

@@ -11,6 +11,7 @@ from corrigo.bench.learning import sample_data
 from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.errors import needing
 from corrigo.learn.training.supervised import fit
+from corrigo.names import EXAM_LAPS
 from corrigo.run.exam import alone, examine
 from corrigo.run.seeds import Stream
 from corrigo.store.home import SHIPPED, Home
@@ -18,6 +19,7 @@ from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import find_round
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
+from corrigo.world.state import TICKS_PER_S
 from corrigo.world.vehicles.car import Car
 
 CAR_RACING_STEPS = 200
@@ -40,11 +42,13 @@ def exams(home: Home) -> Iterator[Figure]:
     def speed_of(policy: Policy | None) -> float:
         if policy is None:
             return car_racing()
-        result = examine(policy, [world], 10, Stream.TEST, 0)
+        result = examine(policy, [world], EXAM_LAPS, Stream.TEST, 0)
         return result.sim_seconds / result.wall_seconds
 
     baseline, rays, pictures = medians(speed_of, [None, *policies])
     yield Figure("Exam with rays, simulated s a second", rays, "CarRacing-v3", baseline, least=150)
+    steps = rays * TICKS_PER_S, "CarRacing-v3", baseline * env.metadata["render_fps"]
+    yield Figure("Exam with rays, steps a second", *steps, least=90)
     yield Figure("Exam with the camera and CNN", pictures, "CarRacing-v3", baseline, least=40)
 
 

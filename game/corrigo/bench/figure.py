@@ -33,7 +33,7 @@ class Figure:
 
     @property
     def verdict(self) -> str:
-        goal = f"{self.least:g} or more" if self.least else f"{self.most:g} or less"
+        goal = f"{self.least:g} or more" if self.least else f"{self.most:.2g} or less"
         return f"{goal}: {'met' if self.met else 'MISSED'}"
 
 
@@ -43,7 +43,7 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def medians(measure: Callable[[T], float], sides: Sequence[T]) -> list[float]:
+def medians(measure: Callable[[T], float], sides: Sequence[T], turns: int = TURNS) -> list[float]:
     """Measure the sides in turn, so that a machine whose speed drifts favours none of them."""
-    turns = [[measure(side) for side in sides] for _ in range(TURNS)]
-    return [median(values) for values in zip(*turns, strict=True)]
+    rows = [[measure(side) for side in sides] for _ in range(turns)]
+    return [median(values) for values in zip(*rows, strict=True)]

@@ -13,11 +13,12 @@ from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.aids import ALL_AIDS
 from corrigo.learn.data.dataset import Dataset, Samples
 from corrigo.learn.data.trajectory import Trajectory
+from corrigo.learn.live import READ_AHEAD_S
 from corrigo.learn.methods.bc import BehaviourCloning
-from corrigo.learn.rounds import fit_if_changed
+from corrigo.learn.rounds import read_ahead
 from corrigo.learn.training.baseline import plain_loop
 from corrigo.learn.training.supervised import FOR_VECTORS, fit
-from corrigo.learn.worker import Worker
+from corrigo.learn.worker import Job, Worker
 from corrigo.run.exam import alone, drive_laps
 from corrigo.run.loop import recorded
 from corrigo.store.home import SHIPPED, Home
@@ -27,7 +28,7 @@ from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
 from corrigo.world.vehicles.car import Car
 
-LAPS_AN_HOUR = 77
+LAP_S, LAPS_AN_HOUR = 47, 77
 REPEATS = 3
 CONFIG = config_for(Car())
 
@@ -48,26 +49,43 @@ def training(home: Home) -> Iterator[Figure]:
 
 def retraining(home: Home) -> Iterator[Figure]:
     with closing(Worker()) as worker:
-        (few, lap_s), (many, _) = (_wait(worker, home, laps) for laps in (5, LAPS_AN_HOUR))
-    yield Figure("Lap's end to new policy, five laps of data, s", few, "The lap", lap_s, most=0.05)
-    yield Figure("The same with an hour of data, s", many, "Five laps", few, most=2)
+        (policy_s, exam_s), (many_s, _) = (_waits(worker, home, n) for n in (5, LAPS_AN_HOUR))
+    yield Figure("Lap's end to new policy, five laps of data, s", policy_s, "A second", 1, most=1)
+    yield Figure("Lap's end to its exam's result, s", exam_s, "Two seconds", 2, most=1)
+    yield Figure("To new policy with an hour of data, s", many_s, "Five laps", policy_s, most=2)
 
 
-def _wait(worker: Worker, home: Home, laps: int) -> tuple[float, float]:
-    """Give the seconds to retrain after one new lap, as in the game, and the seconds of a lap."""
+def _waits(worker: Worker, home: Home, laps: int) -> tuple[float, float]:
+    """The seconds from a lap's end until the new policy is loaded, and until it is examined.
+
+    As in the game, the trainer has read all but the last few seconds of the lap by then.
+    """
     store, world = LearnerStore(home, f"laps-{laps}"), World(load_track("circuit"), Car())
     store.create(CONFIG)
-    run, waits = alone(teacher_for("keys"), world, world.at_rest(0, 0)), []
+    run, teaching = (
+        alone(teacher_for("keys"), world, world.at_rest(0, 0)),
+        TeachingConfig(BehaviourCloning()),
+    )
+    to_policy, to_exam = [], []
     with recorded(run, home.recordings, run.header("record")) as path:
         store.add_growing(path)
         for done in range(laps - 2, laps - 1 + REPEATS):
+            drive_laps(run, done - READ_AHEAD_S / LAP_S)
+            worker.submit(read_ahead, store, teaching)
+            _next_job(worker)
             drive_laps(run, done)
             began = time.perf_counter()
-            job = worker.submit(fit_if_changed, store, TeachingConfig(BehaviourCloning()))
-            while not worker.poll():
-                time.sleep(1 / 60)
-            if job.error:
-                raise UserError(job.error)
-            load_policy(store, job.result)
-            waits.append(time.perf_counter() - began)
-    return median(waits[1:]), run.seconds / run.referee.laps
+            worker.retrain(store, teaching)
+            load_policy(store, _next_job(worker).result)
+            to_policy.append(time.perf_counter() - began)
+            _next_job(worker)
+            to_exam.append(time.perf_counter() - began)
+    return median(to_policy[1:]), median(to_exam[1:])
+
+
+def _next_job(worker: Worker) -> Job:
+    while not (ended := worker.poll()):
+        time.sleep(1 / 60)
+    if ended[0].error:
+        raise UserError(ended[0].error)
+    return ended[0]

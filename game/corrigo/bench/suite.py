@@ -1,12 +1,13 @@
-"""Every part of the benchmark, on one core."""
+"""Every part of the benchmark."""
 
 import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
-from corrigo.bench import driving, learning, window
+from corrigo.bench import commands, driving, learning, window
 from corrigo.bench.figure import Figure
 from corrigo.names import BenchName
 from corrigo.run.exam import Report
@@ -19,18 +20,26 @@ PARTS: dict[BenchName, Callable[[Home], Iterator[Figure]]] = {
     "frames": window.frames,
     "launch": window.launching,
     "long-track": driving.long_track,
+    "mark": commands.marking,
 }
 
 
-def measure(only: Sequence[BenchName] | None, stage: Callable[[str], Report]) -> Iterator[Figure]:
-    """Run the parts pinned to one core on Linux. Other systems cannot pin a process."""
+def measure(
+    only: Sequence[BenchName] | None, checkout: Path | None, stage: Callable[[str], Report]
+) -> Iterator[Figure]:
+    """With a checkout of an earlier release, that is compared, and other parts only if named.
+
+    On Linux, all but `mark` are pinned to one core. Other systems cannot pin a process.
+    """
     cores = os.sched_getaffinity(0) if sys.platform == "linux" else set()
+    parts = {str(name): PARTS[name] for name in only or (() if checkout else PARTS)}
+    parts |= {"releases": partial(commands.against, checkout)} if checkout else {}
     try:
-        _hold_to(set(sorted(cores)[:1]))
-        for name in only or PARTS:
+        for name, part in parts.items():
+            _hold_to(cores if name == "mark" else set(sorted(cores)[:1]))
             stage(name.capitalize())
             with tempfile.TemporaryDirectory() as scratch:
-                yield from PARTS[name](Home(Path(scratch)))
+                yield from part(Home(Path(scratch)))
     finally:
         _hold_to(cores)
 

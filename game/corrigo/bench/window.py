@@ -7,11 +7,14 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
 from corrigo.bench.driving import write_long_track
 from corrigo.bench.figure import Figure, medians, seconds_of
+from corrigo.career.cups import CUPS
+from corrigo.career.rivals import rivals_in
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.live import Setup
@@ -21,14 +24,18 @@ from corrigo.names import VEHICLES
 from corrigo.store.home import Home
 from corrigo.store.learners.roster import free_name, named
 from corrigo.store.learners.store import LearnerStore
-from corrigo.tracks.catalog import BUILT_IN, load_track
+from corrigo.tracks.catalog import load_track
+from corrigo.tracks.track import Track
 from corrigo.ui.app import App
 from corrigo.ui.launch import FRAME_S, frame
+from corrigo.ui.scenes.driving.race import RaceScene
+from corrigo.ui.scenes.exam import Exam
+from corrigo.ui.scenes.track_screen import Debrief, Frame
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.window import open_window
 
 SIZE = (1920, 1080)
-FRAMES = 900
+FRAMES = 600
 WARM_UP = 30
 _FIRST_FRAME = (
     "import os; from corrigo.ui import launch; draw = launch.frame; "
@@ -38,32 +45,59 @@ _FIRST_FRAME = (
 
 
 def frames(home: Home) -> Iterator[Figure]:
-    """A learner drives with its rays, its path, three ghosts, sound and every effect."""
+    """A learner drives alone, races a full grid in each cup's world, and takes a visible exam."""
     window, unseen = open_window(must_be_seen=False), " (no display)" * (not _has_display())
     window.size = SIZE
     with closing(Worker()) as worker:
-        app, times = App(home, worker, SCREENS, seed=0), dict[str, list[float]]()
-        for name in (*BUILT_IN, str(write_long_track(home))):
-            track = load_track(name)
-            store = named(home, VEHICLES[track.spec.vehicle].samples[-1])
-            learner = store.read()
-            app.play(Setup(store, learner.config, track, pinned=learner.rounds[-1]), "watch")
-            times[name] = []
+        app = App(home, worker, SCREENS, seed=0)
+        app.is_new("race")
+
+        def timed() -> list[float]:
+            times = []
             for _ in range(WARM_UP + FRAMES):
                 if len(worker.jobs) < 2:
                     worker.retrain(_untrained(home), TeachingConfig(BehaviourCloning()))
-                times[name].append(seconds_of(lambda: frame(app, window, FRAME_S)) * 1000)
+                times.append(seconds_of(lambda: frame(app, window, FRAME_S)) * 1000)
                 if not app.scenes:
                     raise UserError("The window was closed, so nothing was measured.")
-                time.sleep(max(FRAME_S - times[name][-1] / 1000, 0))
+                time.sleep(max(FRAME_S - times[-1] / 1000, 0))
+            return times[WARM_UP:]
+
+        times = {name: timed() for name in _scenes(app)}
         app.show()
     window.destroy()
-    for name in BUILT_IN:
-        slow = float(np.percentile(times[name][WARM_UP:], 99))
+    long = times.pop("a 7 km circuit")
+    for name, each in times.items():
         work = f"A frame of {name}{unseen} while training, 99th percentile, ms"
-        yield Figure(work, slow, "A 60 Hz frame", FRAME_S * 1000, most=1)
-    long, short = (float(np.mean(times[name][WARM_UP:])) for name in (list(times)[-1], "circuit"))
-    yield Figure("A frame of a 7 km circuit, mean, ms", long, "circuit", short, most=1.3)
+        yield Figure(work, float(np.percentile(each, 99)), "60 Hz", FRAME_S * 1000, most=0.5)
+    yield Figure(
+        "A frame of a 7 km circuit, mean, ms",
+        fmean(long),
+        "circuit",
+        fmean(times["circuit"]),
+        most=1.3,
+    )
+
+
+def _scenes(app: App) -> Iterator[str]:
+    """Show each scene in turn, and yield its name."""
+
+    def sample_on(track: Track) -> Setup:
+        store = named(app.home, VEHICLES[track.spec.vehicle].samples[-1])
+        return Setup(store, store.read().config, track)
+
+    long = str(write_long_track(app.home))
+    for name, track in (("circuit", "circuit"), ("storm", "storm"), ("a 7 km circuit", long)):
+        app.play(sample_on(load_track(track)), "watch")
+        yield name
+    for cup in CUPS:
+        setup = sample_on(cup.events[-1].track)
+        grid = [*rivals_in(cup), rivals_in(cup)[0]._replace(name="You")]
+        app.show(RaceScene(app, setup.track, setup.config.vehicle, grid, lambda _: None, app.show))
+        yield f"a race on {setup.track.name}"
+    setup = sample_on(CUPS[2].events[-1].track)
+    app.show(Exam(app, Frame(setup.track, "", app.show), setup, lambda _: Debrief("", ())))
+    yield "a visible exam"
 
 
 def launching(home: Home) -> Iterator[Figure]:

@@ -12,10 +12,12 @@ import typer
 
 from corrigo import __version__
 from corrigo.cli import course, driving, files, lab, options, output, replay, teaching, track
+from corrigo.cli.help import Command, Overview
 from corrigo.errors import UserError, describe
 
 app = typer.Typer(
     help="Teach a car or a quadcopter by showing and correcting. With no command, the game opens.",
+    cls=Overview,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -29,14 +31,14 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "assignment": course.assignment, "mark": course.mark, "experiment": course.experiment,
 }  # fmt: skip
 for name, command in COMMANDS.items():
-    app.command(name)(options.with_groups(command))
+    app.command(name, cls=Command)(options.with_groups(command))
 tracks = typer.Typer(help="Describe a track file, or keep it under a name.", rich_markup_mode=None)
-tracks.command("info")(track.info)
-tracks.command("import")(track.keep)
+tracks.command("info", cls=Command)(track.info)
+tracks.command("import", cls=Command)(track.keep)
 app.add_typer(tracks, name="track")
 exports = typer.Typer(help="Data and policies for other tools.", rich_markup_mode=None)
 for command in (files.csv, files.minari, files.onnx):
-    exports.command()(command)
+    exports.command(cls=Command)(command)
 app.add_typer(exports, name="export")
 
 

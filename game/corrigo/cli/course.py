@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from corrigo.cli import options, output
-from corrigo.cli.lab import Jobs, Out, Scheduler
+from corrigo.cli.lab import Out, Scheduler
 
 if TYPE_CHECKING:
     from corrigo.api.choices import WorldChoice
@@ -45,7 +45,7 @@ def mark(
         float | None,
         options.number(1, 1e6, "Seconds for one exam. Default: about 40 times the usual."),
     ] = None,
-    jobs: Jobs = None,
+    jobs: options.Jobs = None,
     scheduler: Scheduler = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,

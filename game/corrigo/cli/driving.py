@@ -28,7 +28,7 @@ def play(
     sensor: options.Sensor = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Fixes the gusts and training.")] = None,
 ) -> None:
-    """Open the game: at its title screen, or with any of these choices in free play."""
+    """Open the game: at its title screen, or with any of these choices in the Workshop."""
     from corrigo.api import window
 
     window.play(mode, learner, where, sensor, randomization, seed)
@@ -75,6 +75,7 @@ def evaluate(
     max_failures_per_lap: Annotated[
         float | None, options.number(0, 1e9, "Exit with status 1 above this.")
     ] = None,
+    jobs: options.Jobs = None,
     sensor: options.Sensor = None,
     delay_ms: options.Delay = None,
     seed: options.Seed = 0,
@@ -87,7 +88,7 @@ def evaluate(
 
     entrant = Entrant.of(name, where, sensor, delay_ms)
     with output.stages() as stage:
-        result = entrant.examine(laps, seed, randomization, stage("Exam"))
+        result = entrant.examine(laps, seed, randomization, stage("Exam"), jobs)
     score, driven = result.score, entrant.worlds[0].vehicle
     tracks = [(w.track.name, each) for w, each in zip(entrant.worlds, result.by_track, strict=True)]
     low, high = poisson_interval(score.failures, score.laps)

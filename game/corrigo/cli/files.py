@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import asdict
 
 from corrigo import names
 from corrigo.cli import options, output
@@ -99,38 +100,15 @@ def unpack(
 
 def listing(home: options.Home = None, as_json: options.Json = False) -> None:
     """List the recordings and learners. A bad file is reported, and hides no other."""
-    from corrigo.learn.data.labels import read_labels
+    from corrigo.learn.data.contents import contents_of
     from corrigo.store.home import find_home
     from corrigo.store.learners.roster import visible
-    from corrigo.store.recording import Recording, erasures_path, stray_erasures
 
     at = find_home(home)
     learners: list[dict[str, object]] = []
     shipped: list[dict[str, object]] = []
-    recordings, problems = [], []
-    for path in at.recording_paths():
-        try:
-            recording = Recording(path)
-            header, labels = recording.header, read_labels(recording)
-        except (UserError, OSError) as error:
-            problems.append(describe(error))
-            continue
-        recordings.append(
-            {
-                "path": path,
-                "track": header.track.name,
-                "mode": header.mode,
-                "teacher": header.teacher,
-                "ticks": labels.ticks,
-                "labels": labels.count,
-            }
-        )
-    followed = {*map(erasures_path, at.recording_paths())} if stray_erasures(at.recordings) else ()
-    problems += [
-        f"{path}: these erasures are orphaned. Give them their recording's name to apply them."
-        for path in stray_erasures(at.recordings)
-        if path not in followed
-    ]
+    contents, problems = contents_of(at)
+    recordings = [{"path": path, **asdict(held)} for path, held in contents.items()]
     for store in visible(at):
         try:
             learner = store.read()
@@ -160,7 +138,7 @@ def listing(home: options.Home = None, as_json: options.Json = False) -> None:
         f"Home: {at.root}\n",
         output.table(
             ["Recording", "Track", "Mode", "Teacher", "Ticks", "Labels"],
-            ([Path(str(row["path"])).name, *list(row.values())[1:]] for row in recordings),
+            ([path.name, *asdict(held).values()] for path, held in contents.items()),
         )
         if recordings
         else "No recordings yet.",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from corrigo.lab.runner import Runner
 
 Out = Annotated[Path, typer.Option(help="For report.html and results.csv. Reuse it to resume.")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Runs at once. Default: all cores.")]
 Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")]
+_STUDIES, _PARTS = (", ".join(get_args(each)) for each in (names.StudyName, names.BenchName))
 
 
 def compare(
@@ -27,7 +27,7 @@ def compare(
     out: Out,
     more_methods: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     method: Annotated[
-        list[str] | None, typer.Option(help="One or more. Default: bc dagger.")
+        list[str] | None, typer.Option(help="One or more of the Methods below. Default: bc dagger.")
     ] = None,
     learner: Annotated[
         list[str] | None, typer.Option(help="Put your own learner on the charts. May repeat.")
@@ -40,7 +40,7 @@ def compare(
     laps: options.Laps = 20,
     delay_ms: options.Delay = None,
     plain: options.Plain = False,
-    jobs: Jobs = None,
+    jobs: options.Jobs = None,
     scheduler: Scheduler = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
@@ -60,12 +60,14 @@ def compare(
 
 
 def study(
-    name: Annotated[names.StudyName, typer.Argument(case_sensitive=False)],
+    name: Annotated[
+        names.StudyName, typer.Argument(case_sensitive=False, help=f"One of {_STUDIES}.")
+    ],
     out: Out,
     quick: Annotated[
         bool, typer.Option("--quick", help="A first look, in under a minute.")
     ] = False,
-    jobs: Jobs = None,
+    jobs: options.Jobs = None,
     scheduler: Scheduler = None,
     seed: options.Seed = 0,
     home: options.Home = None,
@@ -99,22 +101,25 @@ def _publish(
 
 def bench(
     only: Annotated[
-        list[names.BenchName] | None, options.choice("Just this part. May repeat.")
+        list[names.BenchName] | None, options.choice(f"One of {_PARTS}. May repeat.")
+    ] = None,
+    against: Annotated[
+        Path | None, typer.Option(help="Compare with this checkout of an earlier release.")
     ] = None,
     home: options.Home = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure the speed of each part beside its baseline, on one core. It takes a few minutes."""
+    """Measure the speed of each part beside its baseline. It takes a few minutes."""
     from corrigo.bench.suite import measure
 
     with output.stages() as stage:
-        figures = list(measure(only, stage))
+        figures = list(measure(only, against, stage))
     rows = (
         (
             f.work,
-            f"{f.value:,.3g}",
+            _rounded(f.value),
             f.baseline,
-            f"{f.baseline_value:,.3g}",
+            _rounded(f.baseline_value),
             f"{f.ratio:,.3g}",
             f.verdict,
         )
@@ -125,3 +130,7 @@ def bench(
         {"figures": [asdict(f) | {"ratio": f.ratio, "met": f.met} for f in figures]},
         output.table(["Work", "Measured", "Baseline", "Its figure", "Ratio", "Must reach"], rows),
     )
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -28,7 +28,7 @@ def one_of(table: Iterable[str], text: str) -> Any:
 
 
 _TRACK = (
-    "A built-in name, your own, random:SEED, wild:SEED[:LEVEL] or a file. "
+    "See Tracks, below. "
     "Default: those that the learner was taught on, else circuit, or cavern for quad."
 )
 
@@ -41,6 +41,7 @@ Vehicle = Annotated[
 Scale = Annotated[float | None, number(1e-4, 1e4, "Size the track by this, not by the usual rule.")]
 Reverse = Annotated[bool, typer.Option("--reverse", help="Drive the track the other way round.")]
 Laps = Annotated[int, typer.Option(min=1, max=10_000, help="Laps on each track.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Cores to use. Default: all of them.")]
 Name = Annotated[str, typer.Argument(help="The learner. A new name makes one.")]
 Teacher = Annotated[
     str,
@@ -54,7 +55,9 @@ RoundSeconds = Annotated[float, number(1, 3600, "Teacher time a round.")]
 RoundSteps = Annotated[
     int | None,
     typer.Option(
-        min=1, max=10**9, help="Simulator ticks a round of feature-matching or gail: 200,000."
+        min=1,
+        max=10**9,
+        help="Ticks of practice in a round of feature-matching or gail. Default: 200,000.",
     ),
 ]
 Delay = Annotated[float | None, number(0, names.MAX_DELAY_MS, "How late a simulated player is.")]

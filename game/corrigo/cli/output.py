@@ -5,12 +5,13 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
+from itertools import zip_longest
 from typing import TYPE_CHECKING, TextIO
 
 import msgspec
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-from rich.table import Table
 
 if TYPE_CHECKING:
     from corrigo.run.exam import Report
@@ -32,12 +33,12 @@ def only_json(wanted: bool) -> Iterator[None]:
         yield
 
 
-def show(as_json: bool, facts: Mapping[str, object], *for_people: str | Table) -> None:
+def show(as_json: bool, facts: Mapping[str, object], *for_people: str) -> None:
     if as_json:
         print(json.dumps(msgspec.to_builtins(facts, enc_hook=str)), file=_stdout.get(), flush=True)
     else:
         for part in for_people:
-            _console().print(part)
+            _console().out(part)
 
 
 def note(text: str) -> None:
@@ -60,13 +61,11 @@ def stages() -> Iterator[Callable[[str], "Report"]]:
         bar.update(task, completed=1.0)
 
 
-def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
-    made = Table(box=None, pad_edge=False)
-    for heading in headings:
-        made.add_column(heading, overflow="fold")
-    for row in rows:
-        made.add_row(*map(figure, row))
-    return made
+def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    """Plain columns. rich's own table takes a second for every two thousand rows."""
+    lines = [[*headings], *([*map(figure, row)] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
+    return "\n".join("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines)
 
 
 def figure(value: object) -> str:

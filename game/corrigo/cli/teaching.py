@@ -20,7 +20,7 @@ def teach(
     kind: "PolicyChoice",
     randomization: "Randomization",
     name: options.Name,
-    method: Annotated[str, options.one_of(names.METHODS, "How labels are collected.")] = "dagger",
+    method: Annotated[str, options.one_of(names.METHODS, "See Methods, below.")] = "dagger",
     teacher: options.Teacher = "expert",
     rounds: options.Rounds = 5,
     round_seconds: options.RoundSeconds = 40,
@@ -46,7 +46,7 @@ def teach(
         bool, typer.Option("--whole-laps", help="In takeover and dagger, do not cut to troubles.")
     ] = False,
     calls_per_lap: Annotated[
-        int, typer.Option(min=1, max=20, help="ask's budget.")
+        int, typer.Option(min=1, max=20, help="How often ask may call for help.")
     ] = names.CALLS_PER_LAP,
     drill_at: Annotated[
         Literal["trouble", "random"], options.choice("Where drills start. random is a control.")

@@ -12,7 +12,7 @@ DRIFT_S = 0.7
 def drift(rng: random.Random, spread: float) -> Iterator[float]:
     """A value for each tick, with this standard deviation."""
     keep = math.exp(-TICK_S / DRIFT_S)
-    value = rng.gauss(0, spread)
+    value, fresh = rng.gauss(0, spread), spread * math.sqrt(1 - keep**2)
     while True:
         yield value
-        value = keep * value + rng.gauss(0, spread * math.sqrt(1 - keep**2))
+        value = keep * value + rng.gauss(0, fresh)

@@ -16,7 +16,6 @@ from corrigo.run.loop import Run
 from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
 from corrigo.store.home import find_home
-from corrigo.store.lines import Failed, Line
 from corrigo.store.vehicles import vehicle_for
 from corrigo.toml_files import converted
 from corrigo.tracks.catalog import Catalog
@@ -24,7 +23,7 @@ from corrigo.tracks.check import checked
 from corrigo.tracks.spec import validated
 from corrigo.world.physics import world_of
 from corrigo.world.sensors.base import Packed
-from corrigo.world.state import TICKS_PER_S
+from corrigo.world.state import TICKS_PER_S, Action
 from corrigo.world.vehicles.base import controller
 
 if TYPE_CHECKING:
@@ -33,6 +32,8 @@ if TYPE_CHECKING:
 
 STARTS: dict[str, Starts] = {"anywhere": "onward", **{name: name for name in get_args(Starts)}}
 """`anywhere` is at rest at a random place, as an exam's laps begin and go on after a failure."""
+INFO = {"failure": object, "failures": int, "laps": float, "expert_action": np.float32}
+"""The keys of `info`, each with its type in a vector of environments."""
 
 
 def action_space() -> spaces.Space[Any]:
@@ -62,43 +63,54 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
         else:
             named = str(track or driven.terrain.default_track)
             found = Catalog(find_home().tracks).find(named, driven.terrain).track
-        self._world, self._sensor = world_of(found, driven), SENSORS[sensor].on(driven)
-        self._expert = controller(found, self._world.vehicle)
+        self.world, self.sensor = world_of(found, driven), SENSORS[sensor].on(driven)
+        self._expert = controller(found, self.world.vehicle)
         self._randomization, self._respawn = Randomization(STARTS[starts]), respawn
         self.render_mode, self._anywhere = render_mode, starts == "anywhere"
-        self._held = Held()
         self._monitor: Monitor | None = None
         self.action_space = action_space()
-        self.observation_space = self._sensor.space(driven)
+        self.observation_space = self.sensor.space(driven)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Packed, dict[str, Any]]:
+        self.begin(seed)
+        return self._report()
+
+    def step(self, action: NDArray[np.float32]) -> tuple[Packed, float, bool, bool, dict[str, Any]]:
+        reward, ends = self.advance(as_action(action))
+        observation, info = self._report()
+        return observation, reward, ends, False, info
+
+    def begin(self, seed: int | None) -> None:
+        """`reset` without the sensing, which a vector of environments does for all at once."""
         super().reset(seed=seed)
         practice_seed = Stream.PRACTICE.seed(int(self.np_random.integers(2**31)))
-        along_m = self.np_random.uniform(0, self._world.track.length) * self._anywhere
-        start = self._randomization.start(self._world, practice_seed, along_m)
-        self._run = Run(self._world, start, policy_drives, policy=self._held)
-        self._run.listeners.append(self._hear)
-        self._state, self._failure = start, ""
+        along_m = self.np_random.uniform(0, self.world.track.length) * self._anywhere
+        self.state = self._randomization.start(self.world, practice_seed, along_m)
+        self.run, self._failure = Run(self.world, self.state, policy_drives, policy=Held()), ""
         if self.render_mode:
             from corrigo.ui.monitor import Monitor
 
             self._monitor = self._monitor or Monitor(in_window=self.render_mode == "human")
-            self._monitor.follow(self._run)
-        return self._report()
+            self._monitor.follow(self.run)
 
-    def step(self, action: NDArray[np.float32]) -> tuple[Packed, float, bool, bool, dict[str, Any]]:
-        run, before = self._run, self._run.referee.laps
-        self._held.action = as_action(action)
-        self._failure = run.tick() or ""
+    def advance(self, action: Action) -> tuple[float, bool]:
+        """`step` without the sensing. Gives the reward, and whether the episode has ended."""
+        run, before = self.run, self.run.referee.laps
+        self._failure = run.tick(action) or ""
         ends = bool(self._failure) and not self._respawn
-        self._state = self._state if ends else run.state
-        reward = 0.0 if self._failure else (run.referee.laps - before) * self._world.track.length
-        observation, info = self._report()
-        return observation, reward, ends, False, info
+        self.state = run.reached if ends else run.state
+        reward = 0.0 if self._failure else (run.referee.laps - before) * self.world.track.length
+        return reward, ends
+
+    def facts(self) -> tuple[str, int, float, Action]:
+        """The values of `info`, in the order of INFO."""
+        return self._failure, self.run.failures, self.run.referee.laps, self._expert.act(self.state)
 
     def render(self) -> Any:
+        if self._monitor and self.render_mode == "human":
+            self._monitor.show()
         return (
             self._monitor.picture() if self._monitor and self.render_mode == "rgb_array" else None
         )
@@ -108,18 +120,10 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
             self._monitor.close()
         self._monitor = None
 
-    def _hear(self, line: Line) -> None:
-        if isinstance(line, Failed):
-            self._state = line.state
-
     def _report(self) -> tuple[Packed, dict[str, Any]]:
-        world = self._world
-        if self._monitor and self.render_mode == "human":
-            self._monitor.show()
-        seen = self._sensor.observe(world.track, world.vehicle, self._state)
-        return self._sensor.pack(seen), {
-            "failure": self._failure,
-            "failures": self._run.failures,
-            "laps": self._run.referee.laps,
-            "expert_action": np.array(self._expert.act(self._state), np.float32),
-        }
+        if self.render_mode == "human":
+            self.render()
+        seen = self.sensor.observe(self.world.track, self.world.vehicle, self.state)
+        *facts, action = self.facts()
+        info = dict(zip(INFO, (*facts, np.array(action, np.float32)), strict=True))
+        return self.sensor.pack(seen), info

@@ -4,10 +4,10 @@ Each lap is an attempt of its own, from rest and with its own seed. So a network
 at once, and the window can show them all.
 """
 
-import itertools
 import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 
@@ -70,7 +70,7 @@ def exam_run(who: Policy | Teacher, world: World, start: State) -> Run:
 
 def laps_left(run: Run, laps: float) -> float:
     """The share of these laps that is still to drive. A hopeless driver is stopped early."""
-    hopeless = run.failures >= MAX_FAILURES_PER_LAP * max(laps, 1)
+    hopeless = run.failures and run.failures >= MAX_FAILURES_PER_LAP * max(laps, 1)
     return 0.0 if hopeless else 1 - run.referee.laps / laps
 
 
@@ -135,15 +135,19 @@ def attempts(
     stream: Stream,
     seed: int,
     randomization: Randomization = NO_RANDOMIZATION,
+    numbers: range | None = None,
 ) -> Iterator[Run]:
-    """A run for each lap of an exam. By default their starts are spread evenly round the track."""
-    for i, world in enumerate(worlds):
-        length = world.track.length
+    """A run for each lap of an exam, or for those with these numbers.
+
+    By default their starts are spread evenly round the track.
+    """
+    for number in numbers or range(laps * len(worlds)):
+        i, lap = divmod(number, laps)
+        world, length = worlds[i], worlds[i].track.length
         lap_s = length / controller(world.track, world.vehicle).plan.mean_pace_mps
-        for lap in range(laps):
-            start = randomization.start(world, stream.seed(seed, i, lap), length * lap / laps)
-            # The world's clock runs on, as if the laps came one after another.
-            yield exam_run(who, world, replace(start, clock=ticks(lap * lap_s)))
+        start = randomization.start(world, stream.seed(seed, i, lap), length * lap / laps)
+        # The world's clock runs on, as if the laps came one after another.
+        yield exam_run(who, world, replace(start, clock=ticks(lap * lap_s)))
 
 
 def attempt_left(run: Run) -> float:
@@ -158,17 +162,35 @@ def examine(
     seed: int,
     report: Report = silent,
     randomization: Randomization = NO_RANDOMIZATION,
+    pool: Executor | None = None,
 ) -> Result:
-    """`laps` laps in each world."""
-    waiting, referees = attempts(who, worlds, laps, stream, seed, randomization), list[Referee]()
-    began, ticked, parts = time.perf_counter(), 0, -(-laps * len(worlds) // LAPS_AT_ONCE)
-    for part in range(parts):
-        runs = list(itertools.islice(waiting, LAPS_AT_ONCE))
-        drive_together(who, runs, attempt_left, part_of(report, part, parts))
-        referees += [run.referee for run in runs]
-        ticked += sum(run.ticks for run in runs)
+    """`laps` laps in each world. A pool of processes shares them out, with the same result."""
+    began, numbers = time.perf_counter(), range(laps * len(worlds))
+    parts = [numbers[first : first + LAPS_AT_ONCE] for first in numbers[::LAPS_AT_ONCE]]
+    drive = partial(_drive_part, who, worlds, laps, stream, seed, randomization)
+    reports = [part_of(report, i, len(parts)) for i in range(len(parts))]
+    referees = list[Referee]()
+    for part in pool.map(drive, parts) if pool else map(drive, parts, reports):
+        referees += part
+        report(len(referees) / len(numbers))
+    ticked = sum(lap.ticks for each in referees for lap in (*each.finished, each.lap))
     by_track = tuple(score(referees[i : i + laps], 1) for i in range(0, len(referees), laps))
     return Result(score(referees, 1), by_track, ticked * TICK_S, time.perf_counter() - began)
+
+
+def _drive_part(
+    who: Policy | Teacher,
+    worlds: Sequence[World],
+    laps: int,
+    stream: Stream,
+    seed: int,
+    randomization: Randomization,
+    numbers: range,
+    report: Report = silent,
+) -> list[Referee]:
+    runs = list(attempts(who, worlds, laps, stream, seed, randomization, numbers))
+    drive_together(who, runs, attempt_left, report)
+    return [run.referee for run in runs]
 
 
 def logged_exam(

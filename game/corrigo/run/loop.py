@@ -55,6 +55,8 @@ class Run:
         self.referee = Referee(world, start, self._pace_mps)
         self.listeners: list[Callable[[Line], None]] = []
         self.last: Tick | None = None
+        self.reached = start
+        """Where the last tick ended. After a failure, `state` is the respawn instead."""
         self.ticks = self.failures = 0
         self.seconds = 0.0
         """Real time: ticks at the game's speed, and countdowns."""
@@ -94,13 +96,13 @@ class Run:
         after, impact = self.world.step(state, action)
 
         tick = Tick(state, action, control, proposed, taught, given.hold)
-        if tick.takes_over(self.last):
+        if taught and tick.takes_over(self.last):
             referee.lap.counts["takeover"] += 1
         laps = len(referee.finished)
         person_drives = self.teacher_name == PERSON and any(control)
-        self.state, failure = referee.judge(after, impact, may_stall=not person_drives)
+        self.state, failure = referee.judge(after, impact, not person_drives)
 
-        self.last = tick
+        self.last, self.reached = tick, after
         self._history.append((self.ticks, state))
         self.ticks += 1
         self.failures += failure is not None

@@ -97,7 +97,7 @@ class Track:
         return self._half_widths[self.index(progress)]
 
     def grip_at(self, progress: float) -> float:
-        return self._grips[self.index(progress)]
+        return self._grips[self.index(progress)] if self.spec.ice else 1.0
 
     def grips_at(self, progress: float, ahead_m: Sequence[float]) -> list[float]:
         """The grip at each of these distances further on."""

@@ -11,6 +11,10 @@ from typing import Literal
 import pymunk
 from msgspec.structs import replace
 
+# pymunk's classes spend more time round each call than its C library spends inside it. So a tick
+# calls that library directly, which is why requirements.txt names one exact version of pymunk.
+from pymunk._chipmunk_cffi import lib as chipmunk
+
 from corrigo.tracks.check import LEAST_LOOP_M
 from corrigo.tracks.crossings import apart
 from corrigo.tracks.track import Track
@@ -35,12 +39,6 @@ NEAR_MISS_M = 0.5
 Failure = Literal["crash", "fall", "stall"]
 
 
-class _Body(pymunk.Body):
-    """pymunk wraps `__setattr__` for type checkers alone, and that slows every tick."""
-
-    __setattr__ = object.__setattr__  # type: ignore[assignment]
-
-
 class World:
     """Any contact is a failure and ends in a respawn, so no contact is ever solved.
 
@@ -51,7 +49,7 @@ class World:
         self.track = track
         self.vehicle = vehicle
         self._moment = vehicle.mass_kg * vehicle.gyration_m**2
-        self._body = _Body(vehicle.mass_kg, self._moment)
+        self._body = pymunk.Body(vehicle.mass_kg, self._moment)
         self._space = pymunk.Space()
         self._space.add(self._body, pymunk.Poly(self._body, vehicle.outline()))
         self._rows: dict[pymunk.Shape, int] = {}
@@ -65,6 +63,10 @@ class World:
             self._space.add(body, pymunk.Circle(body, obstacles[number].radius_m))
         self._touched: list[pymunk.Shape] = []
         self._space.on_collision(pre_solve=_note_contact, data=self._touched)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process builds its own, once."""
+        return world_of, (self.track, self.vehicle)
 
     def at_rest(self, progress: float, seed: int) -> State:
         """The vehicle standing on the centre line, at the first clear place from `progress` on."""
@@ -95,44 +97,43 @@ class World:
 
     def step(self, state: State, action: Action) -> tuple[State, Failure | None]:
         """The state a tick later, and the crash or fall on the way if there was one."""
-        track, body, vehicle, dt = self.track, self._body, self.vehicle, TICK_S / SUBSTEPS
+        track, vehicle, touched, dt = self.track, self.vehicle, self._touched, TICK_S / SUBSTEPS
+        body, mass_kg = self._body._body, vehicle.mass_kg
         angle, spin, actuators = state.angle, state.spin, state.actuators
-        velocity = pymunk.Vec2d(state.vx, state.vy)
-        body.position, body.angle = (state.x, state.y), angle
-        body.velocity, body.angular_velocity = velocity, spin
-        around = Surroundings(
-            wind_at(track, state), state.grip * track.grip_at(state.progress), state.mass
-        )
+        velocity = state.vx, state.vy
+        chipmunk.cpBodySetPosition(body, (state.x, state.y))
+        chipmunk.cpBodySetAngle(body, angle)
+        chipmunk.cpBodySetVelocity(body, velocity)
+        chipmunk.cpBodySetAngularVelocity(body, spin)
+        grip = state.grip * track.grip_at(state.progress)
+        around = Surroundings(wind_at(track, state), grip, state.mass)
         if self._obstacles:
             self._place_obstacles(state)
-        self._touched.clear()
+        touched.clear()
         for _ in range(SUBSTEPS):
-            actuators = vehicle.actuate(actuators, action, angle, velocity.length, spin, dt)
+            actuators = vehicle.actuate(actuators, action, angle, math.hypot(*velocity), spin, dt)
             ax, ay, turn = vehicle.accelerate(angle, velocity, spin, actuators, around)
-            body.force = ax * vehicle.mass_kg, ay * vehicle.mass_kg
-            body.torque = turn * self._moment
-            self._space.step(dt)
-            angle, velocity, spin = body.angle, body.velocity, body.angular_velocity
-            if self._touched and track.crossings:
+            chipmunk.cpBodySetForce(body, (ax * mass_kg, ay * mass_kg))
+            chipmunk.cpBodySetTorque(body, turn * self._moment)
+            chipmunk.cpSpaceStep(self._space._space, dt)
+            angle, spin = chipmunk.cpBodyGetAngle(body), chipmunk.cpBodyGetAngularVelocity(body)
+            moving = chipmunk.cpBodyGetVelocity(body)
+            velocity = moving.x, moving.y
+            if touched and track.crossings:
                 self._forget_other_level(track.index(state.progress))
-            if self._touched:
+            if touched:
                 break
-        x, y = body.position
+        place = chipmunk.cpBodyGetPosition(body)
+        x, y = place.x, place.y
         progress, offset = track.locate(x, y, state.progress)
-        after = replace(
-            state,
-            x=quantize(x),
-            y=quantize(y),
-            angle=quantize(angle),
-            vx=quantize(velocity.x),
-            vy=quantize(velocity.y),
-            spin=quantize(spin),
-            actuators=(quantize(actuators[0]), quantize(actuators[1])),
-            progress=quantize(progress),
-            clock=state.clock + 1,
-        )
-        if self._touched:
-            landed = after.vy < 0 and not self._floors.isdisjoint(self._touched)
+        after = State(
+            quantize(x), quantize(y), quantize(angle),
+            quantize(velocity[0]), quantize(velocity[1]), quantize(spin),
+            (quantize(actuators[0]), quantize(actuators[1])),
+            quantize(progress), state.clock + 1, state.seed, state.grip, state.mass, state.gust,
+        )  # fmt: skip
+        if touched:
+            landed = after.vy < 0 and not self._floors.isdisjoint(touched)
             return after, "fall" if landed else "crash"
         over_an_edge = track.spec.open_edges and track.is_over_open_edge(progress, offset)
         return after, "fall" if over_an_edge else None

@@ -77,28 +77,27 @@ class Referee:
     def __init__(self, world: World, start: State, pace_mps: float) -> None:
         self.finished: list[Lap] = []
         self.lap = Lap()
+        self.laps = 0.0
+        """Distance covered. Only new ground counts, so reversing and rocking add nothing."""
         self._world = world
         self._start = self._furthest = self._front = start.progress
         """`_front` is the furthest since the vehicle was last placed."""
         self._stall_m = STALL_SHARE_OF_PACE * pace_mps * STALL_S
         self._recent = deque([start.progress], maxlen=ticks(STALL_S) + 1)
 
-    @property
-    def laps(self) -> float:
-        """Distance covered. Only new ground counts, so reversing and rocking add nothing."""
-        return (self._furthest - self._start) / self._world.track.length
-
     def judge(
         self, state: State, impact: Failure | None, may_stall: bool
     ) -> tuple[State, Failure | None]:
         """Take the state after a tick. Gives the state to go on from, and the failure if any."""
         self.lap.ticks += 1
-        self._front = max(self._front, state.progress)
-        self._furthest = max(self._furthest, self._front)
+        if state.progress > self._front:
+            self._advance(state.progress)
+        recent = self._recent
         if not may_stall:
-            self._recent.clear()
-        self._recent.append(self._front)
-        failure = impact or ("stall" if self._stalled() else None)
+            recent.clear()
+        recent.append(self._front)
+        stalled = self._front - recent[0] < self._stall_m and len(recent) == recent.maxlen
+        failure = impact or ("stall" if stalled else None)
         if failure:
             self.lap.counts[failure] += 1
             state = self.put_back(state, self._world.vehicle.length_m)
@@ -115,14 +114,15 @@ class Referee:
 
     def note_placed(self, state: State) -> None:
         """After a rewind no failure is uncounted, and no ground counts twice."""
-        self._front = state.progress
-        self._furthest = max(self._furthest, self._front)
+        self._advance(state.progress)
         self._recent.clear()
         self._recent.append(self._front)
 
-    def _stalled(self) -> bool:
-        full = len(self._recent) == self._recent.maxlen
-        return full and self._recent[-1] - self._recent[0] < self._stall_m
+    def _advance(self, progress: float) -> None:
+        self._front = progress
+        if progress > self._furthest:
+            self._furthest = progress
+            self.laps = (progress - self._start) / self._world.track.length
 
 
 def score(referees: Sequence[Referee], laps_each: float = float("inf")) -> Score:

@@ -1,7 +1,7 @@
 """The state of the world, and the action that moves it on."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 TICKS_PER_S = 30
 TICK_S = 1 / TICKS_PER_S
 GRAVITY_MPS2 = 9.81
+_NO_FRACTION = 1.5 * 2**52
+"""A float this large has no fraction, so adding it rounds as `round` does, only sooner."""
 
 Unit = Annotated[float, Meta(ge=-1, le=1)]
 Action = tuple[Unit, Unit]
@@ -49,7 +51,7 @@ class State(Struct, frozen=True, omit_defaults=True, gc=False):
         return math.hypot(self.vx, self.vy)
 
 
-class Surroundings(NamedTuple):
+class Surroundings(Struct, frozen=True, gc=False):
     """What a vehicle meets in one tick: the wind in m/s, and multiples of its grip and mass."""
 
     wind: tuple[float, float] = (0.0, 0.0)
@@ -73,9 +75,10 @@ def clip(value: float, limit: float = 1.0) -> float:
 
 
 def quantize_action(action: Action) -> Action:
-    return quantize(clip(action[0])), quantize(clip(action[1]))
+    steering, throttle = action
+    return quantize(clip(steering)), quantize(clip(throttle))
 
 
 def quantize(value: float) -> float:
     """Round to five decimals. States and actions are kept so: recordings are exact and short."""
-    return round(value * 1e5) / 1e5
+    return (value * 1e5 + _NO_FRACTION - _NO_FRACTION) / 1e5

@@ -13,6 +13,8 @@ WAVES = 3
 
 def wind_at(track: Track, state: State) -> tuple[float, float]:
     """The wind in m/s. Its root-mean-square speed is the track's `gust_mps`."""
+    if not track.spec.gust_mps:
+        return 0.0, 0.0
     time = state.clock * TICK_S
     x = y = 0.0
     for rate_x, phase_x, rate_y, phase_y in _waves(state.seed):

@@ -6,27 +6,30 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from corrigo.drivers.policy import load_policy
+from corrigo.drivers.policy import Policy, load_policy
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.names import EXAM_LAPS
 from corrigo.run.exam import (
     Report,
+    alone,
     between_respawns,
+    drive_together,
     logged_exam,
+    silent,
 )
 from corrigo.run.seeds import Stream
 from corrigo.store.learners.learner import Round
 from corrigo.tracks.polyline import spans_of
 from corrigo.tracks.track import Floats
-from corrigo.world.physics import Failure, world_of
+from corrigo.world.physics import Failure, World, world_of
 from corrigo.world.referee import Score
 from corrigo.world.state import State, ticks
 
 KNOWN_M = 1.0
 """Further than this from every labelled place, a learner is outside its data. Caves scale it."""
-LEAD_UP_S = 4.5
+LEAD_UPS_S, AGAIN_S = (4.5, 3.0, 1.5, 0.7), 6.0
 EVERY = 3
 
 
@@ -80,20 +83,35 @@ def survey(
         outside += _pieces(path, astray)
         strayed.append(astray)
         if failure:
-            before = states[-ticks(LEAD_UP_S) :][0]
-            failures.append(
-                SurveyedFailure(failure, states[-1], before, bool(astray[-ticks(1) :].any()))
-            )
+            failures.append((failure, states, bool(astray[-ticks(1) :].any())))
+    befores = _lead_ups(policy, world, [states for _, states, _ in failures])
     return CovariateShift(
         tuple(map(_thinned, taught)),
         tuple(inside),
         tuple(outside),
         float(np.concatenate(strayed).mean()),
-        tuple(failures),
+        tuple(
+            SurveyedFailure(kind, states[-1], before, is_outside)
+            for (kind, states, is_outside), before in zip(failures, befores, strict=True)
+        ),
         result,
         known_m,
         round_.round,
     )
+
+
+def _lead_ups(policy: Policy, world: World, paths: list[list[State]]) -> list[State]:
+    """For each path into a failure, the earliest state from which the policy fails again.
+
+    Without the exam's tremor, it may get through from further back.
+    """
+    found = dict[int, State]()
+    for lead_s in LEAD_UPS_S:
+        tried = {i: p[-ticks(lead_s) :][0] for i, p in enumerate(paths) if i not in found}
+        runs = [alone(policy, world, start) for start in tried.values()]
+        drive_together(policy, runs, lambda r: not r.failures and 1 - r.seconds / AGAIN_S, silent)
+        found |= {i: tried[i] for i, run in zip(tried, runs, strict=True) if run.failures}
+    return [found.get(i, path[-ticks(LEAD_UPS_S[0]) :][0]) for i, path in enumerate(paths)]
 
 
 def in_words(shift: CovariateShift) -> str:

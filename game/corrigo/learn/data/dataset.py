@@ -29,6 +29,11 @@ RECENCY_POWER = 1.5
 
 These weights have a bounded sum, so an hour on a new track cannot drown a lap of an old one.
 """
+OTHER_PACE, OUTPACED_WEIGHT = 1.2, 0.05
+"""A demonstration counts this little once a newer whole lap is this much faster or slower.
+
+Otherwise both speeds would be learnt, and the learner would keep whichever it reached first.
+"""
 WATCHED_PASS = 0.25
 """Labels given while only watching are less sure, so they count as this much of a later pass."""
 WATCHED_RECOVERY = 0.5
@@ -169,7 +174,7 @@ def _examples(
 def _by_recency(newest_first: Sequence[Trajectory], peers: frozenset[str]) -> Iterator[Floats]:
     """For each trajectory, a weight for each tick, which falls with later teaching at its place."""
     passes: dict[TrackSpec, Floats] = {}
-    newer = passes.copy()
+    newer, paces = passes.copy(), dict[TrackSpec, float]()
     for each in newest_first:
         track, labelled, mode = each.track, each.labels.labelled(), each.recording.header.mode
         count = round(track.length / (PLACE_M * track.spec.terrain.size))
@@ -186,4 +191,10 @@ def _by_recency(newest_first: Sequence[Trajectory], peers: frozenset[str]) -> It
         if each.recording.path.name not in peers:
             newer = passes.copy()
         boost = np.where(labelled & (mode in ("correct", "ask", "drill")), CORRECTION_WEIGHT, 1.0)
+        if mode == "record" and np.ptp(steps) >= count - 1 and labelled.mean() > 0.8:
+            pace = np.ptp(steps) / len(steps)
+            ratio = pace / paces.get(track.spec, pace)
+            boost *= 1.0 if 1 / OTHER_PACE < ratio < OTHER_PACE else OUTPACED_WEIGHT
+            if each.recording.path.name not in peers:
+                paces.setdefault(track.spec, pace)
         yield boost * (1 + outdone[visit_of]) ** -RECENCY_POWER

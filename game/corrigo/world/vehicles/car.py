@@ -89,8 +89,9 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
 
     def lock_at(self, speed: float) -> float:
         """The wheels' angle at full steering. It eases with speed, so a tap is never a spin."""
-        needed = self.wheelbase_m * self.lock_grip * self.grip * GRAVITY_MPS2 / max(speed**2, 1.0)
-        return min(self.lock_rad, needed + self.peak_slip_rad / 4)
+        needed = self.wheelbase_m * self.lock_grip * self.grip * GRAVITY_MPS2
+        needed = needed / (speed * speed if speed * speed > 1 else 1.0) + self.peak_slip_rad / 4
+        return needed if needed < self.lock_rad else self.lock_rad
 
     def motion(self, state: State) -> tuple[float, ...]:
         """Forward speed, side slip to the left, and yaw rate."""
@@ -119,7 +120,8 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
         steer_cos, steer_sin = math.cos(steer), math.sin(steer)
         arm = self.wheelbase_m / 2
         limit = self.grip * around.grip * GRAVITY_MPS2
-        stiffness = 1 / (max(abs(forward), CRAWL_MPS) * self.peak_slip_rad)
+        speed = abs(forward)
+        stiffness = 1 / ((speed if speed > CRAWL_MPS else CRAWL_MPS) * self.peak_slip_rad)
 
         front_slip = (side + spin * arm) * steer_cos - forward * steer_sin
         front = -limit / 2 * math.tanh(front_slip * stiffness)
@@ -127,7 +129,8 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
         along = self._drive(forward, actuators[1]) / around.mass - front * steer_sin
         across = front * steer_cos + rear
         # One budget of grip for both: braking in a bend costs cornering.
-        share = limit / max(math.hypot(along, across), limit)
+        asked = math.hypot(along, across)
+        share = limit / asked if asked > limit else 1.0
         turn = share * (front * steer_cos - rear) * arm / self.gyration_m**2
 
         along = along * share - self.coast_per_s * forward
@@ -165,7 +168,7 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
     def _drive(self, forward: float, pedal: float) -> float:
         if pedal >= 0:
             drag = self.coast_per_s * self.top_speed_mps
-            fade = max(forward, 0.0) / self.top_speed_mps
+            fade = forward / self.top_speed_mps if forward > 0 else 0.0
             return pedal * (self.engine_mps2 - (self.engine_mps2 - drag) * fade**2)
         if forward > 0:
             return pedal * self.brake_mps2

@@ -28,10 +28,12 @@ class Task:
     leave: Callable[[], None]
     is_locked: bool = False
     """In an experiment nothing can be changed, and nothing more can be shown."""
+    is_timed: bool = False
+    """A program has asked for these very seconds, so Enter does not cut them short."""
 
     @property
     def may_end_early(self) -> bool:
-        return self.go.clock_s is not None and not self.is_locked
+        return self.go.clock_s is not None and not (self.is_locked or self.is_timed)
 
 
 def pause_card(app: App, text: str, rows: list[Row], has_settings: bool = True) -> Card:
