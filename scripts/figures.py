@@ -35,8 +35,8 @@ class Figure:
     seeds: int = 5
 
 
-def teacher(name: str, track: str, options: str = "") -> Figure:
-    return Figure(f"{track}, {name} {options}", "", f"{name} --track {track} --laps 40 {options}")
+def teacher(name: str, track: str) -> Figure:
+    return Figure(f"{track}, {name}", "", f"{name} --track {track} --laps 100", 1)
 
 
 def clone(name: str, track: str) -> Figure:
@@ -56,7 +56,7 @@ def shifted(track: str, delay_ms: int, shift_ms: int) -> Figure:
     options = f"--delay-ms {delay_ms} --shift-ms {shift_ms}"
     taught = f"teach x --method dagger --whole-laps --teacher keys --track {track} {options}"
     timing = "--rounds 5 --round-seconds 36 --exam-laps 0"
-    return Figure(f"{track}, {options}", f"{taught} {timing}", f"x@5 --track {track} --laps 20", 10)
+    return Figure(f"{track}, {options}", f"{taught} {timing}", f"x@5 --track {track} --laps 20")
 
 
 IN_FIVE_ROUNDS = ("circuit", "cavern", "oval", "skyway", "glacier", "chimney")
@@ -64,21 +64,14 @@ IN_TEN_ROUNDS = ("storm", "slalom")
 
 FIGURES = [
     *(teacher(name, track) for track in BUILT_IN for name in ("expert", "keys")),
-    teacher("keys", "circuit", "--delay-ms 400"),
-    Figure("50 random tracks, expert", "", f"expert {RANDOM_50} --laps 1"),
-    Figure("50 random caves, expert", "", f"expert --vehicle quad {RANDOM_50} --laps 1"),
+    Figure("50 random tracks, expert", "", f"expert {RANDOM_50} --laps 1", 1),
+    Figure("50 random caves, expert", "", f"expert --vehicle quad {RANDOM_50} --laps 1", 1),
     clone("keys", "circuit"),
     clone("keys", "oval"),
-    *(course(method, "keys", "circuit") for method in ("bc", "takeover")),
     *(course(m, "expert", t) for t in IN_FIVE_ROUNDS for m in ("bc", "dagger")),
     *(course(m, "expert", t, 10) for t in IN_TEN_ROUNDS for m in ("bc", "dagger")),
     course("dagger", "expert", "circuit", 5, "--sensor camera"),
-    *(
-        shifted(track, delay, shift)
-        for track in ("circuit", "cavern")
-        for delay in (250, 400)
-        for shift in (0, delay - 100, delay + 100)
-    ),
+    *(shifted("circuit", 250, shift) for shift in (0, 150, 250, 350)),
 ]
 
 
@@ -114,7 +107,7 @@ def row(figure: Figure, results: list[Row]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*")
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, default=900)
     asked = parser.parse_args()
     figures = [f for f in FIGURES if all(word in f.title for word in asked.words)]
     jobs = [(f, asked.first_seed + seed) for f in figures for seed in range(f.seeds)]

@@ -1,8 +1,8 @@
 """Measure how well each method teaches, with the panel of simulated players.
 
-A row is 20 learners: four players, each with five seeds, after five rounds of 36 s. Give a regular
-expression to measure only some rows. Finished learners are kept in --out, so an interrupted run
-goes on. Tune with another --first-seed, which also picks other tracks.
+A main row is 20 learners: four players, each with five seeds, after five rounds of 36 s. Give a
+regular expression to measure only some rows. Finished learners are kept in --out, so an
+interrupted run goes on. Tune with another --first-seed, which also picks other tracks.
 """
 
 import argparse
@@ -39,6 +39,8 @@ TAUGHT, UNSEEN = 8, 15
 LAPS = 30
 """Of the last round's exam. The rounds before it drive half as many."""
 WORSE = 0.3
+FEW_SEEDS = 2
+"""For the rows that are not the main ones."""
 CAR_AIDS = [aid.name for aid in dataclasses.fields(Aids) if aid.name != "alignment"]
 SLOW, FAST = ("tapper", "leadfoot"), "keys"
 
@@ -72,6 +74,10 @@ class Course:
     method: str
     """A method's name, or `teacher` for the player alone."""
     every_round: bool = False
+
+    @property
+    def is_main(self) -> bool:
+        return self.place in (HOME, ROADS, CAVES) and self.method not in ("ask", "dagger")
 
     @property
     def title(self) -> str:
@@ -204,20 +210,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="")
     parser.add_argument("--jobs", type=int)
-    parser.add_argument("--first-seed", type=int, default=700)
+    parser.add_argument("--first-seed", type=int, default=900)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--tracks", type=Path, help="a folder of teach-* and exam-* tracks")
     parser.add_argument("--out", type=Path, default=Path("results/panel"))
     asked = parser.parse_args()
     seeds = range(asked.first_seed, asked.first_seed + asked.seeds)
+    few = seeds[:FEW_SEEDS]
     tasks = [
         Task(course.title, measure, (course, player, seed))
         for course in courses(asked.tracks)
-        for player, seed in itertools.product(PLAYERS, seeds)
+        for player, seed in itertools.product(PLAYERS, seeds if course.is_main else few)
     ]
-    tasks += [Task("Control", without_new_labels, x) for x in itertools.product(PLAYERS, seeds)]
-    tasks += [Task("Faster", sped_up, x) for x in itertools.product(SLOW, seeds)]
-    each = itertools.product((ROADS, CAVES), PLAYERS, seeds)
+    tasks += [Task("Control", without_new_labels, x) for x in itertools.product(PLAYERS, few)]
+    tasks += [Task("Faster", sped_up, x) for x in itertools.product(SLOW, few)]
+    each = itertools.product((ROADS, CAVES), PLAYERS, seeds[:1])
     tasks += [Task("Aids", without_each_aid, x) for x in each]
     runner = Runner(asked.out, asked.jobs)
     chosen = (task for task in tasks if re.search(asked.pattern, task.label))

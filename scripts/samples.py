@@ -11,7 +11,7 @@ from corrigo.store.learners.store import LearnerStore
 from scripts.commands import corrigo
 
 SEED = 1
-"""The first whose one-lap clone crashes, as about two in three do."""
+"""Picked so that the one-lap clone crashes, which is what that sample is there to show."""
 
 
 def make(home: Path) -> None:

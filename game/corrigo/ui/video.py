@@ -2,10 +2,8 @@
 
 import itertools
 import math
-import os
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -20,6 +18,7 @@ from corrigo.ui.draw.replay import ReplayPlayer
 from corrigo.world.state import TICK_S, TICKS_PER_S
 
 SUFFIXES = (".webm", ".gif", ".webp")
+BITS_PER_S = 2_000_000
 ANIMATION_SIZE = (800, 450)
 ANIMATION_MAX_S = 120
 ANIMATION_MAX_FRAMES = 500
@@ -57,46 +56,30 @@ def _frames(player: ReplayPlayer, count: int, step: int) -> Iterator[MatLike]:
         strip = Box(canvas.width / 2 - 360, canvas.height - 46, 720, 38)
         canvas.panel(strip)
         player.draw_strip(canvas, Box(strip.x + 20, strip.y + 4, 680, strip.height))
-        yield cv2.cvtColor(canvas.pixels, cv2.COLOR_BGRA2BGR)
+        yield canvas.pixels
         player.play(step * TICK_S)
 
 
 def _webm(frames: Iterator[MatLike], path: Path) -> Generator[int, None, None]:
-    # OpenCV reports that WebM has no tag for this codec, and then writes it perfectly well.
-    with _stderr_muted():
-        writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"VP80"), TICKS_PER_S, LAYOUT)
-    done = 0
-    try:
+    # OpenCV can write WebM too, but only with settings that take eight times as long.
+    import av
+
+    with path.open("wb") as file, av.open(file, "w", "webm") as video:
+        stream = video.add_stream("libvpx", TICKS_PER_S, {"deadline": "realtime", "cpu-used": "-8"})
+        assert isinstance(stream, av.VideoStream)
+        (stream.width, stream.height), stream.bit_rate = LAYOUT, BITS_PER_S
         for done, frame in enumerate(frames, 1):
-            writer.write(frame)
+            planes = cv2.cvtColor(frame, cv2.COLOR_BGRA2YUV_I420).astype("uint8", copy=False)
+            video.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
             yield done
-    finally:
-        writer.release()
-    # OpenCV raises nothing when it fails, as on a full disk.
-    reader = cv2.VideoCapture(str(path))
-    written = reader.get(cv2.CAP_PROP_FRAME_COUNT)
-    reader.release()
-    if written < done - 1 or written <= 0:
-        raise UserError("The video could not be written. Is the disk full?")
-
-
-@contextmanager
-def _stderr_muted() -> Iterator[None]:
-    """By its file descriptor, which is what a C library writes to."""
-    kept = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
+        video.mux(stream.encode())
 
 
 def _animation(frames: Iterator[MatLike], step: int, path: Path) -> Generator[int, None, None]:
     small = []
     for frame in frames:
-        small.append(cv2.resize(frame, ANIMATION_SIZE, interpolation=cv2.INTER_AREA))
+        shrunk = cv2.resize(frame, ANIMATION_SIZE, interpolation=cv2.INTER_AREA)
+        small.append(cv2.cvtColor(shrunk, cv2.COLOR_BGRA2BGR))
         yield len(small)
     animation = cv2.Animation()
     animation.frames = small
