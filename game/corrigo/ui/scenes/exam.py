@@ -130,7 +130,7 @@ class Exam(TrackScreen):
             if n
         ]
         lap = [f"{now.mean_lap_s:.1f} s a lap"] if now.mean_lap_s and not self._going else []
-        facts = ", ".join([f"Round {self._round}", *counts, *lap])
+        facts = ", ".join([f"Round {self._round}", *counts, *lap * (len(counts) < 2)])
         canvas.text(facts, (LEFT + used, y + 45), 17, INK.muted, fit=INNER - used)
         if not self.debrief:
             canvas.gauge(Box(LEFT, y + 80, INNER, 8), now.laps / EXAM_LAPS, INK.good)
