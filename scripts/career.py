@@ -67,7 +67,9 @@ class Career:
         trainer = self.trainers[part]
         learner, dataset, policy = trainer.store.read(), trainer.dataset(), trainer.newest_policy()
         seed = Stream.PRACTICE.seed(self._seed, len(learner.rounds))
-        teaching = TeachingConfig(METHODS[method](), (track,), seed, exam_tracks=(track,))
+        teaching = TeachingConfig(
+            METHODS[method](), (track,), seed, exam_tracks=(track,), thorough=True
+        )
         session = Session(trainer.store, self._teacher, teaching)
         session.begin_round(learner, policy, rounds.prepare(policy, dataset, teaching, 0, silent))
         while session.episode and session.episode.run.referee.laps < 1:

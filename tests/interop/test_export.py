@@ -129,3 +129,17 @@ def test_a_missing_package_names_the_command_that_installs_it(cli, monkeypatch):
     monkeypatch.delitem(sys.modules, "corrigo.interop.minari", raising=False)
     monkeypatch.setitem(sys.modules, "h5py", None)
     assert 'pip install ".[minari]"' in cli("export minari sample.jsonl").err
+
+
+def test_minari_takes_a_pack_and_tells_each_episodes_round(cli, tmp_path, monkeypatch):
+    cli("pack sample-corrected --out", pack := tmp_path / "pip.corrigo")
+    assert cli("export minari --dataset pip-v0 --out", tmp_path / "sets", pack).status == 0
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "sets"))
+    dataset = minari.load_dataset("pip-v0")
+    facts = list(dataset.storage.get_episode_metadata(dataset.episode_indices))
+    assert {each["round"] for each in facts} == {1, 2, 3, 4, 5}
+    assert [(each["mode"], each["teacher"]) for each in (facts[0], facts[-1])] == [
+        ("record", "keys"),
+        ("correct", "keys"),
+    ]
+    assert np.isfinite(dataset[len(facts) - 1].infos["policy"][:-1]).all()

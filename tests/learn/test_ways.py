@@ -31,7 +31,9 @@ CLONE = load_policy(*find_round(SHIPPED, "sample-cloned"))
 
 
 def test_troubles_are_failures_first_and_the_policy_meets_each_again_from_its_lead_up(circuit):
-    troubles = practise(CLONE, Dataset(), [circuit.track], 0, silent).troubles[:6]
+    troubles = practise(
+        CLONE, Dataset(), TeachingConfig(None, (circuit.track,)), 0, silent
+    ).troubles[:6]
     doomed = [trouble for trouble in troubles if trouble.failure]
     assert troubles[0] in doomed
     assert all(advance(alone(CLONE, circuit, trouble.before(3)), 90) for trouble in doomed)
@@ -145,3 +147,17 @@ def test_retraining_with_no_new_labels_gives_the_same_weights(cli, home, hasty):
         cli("train x sample.jsonl")
     first, second = LearnerStore(home, "x").read().rounds
     assert first.sha256 == second.sha256
+
+
+def test_a_thorough_practice_looks_further_when_it_has_seen_no_failure(circuit, monkeypatch):
+    monkeypatch.setattr("corrigo.learn.analysis.troubles.RETRIES", 0)
+    monkeypatch.setattr("corrigo.learn.analysis.troubles.FURTHER_LAPS", 8)
+    monkeypatch.setattr(
+        "corrigo.learn.analysis.troubles.laps_left", lambda run, laps: 9 - run.ticks
+    )
+    brief, thorough = (
+        practise(CLONE, Dataset(), TeachingConfig(None, (circuit.track,), thorough=x), 0, silent)
+        for x in (False, True)
+    )
+    assert not brief.troubles
+    assert thorough.troubles[0].failure

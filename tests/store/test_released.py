@@ -9,7 +9,9 @@ import torch
 from msgspec.structs import replace
 
 import corrigo
+from corrigo.drivers.onnx_file import open_onnx
 from corrigo.drivers.policy import MixturePolicy, load_policy
+from corrigo.lab.experiment.results import read_result
 from corrigo.learn.data.labels import read_labels
 from corrigo.run.replay import check
 from corrigo.store.home import Home
@@ -96,3 +98,20 @@ def test_format_3_learners_give_the_actions_that_they_gave_then(name):
     assert np.array(actions) == pytest.approx(np.array(then), abs=1e-4)
     assert (policy.store.problems(), settings_file(third).read().whole_laps) == ([], True)
     assert read_labels(Recording(recording.path)).count == (25 if name == "own" else 30)
+
+
+def test_format_4_learners_format_2_progress_and_the_first_hand_in_files_are_kept(tmp_path):
+    fourth = Home(FIXTURES / "format-4")
+    learner, progress = find_round(fourth, "pip")[0].read(), progress_file(fourth).read()
+    assert (learner.paint, [track.name for track in learner.tracks]) == ("red", ["oval"])
+    record = progress.record("career:orchard")
+    assert (record.stars, record.race_time_s, progress.told) == ({"clean"}, 35.5, {"exam"})
+    recording = Recording(fourth.recording_paths()[0])
+    assert (recording.header.tags, recording.header.vehicle.rays.count) == ({"try": "2"}, 6)
+    facts, packs = read_result(fourth.root / "participant.corrigo")
+    assert (facts.participant, [*packs]) == (3, ["bc", "takeover"])
+    (tmp_path / "bc.corrigo").write_bytes(packs["bc"])
+    assert unpack(tmp_path / "bc.corrigo", Home(tmp_path)).read().rounds
+    exported = open_onnx(fourth.root / "pip.onnx", [])
+    for policy in (exported, corrigo.load_policy("pip", home=fourth.root)):
+        assert policy(np.ones(28, "f")) == pytest.approx((0.28, 0.28), abs=1e-5)

@@ -36,7 +36,7 @@ class Entry:
         """Its rounds are examined on this track alone, so the one that races is the best here."""
         track = self.event.track
         config = self.store.config_or(config_for(VEHICLES[track.spec.vehicle]()))
-        return Setup(self.store, config, track, exam_tracks=(track,), persists=True)
+        return Setup(self.store, config, track, exam_tracks=(track,), persists=True, thorough=True)
 
     @property
     def left_s(self) -> float:

@@ -121,7 +121,7 @@ def understood(attempt: Attempt) -> Step:
 
 
 def correct(attempt: Attempt) -> Step:
-    setup, text = attempt.setup(), tips.BRIEFINGS["correct"]
+    setup, text = replace(attempt.setup(), thorough=True), tips.BRIEFINGS["correct"]
     return Go("Correct it", text, "correct", setup, seconds=SET_S, sets=1)
 
 
@@ -131,7 +131,7 @@ def corrected(attempt: Attempt) -> Step:
 
 
 def drill(attempt: Attempt) -> Step:
-    setup, text = replace(attempt.setup(), persists=True), tips.BRIEFINGS["drill"]
+    setup, text = replace(attempt.setup(), persists=True, thorough=True), tips.BRIEFINGS["drill"]
     return Go("Drills on a new road", text, "drill", setup, seconds=SET_S, sets=1)
 
 

@@ -30,6 +30,8 @@ class TeachingConfig:
     """Where rounds are examined. The default is every track that the learner is taught on."""
     exam_laps: int = EXAM_LAPS
     """Shared between the exam's tracks. 0 leaves the exams out."""
+    thorough: bool = False
+    """If a practice shows no failure, look further. Against a clock, no teaching may be wasted."""
     tags: tuple[tuple[str, str], ...] = ()
     """Written into the header of each recording."""
 

@@ -51,6 +51,8 @@ class Setup:
     """Where its rounds are examined. The default is every track that it has been taught on."""
     persists: bool = False
     """Whether drills go on to its closest calls when its practice was clean."""
+    thorough: bool = False
+    """As in `TeachingConfig`."""
     for_guest: bool = False
     """Whether nothing is trained. `store` then only lends its home and its name."""
     guest: Policy | None = None
@@ -101,6 +103,7 @@ class Live:
             seed,
             setup.randomization,
             exam_tracks=setup.exam_tracks,
+            thorough=setup.thorough,
             tags=setup.tags,
         )
         self.session = Session(self._keeper, person, self._teaching)

@@ -14,10 +14,13 @@ from functools import partial
 from msgspec.structs import replace
 
 from corrigo.drivers.policy import Policy
+from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.dataset import Dataset
 from corrigo.run.exam import (
     Report,
     alone,
+    attempt_left,
+    attempts,
     between_respawns,
     drive_together,
     laps_left,
@@ -33,6 +36,8 @@ from corrigo.world.referee import Lap
 from corrigo.world.state import NEUTRAL, State, ticks
 
 PRACTICE_LAPS = 8
+FURTHER_LAPS = 40
+"""Of a thorough practice. They are driven as an exam's laps are, but on practice seeds."""
 RETRIES = 48
 RETRIED_PLACES = 16
 RETRY_S = (4.5, 0.8)
@@ -104,12 +109,13 @@ def practice_run(policy: Policy, track: Track, *seed_keys: int, clock: int = 0) 
 def practise(
     policy: Policy,
     dataset: Dataset,
-    tracks: Sequence[Track],
+    teaching: TeachingConfig,
     seed: int,
     report: Report,
     at_random: bool = False,
 ) -> Practice:
     """`at_random` is a control for experiments: it picks moments from anywhere in the laps."""
+    tracks = teaching.tracks
     rng, count = random.Random(f"troubles {seed}"), max(PRACTICE_LAPS, len(tracks))
     clock = ticks(dataset.teacher_seconds)
     laps = [
@@ -128,6 +134,10 @@ def practise(
         found += _troubles(
             policy, retries, lambda run: 1 - run.seconds / sum(RETRY_S), part_of(report, 1, 2)
         )
+    if teaching.thorough and not any(trouble.failure for trouble in found):
+        worlds = [world_of(track, policy.config.vehicle) for track in tracks]
+        more = list(attempts(policy, worlds, FURTHER_LAPS, Stream.PRACTICE, seed))
+        found += _troubles(policy, more, attempt_left, report)
     whole = [(run.referee.finished or [run.referee.lap])[0] for run in laps]
     return Practice(_in_turn(found, TURNS_A_PLACE)[:MOST_TROUBLES], whole)
 

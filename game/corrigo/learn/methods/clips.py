@@ -33,7 +33,7 @@ class ClipMethod(Method):
     def prepare(
         self, policy: Policy, dataset: Dataset, teaching: TeachingConfig, seed: int, report: Report
     ) -> Practice | None:
-        return practise(policy, dataset, teaching.tracks, seed, report) if self.prepares else None
+        return practise(policy, dataset, teaching, seed, report) if self.prepares else None
 
 
 def clips(

@@ -44,7 +44,7 @@ class Drills(Method):
     def prepare(
         self, policy: Policy, dataset: Dataset, teaching: TeachingConfig, seed: int, report: Report
     ) -> Practice:
-        return practise(policy, dataset, teaching.tracks, seed, report, self.drill_at == "random")
+        return practise(policy, dataset, teaching, seed, report, self.drill_at == "random")
 
     def is_finished(self, plan: Practice) -> bool:
         return not plan.needed

@@ -45,8 +45,14 @@ class Exam(TrackScreen):
     """This very exam picks a learner's best round. `then` says what the score leads to."""
 
     def __init__(
-        self, app: App, frame: Frame, setup: Setup, then: Callable[[Score], Debrief]
+        self,
+        app: App,
+        frame: Frame,
+        setup: Setup,
+        then: Callable[[Score], Debrief],
+        seen: bool = False,
     ) -> None:
+        """An exam that has just been `seen` is skipped through."""
         learner = setup.store.read()
         if not (best := learner.best):
             raise UserError(f"{setup.store.name} has not learnt anything yet.")
@@ -55,7 +61,7 @@ class Exam(TrackScreen):
         self._round, self._paint = best.round, PAINTS[learner.paint]
         world = world_of(frame.track, learner.config.vehicle)
         self._runs = list(attempts(self._policy, [world], EXAM_LAPS, Stream.VALIDATION, 0))
-        self._going, self._owed_s, self._age_s, self._skipping = self._runs, 0.0, 0.0, False
+        self._going, self._owed_s, self._age_s, self._skipping = self._runs, 0.0, 0.0, seen
         self._failures = list[tuple[float, Failed]]()
         """With the time at which each was seen."""
         for run in self._runs:

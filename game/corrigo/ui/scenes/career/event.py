@@ -37,6 +37,8 @@ class ClockDirector(Director):
     ) -> None:
         super().__init__(app, Frame(event.track, heading, leave))
         self.event, self.store = event, store
+        self._examined = ""
+        """The checksum of the round whose exam was shown last."""
 
     @abstractmethod
     def debrief(self, entry: Entry, exam: Score | None) -> Debrief:
@@ -47,8 +49,9 @@ class ClockDirector(Director):
 
     def present(self) -> None:
         app, entry, learner = self.app, Entry.of(self.event, self.store), self.store.read()
-        if learner.rounds and learner.kept:
-            app.show(Exam(app, self.frame, entry.setup, partial(self.debrief, entry)))
+        if (best := learner.best) and learner.kept:
+            seen, self._examined = self._examined == best.sha256, best.sha256
+            app.show(Exam(app, self.frame, entry.setup, partial(self.debrief, entry), seen))
         else:
             app.show(
                 TrackScreen(app, self.frame, "It knows nothing yet", self.debrief(entry, None))

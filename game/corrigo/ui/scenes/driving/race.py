@@ -107,7 +107,7 @@ class RaceScene(Scene):
         stage.draw(canvas, dash.colour, lambda: draw_intentions(canvas, stage.view, run), others)
         if not self._app.on_top(self):
             return
-        taken = [box_round(stage.view, vehicle, stage.shown)]
+        taken = [box_round(stage.view, vehicle, at) for at in (stage.shown, *(p for _, p in near))]
         for racer, pose in near:
             draw_tag(canvas, stage.view, vehicle, pose, racer.name, taken)
         done = max(run.state.progress, 0) / run.world.track.length
