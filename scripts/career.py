@@ -94,7 +94,7 @@ class Career:
         while entry.left_s and (exam.failures or not entry.teaching.counts):
             method = next(methods) if exam.failures else "bc"
             self.sit(
-                event.part, method, event.track, entry.sitting_s(METHODS[method].recorded_as or "")
+                event.part, method, event.track, entry.spell_s(METHODS[method].recorded_as or "")
             )
             entry = Entry.of(event, entry.store)
             best = entry.store.read().best
@@ -151,7 +151,7 @@ def table(rows: list[Row]) -> Iterator[str]:
                 for key in ("graduate", "arrival", "seconds", "last")
             }
             won = (
-                sum(star in r["stars"] for r in own) for star in ("clean", "fast", "quick-study")
+                sum(star in r["stars"] for r in own) for star in ("clean", "podium", "quick-study")
             )
             cells = [
                 cup.name,

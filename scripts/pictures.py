@@ -86,7 +86,7 @@ def school(app: App, career: Career) -> None:
 
 def cups(app: App) -> None:
     garage.rename_learner(named(app.home, DRIVER), "Pip")
-    app.note(lambda old: old.with_learner(DRIVER, "Pip"))
+    app.save_progress(lambda old: old.with_learner(DRIVER, "Pip"))
     EventDirector(app, CUPS[1].events[0], app.show).present()
     still(app, "exam", 5)
     for name, cup in (("race", CUPS[2]), ("cave", CUPS[3])):
@@ -123,7 +123,7 @@ def main() -> None:
     open_window(must_be_seen=False)
     with tempfile.TemporaryDirectory() as folder, closing(Worker(trains=False)) as worker:
         app = App(Home(Path(folder)), worker, SCREENS, SEED)
-        app.is_new("race")
+        app.first_time("race")
         school(app, Career(app.home, "keys", (), SEED))
         cups(app)
     plot()

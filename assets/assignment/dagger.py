@@ -13,6 +13,7 @@ import corrigo
 
 TRACK = "glacier"
 TEACHER = "expert"  # With "person" a window opens, and you are the teacher.
+METHOD = "dagger"  # With "takeover", the teacher only steps in.
 SECONDS = 40  # Of the teacher's time, in each round.
 
 
@@ -20,7 +21,10 @@ def examples(rounds):
     """The observations (n, 28) and labels (n, 2) of all these rounds, where there is a label."""
     observations = np.concatenate([each.observations for each in rounds])
     labels = np.concatenate([each.labels for each in rounds])
-    labelled = ~np.isnan(labels).any(axis=1)
+    labelled = ~np.isnan(labels).all(axis=1)
+    # Someone who only steered has let the throttle be, so what was done is its label.
+    actions = np.concatenate([each.actions for each in rounds]).astype(np.float32)
+    labels = np.where(np.isnan(labels), actions, labels)
     return torch.tensor(observations[labelled]), torch.tensor(labels[labelled])
 
 
@@ -71,7 +75,7 @@ def clone(observations, labels):
 
 # %%
 def collect(driver, seed):
-    method = "bc" if driver is None else "dagger"
+    method = "bc" if driver is None else METHOD
     return corrigo.collect(
         driver, TRACK, method=method, teacher=TEACHER, seconds=SECONDS, seed=seed
     )

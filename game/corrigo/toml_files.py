@@ -17,6 +17,8 @@ def read_table(
     path: Path, what: str, words: Collection[str] = (), advice: str = ""
 ) -> dict[str, Any]:
     """Keys may be in any letter case, and so may the values of the keys in `words`."""
+    if not path.is_file():
+        raise UserError(f"{path}: there is no such {what} file.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise UserError(f"{path}: a {what} file may hold at most {MAX_FILE_BYTES:,} bytes.")
     try:

@@ -11,9 +11,9 @@ from corrigo.career.daily import daily, daily_on
 from corrigo.career.entry import Entry
 from corrigo.career.race import TAKEOVER_S, Race, Starter, Takeovers
 from corrigo.career.rivals import rivals_in
-from corrigo.career.teaching_time import Teaching
+from corrigo.career.teaching_time import TimeTaught
 from corrigo.drivers.driver import Input
-from corrigo.learn.analysis.summary import sittings
+from corrigo.learn.analysis.summary import recording_groups
 from corrigo.names import VEHICLES
 from corrigo.run.exam import examine
 from corrigo.run.seeds import Stream
@@ -26,8 +26,8 @@ from corrigo.world.state import ticks
 from tests.helpers import Steady
 
 EVENTS = [event for cup in CUPS for event in cup.events]
-STARS = st.frozensets(st.sampled_from(["clean", "fast", "quick-study"]))
-ALL = frozenset(("clean", "fast", "quick-study"))
+STARS = st.frozensets(st.sampled_from(["clean", "podium", "quick-study"]))
+ALL = frozenset(("clean", "podium", "quick-study"))
 
 
 @pytest.mark.parametrize(
@@ -35,13 +35,13 @@ ALL = frozenset(("clean", "fast", "quick-study"))
     [
         (45, 10, 0, 3, ALL),
         (60, 10, 0, 4, {"clean"}),
-        (20, 10, 1, 1, {"fast"}),
+        (20, 10, 1, 1, {"podium"}),
         (20, 9, 0, 1, set()),
         (120, 500, 0, 1, set()),
     ],
 )
 def test_stars_need_teaching_within_the_clock(seconds, steered, failures, place, stars):
-    entry = Entry(EVENTS[0], None, Teaching((), seconds, steered))
+    entry = Entry(EVENTS[0], None, TimeTaught((), seconds, steered))
     assert entry.stars(Score(20, failures, 0, 0, failures / 20, 30), place) == stars
 
 
@@ -62,7 +62,7 @@ def test_school_opens_the_first_cup_and_four_stars_the_next():
 
     graduated = Progress(medals=dict.fromkeys(cups.SCHOOL, "bronze"))
     three = graduated.with_result(EVENTS[0].key, 30, ALL)
-    four = three.with_result(EVENTS[1].key, 30, frozenset(["fast"]))
+    four = three.with_result(EVENTS[1].key, 30, frozenset(["podium"]))
     assert [*map(open_cups, (Progress(), graduated, three, four))] == [0, 1, 1, 2]
 
 
@@ -120,7 +120,7 @@ def test_the_date_alone_picks_the_dailys_track():
 def test_recordings_are_grouped_by_sitting(tmp_path):
     names = "100000-a-drill 100004-a-drill 100004-a-drill_2 100030-a-correct 110000-a-correct"
     paths = [tmp_path / f"20270101-{name}.jsonl" for name in names.split()]
-    found = sittings([*paths, tmp_path / "mine.jsonl"])
+    found = recording_groups([*paths, tmp_path / "mine.jsonl"])
     assert [(each.name, len(each.paths)) for each in found] == [
         ("a, Drills", 3), ("a, Correct", 1), ("a, Correct", 1), ("mine", 1),
     ]  # fmt: skip

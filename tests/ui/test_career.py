@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from corrigo.career.cups import CUPS, DRIVER, FLYER, SCHOOL, Event
-from corrigo.career.drivers import hire
+from corrigo.career.drivers import set_driver
 from corrigo.career.lessons import LESSONS
 from corrigo.career.teaching_time import teaching_on
 from corrigo.drivers.policy import load_policy
@@ -42,8 +42,8 @@ def graduate(game, sample="sample-corrected"):
     """A driver with School's medals, without the minutes that they take."""
     app = game.app
     named(app.home, sample).copy_to(named(app.home, "Pip"))
-    store = hire(app.logbook, "Pip")
-    app.note(lambda old: replace(old, medals=dict.fromkeys(SCHOOL, "gold")))
+    store = set_driver(app.logbook, "Pip")
+    app.save_progress(lambda old: replace(old, medals=dict.fromkeys(SCHOOL, "gold")))
     return store
 
 
@@ -120,6 +120,10 @@ def test_the_clock_stops_teaching_survives_quitting_and_is_wound_back(game, home
     student.play_until(lambda: student.has_before_it("Record"))
     assert "6 of 6 s" in game.screen()
     assert all(path.exists() for path in recordings)
+    learner = store.read()
+    learnt = dict(zip(learner.recordings, learner.best.ticks, strict=False))
+    assert learner.dropped
+    assert not any(learnt.get(name) for name in learner.dropped)
 
 
 def test_an_exam_counts_up_can_be_skipped_and_can_be_left(game):
@@ -140,9 +144,9 @@ def test_an_exam_counts_up_can_be_skipped_and_can_be_left(game):
 
 def test_a_star_in_the_last_event_brings_the_ending_and_then_the_wild(game, home):
     graduate(game)
-    won = Record(frozenset(("clean", "fast")), 40.0)
+    won = Record(frozenset(("clean", "podium")), 40.0)
     records = {event.key: won for cup in CUPS for event in cup.events}
-    game.app.note(lambda old: replace(old, records=records))
+    game.app.save_progress(lambda old: replace(old, records=records))
     student = Student(game, "keys")
     begin_event(game.app, SHORT, lambda: open_career(game.app))
     student.play_until(lambda: isinstance(game.top, Ending))
@@ -215,7 +219,7 @@ def test_a_lesson_goes_on_after_quitting_and_a_lost_driver_is_named_anew(game, h
 
 
 def test_a_tap_that_is_left_over_cannot_dismiss_the_next_instructions(game):
-    hire(game.app.logbook, "Pip")
+    set_driver(game.app.logbook, "Pip")
     begin_lesson(game.app, LESSONS[1], game.app.to_title)
     game.send()
     game.choose("Go")

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from corrigo.career.cups import SCHOOL, Event
-from corrigo.career.drivers import hire
+from corrigo.career.drivers import set_driver
 from corrigo.career.lessons import LESSONS
 from corrigo.drivers.policy import load_policy
 from corrigo.learn.analysis.mended import Mended
@@ -65,8 +65,8 @@ WAYS_IN = {
 def go_to(game, way):
     app, home = game.app, game.app.home
     if way != "naming":
-        hire(app.logbook, "mine")
-        app.note(lambda old: replace(old, medals=dict.fromkeys(SCHOOL, "gold")))
+        set_driver(app.logbook, "mine")
+        app.save_progress(lambda old: replace(old, medals=dict.fromkeys(SCHOOL, "gold")))
     app.to_title()
     game.choose(*WAYS_IN[way])
     if way == "viewer":

@@ -27,13 +27,14 @@ from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.roster import find_round, named, stores
 from corrigo.store.learners.store import LearnerStore
+from corrigo.store.naming import folded
 from corrigo.store.vehicles import vehicle_for
 from corrigo.world.physics import World
 
 LONG_EXAM_M = 70_000
 """A shorter exam is over before more processes would have started."""
 
-Driver = str | PathLike[str] | Callable[..., Any]
+DriverLike = str | PathLike[str] | Callable[..., Any]
 """A learner's or a teacher's name, a file, a function of the observation, a module or a class."""
 
 
@@ -89,7 +90,7 @@ def named_policy(
 
 
 def teacher_from(
-    given: Driver,
+    given: DriverLike,
     where: WorldChoice,
     config: PolicyConfig,
     delay_ms: float | None = None,
@@ -113,7 +114,11 @@ class Entrant:
 
     @classmethod
     def of(
-        cls, driver: Driver, where: WorldChoice, sensor: str | None, delay_ms: float | None = None
+        cls,
+        driver: DriverLike,
+        where: WorldChoice,
+        sensor: str | None,
+        delay_ms: float | None = None,
     ) -> "Entrant":
         name, number = "policy", None
         driver = fspath(driver) if isinstance(driver, PathLike) else driver
@@ -161,7 +166,7 @@ def _is_learner(home: Home, typed: str) -> bool:
     """A person's own learner comes before a simulated player, or a missing file, of that name."""
     name = split_round(typed)[0]
     is_file = is_driver_file(name) and Path(name).is_file()
-    return not is_file and name.lower() in (store.name.lower() for store in stores(home))
+    return not is_file and folded(name) in (folded(store.name) for store in stores(home))
 
 
 def _is_pack(home: Home, typed: str) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corrigo.api.choices import Place, Tracks, WorldChoice
-from corrigo.api.drivers import Driver, Entrant, named_policy, stored_round
+from corrigo.api.drivers import DriverLike, Entrant, named_policy, stored_round
 from corrigo.drivers import onnx_file
 from corrigo.drivers import policy as policies
 from corrigo.drivers.policy import NetworkPolicy, Policy
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 def examine(
-    driver: Driver,
+    driver: DriverLike,
     track: Tracks = None,
     *,
     laps: int = EXAM_LAPS,

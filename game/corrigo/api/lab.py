@@ -14,7 +14,7 @@ from corrigo.lab.compare import Comparison
 from corrigo.lab.experiment.participant import Participant
 from corrigo.lab.experiment.protocol import find_protocol, read_protocol
 from corrigo.lab.experiment.results import Participation, Terms
-from corrigo.lab.marking.examiner import Paper
+from corrigo.lab.marking.examiner import ExamTerms
 from corrigo.lab.marking.hand_ins import hand_ins
 from corrigo.lab.marking.mark import Marking
 from corrigo.lab.trial import Taught
@@ -82,13 +82,17 @@ def marking(
     found = hand_ins(files)
     terms = next((each.participation.terms for each in found if each.participation), None)
     if terms and not where.tracks:
+        if where.vehicle or where.scale or where.reverse or where.steering_only:
+            raise UserError(
+                "Participants drive their protocol's world. To change it, give --track."
+            )
         worlds = [world_of(drivable(terms.track, "The protocol's track"), terms.design.vehicle)]
     else:
         worlds = where.worlds(config=terms.design if terms else None)
     tracks = tuple(world.track for world in worlds)
     lap_s = sum(w.track.length / controller(w.track, w.vehicle).plan.mean_pace_mps for w in worlds)
     limit_s = limit_s or round(LEAST_LIMIT_S + laps * lap_s / SLOWEST_SPEED)
-    return Marking(found, Paper(tracks, worlds[0].vehicle, laps, seed, limit_s))
+    return Marking(found, ExamTerms(tracks, worlds[0].vehicle, laps, seed, limit_s, bool(terms)))
 
 
 def experiment(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from corrigo.api.choices import Place, PolicyChoice, Tracks, WorldChoice, learner_to_teach
-from corrigo.api.drivers import Driver, Entrant, teacher_from
+from corrigo.api.drivers import DriverLike, Entrant, teacher_from
 from corrigo.api.window import guest_setup
 from corrigo.career.steps import Go
 from corrigo.drivers.policy import Policy, load_policy
@@ -46,11 +46,11 @@ GOLDEN = 0.618034
 
 
 def collect(
-    driver: Driver | None,
+    driver: DriverLike | None,
     track: Place | None = None,
     *,
     method: str | None = None,
-    teacher: Driver = PERSON,
+    teacher: DriverLike = PERSON,
     seconds: float = 40,
     seed: int = 0,
     tags: Mapping[str, object] | Iterable[str] | None = None,
@@ -149,7 +149,7 @@ def save_learner(
     return load_policy(store, round_)
 
 
-def _method(typed: str | None, driver: Driver | None) -> Method:
+def _method(typed: str | None, driver: DriverLike | None) -> Method:
     typed = (typed or ("bc" if driver is None else "dagger")).lower()
     name = next((name for name, mode in COLLECTING.items() if typed in (name, mode)), None)
     if not name:
@@ -168,7 +168,7 @@ def _checked(tags: Mapping[str, object] | Iterable[str] | None) -> tuple[tuple[s
     return tuple(pairs.items())
 
 
-def _apart(teacher: Driver, driver: Driver | None) -> Driver:
+def _apart(teacher: DriverLike, driver: DriverLike | None) -> DriverLike:
     """One object that is both teacher and driver must not share its memory with itself."""
     return copy.deepcopy(teacher) if teacher is driver else teacher
 

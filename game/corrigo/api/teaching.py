@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from corrigo.api.choices import Place, PolicyChoice, Tracks, WorldChoice, learner_to_teach, notes
-from corrigo.api.drivers import Driver, at_home, teacher_from
+from corrigo.api.drivers import DriverLike, at_home, teacher_from
 from corrigo.api.driving import load_policy
 from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import EXPERT
@@ -35,7 +35,7 @@ def teach(
     name: str,
     *,
     method: str = "dagger",
-    teacher: Driver = EXPERT,
+    teacher: DriverLike = EXPERT,
     track: Tracks = None,
     rounds: int = 5,
     round_seconds: float = 40,
@@ -75,7 +75,7 @@ def method_for(name: str, options: Mapping[str, Any] = {}) -> Method:
 
 def teach_learner(
     name: str,
-    teacher: Driver,
+    teacher: DriverLike,
     teaching: TeachingConfig,
     where: WorldChoice,
     kind: PolicyChoice,

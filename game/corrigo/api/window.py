@@ -3,7 +3,7 @@
 import msgspec
 
 from corrigo.api.choices import Place, PolicyChoice, WorldChoice, notes
-from corrigo.api.drivers import Driver, Entrant, at_home, is_driver_file, split_round
+from corrigo.api.drivers import DriverLike, Entrant, at_home, is_driver_file, split_round
 from corrigo.drivers import onnx_file
 from corrigo.drivers.policy import Policy
 from corrigo.learn.live import Setup
@@ -25,7 +25,7 @@ from corrigo.world.physics import World
 
 
 def watch(
-    driver: Driver,
+    driver: DriverLike,
     track: Place | None = None,
     *,
     vehicle: str | None = None,
@@ -37,7 +37,7 @@ def watch(
 
 
 def race(
-    driver: Driver,
+    driver: DriverLike,
     track: Place | None = None,
     *,
     vehicle: str | None = None,
@@ -54,7 +54,12 @@ def guest_setup(
 ) -> Setup:
     config = msgspec.structs.replace(config, vehicle=world.vehicle)
     return Setup(
-        free_name(home, name), config, world.track, persists=True, for_guest=True, guest=guest
+        free_name(home, name),
+        config,
+        world.track,
+        drills_when_clean=True,
+        for_guest=True,
+        guest=guest,
     )
 
 

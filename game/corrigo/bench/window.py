@@ -50,7 +50,7 @@ def frames(home: Home) -> Iterator[Figure]:
     window.size = SIZE
     with closing(Worker()) as worker:
         app = App(home, worker, SCREENS, seed=0)
-        app.is_new("race")
+        app.first_time("race")
 
         def timed() -> list[float]:
             times = []

@@ -8,7 +8,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from corrigo.career.cups import DRIVER
-from corrigo.career.drivers import entrant, is_taught, playing, understudy
+from corrigo.career.drivers import career_learner, is_taught, learner_for, new_learner_for
 from corrigo.career.steps import Step
 from corrigo.learn.live import Setup
 from corrigo.names import VEHICLES
@@ -33,7 +33,7 @@ class Lesson:
     """The lesson whose medal opens this one."""
     part: str = DRIVER
     """Who is taught, unless the lesson has `guests`."""
-    guests: tuple[str, ...] = ()
+    own_learners: tuple[str, ...] = ()
     """The parts of learners that are made anew for each try."""
     shown_at: int | None = None
     """The step at which its learner is shown its first lap."""
@@ -48,14 +48,16 @@ def lock_on_lesson(lesson: Lesson, logbook: Logbook) -> str:
     """What it takes to open this lesson, or nothing if it is open."""
     if lesson.after and lesson.after not in logbook.read().medals:
         return f"Finish lesson {lesson.after}"
-    return "Finish lesson 1" * (lesson.shown_at is None and not is_taught(playing(logbook, DRIVER)))
+    return "Finish lesson 1" * (
+        lesson.shown_at is None and not is_taught(learner_for(logbook, DRIVER))
+    )
 
 
 class Attempt:
     def __init__(self, logbook: Logbook, lesson: Lesson) -> None:
         self.logbook, self.lesson, self.wrong_answers = logbook, lesson, 0
         at = min(logbook.read().steps.get(lesson.number, 0), len(lesson.steps) - 1)
-        if at and all(playing(logbook, part) for part in lesson.guests):
+        if at and all(learner_for(logbook, part) for part in lesson.own_learners):
             self._go_to(at)
         else:
             self.start_over()
@@ -63,21 +65,23 @@ class Attempt:
     def start_over(self, at: int = 0) -> None:
         """With new guests. The old ones stay in the garage."""
         vehicle = VEHICLES[self.lesson.track.spec.vehicle]()
-        for part in self.lesson.guests if not at else ():
-            if not (store := playing(self.logbook, part)) or is_taught(store):
-                understudy(self.logbook, part, part, config_for(vehicle, self.lesson.sensor))
+        for part in self.lesson.own_learners if not at else ():
+            if not (store := learner_for(self.logbook, part)) or is_taught(store):
+                new_learner_for(self.logbook, part, part, config_for(vehicle, self.lesson.sensor))
         self.wrong_answers = 0
         self._go_to(at)
 
     def store(self, part: str = "") -> LearnerStore:
-        return entrant(self.logbook, part or next(iter(self.lesson.guests), self.lesson.part))
+        return career_learner(
+            self.logbook, part or next(iter(self.lesson.own_learners), self.lesson.part)
+        )
 
     def setup(self, part: str = "") -> Setup:
         track, store = self.lesson.track, self.store(part)
         return Setup(store, store.read().config, track, exam_tracks=(track,))
 
     def setups(self) -> list[Setup]:
-        return [self.setup(part) for part in self.lesson.guests or (self.lesson.part,)]
+        return [self.setup(part) for part in self.lesson.own_learners or (self.lesson.part,)]
 
     def step(self) -> Step:
         """If the learner has lost its driving, or was never shown any, that is asked for again."""

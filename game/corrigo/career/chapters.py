@@ -9,6 +9,7 @@ from corrigo.career.cups import (
     DRIVER,
     FLYER,
     SCHOOL,
+    STARS_TO_GO_ON,
     Cup,
     Event,
     is_champion,
@@ -17,11 +18,12 @@ from corrigo.career.cups import (
     wild_event,
     wild_reached,
 )
-from corrigo.career.drivers import is_taught, playing
+from corrigo.career.drivers import is_taught, learner_for
 from corrigo.career.lessons import EXPERIMENTS, FLYING, LESSONS
 from corrigo.store.progress import Logbook, Progress
 
 WILD_SHOWN = 3
+WILD_LOCK = f"Win {STARS_TO_GO_ON} stars in the {CUPS[-1].name}, one of them in its last event"
 
 
 class Stop(NamedTuple):
@@ -54,7 +56,7 @@ def chapters(logbook: Logbook) -> list[Chapter]:
 
     def lessons(*numbers: int) -> list[Stop]:
         def is_done(lesson: Lesson) -> bool:
-            return lesson.number in progress.medals and is_taught(playing(logbook, lesson.part))
+            return lesson.number in progress.medals and is_taught(learner_for(logbook, lesson.part))
 
         return [
             Stop(LESSONS[n], lock_on_lesson(LESSONS[n], logbook), is_done(LESSONS[n]))
@@ -72,9 +74,16 @@ def chapters(logbook: Logbook) -> list[Chapter]:
         done = (
             is_champion(progress)
             if cup is CUPS[-1]
-            else is_won(cup, progress) and all(s.is_done for s in stops[-3:])
+            else is_won(cup, progress) and all(s.is_done for s in stops[-len(cup.events) :])
         )
-        return Chapter(cup.name, about, f"{cup.stars(progress)} of 9 stars", stops, cup.part, done)
+        return Chapter(
+            cup.name,
+            about,
+            f"{cup.stars(progress)} of {cup.most_stars} stars",
+            stops,
+            cup.part,
+            done,
+        )
 
     school, experiments = lessons(*SCHOOL), lessons(*EXPERIMENTS)
     reached = wild_reached(progress)
@@ -109,7 +118,7 @@ def current(found: list[Chapter]) -> int:
 def _wild_stops(progress: Progress, reached: int) -> Iterator[Stop]:
     first = max(reached + 1 - WILD_SHOWN, 1)
     for number in range(first, first + WILD_SHOWN):
-        lock = f"Win the {CUPS[-1].name}" * (not is_champion(progress))
+        lock = WILD_LOCK * (not is_champion(progress))
         yield Stop(
             wild_event(number), lock or "Win a star first" * (number > reached), number < reached
         )

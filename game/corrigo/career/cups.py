@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
-from corrigo.store.progress import Progress
+from corrigo.store.progress import Progress, Star
 from corrigo.tracks.catalog import CAREER, load_track
 from corrigo.tracks.track import Track
 from corrigo.tracks.wild import LEVELS
@@ -43,6 +44,10 @@ class Cup:
     @property
     def part(self) -> str:
         return self.events[0].part
+
+    @property
+    def most_stars(self) -> int:
+        return len(get_args(Star)) * len(self.events)
 
     def stars(self, progress: Progress) -> int:
         return sum(len(progress.record(event.key).stars) for event in self.events)

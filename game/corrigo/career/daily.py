@@ -6,7 +6,7 @@ import re
 from msgspec.structs import replace
 
 from corrigo.career.cups import Event
-from corrigo.career.drivers import playing, understudy
+from corrigo.career.drivers import learner_for, new_learner_for
 from corrigo.career.entry import Entry
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.store import LearnerStore
@@ -15,12 +15,11 @@ from corrigo.tracks.track import Track
 from corrigo.world.referee import Score, failures_in_words
 from corrigo.world.vehicles.car import Car
 
-CLOCK_S = 90.0
 LEVEL = 4
 
 
 def daily(date: datetime.date) -> Event:
-    return Event(f"wild:{date:%Y%m%d}:{LEVEL}", f"daily-{date}", CLOCK_S)
+    return Event(f"wild:{date:%Y%m%d}:{LEVEL}", f"daily-{date}")
 
 
 def daily_on(track: Track) -> Event | None:
@@ -38,9 +37,11 @@ def daily_learner(logbook: Logbook, event: Event, anew: bool = False) -> Learner
 
     Earlier tries stay in the garage.
     """
-    if not anew and (store := playing(logbook, event.part)):
+    if not anew and (store := learner_for(logbook, event.part)):
         return store
-    store = understudy(logbook, event.part, event.part.removeprefix("daily-"), config_for(Car()))
+    store = new_learner_for(
+        logbook, event.part, event.part.removeprefix("daily-"), config_for(Car())
+    )
 
     def counted(old: Progress) -> Progress:
         record = old.record(event.key)

@@ -17,7 +17,7 @@ EARLIER_PARTS = ("pupil", "copycat")
 """In progress of format 1, these were the learners of lessons 2 and 1."""
 
 
-def playing(logbook: Logbook, part: str) -> LearnerStore | None:
+def learner_for(logbook: Logbook, part: str) -> LearnerStore | None:
     """The learner that plays this part, if it is still there."""
     learners = logbook.read().learners
     for key in (part, *EARLIER_PARTS * (part == DRIVER)):
@@ -31,11 +31,11 @@ def is_taught(store: LearnerStore | None) -> bool:
     return bool(learner and learner.kept)
 
 
-def hire(logbook: Logbook, name: str) -> LearnerStore:
+def set_driver(logbook: Logbook, name: str) -> LearnerStore:
     """Make the learner of this name the player's driver. A new name makes a new learner."""
     store, config = named(logbook.home, name), config_for(Car())
     if store.is_shipped() or store.config_or(config) != config:
-        raise UserError(f"'{store.name}' is a sample, or not the standard car. Give another name.")
+        raise UserError(f"'{store.name}' is a sample, or is not the standard car with rays.")
     store.create(config)
     logbook.change(lambda old: old.with_learner(DRIVER, store.name))
     return store
@@ -45,9 +45,9 @@ def repaint(store: LearnerStore, paint: Paint) -> None:
     store.change(lambda old: replace(old, paint=paint))
 
 
-def understudy(logbook: Logbook, part: str, suffix: str, config: PolicyConfig) -> LearnerStore:
+def new_learner_for(logbook: Logbook, part: str, suffix: str, config: PolicyConfig) -> LearnerStore:
     """A new learner for this part, with the driver's name and paint."""
-    driver = playing(logbook, DRIVER)
+    driver = learner_for(logbook, DRIVER)
     stem = driver.name[: MAX_NAME - 20] if driver else config.vehicle.words.first_name
     store = free_name(logbook.home, f"{stem}-{suffix}")
     store.create(config)
@@ -57,10 +57,10 @@ def understudy(logbook: Logbook, part: str, suffix: str, config: PolicyConfig) -
     return store
 
 
-def entrant(logbook: Logbook, part: str) -> LearnerStore:
+def career_learner(logbook: Logbook, part: str) -> LearnerStore:
     """The driver, or its quadcopter, which is made when it is first needed."""
-    if store := playing(logbook, part):
+    if store := learner_for(logbook, part):
         return store
     if part != FLYER:
         raise UserError("Your driver is gone. Restore it in the garage, or name a new one.")
-    return understudy(logbook, FLYER, "air", config_for(Quad()))
+    return new_learner_for(logbook, FLYER, "air", config_for(Quad()))

@@ -41,7 +41,9 @@ def graded(attempt: Attempt, mode: str, praise: str, advice: str) -> Step:
 
     def verdict(score: Score) -> Verdict:
         if not teaching_on(setup.store, setup.track, mode).counts:
-            return Verdict(None, f"You did not steer, so it had nothing to learn. {advice}")
+            return Verdict(
+                None, f"You did not steer or brake, so it had nothing to learn. {advice}"
+            )
         medal, most = medal_for(score), MEDALS["gold"] * score.laps
         short = f"{advice} Gold is {most:.0f} failures or fewer." if medal else advice
         return Verdict(medal, praise if medal == "gold" else short)
@@ -131,7 +133,10 @@ def corrected(attempt: Attempt) -> Step:
 
 
 def drill(attempt: Attempt) -> Step:
-    setup, text = replace(attempt.setup(), persists=True, thorough=True), tips.BRIEFINGS["drill"]
+    setup, text = (
+        replace(attempt.setup(), drills_when_clean=True, thorough=True),
+        tips.BRIEFINGS["drill"],
+    )
     return Go("Drills on a new road", text, "drill", setup, seconds=SET_S, sets=1)
 
 
@@ -142,7 +147,7 @@ def drilled(attempt: Attempt) -> Step:
 
 def make_twins(attempt: Attempt) -> Step:
     lap = _first_lap(attempt.store(DRIVER))
-    for part in attempt.lesson.guests:
+    for part in attempt.lesson.own_learners:
         attempt.store(part).add_recordings(lap.recording.path)
     return Tell(
         "Two twins, a minute each",
@@ -237,12 +242,12 @@ LESSONS = {
         Lesson(
             5, "Show or label?", "More laps against classic DAgger.", DETOUR,
             (make_twins, show_twin, label_twin, examine_shown, compared), after=2,
-            guests=("shown-twin", "labelled-twin"),
+            own_learners=("shown-twin", "labelled-twin"),
         ),
         Lesson(
             6, "The camera", "A learner that sees only 32 by 32 pixels.", "skyway",
             (demonstrate, watch_trouble, correct_fully, seen_enough), retry_at=2,
-            guests=("stargazer",), shown_at=0, sensor="camera",
+            own_learners=("stargazer",), shown_at=0, sensor="camera",
         ),
         Lesson(
             7, "Flying lesson", "Show its quadcopter how to fly.", CAVE,

@@ -47,7 +47,7 @@ Teacher = Annotated[
     str,
     typer.Option(
         help=f"expert, a simulated keyboard player ({', '.join(names.PLAYERS)}), "
-        "or your own module:function or module:Class."
+        "FILE.onnx, FILE.corrigo, or your own module:function or module:Class."
     ),
 ]
 Rounds = Annotated[int, typer.Option(min=1, max=1000, help="Rounds to have at the end.")]

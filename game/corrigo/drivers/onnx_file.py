@@ -59,6 +59,8 @@ def read_model(path: Path) -> bytes:
     """A whole model. torch may have put its weights beside it, in `NAME.onnx.data`."""
 
     def read(file: Path) -> bytes:
+        if not file.is_file():
+            raise UserError("there is no such file")
         if file.stat().st_size > MAX_BYTES:
             raise UserError(f"it is too big: a model may hold {MAX_BYTES:,} bytes")
         return file.read_bytes()

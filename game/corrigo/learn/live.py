@@ -49,7 +49,7 @@ class Setup:
     start: State | None = None
     exam_tracks: tuple[Track, ...] = ()
     """Where its rounds are examined. The default is every track that it has been taught on."""
-    persists: bool = False
+    drills_when_clean: bool = False
     """Whether drills go on to its closest calls when its practice was clean."""
     thorough: bool = False
     """As in `TeachingConfig`."""
@@ -176,7 +176,7 @@ class Live:
             number, self.plan = job.result
             self.round, self.finished = (
                 number,
-                self.method.is_finished(self.plan) and not self._setup.persists,
+                self.method.is_finished(self.plan) and not self._setup.drills_when_clean,
             )
             if not self.finished:
                 self._begin_round(self.learner.rounds[number - 1])

@@ -13,7 +13,7 @@ from corrigo.tracks.spec import TrackSpec
 
 FORMAT = 2
 Medal = Literal["bronze", "silver", "gold"]
-Star = Literal["clean", "fast", "quick-study"]
+Star = Literal["clean", "podium", "quick-study"]
 Count = Annotated[int, Meta(ge=0, le=1000)]
 
 

@@ -1,5 +1,6 @@
 """A vehicle and its rays from a TOML file. docs/vehicles.md describes it."""
 
+import os
 from pathlib import Path
 
 from corrigo.errors import UserError, blaming
@@ -12,7 +13,7 @@ from corrigo.world.vehicles.base import Vehicle
 
 
 def is_vehicle_file(typed: str) -> bool:
-    return typed.lower().endswith(".toml")
+    return os.fspath(typed).lower().endswith(".toml")
 
 
 def vehicle_for(typed: str) -> Vehicle:

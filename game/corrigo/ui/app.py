@@ -98,17 +98,17 @@ class App:
             self.controls.bind(self.settings.keys)
         settings_file(self.home).change(lambda old: msgspec.structs.replace(old, **changes))
 
-    def note(self, how: Callable[[Progress], Progress] | None = None) -> None:
+    def save_progress(self, how: Callable[[Progress], Progress] | None = None) -> None:
         """Save the progress, with this change. If that fails, the game says so and goes on."""
         if how:
             self.logbook.change(how)
         with self.reporting():
             self.logbook.save()
 
-    def is_new(self, idea: str) -> bool:
+    def first_time(self, idea: str) -> bool:
         """Whether this has yet to be explained. From now on it counts as explained."""
         if new := idea not in self.logbook.read().told:
-            self.note(lambda old: msgspec.structs.replace(old, told=old.told | {idea}))
+            self.save_progress(lambda old: msgspec.structs.replace(old, told=old.told | {idea}))
         return new
 
     def play(self, setup: Setup, mode: str | None) -> None:

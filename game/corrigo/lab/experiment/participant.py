@@ -78,7 +78,8 @@ class Participant:
             "condition": part,
         }
         return Setup(
-            LearnerStore(self.home, part), terms.design, track, exam_tracks=(track,), persists=True,
+            LearnerStore(self.home, part), terms.design, track, exam_tracks=(track,),
+            drills_when_clean=True,
             tags=tuple((key, str(value)) for key, value in tags.items()),
         )  # fmt: skip
 

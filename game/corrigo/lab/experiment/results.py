@@ -32,7 +32,7 @@ class Participation(Struct, frozen=True, kw_only=True):
     participant: Annotated[int, Meta(ge=1)]
     teacher: Annotated[str, Meta(max_length=80)]
     done: tuple[str, ...] = ()
-    """The steps before the teaching that are over. The recordings tell the rest."""
+    """The steps that are over. The recordings tell how far each condition has got."""
     reaction_ms: float | None = None
 
 
@@ -55,7 +55,8 @@ def read_result(path: Path) -> tuple[Participation, dict[str, bytes]]:
             path, lambda name: name.endswith((MANIFEST, pack.SUFFIX)), MAX_BYTES
         )
     facts = decode_participation(members[MANIFEST], path.name)
-    packs = {name: members.get(name + pack.SUFFIX, b"") for name in facts.terms.protocol.conditions}
+    conditions: tuple[str, ...] = facts.terms.protocol.conditions
+    packs = {name: members.get(name + pack.SUFFIX, b"") for name in conditions}
     if not all(packs.values()):
         raise UserError(f"{path.name}: a condition's learner is missing from it.")
-    return facts, dict(packs.items())
+    return facts, packs

@@ -36,7 +36,7 @@ _idle: list["subprocess.Popen[bytes]"] = []
 
 
 @dataclass(frozen=True)
-class Paper:
+class ExamTerms:
     """The exam that everyone takes."""
 
     tracks: tuple[Track, ...]
@@ -44,9 +44,11 @@ class Paper:
     laps: int
     seed: int
     limit_s: float
+    keeps_unfinished: bool = False
+    """Whether a driver that never finishes a lap still gets its failures per lap."""
 
 
-def sit(hand_in: HandIn, paper: Paper) -> list[Row]:
+def examine_hand_in(hand_in: HandIn, paper: ExamTerms) -> list[Row]:
     """The hand-in's row. If it has no score, this raises with the reason."""
     try:
         examiner = _idle.pop()
@@ -71,7 +73,8 @@ def sit(hand_in: HandIn, paper: Paper) -> list[Row]:
 
 
 def _start() -> "subprocess.Popen[bytes]":
-    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3]), "OMP_NUM_THREADS": "1"}
+    paths = filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")])
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "OMP_NUM_THREADS": "1"}
     # -P keeps the current folder, which may be full of hand-ins, off the import path.
     command, pipe = (
         [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
@@ -114,12 +117,14 @@ def serve() -> None:
                     else describe(error)
                 )
                 reply = said.replace(f"{Path(scratch, 'policies', 'it')}{os.sep}", "")
+            except Exception as error:
+                reply = f"the examiner failed on it ({type(error).__name__}: {str(error)[:200]})"
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(reply, sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 
-def _examine(members: dict[str, bytes], paper: Paper, scratch: Path) -> Row:
+def _examine(members: dict[str, bytes], paper: ExamTerms, scratch: Path) -> Row:
     policy, row = _opened(members, paper, scratch)
     own = policy.config.vehicle
     if own.kind != paper.vehicle.kind:
@@ -128,7 +133,8 @@ def _examine(members: dict[str, bytes], paper: Paper, scratch: Path) -> Row:
         )
     worlds = [world_of(track, paper.vehicle) for track in paper.tracks]
     result = examine(policy, worlds, paper.laps, Stream.TEST, paper.seed)
-    if not all(each.race_time_s for each in result.by_track):
+    # A participant's worst condition must not drop out of the comparison.
+    if not (paper.keeps_unfinished or all(each.race_time_s for each in result.by_track)):
         where = next(
             t for t, s in zip(paper.tracks, result.by_track, strict=True) if not s.race_time_s
         )
@@ -143,7 +149,7 @@ def _examine(members: dict[str, bytes], paper: Paper, scratch: Path) -> Row:
     }
 
 
-def _opened(members: dict[str, bytes], paper: Paper, scratch: Path) -> tuple[Policy, Row]:
+def _opened(members: dict[str, bytes], paper: ExamTerms, scratch: Path) -> tuple[Policy, Row]:
     """Its policy, and what it says of how it was taught."""
     if WHOLE_MODEL in members:
         model = OnnxPolicy(members[WHOLE_MODEL], [paper.vehicle])
@@ -158,10 +164,12 @@ def _opened(members: dict[str, bytes], paper: Paper, scratch: Path) -> tuple[Pol
     learner = store.read()
     if not learner.best:
         raise UserError("it has not learnt anything")
-    methods = [each.method for each in learner.rounds if each.method != "edit"]
+    methods = [
+        each.method for each in learner.rounds[: learner.best.round] if each.method != "edit"
+    ]
     row = {
         "round": learner.best.round,
         "method": (methods or ["bc"])[-1][:40],
-        "teacher_seconds": learner.teacher_seconds,
+        "teacher_seconds": learner.best.teacher_seconds,
     }
     return load_policy(store, learner.best), row

@@ -1,4 +1,4 @@
-"""Reading hand-ins as bytes. What is in them is only looked at in the examiner's process."""
+"""Reading hand-ins as bytes. What is in them is only run in the examiner's process."""
 
 import hashlib
 import io
@@ -56,7 +56,7 @@ def _files(given: Path) -> Iterator[Path]:
         raise UserError(f"{given}: there is no such file or folder.")
     for path in sorted(given.rglob("*")) if given.is_dir() else [given]:
         hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(given).parts)
-        wanted = path.suffix.lower() in SUFFIXES or (
+        wanted = path.suffix.lower() in (*SUFFIXES, ".zip") or (
             path == given and not path.name.endswith(".onnx.data")
         )
         if wanted and path.is_file() and not hidden:

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from corrigo.drivers.teachers import teacher_in_words
 from corrigo.lab import plots
-from corrigo.lab.marking.examiner import Paper, sit
+from corrigo.lab.marking.examiner import ExamTerms, examine_hand_in
 from corrigo.lab.marking.hand_ins import HandIn
 from corrigo.lab.report import Page
 from corrigo.lab.runner import Row, Runner, Task
@@ -18,13 +18,14 @@ from corrigo.world.referee import Score
 TAUGHT = ("method", "teacher_seconds", "round", "sensor", "taught_on_standard_vehicle")
 BANDS_S = (0, 60, 120, 240, 480, math.inf)
 """Of teacher time, for pooling."""
+UNFINISHED = "it never finished a lap, so only its failures per lap are compared"
 MEASURES = {"race_time_s": "Race time, s", "failures_per_lap": "Failures per lap"}
 
 
 @dataclass
 class Marking:
     hand_ins: Sequence[HandIn]
-    paper: Paper
+    paper: ExamTerms
     entries: list[Row] = field(default_factory=list)
     comparisons: list[Row] = field(default_factory=list)
     """For an experiment: each pair of conditions, compared within participants."""
@@ -32,7 +33,7 @@ class Marking:
     def __call__(self, runner: Runner) -> Page:
         problems = [self._problem_of(i) for i in range(len(self.hand_ins))]
         tasks = {
-            i: Task("", sit, (each, self.paper))
+            i: Task("", examine_hand_in, (each, self.paper))
             for i, each in enumerate(self.hand_ins)
             if not problems[i]
         }
@@ -42,7 +43,7 @@ class Marking:
         times = column(self.entries, "race_time_s")
         for row in self.entries[: len(times)]:
             row["rank"] = times.index(row["race_time_s"]) + 1
-        self.comparisons = list(_paired(self.entries[: len(times)]))
+        self.comparisons = list(_paired([row for row in self.entries if not row["problem"]]))
         return self._page(self.entries[: len(times)])
 
     def _problem_of(self, number: int) -> str | None:
@@ -88,10 +89,14 @@ class Marking:
             self.entries,
         )
         if self.comparisons:
-            _describe_experiment(page, marked, self.comparisons)
+            _describe_experiment(
+                page, [x for x in self.entries if not x["problem"]], self.comparisons
+            )
         if unmarked:
             page.section("Without a score")
-            page.table(["File", "Why"], ([_name(row), row["problem"]] for row in unmarked))
+            page.table(
+                ["File", "Why"], ([_name(row), row["problem"] or UNFINISHED] for row in unmarked)
+            )
         if marked:
             page.section(
                 "Leaderboard", "The method and the teacher time are as each file states them."
@@ -166,14 +171,16 @@ def _paired(rows: list[Row]) -> Iterator[Row]:
             for row in conditions[second]
             if row["participant"] in baseline
         ]
-        for key in MEASURES if pairs else ():
-            differences = [ours[key] - theirs[key] for ours, theirs in pairs]
+        for key in MEASURES:
+            differences = [a[key] - b[key] for a, b in pairs if None not in (a[key], b[key])]
+            if not differences:
+                continue
             mean, half = fmean(differences), half_interval(differences)
             yield {
                 "condition": second,
                 "minus": first,
                 "measure": key,
-                "participants": len(pairs),
+                "participants": len(differences),
                 "difference": mean,
                 "ci95": None if math.isnan(half) else [mean - half, mean + half],
             }
@@ -213,13 +220,13 @@ def _describe_experiment(page: Page, marked: list[Row], comparisons: list[Row]) 
     for each, (key, label) in zip(axes, MEASURES.items(), strict=True):
         for own in grouped(sorted(rows, key=lambda row: row["condition"]), "participant").values():
             each.plot(
-                [places.index(row["condition"]) for row in own],
+                [places.index(row["condition"]) for row in own if row[key] is not None],
                 column(own, key),
                 "o-",
                 color="#999999",
                 lw=1,
             )
-        means = [fmean(column(own, key)) for own in conditions.values()]
+        means = [fmean(column(own, key) or [math.nan]) for own in conditions.values()]
         each.plot(range(len(places)), means, markersize=9, **plots.look(0))
         each.set(xticks=range(len(places)), xticklabels=places, ylabel=label)
     page.say("A grey line is one participant, and the blue one is the mean.")

@@ -29,7 +29,7 @@ _NAMED_BY_GAME = re.compile(rf"(?:(\d{{8}}-\d{{6}})-)?(.+)-({'|'.join(MODE_TITLE
 
 
 @dataclass(frozen=True)
-class Sitting:
+class RecordingGroup:
     """Recordings that were made one after another, on one track and in one mode."""
 
     name: str
@@ -37,12 +37,12 @@ class Sitting:
     began: datetime.datetime | None = None
 
 
-Item = LearnerStore | Sitting
+Item = LearnerStore | RecordingGroup
 
 
-def sittings(paths: Iterable[Path]) -> list[Sitting]:
+def recording_groups(paths: Iterable[Path]) -> list[RecordingGroup]:
     """They are told by the names that the game gave them. A renamed recording stands alone."""
-    found, last = list[Sitting](), None
+    found, last = list[RecordingGroup](), None
     for path in paths:
         named, began = _NAMED_BY_GAME.fullmatch(path.stem), None
         name = f"{named[2].replace('-', ' ')}, {MODE_TITLES[named[3]]}" if named else path.stem  # type: ignore[index]
@@ -53,7 +53,7 @@ def sittings(paths: Iterable[Path]) -> list[Sitting]:
         if named and found and found[-1].name == name and soon:
             found[-1] = replace(found[-1], paths=(*found[-1].paths, path))
         else:
-            found.append(Sitting(name, (path,), began))
+            found.append(RecordingGroup(name, (path,), began))
         last = began
     return found
 
@@ -99,7 +99,7 @@ def _of_learner(store: LearnerStore) -> Summary:
     return Summary(store.name, table, learner, problem=" ".join(store.problems()))
 
 
-def _of_sitting(sitting: Sitting) -> Summary:
+def _of_sitting(sitting: RecordingGroup) -> Summary:
     seconds, learnt_s, failures, laps = 0.0, 0.0, [], []
     for recording in map(Recording, sitting.paths):
         labels = Labels(recording.header)

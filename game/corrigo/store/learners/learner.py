@@ -133,11 +133,16 @@ class Learner(Struct, frozen=True, kw_only=True):
 
     @property
     def top_ranked(self) -> Round | None:
-        """Of the comparable rounds, the one with the fewest failures. Ties go to the faster."""
+        """Of the comparable rounds, the one with the fewest failures. Ties go to the faster.
+
+        Rounds that learnt from a recording which has since been dropped come last.
+        """
 
         def rank(round_: Round) -> list[float]:
+            learnt = zip(self.recordings, round_.ticks, strict=False)
+            is_undone = any(ticks and name in self.dropped for name, ticks in learnt)
             score = round_.exam.score if round_.exam else None
             figures = round_.failures_per_lap, score.mean_lap_s if score else None
-            return [math.inf if figure is None else figure for figure in figures]
+            return [is_undone, *(math.inf if figure is None else figure for figure in figures)]
 
         return min(reversed(self.comparable), key=rank, default=None)

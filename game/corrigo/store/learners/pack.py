@@ -103,6 +103,8 @@ def unpack(path: Path, home: Home, name: str | None = None) -> LearnerStore:
 
     Only the members that the learner names are read, so no name in the zip is used as a path.
     """
+    if not path.is_file():
+        raise UserError(f"{path}: there is no such file.")
     wanted = vacant(home, name) if name else None
     with tempfile.TemporaryDirectory() as scratch:
         opened = LearnerStore(Home(Path(scratch)), "learner")

@@ -68,9 +68,9 @@ class Exam(TrackScreen):
             run.listeners.append(self._hear)
         idea = (
             "exam"
-            if app.is_new("exam")
+            if app.first_time("exam")
             else "round"
-            if best.round > 1 and app.is_new("round")
+            if best.round > 1 and app.first_time("round")
             else ""
         )
         self._explanation = EXPLAINED.get(idea, "")
@@ -136,7 +136,9 @@ class Exam(TrackScreen):
             if n
         ]
         lap = [f"{now.mean_lap_s:.1f} s a lap"] if now.mean_lap_s and not self._going else []
-        facts = ", ".join([f"Round {self._round}", *counts, *lap * (len(counts) < 2)])
+        facts = ", ".join([f"Round {self._round}", *counts, *lap])
+        if canvas.measure(facts, 17) > INNER - used:
+            facts = ", ".join(counts)
         canvas.text(facts, (LEFT + used, y + 45), 17, INK.muted, fit=INNER - used)
         if not self.debrief:
             canvas.gauge(Box(LEFT, y + 80, INNER, 8), now.laps / EXAM_LAPS, INK.good)
@@ -155,7 +157,7 @@ class Exam(TrackScreen):
         # Until there is a real one, so that an error in `then` leaves a way out.
         self.show_debrief(Debrief("", [Row("Leave", self.frame.leave)]))
         debrief = self._then(final)
-        if final.stalls and self.app.is_new("stall"):
+        if final.stalls and self.app.first_time("stall"):
             debrief = replace(debrief, text=f"{EXPLAINED['stall']} {debrief.text}")
         self.show_debrief(debrief)
         self.app.sound.play("stall" if final.failures else "saved")

@@ -5,7 +5,7 @@ import pygame
 from corrigo.career.chapters import chapters, current
 from corrigo.career.cups import CUPS, DRIVER
 from corrigo.career.daily import daily
-from corrigo.career.drivers import playing
+from corrigo.career.drivers import learner_for
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
@@ -23,7 +23,7 @@ from corrigo.ui.widgets import Choices, Row, hint_bar
 
 class Title(Backdrop):
     def __init__(self, app: App) -> None:
-        self._app, progress, driver = app, app.logbook.read(), playing(app.logbook, DRIVER)
+        self._app, progress, driver = app, app.logbook.read(), learner_for(app.logbook, DRIVER)
         won = [
             e
             for cup in CUPS

@@ -148,7 +148,7 @@ class Workshop(Backdrop):
         learner, (play, method) = self._learner, play_mode(mode)
         if self._problem:
             return Row(play.title, None, "pick another learner")
-        if method.needs_policy and not (learner and learner.recordings):
+        if method.needs_policy and not (learner and (learner.rounds or learner.recordings)):
             return Row(play.title, None, "record a lap first")
         return Row(
             play.title,

@@ -19,13 +19,13 @@ def draw_clock(entry: Entry, has_stars: bool, canvas: Canvas, box: Box) -> None:
     if has_stars:
         at = bar.x + bar.width * (1 - event.quick_s / event.clock_s), bar.centre[1]
         canvas.circle(at, 13, INK.panel)
-        draw_star(canvas, at, 10, entry.teaching.seconds <= event.quick_s + 1)
+        draw_star(canvas, at, 10, entry.is_quick)
 
 
 def draw_goals(event: Event, won: Collection[Star], canvas: Canvas, box: Box) -> None:
     goals: dict[Star, tuple[str, str]] = {
         "clean": ("Clean exam", "no failure in any lap"),
-        "fast": ("Podium", f"top {PODIUM} by race time"),
+        "podium": ("Podium", f"top {PODIUM} by race time"),
         "quick-study": ("Quick study", f"clean, taught {event.quick_s:.0f} s or less"),
     }
     width = min(box.width / len(goals), 268)

@@ -7,7 +7,7 @@ import pygame
 from corrigo.career.attempt import Lesson
 from corrigo.career.chapters import Stop, chapters, current
 from corrigo.career.cups import CUPS, DRIVER, Event
-from corrigo.career.drivers import playing
+from corrigo.career.drivers import learner_for
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
@@ -26,7 +26,7 @@ TILE = (186, 196)
 
 def open_career(app: App) -> None:
     """A player without a driver names and paints one first."""
-    if playing(app.logbook, DRIVER):
+    if learner_for(app.logbook, DRIVER):
         app.show(CareerMap(app))
     else:
         app.push(name_the_driver(app, partial(open_career, app)))
@@ -37,7 +37,7 @@ class CareerMap(Backdrop):
 
     def __init__(self, app: App) -> None:
         self._app, self._progress, self._chapters = app, app.logbook.read(), chapters(app.logbook)
-        self._own = playing(app.logbook, DRIVER)
+        self._own = learner_for(app.logbook, DRIVER)
         self._learner = self._own.try_read() if self._own else None
         rows = [
             Row(
@@ -70,7 +70,7 @@ class CareerMap(Backdrop):
             canvas.circle((LEFT + 9, top + 108), 9, PAINTS[self._learner.paint])
             stars = sum(cup.stars(self._progress) for cup in CUPS)
             used = canvas.text(
-                f"{stars} of {9 * len(CUPS)} stars",
+                f"{stars} of {sum(cup.most_stars for cup in CUPS)} stars",
                 (LEFT + INNER, top + 108),
                 19,
                 INK.muted,
@@ -104,7 +104,7 @@ class CareerMap(Backdrop):
         ]
         self.choices = Tiles(lambda: rows, len(rows))
         self.choices.selected = chapter.next_stop
-        own = playing(self._app.logbook, chapter.part) if chapter.is_open else None
+        own = learner_for(self._app.logbook, chapter.part) if chapter.is_open else None
         self.stage(chapter.stops[chapter.next_stop].what.track, own)
         self.pacer.stage.view.anchor = (
             0.68,

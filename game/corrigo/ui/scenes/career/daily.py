@@ -37,13 +37,15 @@ class DailyDirector(ClockDirector):
                 "to teach it. The lowest race time in its exam wins. Begin by recording a lap."
             )
             return Debrief(text, rows or [again], clock)
+        if entry.is_overspent:
+            return Debrief("It has had more teaching than the clock allows.", [again], clock)
         if not (entry.teaching.counts and exam.race_time_s):
             return Debrief(
                 "It has no result yet. It must be taught to steer round a whole lap.",
                 [*rows, again],
                 clock,
             )
-        app.note(lambda old: old.with_result(key, exam.race_time_s))
+        app.save_progress(lambda old: old.with_result(key, exam.race_time_s))
         record = app.logbook.read().record(key)
         line = result_line(entry, exam, record.tries)
         sharing = [

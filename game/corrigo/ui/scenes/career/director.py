@@ -43,7 +43,7 @@ class Director(ABC):
         waiting = Waiting(self.app, self.frame, [setup.store for setup in self.setups()], then)
         waiting.way_out = self.way_out()
         self.app.show(waiting)
-        self.app.note()
+        self.app.save_progress()
 
     def drive(self, go: Go, done: Callable[[], None], again: Callable[[], None] | None) -> None:
         """`done` is called as the run ends. If it has mended a corner, that is then shown."""

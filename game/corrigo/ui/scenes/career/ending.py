@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pygame
 
 from corrigo.career.cups import CUPS, DRIVER
-from corrigo.career.drivers import entrant
+from corrigo.career.drivers import career_learner
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
@@ -22,7 +22,7 @@ class Ending(Backdrop):
     """The driver's lap of honour, while its career is told."""
 
     def __init__(self, app: App, leave: Callable[[], None]) -> None:
-        store, self._progress = entrant(app.logbook, DRIVER), app.logbook.read()
+        store, self._progress = career_learner(app.logbook, DRIVER), app.logbook.read()
         self.stage(CUPS[-1].events[0].track, store)
         self._name, self._leave, self._age_s, learner = store.name, leave, 0.0, store.read()
         self._text = (
@@ -31,7 +31,7 @@ class Ending(Backdrop):
             "Beyond the cups lie wild tracks without end."
         )
         self.choices = Choices(lambda: [Row("Into the wild", leave)])
-        app.is_new("ending")
+        app.first_time("ending")
         app.sound.play("medal")
 
     def handle(self, event: pygame.Event) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 
 from corrigo.career import tips
 from corrigo.career.cups import CUPS, Event, cup_of, is_champion, is_won, wild_event, wild_reached
-from corrigo.career.drivers import entrant
+from corrigo.career.drivers import career_learner
 from corrigo.career.entry import Entry
 from corrigo.career.race import Race, starter_of
 from corrigo.career.rivals import rivals_in
@@ -27,6 +27,7 @@ from corrigo.ui.widgets import Row
 from corrigo.world.referee import Score
 
 WAYS = ("correct", "drill", "record", "dagger")
+OVERSPENT = "It has had more teaching here than the clock allows. Start over to win stars."
 
 
 class ClockDirector(Director):
@@ -74,10 +75,10 @@ class ClockDirector(Director):
         ]
 
     def _teach(self, entry: Entry, mode: str) -> None:
-        briefing = tips.BRIEFINGS[mode] * self.app.is_new(mode)
+        briefing = tips.BRIEFINGS[mode] * self.app.first_time(mode)
         go = Go(
             play_mode(mode)[0].title, briefing, mode, entry.setup,
-            laps=1, seconds=entry.sitting_s(mode), sets=1, clock_s=entry.left_s,
+            laps=1, seconds=entry.spell_s(mode), sets=1, clock_s=entry.left_s,
         )  # fmt: skip
         self.drive(go, lambda: None, None)
 
@@ -86,7 +87,7 @@ class EventDirector(ClockDirector):
     def __init__(self, app: App, event: Event, leave: Callable[[], None]) -> None:
         self._cup = cup = cup_of(event)
         heading = f"{cup.name if event in cup.events else 'The wild'}: {event.track.name}"
-        super().__init__(app, event, entrant(app.logbook, event.part), heading, leave)
+        super().__init__(app, event, career_learner(app.logbook, event.part), heading, leave)
 
     def debrief(self, entry: Entry, exam: Score | None) -> Debrief:
         rows = self.teaching_rows(entry, exam)
@@ -109,6 +110,8 @@ class EventDirector(ClockDirector):
         )
         if not exam:
             return "Record a lap for it to copy."
+        if entry.is_overspent:
+            return OVERSPENT
         if not exam.failures:
             if counts:
                 return f"{stays}This exam is clean, so race to collect its stars."
@@ -119,7 +122,7 @@ class EventDirector(ClockDirector):
             return (
                 f"{stays}It still fails at the crosses."
                 if counts
-                else "You did not steer, so it learnt nothing."
+                else "You did not steer or brake, so it learnt nothing."
             )
         return f"{self.event.track.spec.about} {cup.advice * (self.event is cup.events[0])}"
 
@@ -151,6 +154,8 @@ class EventDirector(ClockDirector):
         after, text = app.logbook.read(), about_the_time(app, race, before.record(key).race_time_s)
         if not entry.teaching.counts:
             text += " Stars are only for a learner that you have taught here."
+        elif entry.is_overspent:
+            text += f" {OVERSPENT}"
         elif is_won(cup, after) and not is_won(cup, before) and cup is not CUPS[-1]:
             text += f" The {CUPS[CUPS.index(cup) + 1].name} is open!"
         rows = [
@@ -177,7 +182,7 @@ class EventDirector(ClockDirector):
                 partial(draw_goals, self.event, stars),
             )
         )
-        app.note()
+        app.save_progress()
 
     def _following(self) -> Event | None:
         events = self._cup.events

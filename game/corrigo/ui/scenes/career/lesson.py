@@ -47,7 +47,7 @@ class LessonDirector(Director):
                 teaching = TeachingConfig(Watch(), (setup.track, *taught_on))
                 job = app.worker.submit(survey, setup.store, teaching, setup.pinned)
             case Go(mode=mode):
-                app.is_new(mode)
+                app.first_time(mode)
                 self.drive(step, self.attempt.advance, self.go_on)
             case Examine(setup, then):
                 app.show(Exam(app, self.frame, setup, lambda score: self._debrief(then(score))))
@@ -84,7 +84,7 @@ class LessonDirector(Director):
             return Debrief(outcome, [Row("Go on", self._advance)])
         app, lesson, leave, medal = self.app, self.attempt.lesson, self.frame.leave, outcome.medal
         self.attempt.finish(medal)
-        app.note()
+        app.save_progress()
         again = Row("Try again", partial(self._start_over, lesson.retry_at))
         if not medal:
             return Debrief(outcome.text, [again, Row("Leave", leave)])

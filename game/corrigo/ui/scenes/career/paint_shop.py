@@ -5,7 +5,7 @@ from typing import get_args
 
 import pygame
 
-from corrigo.career.drivers import hire, repaint
+from corrigo.career.drivers import repaint, set_driver
 from corrigo.store.learners.learner import Paint
 from corrigo.store.learners.roster import free_name
 from corrigo.store.learners.store import LearnerStore
@@ -67,8 +67,8 @@ class PaintShop(Scene):
 
 def name_the_driver(app: App, then: Callable[[], None]) -> Prompt:
     def accept(name: str) -> Scene:
-        store = hire(app.logbook, name)
-        app.note()
+        store = set_driver(app.logbook, name)
+        app.save_progress()
         return PaintShop(app, store, then)
 
     text = "It is a neural network that knows nothing yet, and it is yours for the whole career."

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from corrigo.career.daily import daily_on
-from corrigo.career.drivers import playing
+from corrigo.career.drivers import learner_for
 from corrigo.career.race import Race, Starter, starter_of
 from corrigo.career.rivals import rivals_on
 from corrigo.learn.live import Setup
@@ -39,7 +39,7 @@ def workshop_race(app: App, setup: Setup) -> Scene:
 def ghost_race(app: App, setup: Setup, leave: Callable[[], None]) -> None:
     """Against your own learner of the same Daily, if you have one, and else against you."""
     event = daily_on(setup.track)
-    own = playing(app.logbook, event.part) if event else None
+    own = learner_for(app.logbook, event.part) if event else None
     ours = starter_of(own) if own and own != setup.store and own.read().rounds else YOU
     _race(app, setup, [starter_of(setup.store), ours], leave)
 
@@ -50,6 +50,6 @@ def _race(app: App, setup: Setup, field: list[Starter], leave: Callable[[], None
         text = about_the_time(app, race, app.logbook.read().record(key).race_time_s)
         rows = [Row("Again", partial(_race, app, setup, field, leave)), Row("Leave", leave)]
         app.show(Podium(app, race, text, rows))
-        app.note(lambda old: old.with_result(key, race.own.race_time_s))
+        app.save_progress(lambda old: old.with_result(key, race.own.race_time_s))
 
     app.show(RaceScene(app, setup.track, setup.config.vehicle, field, finish, leave))

@@ -104,10 +104,8 @@ def about_the_time(app: App, race: Race, best_s: float | None) -> str:
     time, meaning = race.own.race_time_s, "Race time is seconds a lap, with 10 s for each failure. "
     if time and (best_s is None or time < best_s - 0.005):
         news = (
-            f"A personal best, by {best_s - time:.2f} s!"
-            if best_s
-            else "That is your first time here."
+            f"A personal best, by {best_s - time:.2f} s!" if best_s else "That is the time to beat."
         )
     else:
         news = f"Your best here is {best_s:.2f} s." if best_s else ""
-    return meaning * app.is_new("race time") + news
+    return meaning * app.first_time("race time") + news

@@ -55,7 +55,7 @@ class RaceScene(Scene):
         run = self.race.own.run
         self.pacer, self._countdown_s, self._after_s = Pacer(run), COUNTDOWN_S, 0.0
         self._failed, self._failed_s = "", 0.0
-        self._must_brief = run.policy is not None and app.is_new("race")
+        self._must_brief = run.policy is not None and app.first_time("race")
         run.foresight = Foresight(run.world) if run.policy else None
         run.listeners.append(self._hear)
         app.controls.stick_sets_throttle = vehicle.terrain.side_view
@@ -136,10 +136,9 @@ class RaceScene(Scene):
 
     def _pose_of(self, racer: Racer) -> State:
         run = racer.run
-        moved = not run.last or not run.state.speed or racer.has_stopped
-        return (
-            run.state if moved or not run.last else self.pacer.pose_in((run.last.state, run.state))
-        )
+        if not run.last or not run.state.speed or racer.has_stopped:
+            return run.state
+        return self.pacer.pose_in((run.last.state, run.state))
 
     def _draw_order(self, canvas: Canvas, y: float) -> float:
         order = self.race.order

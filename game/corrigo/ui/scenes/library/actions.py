@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from corrigo.career.drivers import hire
+from corrigo.career.drivers import set_driver
 from corrigo.errors import UserError
-from corrigo.learn.analysis.summary import Item, Sitting
+from corrigo.learn.analysis.summary import Item, RecordingGroup
 from corrigo.learn.live import Setup
 from corrigo.store.learners import garage, pack
+from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import free_name, vacant
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import load_track
@@ -22,6 +23,7 @@ from corrigo.ui.scenes.library.covariate_shift import CovariateShiftMap
 from corrigo.ui.scenes.library.history import History
 from corrigo.ui.scenes.library.viewer import Viewer
 from corrigo.ui.widgets import Row
+from corrigo.world.vehicles.car import Car
 
 Changed = LearnerStore | Path | None
 
@@ -37,7 +39,7 @@ class Actions:
         def restore() -> None:
             if isinstance(item, LearnerStore):
                 garage.restore_learner(self.app.home, item)
-            for path in item.paths if isinstance(item, Sitting) else ():
+            for path in item.paths if isinstance(item, RecordingGroup) else ():
                 garage.restore_recording(self.app.home, path)
 
         return [Row("Restore", self._changing(restore))]
@@ -74,8 +76,8 @@ class Actions:
             garage.bin_learner(store)
 
         def take_on() -> LearnerStore:
-            hire(app.logbook, store.name)
-            app.note()
+            set_driver(app.logbook, store.name)
+            app.save_progress()
             return store
 
         def race() -> None:
@@ -99,7 +101,11 @@ class Actions:
                 (lambda: app.push(History(app, store))) if own and learner.recordings else None,
                 "take teaching back",
             ),
-            Row("Make it my driver", self._changing(take_on) if own else None, "in the career"),
+            Row(
+                "Make it my driver",
+                self._changing(take_on) if own and learner.config == config_for(Car()) else None,
+                "in the career",
+            ),
             Row("Delete", self._changing(delete) if own else None, "to the bin"),
         ]
         return [

@@ -7,8 +7,8 @@ from pathlib import Path
 import pygame
 
 from corrigo.career.cups import CUPS, DRIVER, FLYER
-from corrigo.career.drivers import playing
-from corrigo.learn.analysis.summary import Item, Sitting, sittings, summary_of
+from corrigo.career.drivers import learner_for
+from corrigo.learn.analysis.summary import Item, RecordingGroup, recording_groups, summary_of
 from corrigo.store.home import SHIPPED
 from corrigo.store.learners import garage, pack
 from corrigo.store.learners.roster import stores, visible
@@ -92,7 +92,7 @@ class Garage(Scene):
     def _refresh(self, select: LearnerStore | Path | None = None) -> None:
         home, binned, logbook = self._app.home, garage.bin_of(self._app.home), self._app.logbook
         self._progress = logbook.read()
-        self._career = {part: playing(logbook, part) for part in (DRIVER, FLYER)}
+        self._career = {part: learner_for(logbook, part) for part in (DRIVER, FLYER)}
         if self._shelf == LEARNERS:
             self._items = [*dict.fromkeys([*filter(None, self._career.values()), *visible(home)])]
         elif self._shelf == RECORDINGS:
@@ -100,9 +100,12 @@ class Garage(Scene):
             samples = [
                 own.pop(path.name, path) for path in SHIPPED.recordings.glob("sample*.jsonl")
             ]
-            self._items = [*reversed(sittings(own.values())), *sittings(sorted(samples))]
+            self._items = [
+                *reversed(recording_groups(own.values())),
+                *recording_groups(sorted(samples)),
+            ]
         else:
-            self._items = [*stores(binned), *reversed(sittings(binned.recording_paths()))]
+            self._items = [*stores(binned), *reversed(recording_groups(binned.recording_paths()))]
         self._rows = [
             Row(x.name, partial(self._show_actions, x), self._note(x)) for x in self._items
         ]
@@ -111,11 +114,11 @@ class Garage(Scene):
         self._rows = self._rows or [Row("Nothing here", None)]
         self._compared = self._compared if self._compared in self._items else None
         for i, item in enumerate(self._items):
-            if select in (item.paths if isinstance(item, Sitting) else (item,)):
+            if select in (item.paths if isinstance(item, RecordingGroup) else (item,)):
                 self.choices.selected = i
 
     def _note(self, item: Item) -> str:
-        if isinstance(item, Sitting):
+        if isinstance(item, RecordingGroup):
             when = [f"{item.began:%d %b %H:%M}".lstrip("0")] if item.began else []
             return ", ".join(when + [f"{len(item.paths)} runs"] * (len(item.paths) > 1))
         if item in self._career.values():
