@@ -97,4 +97,6 @@ def blaming(source: object) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        raise UserError(f"{source}: {error}{'' if str(error).endswith('?') else '.'}") from None
+        raise UserError(
+            f"{source}: {error}{'' if str(error).endswith(('?', '.')) else '.'}"
+        ) from None

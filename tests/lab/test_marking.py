@@ -10,7 +10,7 @@ import pytest
 from onnx import helper
 
 from corrigo.store.learners.pack import zipped
-from tests.helpers import ROOT, linear_onnx
+from tests.helpers import FIXTURES, ROOT, linear_onnx
 
 
 def endless_model():
@@ -113,3 +113,13 @@ def test_the_solved_notebook_runs_without_a_display_and_ends_in_a_pack(
                 names,
             )
     assert cli("pack hand-in --out", tmp_path / "x.corrigo").status == 0
+
+
+def test_a_condition_that_never_finishes_a_lap_still_counts_by_its_failures(cli, tmp_path):
+    file = FIXTURES / "format-4" / "participant.corrigo"
+    result = cli(
+        "mark --track skyway --scale 3 --laps 1 --jobs 1 --json --out", tmp_path, file
+    ).json
+    assert [row["problem"] for row in result["entries"]] == [None, None]
+    assert "failures_per_lap" in [row["measure"] for row in result["comparisons"]]
+    assert None in [row["race_time_s"] for row in result["entries"]]

@@ -59,3 +59,8 @@ def result_line(entry: Entry, exam: Score, tries: int) -> str:
         f"{f'race time {time:.2f} s' if time else 'did not finish'}, "
         f"{failures_in_words(exam)}, taught for {entry.teaching.seconds:.0f} s"
     )
+
+
+def is_daily_learner(logbook: Logbook, store: LearnerStore) -> bool:
+    parts = logbook.read().learners
+    return any(part.startswith("daily-") and name == store.name for part, name in parts.items())

@@ -42,7 +42,7 @@ def graded(attempt: Attempt, mode: str, praise: str, advice: str) -> Step:
     def verdict(score: Score) -> Verdict:
         if not teaching_on(setup.store, setup.track, mode).counts:
             return Verdict(
-                None, f"You did not steer or brake, so it had nothing to learn. {advice}"
+                None, f"You did not steer or brake, and only teaching wins a medal. {advice}"
             )
         medal, most = medal_for(score), MEDALS["gold"] * score.laps
         short = f"{advice} Gold is {most:.0f} failures or fewer." if medal else advice

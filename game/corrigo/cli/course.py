@@ -52,6 +52,7 @@ def mark(
 ) -> None:
     """Give many hand-ins the same exam on the standard vehicle, and rank them by race time."""
     from corrigo.api.lab import marking
+    from corrigo.lab.marking.mark import COMPARISON_HEADINGS, comparison_cells
     from corrigo.lab.report import publish
     from corrigo.lab.runner import Runner
 
@@ -67,7 +68,9 @@ def mark(
             "entries": entries,
             "comparisons": made.comparisons,
         },
-        output.table(
+        output.table(COMPARISON_HEADINGS, map(comparison_cells, made.comparisons))
+        if made.comparisons
+        else output.table(
             ["Rank", "File", "Race time, s", "Failures per lap"],
             ([row[key] for key in keys] for row in entries[:SHOWN] if row["rank"]),
         ),

@@ -176,6 +176,9 @@ class App:
     def toast(self, text: str, colour: Colour = INK.text, seconds: float = TOAST_S) -> None:
         self._toast, self._toast_colour, self._toast_left_s = text, colour, seconds
 
+    def clear_toast(self) -> None:
+        self._toast_left_s = 0.0
+
     def complain(self, text: str) -> None:
         self.toast(text, INK.danger, ERROR_S)
 

@@ -19,6 +19,7 @@ TAUGHT = ("method", "teacher_seconds", "round", "sensor", "taught_on_standard_ve
 BANDS_S = (0, 60, 120, 240, 480, math.inf)
 """Of teacher time, for pooling."""
 UNFINISHED = "it never finished a lap, so only its failures per lap are compared"
+COMPARISON_HEADINGS = ["Comparison", "Measure", "Participants", "Difference", "95% interval"]
 MEASURES = {"race_time_s": "Race time, s", "failures_per_lap": "Failures per lap"}
 
 
@@ -186,6 +187,16 @@ def _paired(rows: list[Row]) -> Iterator[Row]:
             }
 
 
+def comparison_cells(row: Row) -> list[object]:
+    return [
+        f"{row['condition']} minus {row['minus']}",
+        MEASURES[row["measure"]],
+        row["participants"],
+        f"{row['difference']:+.2f}",
+        "{:+.2f} to {:+.2f}".format(*row["ci95"]) if row["ci95"] else "–",
+    ]
+
+
 def _describe_experiment(page: Page, marked: list[Row], comparisons: list[Row]) -> None:
     rows = [row for row in marked if "condition" in row]
     conditions = dict(sorted(grouped(rows, "condition").items()))
@@ -203,19 +214,7 @@ def _describe_experiment(page: Page, marked: list[Row], comparisons: list[Row]) 
         "Each participant is compared with themselves. A difference below 0 favours the first "
         "condition. These are t intervals, and are not widened for the number of comparisons.",
     )
-    page.table(
-        ["Comparison", "Measure", "Participants", "Difference", "95% interval"],
-        (
-            [
-                f"{row['condition']} minus {row['minus']}",
-                MEASURES[row["measure"]],
-                row["participants"],
-                f"{row['difference']:+.2f}",
-                "{:+.2f} to {:+.2f}".format(*row["ci95"]) if row["ci95"] else "–",
-            ]
-            for row in comparisons
-        ),
-    )
+    page.table(COMPARISON_HEADINGS, map(comparison_cells, comparisons))
     axes, places = plots.panels(2), list(conditions)
     for each, (key, label) in zip(axes, MEASURES.items(), strict=True):
         for own in grouped(sorted(rows, key=lambda row: row["condition"]), "participant").values():

@@ -46,6 +46,7 @@ def recording_groups(paths: Iterable[Path]) -> list[RecordingGroup]:
     for path in paths:
         named, began = _NAMED_BY_GAME.fullmatch(path.stem), None
         name = f"{named[2].replace('-', ' ')}, {MODE_TITLES[named[3]]}" if named else path.stem  # type: ignore[index]
+        name = re.sub(r"^wild (\d{4})(\d\d)(\d\d) \d+,", r"Daily \1-\2-\3,", name)
         if named and named[1]:
             with suppress(ValueError):
                 began = datetime.datetime.strptime(named[1], "%Y%m%d-%H%M%S")
@@ -80,7 +81,7 @@ def summary_of(item: Item) -> Summary:
 @lru_cache(maxsize=64)
 def _read(item: Item, stamps: tuple[int, ...]) -> Summary:
     try:
-        return _of_learner(item) if isinstance(item, LearnerStore) else _of_sitting(item)
+        return _of_learner(item) if isinstance(item, LearnerStore) else _of_group(item)
     except (UserError, OSError) as error:
         return Summary(item.name, {}, problem=describe(error))
 
@@ -99,9 +100,9 @@ def _of_learner(store: LearnerStore) -> Summary:
     return Summary(store.name, table, learner, problem=" ".join(store.problems()))
 
 
-def _of_sitting(sitting: RecordingGroup) -> Summary:
+def _of_group(group: RecordingGroup) -> Summary:
     seconds, learnt_s, failures, laps = 0.0, 0.0, [], []
-    for recording in map(Recording, sitting.paths):
+    for recording in map(Recording, group.paths):
         labels = Labels(recording.header)
         for line in itertools.chain(recording.read_on(), recording.later_erasures()):
             labels.add(line)
@@ -117,4 +118,4 @@ def _of_sitting(sitting: RecordingGroup) -> Summary:
         "Failures": str(len(failures)),
         "Laps": f"{len(laps)}, the best in {min(laps):.1f} s" if laps else "none finished",
     }
-    return Summary(sitting.name, table, track=recording.track, failures=tuple(failures[-200:]))
+    return Summary(group.name, table, track=recording.track, failures=tuple(failures[-200:]))

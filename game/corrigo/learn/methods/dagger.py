@@ -32,7 +32,7 @@ class DAgger(ClipMethod):
     play: ClassVar[PlayMode | None] = PlayMode(
         "dagger",
         "Classic DAgger",
-        "your keys only label",
+        "it {drives}, you advise",
         "The learner keeps control. Press what you would press if you were to {drive}. "
         "The orange path shows your label.",
         (("← → ↑ ↓", "label"), ("hold", "teach it to go straight"), ("E", "erase 5 s")),

@@ -54,3 +54,10 @@ def draw_column(canvas: Canvas) -> float:
     """Draw the dark strip that holds a menu, and give the y at which its layout begins."""
     canvas.panel(Box(-20, -20, COLUMN + 20, canvas.height + 40), opacity=0.94)
     return (canvas.height - 720) / 2
+
+
+def draw_caption(canvas: Canvas, words: str, y: float) -> None:
+    """Say who is driving, at the right edge."""
+    width = canvas.measure(words, 17) + 28
+    canvas.panel(box := Box(canvas.width - width - 20, y, width, 34))
+    canvas.text(words, box.centre, 17, align="centre")

@@ -165,7 +165,9 @@ class Prompt(Scene):
         shown, at = self._typed + self._composing, (field.x + 14, field.centre[1])
         while canvas.measure(shown, 22) > width - 36:
             shown = shown[1:]
-        used = canvas.text(shown or self._suggestion, at, 22, INK.text if shown else INK.muted)
+        used = canvas.text(
+            shown or self._suggestion, at, 22, INK.text if shown else INK.muted, fit=width - 28
+        )
         canvas.bar(Box(at[0] + (used + 1 if shown else -3), at[1] - 13, 2, 26), INK.person)
         if self._problem:
             box = Box(body.x, field.bottom + 10, width, problem_height)

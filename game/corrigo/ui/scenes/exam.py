@@ -29,6 +29,7 @@ from corrigo.world.state import TICK_S
 
 SPEED = 4
 SKIPPING_FRAME_S = 0.03
+LONGEST_NAME = 13
 RING_S = 0.5
 MARKER = 26.0
 """The length of each vehicle on the map, in layout units."""
@@ -53,10 +54,10 @@ class Exam(TrackScreen):
         seen: bool = False,
     ) -> None:
         """An exam that has just been `seen` is skipped through."""
-        learner = setup.store.read()
+        learner, name = setup.store.read(), setup.store.name
         if not (best := learner.best):
-            raise UserError(f"{setup.store.name} has not learnt anything yet.")
-        super().__init__(app, frame, f"{setup.store.name}'s exam")
+            raise UserError(f"{name} has not learnt anything yet.")
+        super().__init__(app, frame, f"{name}'s exam" if len(name) <= LONGEST_NAME else "Its exam")
         self._policy, self._then = load_policy(setup.store, best), then
         self._round, self._paint = best.round, PAINTS[learner.paint]
         world = world_of(frame.track, learner.config.vehicle)
@@ -127,7 +128,8 @@ class Exam(TrackScreen):
         now = self.score
         colour = INK.danger if now.failures else INK.text if self._going else INK.good
         used = canvas.text(str(now.failures), (LEFT, y + 30), 72, colour, bold=True) + 14
-        words = f"failure{'s' * (now.failures != 1)} in {int(now.laps + 1e-9)} laps"
+        laps = int(now.laps + 1e-9)
+        words = f"failure{'s' * (now.failures != 1)} in {laps} lap{'s' * (laps != 1)}"
         canvas.text(words, (LEFT + used, y + 18), 22, bold=True)
         kinds = {"crash": now.crashes, "fall": now.falls, "stall": now.stalls}
         counts = [

@@ -8,9 +8,9 @@ from corrigo.career.daily import daily
 from corrigo.career.drivers import learner_for
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
-from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import INK
-from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, Backdrop, draw_column
+from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, Backdrop, draw_caption, draw_column
 from corrigo.ui.scenes.cards import Card
 from corrigo.ui.scenes.career.career_map import open_career
 from corrigo.ui.scenes.career.daily import begin_daily
@@ -66,9 +66,6 @@ class Title(Backdrop):
         canvas.text("Drive a lap. Watch it copy you, and crash.", (LEFT + 2, top + 254), 21)
         canvas.text("Correct it until it wins.", (LEFT + 2, top + 284), 21)
         self.choices.draw(canvas, LEFT, top + 340, INNER)
-        words = f"{self.driver.name}, a neural network, is driving."
-        width = canvas.measure(words, 17) + 28
-        canvas.panel(note := Box(canvas.width - width - 16, 16, width, 34))
-        canvas.text(words, note.centre, 17, align="centre")
+        draw_caption(canvas, f"{self.driver.name}, a neural network, is driving.", 16)
         if self._app.on_top(self):
             hint_bar(canvas, self.choices.hints(leave="quit"), COLUMN)

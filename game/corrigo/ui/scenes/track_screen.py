@@ -139,5 +139,5 @@ class Waiting(TrackScreen):
 
     def _fail(self, text: str) -> None:
         self.title = "It cannot go on"
-        self.app.toast("", seconds=0)
+        self.app.clear_toast()
         self.show_debrief(Debrief(text[:500], self.way_out))

@@ -7,6 +7,9 @@ from functools import partial
 
 import pygame
 
+from corrigo.career.cups import DRIVER
+from corrigo.career.daily import is_daily_learner
+from corrigo.career.drivers import learner_for
 from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError, describe
 from corrigo.learn.live import Setup
@@ -33,7 +36,7 @@ from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.charts import exam_chart
 from corrigo.ui.draw.panels.portraits import draw_thumbnail
 from corrigo.ui.draw.theme import INK
-from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, Backdrop, draw_column
+from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, Backdrop, draw_caption, draw_column
 from corrigo.ui.scenes.cards import Card, Prompt, action_card, typed_path
 from corrigo.ui.scenes.library.history import History
 from corrigo.ui.widgets import Choices, Row, hint_bar
@@ -55,6 +58,8 @@ def open_workshop(app: App, track: Track | None = None) -> None:
             return
     track = track or load_track(FIRST_TRACK)
     store = usual_or_new(app.home, vehicle := VEHICLES[track.spec.vehicle]())
+    if is_daily_learner(app.logbook, store):
+        store = learner_for(app.logbook, DRIVER) or unnamed_learner(app.home, vehicle)
     app.play(Setup(store, store.config_or(config_for(vehicle)), track), None)
 
 
@@ -89,6 +94,8 @@ class Workshop(Backdrop):
         self.choices.draw(canvas, LEFT, top + 108, INNER)
         self._draw_track(canvas, Box(LEFT, top + 124 + self.choices.height, INNER, 150))
         self._draw_learner(canvas, Box(canvas.width - CARD - 20, 20, CARD, 250))
+        if not (self._learner and self._learner.rounds):
+            draw_caption(canvas, f"Meanwhile, the rival {self.driver.name} is driving.", 280)
         if self._app.on_top(self):
             enter = {"Learner": "make a new one", "Track": "type a seed or a file"}
             hint_bar(
@@ -237,4 +244,4 @@ class Workshop(Backdrop):
                 load_policy(store, self._learner.best)
         except (UserError, OSError) as error:
             self._problem = describe(error)
-        self.stage(self._setup.track, store, across=0.58)
+        self.stage(self._setup.track, store, across=0.66)

@@ -50,7 +50,7 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
     words = Words(
         "quadcopter", "fledgling", "fly", "flies", "flying", "tilt", "thrust", ("Tilt", "Thrust"),
         up_down="climb, sink", start_key="an arrow",
-        how="It hovers by itself. Fly through the green gates.",
+        how="It hovers by itself. Left and Right tilt it, and Up and Down climb and sink.",
         first_tip="Tilt towards the green gate, and tilt back to stop.",
     )  # fmt: skip
     feel_names = ("vx_mps", "vy_mps", "tilt_rad", "spin_radps", "gate_cos", "gate_sin")

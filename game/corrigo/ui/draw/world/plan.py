@@ -43,15 +43,15 @@ def draw_plan(canvas: Canvas, view: View, draft: Draft) -> None:
     canvas.line(view([track.left[0], track.right[0]]), WHITE, 3)
     x, y = track.tangent[0]
     canvas.polygon(view(track.centre[0] + _ARROW @ [[x, y], [-y, x]] * 8 / view.zoom), WHITE)
-    for obstacle in usual_places(track):
-        canvas.circle(
-            view((obstacle.x, obstacle.y)), max(obstacle.radius * view.zoom, 4), INK.danger
-        )
     points = draft.points[:, :2]
     roomy = track.length * view.zoom / len(points) > 14
     spots = view(points[view.near(points)])
     canvas.dots(spots, 7 if roomy else 0, BLACK)
     canvas.dots(spots, 5 if roomy else 1, INK.learner)
+    for obstacle in usual_places(track):
+        canvas.circle(
+            view((obstacle.x, obstacle.y)), max(obstacle.radius * view.zoom, 4), INK.danger
+        )
     if draft.flaw:
         canvas.circle(view(draft.flaw.where), 28, INK.danger, 3)
         canvas.cross(view(draft.flaw.where) + np.array([26, -26]), 7, INK.danger, 4)

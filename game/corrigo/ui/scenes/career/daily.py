@@ -6,6 +6,7 @@ import pygame
 
 from corrigo.career.daily import daily, daily_learner, result_line
 from corrigo.career.entry import Entry
+from corrigo.career.steps import Go
 from corrigo.errors import UserError
 from corrigo.store.learners import pack
 from corrigo.ui.app import App
@@ -34,9 +35,16 @@ class DailyDirector(ClockDirector):
         if not exam:
             text = (
                 f"Today everyone has this track, a new learner and {self.event.clock_s:.0f} s "
-                "to teach it. The lowest race time in its exam wins. Begin by recording a lap."
+                "to teach it. Its lap time in the exam is your result, with 10 s added for each "
+                "failure per lap. Begin by recording a lap."
             )
-            return Debrief(text, rows or [again], clock)
+            go = Go("Practise", "", "practise", entry.setup, laps=1)
+            practise = Row(
+                "Practise a lap",
+                partial(self.drive, go, lambda: None, None),
+                "the clock stands still",
+            )
+            return Debrief(text, [*rows, practise] if rows else [again], clock)
         if entry.is_overspent:
             return Debrief("It has had more teaching than the clock allows.", [again], clock)
         if not (entry.teaching.counts and exam.race_time_s):

@@ -122,7 +122,7 @@ class EventDirector(ClockDirector):
             return (
                 f"{stays}It still fails at the crosses."
                 if counts
-                else "You did not steer or brake, so it learnt nothing."
+                else "You did not steer or brake, and only teaching wins stars."
             )
         return f"{self.event.track.spec.about} {cup.advice * (self.event is cup.events[0])}"
 

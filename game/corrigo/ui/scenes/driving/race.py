@@ -122,7 +122,8 @@ class RaceScene(Scene):
         if race.own.has_stopped:
             draw_sign(canvas, "Gave up" if race.own.to_go_m else "Finish!", INK.text)
         elif self._countdown_s > 0:
-            draw_notice(canvas, str(math.ceil(self._countdown_s)), "")
+            how = "" if run.policy or run.ticks else vehicle.words.how
+            draw_notice(canvas, str(math.ceil(self._countdown_s)), how)
         elif self._failed_s > 0:
             draw_sign(canvas, f"{self._failed} +{FAILURE_PENALTY_S:.0f} s", INK.danger)
         elif run.foresight and run.foresight.failure:

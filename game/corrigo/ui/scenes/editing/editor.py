@@ -1,5 +1,6 @@
 """The track editor. The mouse, the arrows and a gamepad all move one cursor."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -27,7 +28,7 @@ from corrigo.ui.draw.world.view import View, framing
 from corrigo.ui.scenes.cards import Card, Prompt, action_card, closing_rows
 from corrigo.ui.scenes.driving.drive import Drive
 from corrigo.ui.scenes.driving.exits import Task
-from corrigo.ui.scenes.editing.tools import TOOLS, Stroke, remove
+from corrigo.ui.scenes.editing.tools import TOOLS, Stroke
 from corrigo.ui.widgets import ENTER, Row, choose_by_key, clicked, hint_bar, keyed
 
 REACH = 14
@@ -39,7 +40,10 @@ ZOOMS = (0.03, 60.0)
 class Editor(Scene):
     """Each change goes to a file among the drafts until it is saved, so quitting loses nothing."""
 
-    def __init__(self, app: App, spec: TrackSpec, path: Path | None = None) -> None:
+    def __init__(
+        self, app: App, spec: TrackSpec, path: Path | None, back: Callable[[], None]
+    ) -> None:
+        self._back = back
         self._app, self.draft, self._written = app, Draft(spec), spec
         is_draft = path is not None and path.parent == app.home.drafts
         self._draft_path = path if is_draft else None
@@ -131,13 +135,8 @@ class Editor(Scene):
         if held & COMMAND and symbol in (pygame.K_z, pygame.K_y, pygame.K_s):
             self._end_stroke()
             redo = symbol == pygame.K_y or held & pygame.KMOD_SHIFT
-            (
-                self._ask_name
-                if symbol == pygame.K_s
-                else self.draft.redo
-                if redo
-                else self.draft.undo
-            )()
+            step = self.draft.redo if redo else self.draft.undo
+            self._ask_name() if symbol == pygame.K_s else step()
         elif button == "hold":
             self._choose_tool((self._tool + 1) % len(TOOLS))
         elif button == "rewind" or pressed(event, pygame.K_DELETE):
@@ -200,6 +199,7 @@ class Editor(Scene):
         self._stroke, spec, drafts = None, self.draft.spec, self._app.home.drafts
         self.draft.commit()
         if spec != self._written:
+            self._app.clear_toast()
             with self._app.reporting(), locked(drafts):
                 self._draft_path = self._draft_path or free_path(drafts / f"{name_for(spec)}.toml")
                 write_atomically(self._draft_path, as_toml(spec))
@@ -242,6 +242,6 @@ class Editor(Scene):
         self._app.push(Prompt(self._app, "Save the track", text, name, accept))
 
     def _leave(self) -> None:
-        self._app.to_title()
+        self._back()
         if self._draft_path:
             self._app.toast("Your changes are kept as a draft, under Tracks.")

@@ -76,7 +76,11 @@ class TrackShelf(Scene):
         self, label: str, note: str, spec: Callable[[], TrackSpec], path: Path | None = None
     ) -> None:
         self._specs[len(self._rows)] = spec
-        self._rows.append(Row(label, lambda: self._app.show(Editor(self._app, spec(), path)), note))
+        self._rows.append(Row(label, lambda: self._edit(spec(), path), note))
+
+    def _edit(self, spec: TrackSpec, path: Path | None) -> None:
+        app = self._app
+        app.show(Editor(app, spec, path, lambda: app.show(TrackShelf(app))))
 
     def _read(self, number: int) -> Track | None:
         """A damaged file has no picture. Choosing it tells what is wrong."""
@@ -92,6 +96,6 @@ class TrackShelf(Scene):
             spec = load_track(str(typed_path(typed))).spec
             taken = name_for(spec).lower() in Catalog(app.home.tracks).own_paths()
             path = None if taken else keep_track(app.home, spec, name_for(spec))
-            app.show(Editor(app, read_spec(path) if path else spec, path))
+            self._edit(read_spec(path) if path else spec, path)
 
         app.push(Prompt(app, "Import", IMPORT, "", bring_in))

@@ -114,7 +114,7 @@ class Actions:
             Row("Where it drives", shift if taught else None, "and where it leaves your line"),
             comparing,
             Row("Pack", save, "one file to hand in or share"),
-            self._submenu("Change", lambda: changes, "rename, paint, copy, delete"),
+            self._submenu("Change", lambda: changes, "name, paint, history, delete"),
         ]
 
     def _on_recording(self, path: Path) -> list[Row]:

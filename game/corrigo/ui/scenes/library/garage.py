@@ -1,6 +1,8 @@
 """The garage: learners, recordings and the bin."""
 
+import itertools
 import os
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -78,7 +80,11 @@ class Garage(Scene):
         if shown := list(dict.fromkeys(item for item in (self._compared, *selected) if item)):
             events = [e for cup in CUPS for e in cup.events if self._career[e.part] == shown[0]]
             records = [(event.track.name, self._progress.record(event.key)) for event in events]
-            draw_summaries(canvas, panel.inset(24), [*map(summary_of, shown)], records, self._age_s)
+            summaries = [*map(summary_of, shown)]
+            if self._shelf == BIN:
+                # A learner in the bin has left its recordings behind, which is no problem.
+                summaries = [replace(x, problem="") if x.learner else x for x in summaries]
+            draw_summaries(canvas, panel.inset(24), summaries, records, self._age_s)
         else:
             canvas.text(WHEN_EMPTY[self._shelf], panel.centre, 20, INK.muted, "centre")
         if self._app.on_top(self):
@@ -87,6 +93,7 @@ class Garage(Scene):
 
     def _open_shelf(self, shelf: int) -> None:
         self._shelf, self._compared, self.choices.selected = shelf, None, 0
+        self._app.clear_toast()
         self._refresh()
 
     def _refresh(self, select: LearnerStore | Path | None = None) -> None:
@@ -102,7 +109,7 @@ class Garage(Scene):
             ]
             self._items = [
                 *reversed(recording_groups(own.values())),
-                *recording_groups(sorted(samples)),
+                *_by_learner(samples),
             ]
         else:
             self._items = [*stores(binned), *reversed(recording_groups(binned.recording_paths()))]
@@ -146,3 +153,13 @@ class Garage(Scene):
                 lambda typed: self.open_pack(typed_path(typed)),
             )
         )
+
+
+def _by_learner(samples: list[Path]) -> list[RecordingGroup]:
+    """The shipped recordings, which are named NAME-1, NAME-2 and so on."""
+
+    def name_of(path: Path) -> str:
+        return path.stem.rstrip("-0123456789")
+
+    ordered = sorted(samples, key=lambda path: (name_of(path), len(path.name), path.name))
+    return [RecordingGroup(name, tuple(own)) for name, own in itertools.groupby(ordered, name_of)]

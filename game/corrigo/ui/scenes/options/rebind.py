@@ -17,7 +17,7 @@ BUTTON_NAMES: dict[Button, str] = {
     "right": "Right",
     "up": "Throttle",
     "down": "Brake",
-    "hold": "Hold both axes",
+    "hold": "Teach it to go straight",
     "rewind": "Rewind",
 }
 

@@ -32,7 +32,7 @@ def settings_card(app: App) -> Card:
             switch("Teach in whole laps", "whole_laps"),
             switch("A failure rewinds", "rewind_on_failure"),
             turned("DAgger's speed", "dagger_speed", (0.5, 0.75, 1.0), "{:.0%}".format),
-            turned("DAgger's beta", "beta", (0.0, 0.25, 0.5), "you drive {:.0%}".format),
+            turned("DAgger's share for you", "beta", (0.0, 0.25, 0.5), "{:.0%} (beta)".format),
             turned("Calls for help", "calls_per_lap", range(1, 11), "{} a lap".format),
             Row("Back", app.pop),
         ]
