@@ -28,7 +28,7 @@ from corrigo.ui.draw.world.view import View, framing
 from corrigo.ui.scenes.cards import Card, Prompt, action_card, closing_rows
 from corrigo.ui.scenes.driving.drive import Drive
 from corrigo.ui.scenes.driving.exits import Task
-from corrigo.ui.scenes.editing.tools import TOOLS, Stroke
+from corrigo.ui.scenes.editing.tools import TOOLS, Stroke, remove
 from corrigo.ui.widgets import ENTER, Row, choose_by_key, clicked, hint_bar, keyed
 
 REACH = 14
