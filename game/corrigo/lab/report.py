@@ -18,7 +18,7 @@ from corrigo.store.sheets import as_cell
 _CSS = """
 body { font: 17px/1.5 system-ui, sans-serif; color: #1b2030; background: white;
        max-width: 62rem; margin: 2.5rem auto; padding: 0 1.2rem }
-p { max-width: 48rem } img { width: 100% } h2 { margin-top: 2.2rem }
+p { max-width: 48rem } img { width: 100%; margin-top: 1rem } h2 { margin-top: 2.2rem }
 table { border-collapse: collapse; font-size: 15px; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem 1.2rem .3rem 0; text-align: left; border-bottom: 1px solid #dde1ea }
 """

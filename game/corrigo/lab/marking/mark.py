@@ -82,9 +82,10 @@ class Marking:
     def _page(self, marked: list[Row]) -> Page:
         paper, unmarked = self.paper, self.entries[len(marked) :]
         vehicle = "the standard" if paper.vehicle.is_standard else "a changed"
+        laps = "a lap" if paper.laps == 1 else f"{paper.laps} laps"
         page = Page(
             f"{len(marked)} of {len(self.entries)} marked",
-            f"Each drove {paper.laps} laps of {', '.join(t.name for t in paper.tracks)} alone, in "
+            f"Each drove {laps} of {', '.join(t.name for t in paper.tracks)} alone, in "
             f"{vehicle} {paper.vehicle.words.noun}, with seed {paper.seed}. Race time is the mean "
             "lap, plus 10 s for each failure per lap. A failure is a crash, a fall or a stall.",
             self.entries,
