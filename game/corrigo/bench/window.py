@@ -1,5 +1,6 @@
 """The window: its work a frame while the trainer is busy, and how soon it first shows."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -32,6 +33,7 @@ from corrigo.ui.scenes.driving.race import RaceScene
 from corrigo.ui.scenes.exam import Exam
 from corrigo.ui.scenes.track_screen import Debrief, Frame
 from corrigo.ui.screens import SCREENS
+from corrigo.ui.widgets import Row
 from corrigo.ui.window import open_window
 
 SIZE = (1920, 1080)
@@ -51,6 +53,7 @@ def frames(home: Home) -> Iterator[Figure]:
     with closing(Worker()) as worker:
         app = App(home, worker, SCREENS, seed=0)
         app.first_time("race")
+        gc.freeze()
 
         def timed() -> list[float]:
             times = []
@@ -96,7 +99,14 @@ def _scenes(app: App) -> Iterator[str]:
         app.show(RaceScene(app, setup.track, setup.config.vehicle, grid, lambda _: None, app.show))
         yield f"a race on {setup.track.name}"
     setup = sample_on(CUPS[2].events[-1].track)
-    app.show(Exam(app, Frame(setup.track, "", app.show), setup, lambda _: Debrief("", ())))
+    app.show(
+        Exam(
+            app,
+            Frame(setup.track, "", app.show),
+            setup,
+            lambda _: Debrief("", [Row("Leave", app.show)]),
+        )
+    )
     yield "a visible exam"
 
 

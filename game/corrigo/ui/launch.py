@@ -1,5 +1,6 @@
 """Running the game until it is closed."""
 
+import gc
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -28,11 +29,14 @@ def launch(
         with closing(Worker(trains)) as worker:
             app = App(home, worker, SCREENS, seed)
             begin(app)
+            # Or each full collection would walk all the libraries, and drop a dozen frames.
+            gc.freeze()
             try:
                 _run(app, window)
             finally:
                 app.show()
     finally:
+        gc.unfreeze()
         forget_fonts()
         pygame.quit()
 

@@ -7,6 +7,7 @@ view turns. pygame draws text and panels onto the same memory.
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 import cv2
@@ -100,13 +101,31 @@ class Canvas:
         for shape in self._fixed_point(np.asarray(shapes)):
             cv2.fillConvexPoly(pixels, shape, ink, cv2.LINE_AA, SUBPIXEL_BITS)
 
+    def hulls(
+        self,
+        points: NDArray[np.float64],
+        counts: Iterable[int],
+        colours: Iterable[Colour | None],
+        outline: Colour | None,
+    ) -> None:
+        """The convex hull of each run of so many points. Those without a colour are left out."""
+        (fixed,), pixels = self._fixed_point(points[None]), self.pixels
+        hulls = [cv2.convexHull(fixed[a:b]) for a, b in pairwise(accumulate(counts, initial=0))]
+        if outline:
+            thickness = round(2 * self.scale) + 1
+            cv2.polylines(pixels, hulls, True, _bgra(outline), thickness, cv2.LINE_8, SUBPIXEL_BITS)
+        for hull, colour in zip(hulls, colours, strict=True):
+            if colour:
+                cv2.fillConvexPoly(pixels, hull, _bgra(colour), cv2.LINE_AA, SUBPIXEL_BITS)
+
     def faces(self, shapes: NDArray[np.float64], colours: NDArray[np.float64]) -> None:
         """Many shapes in their order, each with its own red, green and blue."""
-        inks = np.insert(colours[:, ::-1], 3, 255, axis=1).tolist()
+        inks = np.full((len(colours), 4), 255.0)
+        inks[:, :3] = colours[:, ::-1]
         # Smoothing takes twice as long, and among many fine pixels it is hardly seen.
         edges = cv2.LINE_AA if self.scale < SMOOTH_FACES_BELOW else cv2.LINE_8
         pixels, fill = self.pixels, cv2.fillPoly
-        for shape, ink in zip(self._fixed_point(shapes), inks, strict=True):
+        for shape, ink in zip(self._fixed_point(shapes), inks.tolist(), strict=True):
             fill(pixels, (shape,), ink, edges, SUBPIXEL_BITS)
 
     def glow(self, at: Iterable[float], radius: float, colour: Colour, squash: float = 1) -> None:

@@ -1,8 +1,8 @@
 """Drawing vehicles and traffic cones."""
 
 import math
+from functools import lru_cache
 
-import cv2
 import numpy as np
 
 from corrigo.tracks.track import Floats
@@ -29,25 +29,24 @@ def draw_vehicle(
     roll: float = 0.0,
 ) -> None:
     """A wreck is thrown `lift_m` into the air, and rolls about its length."""
-    finishes: dict[Finish, Colour] = {
+    parts, finishes = vehicle.sprite(state), _finishes(colour)
+    cos, sin, c, s = math.cos(state.angle), math.sin(state.angle), math.cos(roll), math.sin(roll)
+    axes = np.array([(cos, sin, 0), (-sin * c, cos * c, s), (sin * s, -cos * s, c)])
+    origin = (state.x, state.y, lift_m + ROLL_HEIGHT_M) - ROLL_HEIGHT_M * axes[2]
+    spots = view(np.concatenate([points for points, _ in parts]) @ axes + origin)
+    # Upside down, its top is hidden.
+    inks = [finishes[f] if c > 0 or f in ("black", "shade") else None for _, f in parts]
+    outline = finishes["black"] if vehicle.terrain.side_view else None
+    canvas.hulls(spots, [len(points) for points, _ in parts], inks, outline)
+
+
+@lru_cache(maxsize=32)
+def _finishes(colour: Colour) -> dict[Finish, Colour]:
+    return {
         "body": colour, "shade": colour.mix(BLACK, 0.38), "tint": colour.mix(WHITE, 0.3),
         "glass": Colour(24, 34, 62), "metal": INK.muted, "faint": INK.faint,
         "black": Colour(14, 15, 22), "warning": Colour(255, 52, 60), "white": WHITE,
     }  # fmt: skip
-    parts = vehicle.sprite(state)
-    cos, sin, c, s = math.cos(state.angle), math.sin(state.angle), math.cos(roll), math.sin(roll)
-    axes = np.array([(cos, sin, 0), (-sin * c, cos * c, s), (sin * s, -cos * s, c)])
-    origin = (state.x, state.y, lift_m + ROLL_HEIGHT_M) - ROLL_HEIGHT_M * axes[2]
-    spots = view(np.concatenate([points for points, _ in parts]) @ axes + origin).astype("f")
-    shapes, first = [], 0
-    for points, finish in parts:
-        shapes.append((cv2.convexHull(spots[first : (first := first + len(points))]), finish))
-    if vehicle.terrain.side_view:
-        canvas.lines([shape for shape, _ in shapes], finishes["black"], 3, closed=True)
-    for shape, finish in shapes:
-        # Upside down, its top is hidden.
-        if c > 0 or finish in ("black", "shade"):
-            canvas.polygon(shape, finishes[finish])
 
 
 def draw_shadow(canvas: Canvas, view: View, vehicle: Vehicle, state: State, ground: Colour) -> None:

@@ -63,14 +63,17 @@ class View:
 
     def __call__(self, points: ArrayLike) -> Floats:
         """Project any array of (x, y) or (x, y, height) from metres to layout units."""
-        return self.with_scale(points)[0]
+        points = np.asarray(points, float)
+        seen = self._seen(points)
+        spots: Floats = seen[:2] / np.maximum(seen[2], NEAREST)
+        return spots.T.reshape(*points.shape[:-1], 2)
 
     def with_scale(self, points: ArrayLike) -> tuple[Floats, Floats]:
         """The projected points, and the layout units to a metre at each."""
         points = np.asarray(points, float)
-        seen = points.reshape(-1, points.shape[-1]) @ self._matrix[: points.shape[-1]] + self._shift
-        nearness = 1 / np.maximum(seen[:, 2], NEAREST)
-        spots = (seen[:, :2] * nearness[:, None]).reshape(*points.shape[:-1], 2)
+        seen = self._seen(points)
+        nearness = 1 / np.maximum(seen[2], NEAREST)
+        spots = (seen[:2] * nearness).T.reshape(*points.shape[:-1], 2)
         return spots, (nearness * self._scale).reshape(points.shape[:-1])
 
     def unproject(self, points: ArrayLike) -> Floats:
@@ -85,6 +88,13 @@ class View:
         beyond = np.abs(spots - self._size / 2) - self._size / 2
         in_front = scales < 0.99 * self._scale / NEAREST
         return np.asarray((np.maximum(beyond[:, 0], beyond[:, 1]) < margin_m * scales) & in_front)
+
+    def _seen(self, points: Floats) -> Floats:
+        """In homogeneous coordinates, with a column for each point, which numpy works faster on."""
+        size = points.shape[-1]
+        seen: Floats = self._matrix[:size].T.dot(points.reshape(-1, size).T)
+        seen += self._shift[:, None]
+        return seen
 
     def _zoom_on(self, canvas: Canvas) -> float:
         return self.zoom

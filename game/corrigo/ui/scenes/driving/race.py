@@ -1,8 +1,10 @@
 """A race: the grid, the running order, and the takeovers."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pygame
 
 from corrigo.career.race import LAPS, TAKEOVER_S, TAKEOVERS, Race, Racer, Starter, Takeovers
@@ -32,7 +34,6 @@ PLACES = ("1st", "2nd", "3rd", "4th", "5th", "6th")
 HURRY = 10
 """Once the player has finished, the others drive this many times as fast."""
 SIGN_S = 1.5
-IN_SIGHT_LENGTHS = 22
 BRIEFING = (
     f"It races {LAPS} laps by itself, and each failure costs {FAILURE_PENALTY_S:.0f} seconds. "
     f"Press an arrow to take over for {TAKEOVER_S:.0f} seconds. You may do that {TAKEOVERS} times, "
@@ -97,12 +98,8 @@ class RaceScene(Scene):
         race, stage, run = self.race, self.pacer.stage, self.race.own.run
         dash, vehicle = Dash.of_driver(run, PAINTS[race.own.paint]), run.world.vehicle
         poses = [(racer, self._pose_of(racer)) for racer in race.racers[:-1]]
-        sight_m = IN_SIGHT_LENGTHS * vehicle.length_m
-        near = [
-            (r, at)
-            for r, at in poses
-            if math.hypot(at.x - run.state.x, at.y - run.state.y) < sight_m
-        ]
+        places = np.reshape([(at.x, at.y) for _, at in poses], (-1, 2))
+        near = [*itertools.compress(poses, stage.view.near(places, vehicle.length_m))]
         others = [(pose, PAINTS[racer.paint]) for racer, pose in near]
         stage.draw(canvas, dash.colour, lambda: draw_intentions(canvas, stage.view, run), others)
         if not self._app.on_top(self):
