@@ -32,11 +32,11 @@ class Figure:
     title: str
     taught: str
     exam: str
-    seeds: int = 5
+    seeds: int = 3
 
 
 def teacher(name: str, track: str) -> Figure:
-    return Figure(f"{track}, {name}", "", f"{name} --track {track} --laps 100", 1)
+    return Figure(f"{track}, {name}", "", f"{name} --track {track} --laps 40", 1)
 
 
 def clone(name: str, track: str) -> Figure:
@@ -59,18 +59,12 @@ def shifted(track: str, delay_ms: int, shift_ms: int) -> Figure:
     return Figure(f"{track}, {options}", f"{taught} {timing}", f"x@5 --track {track} --laps 20")
 
 
-IN_FIVE_ROUNDS = ("circuit", "cavern", "oval", "skyway", "glacier", "chimney")
-IN_TEN_ROUNDS = ("storm", "slalom")
-
 FIGURES = [
     *(teacher(name, track) for track in BUILT_IN for name in ("expert", "keys")),
     Figure("50 random tracks, expert", "", f"expert {RANDOM_50} --laps 1", 1),
     Figure("50 random caves, expert", "", f"expert --vehicle quad {RANDOM_50} --laps 1", 1),
     clone("keys", "circuit"),
-    clone("keys", "oval"),
-    *(course(m, "expert", t) for t in IN_FIVE_ROUNDS for m in ("bc", "dagger")),
-    *(course(m, "expert", t, 10) for t in IN_TEN_ROUNDS for m in ("bc", "dagger")),
-    course("dagger", "expert", "circuit", 5, "--sensor camera"),
+    *(course(m, "expert", t) for t in BUILT_IN for m in ("bc", "dagger")),
     *(shifted("circuit", 250, shift) for shift in (0, 150, 250, 350)),
 ]
 

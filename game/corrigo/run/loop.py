@@ -103,7 +103,9 @@ class Run:
         self.state, failure = referee.judge(after, impact, not person_drives)
 
         self.last, self.reached = tick, after
-        self._history.append((self.ticks, state))
+        if self._teacher or self.foresight:
+            # Nobody rewinds a run that nobody sees, and many runs that kept this would be slow.
+            self._history.append((self.ticks, state))
         self.ticks += 1
         self.failures += failure is not None
         self.seconds += TICK_S / self.speed

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from corrigo.errors import UserError
 from corrigo.tracks.crossings import find_crossings
@@ -32,6 +31,9 @@ class Track:
     """
 
     def __init__(self, spec: TrackSpec) -> None:
+        # Loading this is half of the time of a command that builds no track, such as `list`.
+        from scipy.interpolate import CubicSpline, PchipInterpolator
+
         self.spec = spec
         self.name = spec.name
         points, knots = _closed_points(spec)
