@@ -34,7 +34,8 @@ def ship(made: LearnerStore) -> None:
     for number, path in enumerate(made.recording_paths(), 1):
         names.append(path.name if path.stem == "sample" else f"{target.name}-{number}.jsonl")
         shutil.copyfile(path, SHIPPED.recordings / names[-1])
-    made.change(lambda learner: replace(learner, shipped=True, recordings=tuple(names)))
+    renamed = dict(zip(made.read().recordings, names, strict=True))
+    made.change(lambda learner: replace(learner.renaming(renamed), shipped=True))
     shutil.rmtree(target.path, ignore_errors=True)
     shutil.copytree(made.path, target.path, ignore=shutil.ignore_patterns(".lock"))
     print(target.name, [round_.failures_per_lap for round_ in target.read().rounds])

@@ -53,8 +53,8 @@ class Cup:
         return sum(len(progress.record(event.key).stars) for event in self.events)
 
 
-def _events(names: str, part: str = DRIVER) -> tuple[Event, ...]:
-    return tuple(Event(CAREER + name, part) for name in names.split())
+def _events(names: str, part: str = DRIVER, quick_s: float = Event.quick_s) -> tuple[Event, ...]:
+    return tuple(Event(CAREER + name, part, quick_s=quick_s) for name in names.split())
 
 
 CUPS = (
@@ -80,7 +80,7 @@ CUPS = (
     ),
     Cup(
         "Starlight Cup", "open edges", "There are no walls, and the wind is strong. Stay central.",
-        _events("moonwalk comet-tail event-horizon"),
+        _events("moonwalk") + _events("comet-tail event-horizon", quick_s=75.0),
     ),
 )  # fmt: skip
 
