@@ -40,7 +40,7 @@ from corrigo.world.physics import world_of
 from corrigo.world.referee import Score
 
 RIVAL_SEED = 50
-TABLE_SEEDS = (100, 101)
+TABLE_SEEDS = (110, 111)
 Row = dict[str, Any]
 
 

@@ -49,7 +49,8 @@ def test_plain_is_the_teachers_labels_alone_and_equally_weighted(home):
     plain, count = corrected.samples(PLAIN), corrected.label_count
     assert (len(plain), plain.taught.all(), set(plain.weights)) == (count, True, {1})
     rehearsed = corrected.samples(dataclasses.replace(PLAIN, rehearsal=True))
-    assert 0.5 * count < (~rehearsed.taught).sum() <= 1.5 * count
+    approved = sum(each.labels.approved().sum() for each in corrected)
+    assert 0 < (~rehearsed.taught).sum() == min(approved, 1.5 * count)
 
 
 @pytest.mark.parametrize("track", ["wild:7", "slalom"])

@@ -69,7 +69,8 @@ def test_a_pack_keeps_its_erasures_beside_the_same_driving_without_them(mine, tm
     [
         ("learner.json", lambda b: b.replace(b"sample.jsonl", b"../../x.jsonl"), "recordings"),
         ("round-1.safetensors", lambda b: b[:-4] + b"\0\0\0\0", "damaged"),
-        ("recordings/sample.jsonl", lambda b: b.replace(b'"tick"', b'"tock"'), "line 2"),
+        ("recordings/sample.jsonl", lambda b: b.replace(b"tick", b"tock"), "damaged.*sample.jsonl"),
+        ("recordings/sample.jsonl", lambda b: b + b'{"tock": 1}\n{}\n', r"line \d+"),
         ("pack.json", lambda b: b.replace(b"mine", b"x" * 99), "name"),
     ],
 )

@@ -1,5 +1,6 @@
 import csv
 import itertools
+import json
 import re
 import zipfile
 from collections import Counter
@@ -94,9 +95,11 @@ def test_the_shipped_protocol_survives_a_crash_and_gives_paired_comparisons(
 
     assert cli("experiment --participant 1 --teacher tapper", file).status == 0
     marked = cli("mark --laps 2 --jobs 1 --json --out", tmp_path / "m", result.parent).json
-    assert [row["teacher_seconds"] for row in marked["entries"]] == pytest.approx(
-        [30] * 6, abs=0.11
-    )
+    conditions = [
+        f for f in home.root.glob("experiments/**/learner.json") if "demo" not in f.parent.name
+    ]
+    spent = [json.loads(file.read_text())["rounds"][-1]["teacher_seconds"] for file in conditions]
+    assert spent == pytest.approx([30] * 6, abs=0.11)
     times = {
         (row["participant"], row["condition"]): row["race_time_s"] for row in marked["entries"]
     }

@@ -18,6 +18,7 @@ from corrigo.store import versioned
 from corrigo.store.atomic import free_path, new_file
 from corrigo.store.home import Home
 from corrigo.store.learners.roster import free_name, vacant
+from corrigo.store.learners.sources import changes
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.naming import MAX_NAME
 from corrigo.store.recording import ERASURES, Recording, erasures_path
@@ -110,6 +111,8 @@ def unpack(path: Path, home: Home, name: str | None = None) -> LearnerStore:
         opened = LearnerStore(Home(Path(scratch)), "learner")
         try:
             manifest = _extract(path, opened)
+            for recording, what in changes(opened.read(), opened.home).items():
+                raise UserError(f"the pack is damaged. Its recording {recording} {what}.")
             _check(opened)
         except _BAD_ZIP as error:
             raise UserError(f"{path}: damaged, or not a packed learner ({error}).") from None
