@@ -67,7 +67,9 @@ class DAgger(ClipMethod):
 
     def _run(self, context: RoundContext, world: World, start: State) -> Run:
         run = context.run(world, start, BetaMixture(self._beta(context), start.seed), "label")
-        run.speed, run.foresight = self.speed, Foresight(world)
+        run.speed = self.speed
+        # An expert labels every state, and so needs no warning of trouble.
+        run.foresight = None if isinstance(context.teacher, Expert) else Foresight(world)
         return run
 
     def carry_on(self, run: Run, context: RoundContext) -> None:
