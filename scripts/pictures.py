@@ -91,6 +91,7 @@ def cups(app: App) -> None:
     still(app, "exam", 5)
     for name, cup in (("race", CUPS[2]), ("cave", CUPS[3])):
         track, grid = cup.events[0].track, rivals_in(cup)
+        grid.append(grid[0]._replace(name="Pip", paint="blue"))
         vehicle = VEHICLES[track.spec.vehicle]()
         still(app, name, 7, RaceScene(app, track, vehicle, grid, lambda _: None, app.show))
 

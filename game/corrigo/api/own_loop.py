@@ -39,7 +39,9 @@ from corrigo.toml_files import converted
 if TYPE_CHECKING:
     from torch.nn import Module
 
-COLLECTING = {"bc": "record", "takeover": "correct", "dagger": "dagger", "drill": "drill"}
+COLLECTING = {
+    name: str(METHODS[name].recorded_as) for name in ("bc", "takeover", "dagger", "drill")
+}
 """Each method, and its name in the window, by which it may be asked for too."""
 GOLDEN = 0.618034
 """Each seed starts this share of a lap further on, which spreads short rounds over the track."""

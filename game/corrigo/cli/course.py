@@ -50,7 +50,10 @@ def mark(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Give many hand-ins the same exam on the standard vehicle, and rank them by race time."""
+    """Give many hand-ins the same exam on the standard vehicle, and rank them by race time.
+
+    A hand-in's own tracks are never used. Participants are examined on their protocol's track.
+    """
     from corrigo.api.lab import marking
     from corrigo.lab.marking.mark import COMPARISON_HEADINGS, comparison_cells
     from corrigo.lab.report import publish

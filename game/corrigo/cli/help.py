@@ -110,6 +110,7 @@ class Overview(TyperGroup):
             with formatter.section(title):
                 formatter.write_dl([(n.ljust(10), f"{x.rstrip('.')}.") for n, x in firsts.items()])
         formatter.write("\n`corrigo COMMAND --help` gives its options and an example.\n")
+        formatter.write("`corrigo --version` prints the version.\n")
 
 
 def _is_argument(parameter: Any) -> bool:

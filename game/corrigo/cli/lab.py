@@ -33,7 +33,7 @@ def compare(
         list[str] | None, typer.Option(help="Put your own learner on the charts. May repeat.")
     ] = None,
     seeds: Annotated[int, typer.Option(min=1, max=1000, help="How many, from --seed on.")] = 5,
-    teacher: options.Teacher = "expert",
+    teacher: Annotated[str, typer.Option(help=f"{options.BUILT_IN_TEACHERS}.")] = "expert",
     rounds: options.Rounds = 5,
     round_seconds: options.RoundSeconds = 40,
     round_steps: options.RoundSteps = None,

@@ -27,6 +27,7 @@ def one_of(table: Iterable[str], text: str) -> Any:
     return typer.Option(metavar=f"<{'|'.join(table)}>", help=text, parser=str.lower)
 
 
+BUILT_IN_TEACHERS = f"expert, or a simulated keyboard player ({', '.join(names.PLAYERS)})"
 _TRACK = (
     "See Tracks, below. "
     "Default: those that the learner was taught on, else circuit, or cavern for quad."
@@ -46,8 +47,7 @@ Name = Annotated[str, typer.Argument(help="The learner. A new name makes one.")]
 Teacher = Annotated[
     str,
     typer.Option(
-        help=f"expert, a simulated keyboard player ({', '.join(names.PLAYERS)}), "
-        "FILE.onnx, FILE.corrigo, or your own module:function or module:Class."
+        help=f"{BUILT_IN_TEACHERS}, or FILE.onnx, FILE.corrigo, module:function or module:Class."
     ),
 ]
 Rounds = Annotated[int, typer.Option(min=1, max=1000, help="Rounds to have at the end.")]
