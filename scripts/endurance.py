@@ -20,7 +20,7 @@ from corrigo.ui.app import App
 from corrigo.ui.scenes.driving.drive import Drive
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.window import open_window
-from corrigo.world.state import TICK_S, ticks
+from corrigo.world.state import TICK_S
 from scripts.commands import corrigo
 from scripts.player import Player
 
@@ -38,21 +38,22 @@ def an_hour_of_corrections(home: Home) -> None:
     named(home, "sample-cloned").copy_to(folder := named(home, "x"))
     with closing(Worker()) as worker:
         app = App(home, worker, SCREENS, seed=0)
-        app.show(
-            drive := Drive(
-                app, Setup(folder, folder.read().config, load_track("circuit")), "correct"
-            )
-        )
-        player = Player(drive.live, seed=0)
+        # In whole laps the teaching goes on, even once the learner has no troubles left.
+        app.change_settings(whole_laps=True)
+        setup = Setup(folder, folder.read().config, load_track("circuit"))
+        app.show(drive := Drive(app, setup, "correct"))
+        player, live = Player(drive.live, seed=0), drive.live
         for minutes in range(10, 61, 10):
-            for tick in range(ticks(600)):
+            while live.session.seconds < 60 * minutes:
+                if not app.on_top(drive):
+                    # The replay of a mended corner waits to be closed.
+                    app.pop()
+                if live.problem:
+                    raise SystemExit(live.problem)
                 app.update(player.events(), TICK_S)
-                if tick % DRAWN_EVERY == 0:
+                if live.run.ticks % DRAWN_EVERY == 0:
                     app.draw((1280, 720))
-            print(
-                f"After {minutes} minutes and {drive.live.round} rounds: {resident_mb():.0f} MB",
-                flush=True,
-            )
+            print(f"After {minutes} minutes, in round {live.round}: {resident_mb():.0f} MB")
         app.show()
 
 
