@@ -1,12 +1,15 @@
 """Each short cut that was taken for speed gives the result of the long way."""
 
+import os
 import shutil
+import sys
 
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corrigo.lab.pool import usable_cores
 from corrigo.learn.data import contents
 from corrigo.learn.training.adamw import BETAS, AdamW
 from corrigo.store.lines import Erased
@@ -59,3 +62,13 @@ def test_list_reads_a_recording_again_only_when_it_or_its_erasures_change(cli, h
     assert labels() == [whole - 30]
     path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:80]))
     assert labels()[0] < 80
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can hold a process to a core.")
+def test_a_process_that_is_held_to_one_core_counts_one():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        assert usable_cores() == 1
+    finally:
+        os.sched_setaffinity(0, allowed)

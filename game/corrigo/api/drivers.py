@@ -2,7 +2,6 @@
 
 import atexit
 import math
-import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -17,7 +16,7 @@ from corrigo.drivers import onnx_file
 from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.drivers.teachers import Expert, Teacher, is_teacher_name, teacher_for
 from corrigo.errors import UserError
-from corrigo.lab.pool import processes
+from corrigo.lab.pool import processes, usable_cores
 from corrigo.run import exam
 from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.seeds import Stream
@@ -153,7 +152,7 @@ class Entrant:
             raise UserError("laps must be 1 or more, and seed 0 or more.")
         driven_m = laps * sum(w.track.length / w.vehicle.terrain.size for w in self.worlds)
         parts = math.ceil(laps * len(self.worlds) / exam.LAPS_AT_ONCE)
-        count = min(jobs or os.cpu_count() or 1, parts)
+        count = min(jobs or usable_cores(), parts)
         # A user's own function or class may not survive the journey to another process.
         shared = count > 1 and driven_m > LONG_EXAM_M and isinstance(self.who, NetworkPolicy)
         with processes(count) if shared else nullcontext() as pool:

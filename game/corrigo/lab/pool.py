@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -16,6 +17,11 @@ CONNECT_S = 10
 WINDOWS_MOST = 61
 
 
+def usable_cores() -> int:
+    """On Linux a container or a batch system may allow fewer cores than the computer has."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 @contextmanager
 def processes(count: int | None) -> Iterator[Executor]:
     """`None` is a process for each core."""
@@ -23,7 +29,8 @@ def processes(count: int | None) -> Iterator[Executor]:
     # Each worker has a core to itself, so its libraries must not start threads for the others.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     with tempfile.TemporaryDirectory(prefix="corrigo-", ignore_cleanup_errors=True) as scratch:
-        count = min(count, WINDOWS_MOST) if count and os.name == "nt" else count
+        count = count or usable_cores()
+        count = min(count, WINDOWS_MOST) if os.name == "nt" else count
         pool = ProcessPoolExecutor(count, context, _start_worker, (scratch,))
         try:
             yield pool

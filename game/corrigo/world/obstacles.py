@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from corrigo.tracks.track import Track
-from corrigo.world.state import TICK_S, State
+from corrigo.world.state import RUNS_AT_ONCE, TICK_S, State
 
 
 class Placed(NamedTuple):
@@ -39,7 +39,7 @@ def usual_places(track: Track) -> list[Placed]:
     ]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4 * RUNS_AT_ONCE)
 def _placed(track: Track, number: int, seed: int, lap: int, clock: float) -> Placed:
     spec, (along, across, phase) = track.spec.obstacles[number], _draw(seed, lap, number)
     progress = spec.at_m + lap * track.length + along * spec.shuffle_m
@@ -48,7 +48,7 @@ def _placed(track: Track, number: int, seed: int, lap: int, clock: float) -> Pla
     return Placed(number, progress, offset, spec.radius_m, *track.place(progress, offset)[:2])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4 * RUNS_AT_ONCE)
 def _draw(seed: int, lap: int, number: int) -> tuple[float, float, float]:
     rng = random.Random(f"obstacle {seed} {lap} {number}")
     return rng.uniform(-1, 1), rng.uniform(-1, 1), rng.random()

@@ -5,7 +5,7 @@ import random
 from functools import lru_cache
 
 from corrigo.tracks.track import Track
-from corrigo.world.state import TICK_S, State
+from corrigo.world.state import RUNS_AT_ONCE, TICK_S, State
 
 GUST_PERIODS_S = (3.0, 11.0)
 WAVES = 3
@@ -24,7 +24,7 @@ def wind_at(track: Track, state: State) -> tuple[float, float]:
     return x * strength, y * strength
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=RUNS_AT_ONCE)
 def _waves(seed: int) -> list[tuple[float, ...]]:
     rng = random.Random(seed)
 
