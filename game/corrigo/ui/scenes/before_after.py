@@ -20,6 +20,8 @@ from corrigo.world.physics import Failure, World, world_of
 from corrigo.world.state import NEUTRAL, TICK_S, State
 
 LINGER_S = 1.6
+WRECK_S = 1.4
+"""The side that failed stands still from then on, so that its wreck stays in the picture."""
 
 
 class _Side:
@@ -41,6 +43,8 @@ class _Side:
             if self.is_over and self._failure:
                 effects.hear(Failed(self._failure, states[-1]))
                 self.stage.shows_vehicle = self._failure == "stall"
+        if effects.wreck and effects.wreck.age_s > WRECK_S:
+            return
         pair = states[self._at : self._at + 2]
         self.stage.animate(between(pair[0], pair[-1], age_s / TICK_S % 1), dt)
 
