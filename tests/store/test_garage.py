@@ -13,6 +13,7 @@ from corrigo.store.learners.roster import named, stores
 from corrigo.store.lines import Erased
 from corrigo.store.naming import as_name, require_name
 from corrigo.store.recording import Recording
+from tests.helpers import SAMPLE
 
 
 @pytest.fixture
@@ -64,13 +65,16 @@ def test_a_pack_keeps_its_erasures_beside_the_same_driving_without_them(mine, tm
     assert labels_of(pack.unpack(tmp_path / "a.corrigo", there)) == labels_of(mine)
 
 
+SAMPLE_LINES = len(SAMPLE.read_bytes().splitlines())
+
+
 @pytest.mark.parametrize(
     ("member", "change", "cause"),
     [
         ("learner.json", lambda b: b.replace(b"sample.jsonl", b"../../x.jsonl"), "recordings"),
         ("round-1.safetensors", lambda b: b[:-4] + b"\0\0\0\0", "damaged"),
         ("recordings/sample.jsonl", lambda b: b.replace(b"tick", b"tock"), "damaged.*sample.jsonl"),
-        ("recordings/sample.jsonl", lambda b: b + b'{"tock": 1}\n{}\n', r"line \d+"),
+        ("recordings/sample.jsonl", lambda b: b + b'{"tock": 1}\n{}\n', f"line {SAMPLE_LINES + 1}"),
         ("pack.json", lambda b: b.replace(b"mine", b"x" * 99), "name"),
     ],
 )

@@ -100,6 +100,10 @@ def test_the_shipped_protocol_survives_a_crash_and_gives_paired_comparisons(
     ]
     spent = [json.loads(file.read_text())["rounds"][-1]["teacher_seconds"] for file in conditions]
     assert spent == pytest.approx([30] * 6, abs=0.11)
+    for row in marked["entries"]:
+        own = f"experiments/*/participant-{row['participant']}/policies/{row['condition']}"
+        rounds = json.loads(next(home.root.glob(f"{own}/learner.json")).read_text())["rounds"]
+        assert row["teacher_seconds"] == rounds[row["round"] - 1]["teacher_seconds"]
     times = {
         (row["participant"], row["condition"]): row["race_time_s"] for row in marked["entries"]
     }

@@ -32,7 +32,7 @@ class Lesson:
     after: int | None = None
     """The lesson whose medal opens this one."""
     part: str = DRIVER
-    """Who is taught, unless the lesson has `guests`."""
+    """Who is taught, unless the lesson has `own_learners`."""
     own_learners: tuple[str, ...] = ()
     """The parts of learners that are made anew for each try."""
     shown_at: int | None = None
@@ -63,7 +63,7 @@ class Attempt:
             self.start_over()
 
     def start_over(self, at: int = 0) -> None:
-        """With new guests. The old ones stay in the garage."""
+        """The lesson's own learners are made anew. The old ones stay in the garage."""
         vehicle = VEHICLES[self.lesson.track.spec.vehicle]()
         for part in self.lesson.own_learners if not at else ():
             if not (store := learner_for(self.logbook, part)) or is_taught(store):

@@ -11,7 +11,7 @@ TICKS_PER_S = 30
 TICK_S = 1 / TICKS_PER_S
 GRAVITY_MPS2 = 9.81
 RUNS_AT_ONCE = 4096
-"""What follows from a run's seed is kept for so many runs, such as a vector of environments."""
+"""Gusts and boulder positions are cached for this many runs, as in a vector of environments."""
 _NO_FRACTION = 1.5 * 2**52
 """A float this large has no fraction, so adding it rounds as `round` does, only sooner."""
 

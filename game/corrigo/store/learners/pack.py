@@ -56,6 +56,7 @@ def packed(store: LearnerStore, anonymous: bool = False) -> bytes:
 
     An anonymous pack has numbers for its recordings' names, which tell when they were driven.
     """
+    store.require_recordings()
     _check(store)
     learner = store.read()
     names = (
@@ -111,7 +112,8 @@ def unpack(path: Path, home: Home, name: str | None = None) -> LearnerStore:
         opened = LearnerStore(Home(Path(scratch)), "learner")
         try:
             manifest = _extract(path, opened)
-            for recording, what in changes(opened.read(), opened.home).items():
+            if changed := changes(opened.read(), opened.home):
+                recording, what = next(iter(changed.items()))
                 raise UserError(f"the pack is damaged. Its recording {recording} {what}.")
             _check(opened)
         except _BAD_ZIP as error:
@@ -159,7 +161,6 @@ def _extract(path: Path, store: LearnerStore) -> _Manifest:
 
 def _check(store: LearnerStore) -> None:
     learner = store.read()
-    store.require_recordings()
     if learner.graph_sha256:
         store.graph()
     for round_ in learner.rounds:

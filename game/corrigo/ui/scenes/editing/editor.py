@@ -135,8 +135,12 @@ class Editor(Scene):
         if held & COMMAND and symbol in (pygame.K_z, pygame.K_y, pygame.K_s):
             self._end_stroke()
             redo = symbol == pygame.K_y or held & pygame.KMOD_SHIFT
-            step = self.draft.redo if redo else self.draft.undo
-            self._ask_name() if symbol == pygame.K_s else step()
+            if symbol == pygame.K_s:
+                self._ask_name()
+            elif redo:
+                self.draft.redo()
+            else:
+                self.draft.undo()
         elif button == "hold":
             self._choose_tool((self._tool + 1) % len(TOOLS))
         elif button == "rewind" or pressed(event, pygame.K_DELETE):
