@@ -4,7 +4,7 @@ A learner's graph takes its weights as inputs, so one graph serves all its round
 models' graphs are in `assets/graphs`, which `make graphs` exports from `learn/training/models.py`.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 
 import onnx
@@ -61,27 +61,6 @@ def read_graph(data: bytes) -> onnx.ModelProto:
         opset_imports=[each for each in model.opset_import if not each.domain],
         ir_version=model.ir_version,
     )
-
-
-def with_data(data: bytes, beside: Callable[[str], bytes]) -> bytes:
-    """The model with the tensors that it keeps in another file, which `beside` gives by name."""
-    size = 0
-    try:
-        model = onnx.ModelProto.FromString(data)
-        for tensor in model.graph.initializer:
-            if tensor.external_data:
-                entry = {each.key: each.value for each in tensor.external_data}
-                first, whole = int(entry.get("offset", 0)), beside(entry.get("location", ""))
-                tensor.raw_data = whole[first : first + int(entry.get("length", len(whole)))]
-                tensor.ClearField("external_data")
-                tensor.ClearField("data_location")
-                if (size := size + len(tensor.raw_data)) > MAX_BYTES:
-                    raise UserError(f"it is too big: a model may hold {MAX_BYTES:,} bytes")
-    except (DecodeError, ValueError) as error:
-        raise (
-            error if isinstance(error, UserError) else UserError(f"the graph is damaged ({error})")
-        ) from None
-    return bytes(model.SerializeToString())
 
 
 def weight_names(model: onnx.ModelProto) -> Collection[str]:

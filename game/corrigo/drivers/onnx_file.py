@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,8 @@ import onnx
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from corrigo.drivers.graph import MAX_BYTES, read_graph, with_data
+from corrigo.drivers.graph import read_graph
+from corrigo.drivers.onnx_data import read_model
 from corrigo.drivers.policy import NetworkPolicy
 from corrigo.drivers.runtime import runner
 from corrigo.errors import UserError, blaming
@@ -53,26 +53,6 @@ def described(policy: NetworkPolicy, round_: Round) -> bytes:
     props = {key: json.dumps(value) for key, value in facts.items()}
     onnx.helper.set_model_props(model, props | {"corrigo": origin.decode()})
     return bytes(model.SerializeToString())
-
-
-def read_model(path: Path) -> bytes:
-    """A whole model. torch may have put its weights beside it, in `NAME.onnx.data`."""
-
-    def read(file: Path) -> bytes:
-        if not file.is_file():
-            raise UserError("there is no such file")
-        if file.stat().st_size > MAX_BYTES:
-            raise UserError(f"it is too big: a model may hold {MAX_BYTES:,} bytes")
-        return file.read_bytes()
-
-    @cache
-    def beside(name: str) -> bytes:
-        weights = path.with_name(f"{path.name}.data")
-        if name != weights.name or not weights.is_file() or weights.is_symlink():
-            raise UserError("its weights are in another file. Export it with external_data=False")
-        return read(weights)
-
-    return with_data(read(path), beside)
 
 
 class OnnxPolicy(NetworkPolicy):

@@ -12,6 +12,7 @@ from typing import IO
 
 from corrigo.drivers import onnx_file
 from corrigo.drivers.graph import MAX_BYTES
+from corrigo.drivers.onnx_data import read_model
 from corrigo.errors import UserError, describe, printable
 from corrigo.lab.experiment.results import Participation, is_result, read_result
 from corrigo.store.learners import pack
@@ -66,7 +67,7 @@ def _files(given: Path) -> Iterator[Path]:
 def _read(path: Path, name: str) -> list[HandIn]:
     try:
         if path.suffix.lower() == onnx_file.SUFFIX:
-            return [HandIn(name, {WHOLE_MODEL: onnx_file.read_model(path)})]
+            return [HandIn(name, {WHOLE_MODEL: read_model(path)})]
         if not is_result(path):
             return [HandIn(name, _learner_in(path))]
         facts, packs = read_result(path)
