@@ -1,5 +1,6 @@
 """Corrigo: teach a vehicle to drive by showing it and by correcting it. See docs/python.md."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,10 @@ _MODULES = {
     "teach": "teaching",
     "watch": "window",
 }
+
+# onnxruntime reads this as it loads. Without it, it makes a device id and uploads usage data.
+# Child processes inherit it, and a worker on another computer sets it when it imports Corrigo.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 for _vehicle in VEHICLES:
     gymnasium.register(

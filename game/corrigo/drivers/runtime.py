@@ -17,6 +17,8 @@ def runner(model: bytes) -> Run:
         return cast(Run, ReferenceEvaluator(model).run)
     import onnxruntime
 
+    # Some Windows builds ignore the environment variable that `import corrigo` sets.
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
     return cast(Run, onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"]).run)
