@@ -35,6 +35,11 @@ def hasty(monkeypatch):
     monkeypatch.setattr("corrigo.api.teaching.TeachingConfig", partial(TeachingConfig, exam_laps=2))
 
 
+@pytest.fixture
+def short_exams(monkeypatch):
+    monkeypatch.setattr("corrigo.api.own_loop.TeachingConfig", partial(TeachingConfig, exam_laps=1))
+
+
 @pytest.fixture(scope="session")
 def oval():
     return World(load_track("oval"), Car())

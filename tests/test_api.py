@@ -93,7 +93,10 @@ def test_a_module_rebuilt_from_its_graph_is_the_same_function_with_the_same_keys
 
 
 def test_a_module_of_the_wrong_shape_is_refused_before_anything_is_made(home):
-    for wrong, cause in ((nn.Linear(5, 2), "must take a view"), (nn.Linear(28, 3), "shape .n, 2.")):
+    for wrong, cause in (
+        (nn.Linear(5, 2), r"must take \(n, 28\)"),
+        (nn.Linear(28, 3), "shape .n, 2."),
+    ):
         with pytest.raises(corrigo.UserError, match=cause):
             corrigo.teach("x", module=wrong)
     assert not home.root.exists()

@@ -1,10 +1,10 @@
 import json
+import random
 
 import numpy as np
 import onnx
 import pytest
 import torch
-from torch import nn
 
 import corrigo
 from corrigo.drivers.own import FunctionPolicy
@@ -80,22 +80,31 @@ def test_collect_gives_the_recordings_arrays_and_keeps_its_tags(method):
     assert (~np.isnan(arrays.labels)).sum() > 30
 
 
-def test_a_saved_module_drives_as_it_did_and_another_kind_is_refused(home, cli):
-    torch.manual_seed(0)
-    module = nn.Sequential(nn.Linear(28, 8), nn.Dropout(0.5), nn.Tanh(), nn.Linear(8, 2))
-    seen = corrigo.load_recording("sample.jsonl").observations[::200]
-    for _ in range(2):
-        nn.init.normal_(module[3].weight, std=0.1)
-        policy = corrigo.save_learner("mine", module.train(), track="career:orchard")
-        assert module.training
-        expected = module.eval()(torch.tensor(seen)).detach().numpy()
-        assert np.array([*map(policy, seen)]) == pytest.approx(expected, abs=1e-5)
-    module[2] = nn.ReLU()
-    with pytest.raises(corrigo.UserError, match="not the kind"):
-        corrigo.save_learner("mine", module)
-    assert len(named(home, "mine").read().rounds) == 2
-    cli("pack mine")
-    assert cli("eval mine.corrigo@1 --laps 1 --json").json["tracks"][0]["name"] == "Orchard"
+def test_collect_shares_its_time_between_tracks_and_a_window_refuses_two():
+    arrays = corrigo.collect(None, ["oval", "glacier"], teacher="expert", seconds=4)
+    assert [Recording(path).track.name for path in arrays.paths] == ["oval", "glacier"]
+    assert np.bincount(arrays.episodes).tolist() == [60, 60]
+    for opens in (corrigo.collect, corrigo.watch, corrigo.race):
+        with pytest.raises(corrigo.UserError, match="one track at a time"):
+            opens("sample-cloned", ["oval", "glacier"])
+
+
+@pytest.mark.parametrize("draw", [random.random, np.random.rand, lambda: float(torch.rand(()))])
+def test_a_function_that_samples_follows_the_seed_and_leaves_its_owners_generators_alone(draw):
+    def drive(seen):
+        return 1.5 * (seen[4] - seen[14]) + draw() - 0.5, 20 * draw() - seen[19]
+
+    def after_seeding(work):
+        for seed in (random.seed, np.random.seed, torch.manual_seed):
+            seed(len(scores))
+        scores.append(work())
+        return draw()
+
+    scores = []
+    after_seeding(lambda: corrigo.examine(drive, "oval", laps=1))
+    next_draw = after_seeding(lambda: corrigo.examine(drive, "oval", laps=1))
+    assert scores.pop() == scores[0]
+    assert after_seeding(lambda: None) == next_draw
 
 
 @pytest.mark.parametrize("batch", [["n"], [1], []])

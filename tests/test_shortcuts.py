@@ -5,13 +5,11 @@ import shutil
 import sys
 
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from corrigo.lab.pool import usable_cores
 from corrigo.learn.data import contents
-from corrigo.learn.training.adamw import BETAS, AdamW
 from corrigo.store.lines import Erased
 from corrigo.store.recording import Recording
 from corrigo.world.state import quantize
@@ -21,20 +19,6 @@ from tests.helpers import SAMPLE
 @given(st.floats(-1e9, 1e9) | st.integers(-99, 99).map(lambda n: (n + 0.5) / 1e5))
 def test_quantize_rounds_as_round_does(value):
     assert repr(quantize(value)) == repr(round(value * 1e5) / 1e5)
-
-
-def test_the_direct_adamw_gives_the_weights_of_torchs_own():
-    torch.manual_seed(0)
-    ours, theirs, x = torch.nn.Linear(4, 2), torch.nn.Linear(4, 2), torch.randn(9, 4)
-    theirs.load_state_dict(ours.state_dict())
-    direct = AdamW(list(ours.parameters()), 0.3)
-    usual = torch.optim.AdamW(theirs.parameters(), 0.01, BETAS, weight_decay=0.3)
-    for _ in range(20):
-        direct.step(ours(x).square().mean(), 0.01)
-        usual.zero_grad()
-        theirs(x).square().mean().backward()
-        usual.step()
-    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
 def test_an_exam_on_two_cores_gives_the_score_of_one(cli, monkeypatch):

@@ -43,7 +43,11 @@ VEHICLES: "Table[Vehicle]" = Table(
 )
 SENSORS: "Table[Sensor]" = Table(
     "sensor",
-    {"rays": "corrigo.world.sensors.rays:Rays", "camera": "corrigo.world.sensors.camera:Camera"},
+    {
+        "rays": "corrigo.world.sensors.rays:Rays",
+        "camera": "corrigo.world.sensors.camera:Camera",
+        "camera64": "corrigo.world.sensors.camera:FineCamera",
+    },
 )
 METHODS: "Table[Method]" = Table(
     "method",

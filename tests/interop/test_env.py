@@ -1,6 +1,7 @@
 import gymnasium
 import numpy as np
 import pytest
+import torch
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import corrigo
@@ -64,3 +65,19 @@ def test_a_vector_of_environments_gives_the_results_of_separate_ones(name, more)
             assert data_equivalence(ours, theirs, exact=True)
             ends, failures = ends + ours[3].sum(), failures + ours[4]["failure"].astype(bool).sum()
     assert min(ends, failures) > 0
+
+
+@pytest.mark.parametrize("mode", [None, "sync"])
+def test_gymnasiums_wrapper_for_torch_works_and_a_failure_stays_a_text(mode):
+    envs = gymnasium.wrappers.vector.NumpyToTorch(gymnasium.make_vec(NAMES[1], 2, mode))
+    _, info = envs.reset(seed=0)
+    while not any(info["failure"]):
+        observations, *_, info = envs.step(torch.tensor([[0.0, -1.0]] * 2))
+    assert (type(observations), "fall" in info["failure"]) == (torch.Tensor, True)
+    assert gymnasium.wrappers.NumpyToTorch(gymnasium.make(NAMES[0])).reset()[1]["failure"] == ""
+
+
+def test_an_unknown_option_of_reset_is_refused():
+    for env in (gymnasium.make(NAMES[0]), gymnasium.make_vec(NAMES[0], 2)):
+        with pytest.raises(corrigo.UserError, match="nonsense"):
+            env.reset(options={"nonsense": 1})

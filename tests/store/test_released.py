@@ -85,7 +85,7 @@ def test_a_format_1_learner_and_settings_survive_being_changed(home):
     settings_file(home).change(lambda old: replace(old, volume=0))
     (store := find_round(home, "car")[0]).change(lambda old: old)
     assert settings_file(home).read() == replace(settings_file(FIRST).read(), volume=0)
-    assert store.read() == replace(find_round(FIRST, "car")[0].read(), format=4)
+    assert store.read() == replace(find_round(FIRST, "car")[0].read(), format=5)
 
 
 @pytest.mark.parametrize("name", ["aligned", "own"])
@@ -115,3 +115,8 @@ def test_format_4_learners_format_2_progress_and_the_first_hand_in_files_are_kep
     exported = open_onnx(fourth.root / "pip.onnx", [])
     for policy in (exported, corrigo.load_policy("pip", home=fourth.root)):
         assert policy(np.ones(28, "f")) == pytest.approx((0.28, 0.28), abs=1e-5)
+
+
+def test_a_policy_that_the_third_release_exported_still_drives():
+    score = corrigo.examine(FIXTURES / "format-3" / "exported.onnx", "oval", laps=1)
+    assert score.failures == 0

@@ -59,6 +59,18 @@ class WorldChoice:
                 notes.info(f"{each.track.name} is scaled by {each.scale:g} to suit the {noun}.")
         return [world_of(each.track, vehicle) for each in found]
 
+    def one_of(self, worlds: Sequence[World]) -> World:
+        """For a window, which shows one track. Of a learner's own tracks it is the first."""
+        if self.tracks and len(worlds) > 1:
+            raise UserError(f"A window shows one track at a time, and {len(worlds)} were given.")
+        return worlds[0]
+
+    def own_vehicles(self) -> list[Vehicle]:
+        """The vehicle that was asked for, as a model that does not say which it drives may need."""
+        if not (self.vehicle or self.steering_only):
+            return []
+        return [self._vehicle(Catalog(), [], None, "")]
+
     def _vehicle(
         self, catalog: Catalog, names: list[str], config: PolicyConfig | None, learner: str
     ) -> Vehicle:

@@ -27,7 +27,6 @@ from corrigo.store.learners.learner import Round
 from corrigo.store.learners.roster import find_round, named, stores
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.naming import folded
-from corrigo.store.vehicles import vehicle_for
 from corrigo.world.physics import World
 
 LONG_EXAM_M = 70_000
@@ -78,13 +77,13 @@ def at_home(home: Home, typed: str) -> LearnerStore:
 
 
 def named_policy(
-    home: Home, typed: str, vehicle: str | None = None
+    where: WorldChoice, typed: str, sensor: str | None = None
 ) -> tuple[Policy, str, int | None]:
     """A learner's, a pack's or an ONNX file's. Gives its name and its round too."""
-    if is_driver_file(typed, (onnx_file.SUFFIX,)) and not _is_learner(home, typed):
-        vehicles = [vehicle_for(vehicle)] if vehicle else []
-        return onnx_file.open_onnx(Path(typed), vehicles), Path(typed).name, None
-    store, round_ = stored_round(home, typed)
+    if is_driver_file(typed, (onnx_file.SUFFIX,)) and not _is_learner(where.home, typed):
+        policy = onnx_file.open_onnx(Path(typed), where.own_vehicles(), sensor)
+        return policy, Path(typed).name, None
+    store, round_ = stored_round(where.home, typed)
     return load_policy(store, round_), f"{store.name}@{round_.round}", round_.round
 
 
@@ -98,7 +97,7 @@ def teacher_from(
     """As `teacher_for`, and a pack or an ONNX file can teach too."""
     given = fspath(given) if isinstance(given, PathLike) else given
     if isinstance(given, str) and is_driver_file(given):
-        given = named_policy(where.home, given, where.vehicle)[0]
+        given = named_policy(where, given)[0]
     return teacher_for(given, config, delay_ms, label_delay_ms)
 
 
@@ -122,7 +121,7 @@ class Entrant:
         name, number = "policy", None
         driver = fspath(driver) if isinstance(driver, PathLike) else driver
         if isinstance(driver, str) and _names_a_policy(where.home, driver):
-            driver, name, number = named_policy(where.home, driver, where.vehicle)
+            driver, name, number = named_policy(where, driver, sensor)
             PolicyChoice(sensor).config(driver.store, driver.config.vehicle)
         if isinstance(driver, Policy):
             return cls(driver, where.worlds(driver.store, driver.config), name, number)

@@ -83,7 +83,7 @@ def load_policy(
     With a `module`, the round's weights run in that instead of in the learner's own graph.
     """
     if module is None:
-        return named_policy(find_home(home), str(name))[0]
+        return named_policy(WorldChoice(find_home(home)), str(name))[0]
     from corrigo.learn.training.export import graph_for
 
     store, round_ = stored_round(find_home(home), str(name))

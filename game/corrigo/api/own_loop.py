@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,8 @@ from corrigo.api.choices import Place, PolicyChoice, Tracks, WorldChoice, learne
 from corrigo.api.drivers import DriverLike, Entrant, teacher_from
 from corrigo.api.window import guest_setup
 from corrigo.career.steps import Go
-from corrigo.drivers.policy import Policy, load_policy
+from corrigo.drivers.own import own_policy
+from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.errors import UserError, blaming, unknown
 from corrigo.interop.arrays import Arrays, arrays_of, joined_arrays
 from corrigo.learn.config import TeachingConfig
@@ -32,9 +34,11 @@ from corrigo.run.seeds import Stream
 from corrigo.store.home import find_home
 from corrigo.store.learners.learner import Learner, Round
 from corrigo.store.learners.roster import named
+from corrigo.store.learners.store import LearnerStore, weights_file
 from corrigo.store.lines import PERSON, Tags
 from corrigo.store.recording import Recording
 from corrigo.toml_files import converted
+from corrigo.world.physics import world_of
 
 if TYPE_CHECKING:
     from torch.nn import Module
@@ -49,7 +53,7 @@ GOLDEN = 0.618034
 
 def collect(
     driver: DriverLike | None,
-    track: Place | None = None,
+    track: Tracks = None,
     *,
     method: str | None = None,
     teacher: DriverLike = PERSON,
@@ -68,21 +72,27 @@ def collect(
     if not 0.1 <= seconds <= 3600 or seed < 0:
         raise UserError("seconds must be from 0.1 to 3600, and seed 0 or more.")
     entrant = Entrant.of(driver, where, sensor) if driver is not None else None
-    world = (entrant.worlds if entrant else where.worlds())[0]
+    worlds = entrant.worlds if entrant else where.worlds()
+    is_person = isinstance(teacher, str) and teacher.lower() == PERSON
+    worlds = worlds if track and not is_person else [where.one_of(worlds)]
+    world = worlds[0]
     config = entrant.policy.config if entrant else PolicyChoice(sensor).config(None, world.vehicle)
     setup = guest_setup(where.home, "driver", config, world, entrant.policy if entrant else None)
-    start = world.at_rest(seed * GOLDEN % 1 * world.track.length, Stream.PRACTICE.seed(seed))
-    setup = dataclasses.replace(setup, start=start, tags=_checked(tags))
-    if isinstance(teacher, str) and teacher.lower() == PERSON:
+    starts = {
+        w.track.spec: w.at_rest(seed * GOLDEN % 1 * w.track.length, Stream.PRACTICE.seed(seed))
+        for w in worlds
+    }
+    setup = dataclasses.replace(setup, start=starts[world.track.spec], tags=_checked(tags))
+    if is_person:
         paths = _from_person(setup, COLLECTING[chosen.name], seconds, seed)
     else:
         teaching = TeachingConfig(
-            chosen, (world.track,), seed, round_seconds=seconds, tags=setup.tags
+            chosen, tuple(w.track for w in worlds), seed, round_seconds=seconds, tags=setup.tags
         )
         session = Session(
             where.home, teacher_from(_apart(teacher, driver), where, setup.config), teaching
         )
-        session.starts[world.track.spec] = start
+        session.starts.update(starts)
         plan = prepare(setup.guest, Dataset(), teaching, 1, silent)
         paths = session.collect(Learner(config=setup.config), setup.guest, plan, silent)
     if not paths:
@@ -105,26 +115,30 @@ def save_learner(
 
     `data` is what it has learnt from. The learner then carries those recordings and their tracks.
     """
-    from corrigo.learn.training.export import frozen
+    from corrigo.learn.training.export import exported
 
     where, old = WorldChoice(find_home(home), track, vehicle), named(find_home(home), name)
     data = [data] if isinstance(data, Arrays | str | Path) else data
     found = [p for each in data for p in (each.paths if isinstance(each, Arrays) else [Path(each)])]
     recordings = [Recording(where.home.find_recording(path)) for path in found]
     if recordings and not (track or vehicle or old.exists()):
-        driven, worlds = recordings[0].header.vehicle, []
+        worlds = [world_of(recordings[0].track, recordings[0].header.vehicle)]
     else:
         worlds = where.worlds(old)
-        driven = worlds[0].vehicle
-    config = PolicyChoice(sensor).config(old, driven)
-    config = config if old.exists() else msgspec.structs.replace(config, model="own", loss="mse")
+    config = PolicyChoice(sensor).config(old, worlds[0].vehicle)
+    if old.exists() and config.model != "own":
+        raise UserError(f"'{old.name}' was made without a module of your own.")
+    source = own_policy(msgspec.structs.replace(config, model="own", loss="mse"), module)
+    PolicyChoice(source.config.sensor.name).config(old, config.vehicle)
+    config = source.config
     for each in recordings:
         config.require(each.header.vehicle, name, each.path)
-    graph, weights = frozen(module, config, old)
+    policy = exported(source, old, worlds[0])
+    assert policy.graph
 
     store = learner_to_teach(where.home, name, config)
     with store.teaching():
-        store.keep_graph(graph)
+        store.keep_graph(policy.graph)
         for each in recordings:
             store.add_recordings(each.path)
         specs = [world.track.spec for world in worlds if track or not store.tracks()]
@@ -146,9 +160,21 @@ def save_learner(
             validation_loss=None,
             sha256="",
         )
-        round_ = store.add_round(weights, facts)
+        round_ = _interrupted(store, policy, facts) or store.add_round(
+            policy.weights, facts, graph=policy.graph
+        )
         LearnerTrainer(store).examine(TeachingConfig(METHODS["bc"]()), silent)
     return load_policy(store, round_)
+
+
+def _interrupted(store: LearnerStore, policy: NetworkPolicy, facts: Round) -> Round | None:
+    """The round that this same call kept, if it was killed before that round's exam."""
+    for last in store.read().rounds[-1:]:
+        checksum = hashlib.sha256(weights_file(policy.weights)).hexdigest()
+        same = (last.sha256, last.ticks, store.graph(last)) == (checksum, facts.ticks, policy.graph)
+        if same and not last.exam:
+            return last
+    return None
 
 
 def _method(typed: str | None, driver: DriverLike | None) -> Method:

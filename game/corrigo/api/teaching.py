@@ -10,6 +10,7 @@ import msgspec
 from corrigo.api.choices import Place, PolicyChoice, Tracks, WorldChoice, learner_to_teach, notes
 from corrigo.api.drivers import DriverLike, at_home, teacher_from
 from corrigo.api.driving import load_policy
+from corrigo.drivers.own import is_module, is_sb3, memory_size_of
 from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import EXPERT
 from corrigo.errors import UserError
@@ -108,6 +109,11 @@ def teach_learner(
     if module is not None:
         from corrigo.learn.training.export import graph_for
 
+        if not is_module(module) or is_sb3(module) or memory_size_of(module):
+            raise UserError(
+                "Corrigo trains a torch module that sees one moment at a time. "
+                "Train any other model with your own code, and keep it with save_learner."
+            )
         config = (
             config if old.exists() else msgspec.structs.replace(config, model="own", loss="mse")
         )
@@ -120,7 +126,7 @@ def teach_learner(
         _require_rounds_left(store, teaching)
         if len(store.read().rounds) == teaching.rounds:
             notes.info(f"'{store.name}' has its {teaching.rounds} rounds already.")
-        loop.teach(LearnerTrainer(store, device, module), chosen, teaching, stage)
+        loop.teach(LearnerTrainer(store, device, module, graph), chosen, teaching, stage)
     return store
 
 

@@ -33,7 +33,8 @@ def watch(
     home: Place | None = None,
 ) -> None:
     """Open a window in which `driver` drives, until it is closed."""
-    _watch(Entrant.of(driver, WorldChoice(find_home(home), track, vehicle), sensor))
+    where = WorldChoice(find_home(home), track, vehicle)
+    _watch(Entrant.of(driver, where, sensor), where)
 
 
 def race(
@@ -46,7 +47,7 @@ def race(
 ) -> None:
     """Open a window in which you race `driver` and four rivals."""
     where = WorldChoice(find_home(home), track, vehicle)
-    _host(Entrant.of(driver, where, sensor), where.home, "race")
+    _host(Entrant.of(driver, where, sensor), where, "race")
 
 
 def guest_setup(
@@ -80,9 +81,9 @@ def play(
     elif learner and (":" in learner or is_driver_file(learner, (onnx_file.SUFFIX,))):
         entrant = Entrant.of(learner, where, sensor)
         if mode in (None, "watch"):
-            _watch(entrant, randomization, seed or 0)
+            _watch(entrant, where, randomization, seed or 0)
         else:
-            _host(entrant, home, mode or "", seed)
+            _host(entrant, where, mode or "", seed)
         return
     if not (mode or learner or sensor) and (where, randomization) == (
         WorldChoice(home),
@@ -108,21 +109,25 @@ def play(
     launch(home, lambda app: app.play(setup, mode or ("watch" if pinned else None)), seed)
 
 
-def _host(entrant: Entrant, home: Home, mode: str, seed: int | None = None) -> None:
+def _host(entrant: Entrant, where: WorldChoice, mode: str, seed: int | None = None) -> None:
     """A driver that is no learner is corrected or raced. What is recorded stays in the home."""
     from corrigo.ui.launch import launch
 
+    home = where.home
     policy, had = entrant.policy, set(home.recording_paths())
-    setup = guest_setup(home, entrant.name, policy.config, entrant.worlds[0], policy)
+    setup = guest_setup(home, entrant.name, policy.config, where.one_of(entrant.worlds), policy)
     launch(home, lambda app: app.play(setup, mode), seed, trains=False)
     for path in sorted(set(home.recording_paths()) - had):
         notes.info(f"Saved {path}")
 
 
 def _watch(
-    entrant: Entrant, randomization: Randomization = NO_RANDOMIZATION, seed: int = 0
+    entrant: Entrant,
+    where: WorldChoice,
+    randomization: Randomization = NO_RANDOMIZATION,
+    seed: int = 0,
 ) -> None:
     from corrigo.ui.monitor import watch_run
 
-    start = randomization.start(world := entrant.worlds[0], Stream.PRACTICE.seed(seed))
+    start = randomization.start(world := where.one_of(entrant.worlds), Stream.PRACTICE.seed(seed))
     watch_run(alone(entrant.who, world, start))

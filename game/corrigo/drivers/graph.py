@@ -17,8 +17,9 @@ from corrigo.store.learners.store import Weights
 
 MAX_NODES = 10_000
 MAX_BYTES = 50_000_000
-OBSERVED = ("observation", "image", "feel")
+OBSERVED = ("observation", "image", "feel", "memory")
 """The inputs that are not weights."""
+_STANDARD = ("", "ai.onnx")
 _PLAIN_ATTRIBUTES = {
     getattr(onnx.AttributeProto, kind)
     for kind in ("FLOAT", "INT", "STRING", "TENSOR", "FLOATS", "INTS", "STRINGS")
@@ -51,14 +52,14 @@ def read_graph(data: bytes) -> onnx.ModelProto:
         raise UserError(f"a graph may have at most {MAX_NODES:,} nodes")
     for node in graph.node:
         plain = all(each.type in _PLAIN_ATTRIBUTES for each in node.attribute)
-        if node.domain or not onnx.defs.has(node.op_type) or not plain:
+        if node.domain not in _STANDARD or not onnx.defs.has(node.op_type) or not plain:
             raise UserError(f"the graph's {node.op_type} is not plain arithmetic, so it is refused")
         tensors += [attribute.t for attribute in node.attribute]
     if any(tensor.external_data or tensor.data_location for tensor in tensors):
         raise UserError("the graph keeps some of its data in other files, so it is refused")
     return onnx.helper.make_model(
         onnx.helper.make_graph(graph.node, "corrigo", graph.input, graph.output, graph.initializer),
-        opset_imports=[each for each in model.opset_import if not each.domain],
+        opset_imports=[each for each in model.opset_import if each.domain in _STANDARD],
         ir_version=model.ir_version,
     )
 
@@ -67,7 +68,7 @@ def weight_names(model: onnx.ModelProto) -> Collection[str]:
     return {each.name for each in model.graph.input} - set(OBSERVED)
 
 
-def with_weights(graph: bytes, weights: Weights) -> bytes:
+def with_weights(graph: bytes, weights: Weights) -> onnx.ModelProto:
     """A whole ONNX model, from observations to actions."""
     model = read_graph(graph)
     if weight_names(model) != set(weights):
@@ -82,4 +83,10 @@ def with_weights(graph: bytes, weights: Weights) -> bytes:
         kind = onnx.helper.tensor_dtype_to_np_dtype(each.type.tensor_type.elem_type)
         values = weights[each.name].astype(kind)
         model.graph.initializer.append(onnx.numpy_helper.from_array(values, each.name))
-    return bytes(model.SerializeToString())
+    return model
+
+
+def is_same_graph(one: bytes, other: bytes, weights: Weights) -> bool:
+    """Whether two graphs have the same nodes and constants, and differ in their weights at most."""
+    fits = weight_names(read_graph(one)) == weight_names(read_graph(other)) == set(weights)
+    return fits and with_weights(one, weights) == with_weights(other, weights)

@@ -1,49 +1,73 @@
-"""A user's own driver: a function, a torch module or a Stable-Baselines3 policy."""
+"""A user's own driver: a function or a torch module.
+
+Whoever gives a module has imported torch, and nobody else is to wait for it. So this file finds
+torch among the loaded modules.
+"""
 
 import copy
+import random
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
+from numpy.random import mtrand
 
-from corrigo.drivers.policy import Policy, PolicyDriver, as_action
-from corrigo.errors import users_error
+from corrigo.drivers.policy import Policy, PolicyDriver, as_action, seed_at
+from corrigo.drivers.signature import MOST_MEMORY, action_among
+from corrigo.errors import UserError, blaming, users_error
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.tracks.track import Track
 from corrigo.world.sensors.base import Packed
 from corrigo.world.state import Action, State
 
+_LENT_TO_NUMPY = np.random.MT19937()
+"""Swapping numpy's generator for this one is far quicker than saving and restoring its state."""
+
 
 class FunctionPolicy(Policy):
-    """It has memory if it has a method `reset`, or is a method of an object that has."""
+    """A user's function or module, called as its owner calls it.
+
+    It has memory if it is a module with `memory_size`, or if it has a method `reset` or is a
+    method of an object that has.
+    """
 
     def __init__(self, config: PolicyConfig, function: Any) -> None:
         self.config, self.function = config, function
-        self.memory = getattr(function, "__self__", function)
+        self.owner = getattr(function, "__self__", function)
+        self.memory_size = memory_size_of(function) if is_module(function) else 0
 
-    def __call__(self, observation: Packed) -> Action:
-        return as_action(guarded(self._answer, observation))
+    @property
+    def resets_itself(self) -> bool:
+        return not self.memory_size and callable(getattr(self.owner, "reset", None))
+
+    def step(self, observation: Packed, memory: Any, seed: int) -> tuple[Action, Any]:
+        with seeded(seed):
+            if is_module(self.function):
+                return self._step_module(observation, memory)
+            action = guarded(self.function, observation)
+        return as_action(action.detach().cpu() if hasattr(action, "detach") else action), None
 
     def on(self, track: Track) -> PolicyDriver:
-        remembers = callable(getattr(self.memory, "reset", None))
-        return RememberingDriver(self, track) if remembers else super().on(track)
+        return RememberingDriver(self, track) if self.resets_itself else super().on(track)
 
-    def _answer(self, observation: Packed) -> Any:
-        # Whoever gives a module has imported torch, and nobody else is to wait for it.
-        given, torch = self.function, sys.modules.get("torch")
-        if hasattr(given, "predict") and hasattr(given, "observation_space"):
-            return given.predict(observation, deterministic=True)[0]
-        if not (torch and isinstance(given, torch.nn.Module)):
-            action = given(observation)
-            return action.detach().cpu() if torch and isinstance(action, torch.Tensor) else action
+    def _step_module(self, observation: Packed, memory: Any) -> tuple[Action, Any]:
+        module, torch = self.function, sys.modules["torch"]
         arrays = [observation]
         if isinstance(observation, dict):
             arrays = [np.moveaxis(observation["image"], -1, 0), observation["feel"]]
-        like = next(given.parameters(), torch.zeros(()))
-        with torch.no_grad(), evaluating(given):
-            return given(*(torch.tensor(np.asarray(each)[None]).to(like) for each in arrays)).cpu()
+        like = next(module.parameters(), torch.zeros(()))
+        inputs = [torch.tensor(np.asarray(each)[None]).to(like) for each in arrays]
+        if self.memory_size:
+            # The module gets a copy, because it may change the memory in place.
+            empty = memory is None
+            inputs.append(like.new_zeros(1, self.memory_size) if empty else memory.clone())
+        with torch.no_grad(), evaluating(module):
+            given = guarded(module, *inputs)
+        if self.memory_size:
+            given, memory = action_and_memory(given, inputs[-1])
+        return as_action(action_of(given).float().cpu()), memory
 
 
 class RememberingDriver(PolicyDriver):
@@ -53,15 +77,17 @@ class RememberingDriver(PolicyDriver):
     """
 
     policy: FunctionPolicy
-    _is_stale = True
+    _is_stale, _seed = True, 0
 
     def act(self, state: State) -> Action:
+        self._seed = seed_at(state)
         if self._is_stale:
             self.reset()
         return super().act(state)
 
     def reset(self) -> None:
-        guarded(self.policy.memory.reset)
+        with seeded(~self._seed % 2**64):
+            guarded(self.policy.owner.reset)
         self._is_stale = False
 
     def fork(self) -> "RememberingDriver | None":
@@ -72,7 +98,78 @@ class RememberingDriver(PolicyDriver):
             return None
         forked = RememberingDriver(twin, self.track)
         forked._is_stale = self._is_stale
-        return None if twin.memory is self.policy.memory else forked
+        return None if twin.owner is self.policy.owner else forked
+
+
+def own_policy(config: PolicyConfig, given: Any) -> Policy:
+    """`config` says what it sees, unless it knows that itself."""
+    if isinstance(given, Policy):
+        return given
+    if not is_sb3(given):
+        return FunctionPolicy(config, given)
+    from corrigo.drivers.sb3 import Sb3Policy
+
+    return Sb3Policy(config, given)
+
+
+def is_sb3(given: object) -> bool:
+    """Whether it is a Stable-Baselines3 model, or the policy of one."""
+    kinds = (kind.__module__.partition(".")[0] for kind in type(given).__mro__)
+    return hasattr(given, "predict") and "stable_baselines3" in kinds
+
+
+def is_module(given: object) -> bool:
+    return "torch" in sys.modules and isinstance(given, sys.modules["torch"].nn.Module)
+
+
+def memory_size_of(module: object) -> int:
+    """How many numbers a module remembers from one tick to the next. 0 is none."""
+    size = getattr(module, "memory_size", 0)
+    if not (isinstance(size, int | np.integer) and 0 <= size <= MOST_MEMORY):
+        raise UserError(f"memory_size must be a whole number up to {MOST_MEMORY:,}, not {size!r}.")
+    return int(size)
+
+
+def action_and_memory(given: Any, memory: Any) -> tuple[Any, Any]:
+    """Split what a module with memory gave. `memory` is the tensor that it was given."""
+    is_pair = isinstance(given, tuple | list) and len(given) == 2
+    if not is_pair or getattr(given[1], "shape", None) != memory.shape:
+        raise UserError(
+            "A module with memory_size must give (action, memory), "
+            f"and that memory must have the shape (n, {memory.shape[1]})."
+        )
+    return given[0], given[1]
+
+
+def action_of(given: Any) -> Any:
+    """The action among what a module gave for a batch: a tensor, or a tuple or dict of them."""
+    if hasattr(given, "shape"):
+        return given
+    if isinstance(given, tuple | list):
+        names = getattr(given, "_fields", [f"number {i + 1}" for i in range(len(given))])
+        given = dict(zip(names, given, strict=True))
+    if not isinstance(given, Mapping):
+        raise UserError(f"A module must give a tensor of actions, not a {type(given).__name__}.")
+    tensors = {str(name): each for name, each in given.items() if hasattr(each, "shape")}
+    with blaming("The module"):
+        return tensors[action_among({name: (1, *x.shape[1:]) for name, x in tensors.items()})]
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed the global generators of Python, numpy and torch, and put them back afterwards."""
+    with ExitStack() as restore:
+        restore.callback(random.setstate, random.getstate())
+        random.seed(seed)
+        restore.callback(mtrand.set_bit_generator, mtrand.get_bit_generator())
+        mtrand.set_bit_generator(_LENT_TO_NUMPY)
+        np.random.seed(random.getrandbits(32))
+        if torch := sys.modules.get("torch"):
+            generators = [torch.default_generator, *torch.cuda.default_generators]
+            for generator in generators:
+                restore.callback(generator.set_state, generator.get_state())
+                generator.manual_seed(random.getrandbits(63))
+        yield
 
 
 @contextmanager

@@ -1,10 +1,11 @@
 """Policies: whatever maps an observation to an action. Networks run in onnxruntime."""
 
+import copy
 import itertools
 import math
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from corrigo.drivers.graph import shipped_graph, with_weights
-from corrigo.drivers.runtime import Run, runner
+from corrigo.drivers.network import Memories, Network, Stepped, example_inputs
 from corrigo.errors import UserError, blaming
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import Round
@@ -25,17 +26,37 @@ ROWS_AT_ONCE = 1024
 
 
 class Policy(ABC):
+    """A policy holds no run's memory and no generator, so many runs can share one."""
+
     config: PolicyConfig
     store: LearnerStore | None = None
     """The learner that it is a round of, if it is one."""
+    _memory: Any = None
+    _calls = 0
 
     @abstractmethod
-    def __call__(self, observation: Packed) -> Action: ...
+    def step(self, observation: Packed, memory: Any, seed: int) -> tuple[Action, Any]:
+        """Give the action and the next memory. The memory is None after a reset.
+
+        The seed fixes whatever the policy samples in this step.
+        """
+
+    def __call__(self, observation: Packed) -> Action:
+        """For a user's own loop, in which the policy remembers each call until `reset`."""
+        self._calls += 1
+        action, self._memory = self.step(observation, self._memory, self._calls)
+        return action
+
+    def reset(self) -> None:
+        self._memory = None
 
     def actions(self, batch: Observation) -> NDArray[np.float32]:
-        """An action for each row of a batch."""
-        rows = (self.config.sensor.pack(Observation(*row)) for row in zip(*batch, strict=True))
-        return np.array([*map(self, rows)], np.float32)
+        """An action for each row. A policy with memory takes the rows as one run's ticks."""
+        actions, memory = [], None
+        for i, row in enumerate(zip(*batch, strict=True)):
+            action, memory = self.step(self.config.sensor.pack(Observation(*row)), memory, i)
+            actions.append(action)
+        return np.array(actions, np.float32)
 
     def at(self, state: State) -> "Policy":
         """The policy that acts in this state. Only a mixture has a choice."""
@@ -47,17 +68,31 @@ class Policy(ABC):
 
 @dataclass
 class PolicyDriver:
-    """A policy that looks at one track through its sensor."""
+    """A policy in one run: it looks at the track through its sensor, and keeps its memory here."""
 
     policy: Policy
     track: Track
+    memory: Any = None
 
     def observe(self, state: State) -> Observation:
         config = self.policy.config
         return config.sensor.observe(self.track, config.vehicle, state)
 
     def act(self, state: State) -> Action:
-        return self.policy.at(state)(self.policy.config.sensor.pack(self.observe(state)))
+        seen = self.policy.config.sensor.pack(self.observe(state))
+        action, self.memory = self.policy.step(seen, self.memory, seed_at(state))
+        return action
+
+    def reset(self) -> None:
+        self.memory = None
+
+    def fork(self) -> "PolicyDriver | None":
+        return copy.copy(self)
+
+
+def seed_at(state: State) -> int:
+    """The run's seed and its clock fix what a policy samples, so a run can be repeated."""
+    return state.seed * 1_000_003 + state.clock
 
 
 class NetworkPolicy(Policy):
@@ -65,66 +100,66 @@ class NetworkPolicy(Policy):
 
     def __init__(self, config: PolicyConfig, weights: Weights, graph: bytes | None = None) -> None:
         self.config, self.weights, self.graph = config, weights, graph
-        self.onnx = with_weights(graph or shipped_graph(config, weights).read_bytes(), weights)
-        self._start(lambda: runner(self.onnx))
-
-    def _start(self, make_runner: Callable[[], Run]) -> None:
-        """Load the model, and try it once."""
-        sensor, feel = self.config.sensor, len(self.config.sensor.feel_mirror(self.config.vehicle))
-        # onnxruntime's errors share no base class.
-        try:
-            self._runner = make_runner()
-            tried = self.actions(Observation(np.ones((3, *sensor.shape)), np.ones((3, feel), "f")))
-        except Exception as error:
-            raise UserError(
-                f"the weights do not fit their model and sensor ({str(error)[:300]})"
-            ) from None
-        if tried.shape != (3, 2):
-            raise UserError("the model does not give two numbers for each observation")
+        model = with_weights(graph or shipped_graph(config, weights).read_bytes(), weights)
+        self.onnx = bytes(model.SerializeToString())
+        self.network = Network(model, example_inputs(config, real=graph is not None))
 
     def __reduce__(self) -> tuple[object, ...]:
         return NetworkPolicy, (self.config, self.weights, self.graph)
 
-    def __call__(self, observation: Packed) -> Action:
+    @property
+    def is_reactive(self) -> bool:
+        """Whether its action depends on the present observation alone."""
+        return not (self.network.remembers or self.network.samples)
+
+    def step(self, observation: Packed, memory: Any, seed: int) -> tuple[Action, Any]:
         inputs = self.config.sensor.model_inputs(observation)
-        return as_action(self._run({name: values[None] for name, values in inputs.items()}))
+        row = {name: values[None] for name, values in inputs.items()}
+        actions, memories = self.network.step(row, [memory], [seed])
+        return as_action(actions), memories[0]
 
     def actions(self, batch: Observation) -> NDArray[np.float32]:
-        sensor, cuts = self.config.sensor, range(ROWS_AT_ONCE, len(batch.view), ROWS_AT_ONCE)
+        if not self.is_reactive:
+            return super().actions(batch)
+        cuts = range(ROWS_AT_ONCE, len(batch.view), ROWS_AT_ONCE)
         parts = map(Observation, np.split(batch.view, cuts), np.split(batch.feel, cuts))
-        return np.concatenate([self._run(sensor.model_inputs(sensor.pack(p))) for p in parts])
+        return np.concatenate(
+            [self.step_all(p, [None] * len(p.view), range(len(p.view)))[0] for p in parts]
+        ).clip(-1, 1)
 
-    def act_all(self, tracks: Sequence[Track], states: Sequence[State]) -> list[Action]:
-        """An action for each of several runs, from one call of the model."""
+    def act_all(self, drivers: Sequence[PolicyDriver], states: Sequence[State]) -> list[Action]:
+        """An action for each of several runs, which are sensed together."""
         sensor, vehicle = self.config.sensor, self.config.vehicle
-        by_track = itertools.groupby(zip(tracks, states, strict=True), lambda pair: pair[0])
+        by_track = itertools.groupby(zip(drivers, states, strict=True), lambda pair: pair[0].track)
         seen = joined(sensor.observe_all(t, vehicle, [s for _, s in on]) for t, on in by_track)
-        actions = self._run(sensor.model_inputs(sensor.pack(seen)))
+        actions, memories = self.step_all(
+            seen, [driver.memory for driver in drivers], [*map(seed_at, states)]
+        )
         if not math.isfinite(actions.sum()):
             raise UserError("The model gave an action that is not a finite number.")
+        for driver, memory in zip(drivers, memories, strict=True):
+            driver.memory = memory
         return [*map(tuple, actions.tolist())]
 
-    def _run(self, inputs: dict[str, NDArray[Any]]) -> NDArray[np.float32]:
-        actions: NDArray[np.float32] = self._runner(["action"], inputs)[0]
-        return actions
+    def step_all(self, seen: Observation, memories: Memories, seeds: Sequence[int]) -> Stepped:
+        sensor = self.config.sensor
+        return self.network.step(sensor.model_inputs(sensor.pack(seen)), memories, seeds)
 
 
 class MixturePolicy(Policy):
-    """SMILe's mixture, which draws one of its members at each step. It is not their average.
-
-    In a run the state fixes the draw, so that the run can be repeated.
-    """
+    """SMILe's mixture, which draws one of its members at each step. It is not their average."""
 
     def __init__(self, members: Sequence[Policy], shares: Sequence[float]) -> None:
         self.config, self._members, self._shares = members[0].config, members, shares
-        self._rng = random.Random(0)
 
-    def __call__(self, observation: Packed) -> Action:
-        return self._rng.choices(self._members, self._shares)[0](observation)
+    def step(self, observation: Packed, memory: Any, seed: int) -> tuple[Action, Any]:
+        return self._drawn(seed).step(observation, memory, seed)
 
     def at(self, state: State) -> Policy:
-        rng = random.Random(state.seed * 1_000_003 + state.clock)
-        return rng.choices(self._members, self._shares)[0]
+        return self._drawn(seed_at(state))
+
+    def _drawn(self, seed: int) -> Policy:
+        return random.Random(seed).choices(self._members, self._shares)[0]
 
 
 def as_action(given: ArrayLike) -> Action:
@@ -139,11 +174,11 @@ def as_action(given: ArrayLike) -> Action:
 
 def load_policy(store: LearnerStore, round_: Round, graph: bytes | None = None) -> Policy:
     """A stored round's policy. `graph` is used instead of the learner's own."""
-    learner, graph, members = store.read(), graph or store.graph(), []
+    learner, members = store.read(), []
     for member in learner.rounds[: round_.round] if round_.mixture else [round_]:
-        weights = store.weights(member)
+        weights, its_graph = store.weights(member), graph or store.graph(member)
         with blaming(store.weights_path(member.round)):
-            members.append(NetworkPolicy(learner.config, weights, graph))
+            members.append(NetworkPolicy(learner.config, weights, its_graph))
     policy = MixturePolicy(members, round_.mixture) if round_.mixture else members[0]
     policy.store = store
     return policy

@@ -12,7 +12,7 @@ from typing import Any, Literal, Protocol
 from numpy.typing import ArrayLike
 
 from corrigo.drivers.driver import Cues, Driver, Input, InputSource, reset
-from corrigo.drivers.own import FunctionPolicy, guarded
+from corrigo.drivers.own import guarded, is_sb3, own_policy
 from corrigo.drivers.players.road import Road
 from corrigo.drivers.players.vigilance import Vigilance
 from corrigo.drivers.policy import Policy, as_action
@@ -124,7 +124,7 @@ def is_teacher_name(typed: str) -> bool:
 
 
 def is_own_driver(given: object) -> bool:
-    return callable(given) or hasattr(given, "predict")
+    return callable(given) or is_sb3(given)
 
 
 def teacher_for(
@@ -148,7 +148,7 @@ def teacher_for(
     if isinstance(found, type):
         teacher = SimulatedPlayer(name=name[:80], make=found)
     elif is_own_driver(found) and config:
-        policy = found if isinstance(found, Policy) else FunctionPolicy(config, found)
+        policy = own_policy(config, found)
         config.require(policy.config.vehicle, "this learner", "The teacher")
         teacher = Expert(name=name[:80], policy=policy)
     elif name.lower() == EXPERT:

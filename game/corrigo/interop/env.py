@@ -1,5 +1,6 @@
 """`corrigo/Car-v0` and `corrigo/Quad-v0`. docs/python.md describes their spaces and rewards."""
 
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, get_args
 
 import gymnasium
@@ -40,6 +41,31 @@ def action_space() -> spaces.Space[Any]:
     return spaces.Box(-1, 1, (2,), np.float32)
 
 
+def require_known(options: Iterable[str] | None, known: Collection[str]) -> None:
+    for name in options or ():
+        if name not in known:
+            raise unknown("option of reset", name, known or ["(there are none)"])
+
+
+def _let_texts_pass_into_other_array_libraries() -> None:
+    """Wrappers such as NumpyToTorch convert all of `info`, and know no texts such as `failure`."""
+    try:
+        from gymnasium.wrappers.array_conversion import array_conversion as convert
+    except (ImportError, gymnasium.error.DependencyNotInstalled):
+        return  # Then those wrappers cannot be used either.
+    numbers = convert.dispatch(np.ndarray)
+
+    def unless_text(value: Any, *args: Any, **more: Any) -> Any:
+        is_text = isinstance(value, str) or value.dtype == object
+        return value if is_text else numbers(value, *args, **more)
+
+    convert.register(str, unless_text)
+    convert.register(np.ndarray, unless_text)
+
+
+_let_texts_pass_into_other_array_libraries()
+
+
 class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": TICKS_PER_S}  # noqa: RUF012
 
@@ -74,6 +100,7 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Packed, dict[str, Any]]:
+        require_known(options, ())
         self.begin(seed)
         return self._report()
 

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError
-from corrigo.interop.env import INFO, DrivingEnv
+from corrigo.interop.env import INFO, DrivingEnv, require_known
 from corrigo.world.sensors.base import Packed
 
 Flags = NDArray[np.bool_]
@@ -36,6 +36,7 @@ class DrivingVectorEnv(VectorEnv[Packed, NDArray[np.float32], Any]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Packed, dict[str, Any]]:
+        require_known(options, ["reset_mask"])
         count = self.num_envs
         seeds = range(seed, seed + count) if isinstance(seed, int) else seed or [None] * count
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))

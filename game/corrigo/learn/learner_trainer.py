@@ -48,13 +48,22 @@ class LearnerTrainer:
     """Keeps the learner's observations in memory, so that a round only reads what is new."""
 
     def __init__(
-        self, store: LearnerStore, device: Device = "cpu", module: "Module | None" = None
+        self,
+        store: LearnerStore,
+        device: Device = "cpu",
+        module: "Module | None" = None,
+        graph: bytes | None = None,
     ) -> None:
-        """`module` is the user's own, for a learner that was made with one."""
+        """`module` is the user's own, if it was given, and `graph` is its export."""
         self.store, self.config = store, store.read().config
-        self._device, self._module = device, module
+        self._device, self._module, self._graph = device, module, graph
         self._read: dict[Path, Trajectory] = {}
         self._known: dict[Path, Fingerprint] = {}
+
+    @property
+    def graph(self) -> bytes | None:
+        """The graph that the next round runs in, if that is a user's own module."""
+        return self._graph or self.store.graph()
 
     def dataset(self) -> Dataset:
         """Everything that the learner learns from, read up to now."""
@@ -105,7 +114,7 @@ class LearnerTrainer:
         return load_policy(self.store, newest) if newest else None
 
     def random_policy(self, seed: int) -> Policy:
-        return NetworkPolicy(self.config, self.new_module(seed).weights(), self.store.graph())
+        return NetworkPolicy(self.config, self.new_module(seed).weights(), self.graph)
 
     def new_module(self, seed: int) -> "PolicyModule":
         from corrigo.learn.training.supervised import new_module
@@ -122,6 +131,11 @@ class LearnerTrainer:
 
     def keep(self, update: Update, dataset: Dataset, method: str) -> Round:
         """Store the next round. New recordings join the learner in the same write."""
+        if graph := self.graph:
+            from corrigo.learn.training.verification import verify_trained
+
+            world = world_of(dataset.trajectories[-1].track, self.config.vehicle)
+            verify_trained(self.new_module(0), update.weights, graph, world)
         for each in dataset:
             if each.recording.path.parent == self.store.scratch:
                 self._read.pop(each.recording.path)
@@ -139,7 +153,7 @@ class LearnerTrainer:
             sha256="",
             mixture=update.mixture,
         )
-        return self.store.add_round(update.weights, facts, fresh)
+        return self.store.add_round(update.weights, facts, fresh, graph)
 
     def examine(self, teaching: TeachingConfig, report: Report) -> list[int]:
         """Examine each round that has had no exam, and the best if its exam was another one."""
@@ -171,4 +185,4 @@ class LearnerTrainer:
             return self._module
         from corrigo.learn.training.graph_module import GraphModule
 
-        return GraphModule(self.store.graph() or b"")
+        return GraphModule(self.graph or b"")

@@ -175,7 +175,7 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # Loading torch takes seconds. That is paid here, before anyone waits, and never by the window.
-    import_module("corrigo.learn.training.supervised")
+    import_module("corrigo.learn.training.supervised").warm_up()
     trainer, reported_at = None, 0.0
 
     def report(done: float) -> None:

@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 from msgspec.structs import replace
 from scipy.special import gammaincinv
 
 from corrigo.drivers.noise import drift
-from corrigo.drivers.policy import NetworkPolicy, Policy
+from corrigo.drivers.policy import NetworkPolicy, Policy, PolicyDriver
 from corrigo.drivers.teachers import Teacher
 from corrigo.run.control import policy_drives, teacher_drives
 from corrigo.run.loop import Run
@@ -77,8 +78,9 @@ def laps_left(run: Run, laps: float) -> float:
 def tick_together(policy: object, runs: Sequence[Run]) -> None:
     """Tick each of these runs once. A network acts for all of them in one call."""
     if isinstance(policy, NetworkPolicy):
-        tracks, states = [run.world.track for run in runs], [run.state for run in runs]
-        for run, action in zip(runs, policy.act_all(tracks, states), strict=True):
+        drivers = cast(list[PolicyDriver], [run.policy for run in runs])
+        actions = policy.act_all(drivers, [run.state for run in runs])
+        for run, action in zip(runs, actions, strict=True):
             run.tick(action)
     else:
         for run in runs:

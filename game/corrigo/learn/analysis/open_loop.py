@@ -3,7 +3,6 @@
 import numpy as np
 
 from corrigo.drivers.policy import Policy
-from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.data.trajectory import Trajectory
 from corrigo.run.exam import alone
 from corrigo.store.recording import Recording
@@ -15,8 +14,11 @@ def action_error(policy: Policy, trajectory: Trajectory) -> float | None:
     """The root-mean-square difference from the labels, or None if there are none."""
     if not trajectory.labels.count:
         return None
-    samples = Dataset([trajectory]).samples()
-    return float(np.sqrt(np.nanmean((policy.actions(samples.seen) - samples.labels) ** 2)))
+    # A policy with memory must see every tick, and start afresh wherever the vehicle was moved.
+    moved = np.flatnonzero(np.diff(trajectory.columns("stretch")[:, 0])) + 1
+    stretches = np.split(np.arange(trajectory.labels.ticks), moved)
+    actions = np.concatenate([policy.actions(trajectory.seen(at)) for at in stretches])
+    return float(np.sqrt(np.nanmean((actions - trajectory.labels.values()) ** 2)))
 
 
 def closed_loop(policy: Policy, recording: Recording, ticks: int) -> Score:

@@ -9,6 +9,10 @@ from corrigo.world.sensors.base import Observation
 Saliency = NDArray[np.float32]
 
 
+def has_saliency(policy: NetworkPolicy) -> bool:
+    return bool(policy.weights) and policy.is_reactive
+
+
 def saliency(policy: NetworkPolicy, seen: Observation) -> Saliency:
     """How far the action moves when each part of the view is replaced by its mean in training."""
     parts = policy.config.sensor.parts()

@@ -55,6 +55,6 @@ class FeatureMatching(BehaviourCloning):
         # Practice trains a module that does not turn its view, so aligned weights are no start.
         if newest and not is_aligned(weights := trainer.store.weights(newest)):
             module.load(weights)
-        features, graph = self.features(seed), trainer.store.graph()
+        features, graph = self.features(seed), trainer.graph
         match(module, graph, visits[::EVERY_STATE], features, self.round_steps, seed, report)
         return Update(module.weights(), uses_labels=False)

@@ -6,6 +6,7 @@ pass a boulder on its left, above it, and in every other direction.
 
 import dataclasses
 import math
+from typing import cast
 
 import numpy as np
 import torch
@@ -58,9 +59,12 @@ class AlignedModule(PolicyModule):
         actions = torch.stack([cos, -across, across, cos], 1).view(-1, 2, 2)
         self.register_buffer("turn_actions", actions)
 
-    def forward(self, seen: Tensor, feel: Tensor | None = None) -> Tensor:
+    def forward(
+        self, seen: Tensor, feel: Tensor | None = None, memory: Tensor | None = None
+    ) -> Tensor:
         turned, rotations = self._turned(seen)
-        return (super().forward(turned)[:, None] @ rotations)[:, 0].clamp(-1.0, 1.0)
+        action = cast(Tensor, super().forward(turned))
+        return (action[:, None] @ rotations)[:, 0].clamp(-1.0, 1.0)
 
     def aligned(self, samples: Samples) -> Samples:
         """The samples as the network sees them. A key on one axis means none on the other."""

@@ -1,7 +1,10 @@
 """From a torch module to the ONNX graph that it drives as."""
 
+import io
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
 from typing import Any
 from unittest import mock
 
@@ -10,23 +13,27 @@ import onnx
 import onnxscript.optimizer
 import torch
 
-from corrigo.drivers.graph import OBSERVED, read_graph
-from corrigo.drivers.policy import NetworkPolicy
-from corrigo.errors import UserError
+from corrigo.drivers.graph import OBSERVED, is_same_graph, read_graph
+from corrigo.drivers.network import example_inputs
+from corrigo.drivers.own import FunctionPolicy, memory_size_of, own_policy, seeded
+from corrigo.drivers.policy import MixturePolicy, NetworkPolicy, Policy
+from corrigo.drivers.signature import MEMORY, NEXT_MEMORY, shape_in_words
+from corrigo.errors import UserError, blaming
 from corrigo.learn.training.models import PolicyModule
+from corrigo.learn.training.verification import verify
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.store import LearnerStore, Weights
-from corrigo.world.sensors.base import Observation
+from corrigo.world.physics import World
 
 TRAINED = "trained"
 """The note on each of a user's weights that training changes."""
 
 
 def graph_for(own: torch.nn.Module, config: PolicyConfig, store: LearnerStore) -> bytes:
-    """The graph of a user's module. It must be the kind that the learner's rounds have."""
+    """The graph of a user's module, in which the learner's weights are to run or be trained."""
     if config.model != "own":
         raise UserError(f"'{store.name}' was made without a module of your own.")
-    module = PolicyModule(config, own)
+    module = PolicyModule(config, _body_of(own_policy(config, own)))
     for round_ in store.read().rounds[-1:] if store.exists() else ():
         ours, theirs = (
             {name: values.shape for name, values in weights.items()}
@@ -34,92 +41,61 @@ def graph_for(own: torch.nn.Module, config: PolicyConfig, store: LearnerStore) -
         )
         if ours != theirs:
             raise UserError(f"This module is not the kind that '{store.name}' was taught with.")
-    return export_graph(module)
+    return _known_or(export_graph(module), module.weights(), store)
 
 
-def frozen(
-    own: torch.nn.Module, config: PolicyConfig, store: LearnerStore
-) -> tuple[bytes, Weights]:
-    """The graph and weights of a module that takes raw observations, checked against the module."""
-    own = getattr(own, "policy", own) if hasattr(own, "predict") else own
-    if not isinstance(own, torch.nn.Module):
-        raise UserError("A learner is made from a torch module. A function can only be examined.")
-    if hasattr(own, "reset"):
-        raise UserError("A module with memory cannot be kept: a learner sees one moment at a time.")
-    body = _Deterministic(own) if hasattr(own, "predict") else own
-    kept = store.graph() if store.exists() and store.read().graph_sha256 else None
-    graph, module = (
-        kept or graph_for(body, config, store),
-        PolicyModule(config, body).float().eval(),
-    )
-    feel, rng = len(config.sensor.feel_mirror(config.vehicle)), np.random.default_rng(0)
-    seen = Observation(
-        *(rng.uniform(0, 3, (8, *size)).astype("f") for size in (config.sensor.shape, (feel,)))
-    )
-    inputs = config.sensor.model_inputs(config.sensor.pack(seen))
-    if not all(np.isfinite(values).all() for values in module.weights().values()):
+def _known_or(graph: bytes, weights: Weights, store: LearnerStore) -> bytes:
+    """A graph that the learner has already, if that is the same but for its first weights."""
+    known = store.graphs().values() if store.exists() else ()
+    return next((old for old in known if is_same_graph(old, graph, weights)), graph)
+
+
+def exported(source: Policy, store: LearnerStore, world: World) -> NetworkPolicy:
+    """A user's module or Stable-Baselines3 model as a graph and weights that drive as it does."""
+    config = source.config
+    module = PolicyModule(config, _body_of(source))
+    weights = module.weights()
+    if not all(np.isfinite(values).all() for values in weights.values()):
         raise UserError("Some of the module's weights are not finite numbers.")
-    other_kind = UserError(
-        f"This module is not the kind that '{store.name}' has. Choose a new name."
-    )
-    try:
-        theirs = NetworkPolicy(config, module.weights(), graph).actions(seen)
-        with torch.no_grad():
-            ours = module(*map(torch.tensor, inputs.values())).numpy()
-    except (UserError, RuntimeError):
-        raise other_kind from None
-    if not np.allclose(ours, theirs, atol=1e-3):
-        raise other_kind
-    return graph, module.weights()
+    graph = _known_or(export_graph(module), weights, store)
+    with blaming("The exported module"):
+        policy = NetworkPolicy(config, weights, graph)
+    verify(policy, source, world)
+    return policy
 
 
-class _Deterministic(torch.nn.Module):
-    """A Stable-Baselines3 policy's likeliest action."""
+def _body_of(source: Policy) -> torch.nn.Module:
+    if not isinstance(source, FunctionPolicy):
+        if isinstance(source, NetworkPolicy | MixturePolicy):
+            raise UserError("A learner is made from a torch module, and this is a stored policy.")
+        from corrigo.learn.training.sb3_module import Sb3Module
 
-    def __init__(self, policy: Any) -> None:
-        super().__init__()
-        self.policy = policy
-        # After training it holds on to a gradient, which cannot be copied. Predicting drops that.
-        policy.predict(np.zeros(policy.observation_space.shape, "f"), deterministic=True)
-
-    def forward(self, observation: torch.Tensor) -> torch.Tensor:
-        action: torch.Tensor = self.policy._predict(observation, deterministic=True)
-        return action
+        return Sb3Module(source)  # type: ignore[arg-type]
+    if not isinstance(source.function, torch.nn.Module):
+        raise UserError("A learner is made from a torch module. A function can only be examined.")
+    if source.resets_itself:
+        raise UserError(
+            "A module that keeps its memory in itself, and has a method reset, can only be "
+            "examined. To save it, give it memory_size, and have it take and give its memory."
+        )
+    return source.function
 
 
 def export_graph(module: PolicyModule) -> bytes:
     """A graph whose weights are inputs. A user's module keeps its first weights as their defaults.
 
-    This takes seconds, so it is done once for a learner and never for a round.
+    This takes seconds, so the rounds that Corrigo trains share one.
     """
-    config, batch = module.config, torch.export.Dim("n")
-    feel = len(config.sensor.feel_mirror(config.vehicle))
-    example = Observation(np.zeros((3, *config.sensor.shape), "f"), np.zeros((3, feel), "f"))
-    inputs = config.sensor.model_inputs(config.sensor.pack(example))
-    # The exporter warns of optional packages that it does not need here.
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for part in module.modules():
+        if isinstance(part, torch.nn.RNNBase):
+            part.register_forward_pre_hook(lambda _, inputs: _contiguous(inputs))
     try:
-        # A distribution's checks of its arguments branch on their values, which no graph can.
-        unchecked = mock.patch.object(torch.distributions.Distribution, "_validate_args", False)
-        with warnings.catch_warnings(action="ignore"), unchecked:
-            module.eval().outputs(*map(torch.tensor, example))
-            program = torch.onnx.export(
-                module,
-                tuple(map(torch.tensor, inputs.values())),
-                input_names=list(inputs),
-                output_names=["action"],
-                dynamic_shapes=[{0: batch}] * len(inputs),
-                optimize=False,
-                verbose=False,
-            )
-    except (RuntimeError, TypeError) as error:
-        raise UserError(
-            f"The module must take a view {config.sensor.shape} and {feel} more values, "
-            f"and torch must be able to export it to ONNX: {str(error.__cause__ or error)[:300]}"
-        ) from error
-    assert program is not None
-    model, weights = program.model_proto, module.weights()
-    names = {key: module.stored_name(key) for key in module.state_dict()}
+        model = _traced(module, rows=5)
+    except UserError:
+        # A module may be written for one observation at a time.
+        model = _traced(module, rows=1)
+    config, weights = module.config, module.weights()
+    names = {key: module.stored_name(key) for key in module.stored()}
     trained = {names[key] for key, each in module.named_parameters() if each.requires_grad}
     for node in model.graph.node:
         node.input[:] = [names.get(name, name) for name in node.input]
@@ -142,3 +118,79 @@ def export_graph(module: PolicyModule) -> bytes:
         model.graph.initializer.append(onnx.numpy_helper.from_array(weights[name], name))
         model.graph.initializer[-1].doc_string = TRAINED * (name in trained)
     return bytes(read_graph(model.SerializeToString()).SerializeToString())
+
+
+def _traced(module: PolicyModule, rows: int) -> onnx.ModelProto:
+    """With more rows than one, its batch may have any size."""
+    observed = example_inputs(module.config, real=False)
+    values = (torch.tensor(each[:rows]) for each in observed.values())
+    inputs = dict(zip(("seen", "feel"), values, strict=False))
+    if size := memory_size_of(module.body):
+        inputs[MEMORY] = torch.zeros(rows, size)
+    _try_once(module.eval(), inputs)
+    # A distribution's checks of its arguments branch on their values, which no graph can.
+    unchecked = mock.patch.object(torch.distributions.Distribution, "_validate_args", False)
+    any_batch = {name: {0: torch.export.Dim.DYNAMIC} for name in inputs}
+    try:
+        with unchecked, seeded(0), _quiet():
+            program = torch.onnx.export(
+                module,
+                kwargs=inputs,
+                input_names=[*observed, MEMORY][: len(inputs)],
+                output_names=["action", NEXT_MEMORY] if size else ["action"],
+                dynamic_shapes=any_batch if rows > 1 else None,
+                dynamo=True,
+                optimize=False,
+                verbose=False,
+            )
+    except RuntimeError as error:
+        raise UserError(f"torch cannot export the module to ONNX. {_cause(error)}") from error
+    assert program is not None
+    model: onnx.ModelProto = program.model_proto
+    sizes = [each.type.tensor_type.shape.dim[0] for each in model.graph.input]
+    if rows > 1 and any(size.dim_value for size in sizes):
+        raise UserError("torch has fixed the size of the module's batch.")
+    return model
+
+
+def _contiguous(given: Any) -> Any:
+    """torch cannot export a recurrent layer whose state is a slice, as it is of a memory."""
+    if isinstance(given, torch.Tensor):
+        return given.clone(memory_format=torch.contiguous_format)
+    return tuple(map(_contiguous, given)) if type(given) in (tuple, list) else given
+
+
+def _try_once(module: PolicyModule, inputs: dict[str, torch.Tensor]) -> None:
+    """An error in the module itself is clearer here than from within the exporter."""
+    try:
+        with seeded(0), torch.no_grad():
+            module(**inputs)
+    except (RuntimeError, TypeError, IndexError) as error:
+        config = module.config
+        shapes = [(0, *each.shape[1:]) for each in inputs.values()]
+        shapes[0] = (0, *config.sensor.shape) if config.sensor.is_picture else shapes[0]
+        raise UserError(
+            f"The module must take {' and '.join(map(shape_in_words, shapes))} for the "
+            f"{config.vehicle.words.noun}'s {config.sensor.name}: {str(error)[:300]}"
+        ) from error
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The exporter warns of packages that it does not need, and prints pages when it fails."""
+    disabled = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        logging.disable(disabled)
+
+
+def _cause(error: BaseException) -> str:
+    while error.__cause__:
+        error = error.__cause__
+    said = str(error).strip().partition("\n")[0][:300]
+    if "data-dependent" in said:
+        return "It branches on a tensor's value. Use torch.where instead of if, and no item()."
+    return said

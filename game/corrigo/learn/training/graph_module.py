@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as f
 
 from corrigo.drivers.graph import read_graph
+from corrigo.drivers.signature import MEMORY
 from corrigo.errors import UserError
 from corrigo.learn.training.export import TRAINED
 
@@ -23,12 +24,24 @@ def _as_in_torch(operator: str) -> Callable[..., Any]:
 OPERATORS: dict[str, Callable[..., Any]] = {
     **{name: _as_in_torch(name) for name in ("Add", "Sub", "Mul", "Div", "MatMul", "Pow", "Neg")},
     **{name: _as_in_torch(name) for name in ("Relu", "Tanh", "Sigmoid", "Erf", "Exp", "Sqrt")},
+    **{name: _as_in_torch(name) for name in ("Abs", "Log", "Sin", "Cos", "Where", "Greater")},
+    "Less": lambda a, x, y: x < y,
+    "LessOrEqual": lambda a, x, y: x <= y,
+    "Selu": lambda a, x: f.selu(x),
+    "Celu": lambda a, x: f.celu(x, a.get("alpha", 1.0)),
+    "Softplus": lambda a, x: f.softplus(x),
+    "Mish": lambda a, x: f.mish(x),
+    "PRelu": lambda a, x, slope: x.where(x >= 0, x * slope),
+    "HardSwish": lambda a, x: f.hardswish(x),
+    "HardSigmoid": lambda a, x: (a.get("alpha", 0.2) * x + a.get("beta", 0.5)).clamp(0, 1),
     "Identity": lambda a, x: x,
     "Constant": lambda a: torch.tensor(onnx.numpy_helper.to_array(a["value"])),
     "Cast": lambda a, x: x.float() if a["to"] == onnx.TensorProto.FLOAT else x.long(),
     "Shape": lambda a, x: torch.tensor(x.shape[a.get("start", 0) : a.get("end")]),
     "Concat": lambda a, *parts: torch.cat([x.to(parts[0].device) for x in parts], a["axis"]),
     "Reshape": lambda a, x, shape: x.reshape(shape.tolist()),
+    "Squeeze": lambda a, x, axes: x.squeeze(axes.tolist()),
+    "Unsqueeze": lambda a, x, axes: x.unsqueeze(int(axes)),
     "Transpose": lambda a, x: x.permute(a["perm"]),
     "Clip": lambda a, x, low=None, high=None: x.clamp(low, high),
     "Elu": lambda a, x: f.elu(x, a.get("alpha", 1.0)),
@@ -58,6 +71,11 @@ class GraphModule(nn.Module):
     def __init__(self, graph: bytes) -> None:
         super().__init__()
         model = read_graph(graph).graph
+        if MEMORY in (each.name for each in model.input):
+            raise UserError(
+                "Its module has memory, so only your own code can train it. Give that the "
+                "learner's recordings, and keep the result with corrigo.save_learner."
+            )
         # The last node clips the action, which would stop the gradient.
         *nodes, clip = model.node
         self._output = clip.input[0]

@@ -3,10 +3,13 @@
 import copy
 import itertools
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
+from corrigo.drivers.own import action_and_memory, action_of, guarded
 from corrigo.errors import UserError
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.store import Weights
@@ -67,22 +70,43 @@ class PolicyModule(nn.Module):
     def __init__(self, config: PolicyConfig, own: nn.Module | None = None) -> None:
         super().__init__()
         self.config, self._prefix = config, "" if own is None else "module/"
-        self.body = Network(config) if own is None else copy.deepcopy(own).cpu()
+        self.body = Network(config) if own is None else _copied(own).cpu().float()
         feel = len(config.sensor.feel_mirror(config.vehicle))
         for part, shape in (("view", config.sensor.shape), ("feel", (feel,))):
             self.register_buffer(f"{part}_mean", torch.zeros(shape))
             self.register_buffer(f"{part}_spread", torch.ones(shape))
 
-    def forward(self, seen: Tensor, feel: Tensor | None = None) -> Tensor:
-        """Takes what users are given: one vector, or an image of bytes and the feel."""
+    def forward(
+        self, seen: Tensor, feel: Tensor | None = None, memory: Tensor | None = None
+    ) -> Tensor | tuple[Tensor, Tensor]:
+        """Takes what users are given: one vector, or an image of bytes and the feel.
+
+        For a body with memory it takes that too, and gives the next memory after the action.
+        """
+        inputs: tuple[Tensor, ...]
         if feel is None:
             mean = torch.cat([self.view_mean, self.feel_mean])
-            outputs = self.body((seen - mean) / torch.cat([self.view_spread, self.feel_spread]))
+            inputs = ((seen - mean) / torch.cat([self.view_spread, self.feel_spread]),)
         else:
-            outputs = self.body(*self.standardised(seen.permute(0, 3, 1, 2), feel))
+            inputs = self.standardised(seen.permute(0, 3, 1, 2), feel)
+        if memory is None:
+            return self._action(self.body(*inputs), seen.shape[0])
+        outputs, next_memory = action_and_memory(self.body(*inputs, memory.clone()), memory)
+        return self._action(outputs, seen.shape[0]), next_memory
+
+    def _action(self, outputs: Any, rows: int) -> Tensor:
+        outputs = self._checked(outputs, rows)
         if self.config.loss == "mse":
             return torch.clamp(outputs, -1.0, 1.0)
         return _action_from_keys(self.odds(outputs))
+
+    def _checked(self, given: Any, rows: int) -> Tensor:
+        outputs: Tensor = action_of(given)
+        if self.config.model == "own" and outputs.shape != (rows, 2):
+            raise UserError(
+                f"The module must give shape (n, 2). For {rows} it gave {tuple(outputs.shape)}."
+            )
+        return outputs
 
     def standardised(self, view: Tensor, feel: Tensor) -> tuple[Tensor, Tensor]:
         view = (view.float() - self.view_mean) / self.view_spread
@@ -91,10 +115,7 @@ class PolicyModule(nn.Module):
     def outputs(self, view: Tensor, feel: Tensor) -> Tensor:
         """From standardised inputs: the action itself, or the logits of the keys."""
         inputs = (view, feel) if self.config.sensor.is_picture else (torch.cat([view, feel], 1),)
-        outputs: Tensor = self.body(*inputs)
-        if self.config.model == "own" and outputs.shape != (len(view), 2):
-            raise UserError(f"The module must give shape (n, 2), and gave {tuple(outputs.shape)}.")
-        return outputs
+        return self._checked(self.body(*inputs), len(view))
 
     @staticmethod
     def odds(outputs: Tensor) -> Tensor:
@@ -118,12 +139,32 @@ class PolicyModule(nn.Module):
         return self._prefix + key.removeprefix("body.") if key.startswith("body.") else key
 
     def weights(self) -> Weights:
-        found = self.state_dict().items()
+        found = self.stored().items()
         return {self.stored_name(k): v.detach().cpu().float().numpy().copy() for k, v in found}
 
+    def stored(self) -> dict[str, Tensor]:
+        """The state dict, less any buffer with infinities, such as an attention mask."""
+        masks = {key for key, buffer in self.named_buffers() if buffer.isinf().any()}
+        return {key: tensor for key, tensor in self.state_dict().items() if key not in masks}
+
     def load(self, weights: Weights) -> None:
-        for key, tensor in self.state_dict().items():
+        for key, tensor in self.stored().items():
             tensor.copy_(torch.tensor(weights[self.stored_name(key)]))
+
+
+class _Detaching(TorchFunctionMode):
+    """A module may have kept a tensor with its gradient's history, which torch refuses to copy."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach().clone()
+        return func(*args, **(kwargs or {}))
+
+
+def _copied(module: nn.Module) -> nn.Module:
+    with _Detaching():
+        copied: nn.Module = guarded(copy.deepcopy, module)
+    return copied
 
 
 def _action_from_keys(odds: Tensor) -> Tensor:

@@ -12,7 +12,6 @@ from torch import Tensor, nn
 
 from corrigo.errors import UserError
 from corrigo.learn.data.dataset import Samples
-from corrigo.learn.training.adamw import AdamW
 from corrigo.learn.training.alignment import AlignedModule, can_align
 from corrigo.learn.training.models import Network, PolicyModule
 from corrigo.names import Device
@@ -35,6 +34,7 @@ already turning.
 WHITENING_FLOOR = 0.03
 FEW_ROWS = 1600
 WARM_UP_STEPS = 20
+BETAS = (0.9, 0.98)
 ROWS_AT_ONCE = 4096
 VALUES_AT_ONCE = 100_000
 """Small batches are drawn and augmented many at a time, which saves calls."""
@@ -62,6 +62,11 @@ class Fit(NamedTuple):
     weights: Weights
     validation_loss: float | None = None
     """None when there is too little data to hold any out."""
+
+
+def warm_up() -> None:
+    """torch loads its compiler when the first optimiser is made, which takes over a second."""
+    torch.optim.AdamW([torch.zeros(1)])
 
 
 def defaults_for(config: PolicyConfig) -> Hyperparameters:
@@ -105,14 +110,17 @@ def fit(
         weight.data *= hyper.first_gain
     least, most = hyper.weight_decay
     decay = max(least, most * min(FEW_ROWS / len(samples), 1.0))
-    optimiser = AdamW(trained, decay)
+    optimiser = torch.optim.AdamW(trained, betas=BETAS, weight_decay=decay, fused=own is None)
     batches, held = _Batches(module, samples), held_out(samples.stretches, seed)
 
     def descend(steps: range, chances: NDArray[np.float64]) -> None:
         rows = rng.choice(len(chances), (len(steps), hyper.batch), p=chances / chances.sum())
         for step, loss in zip(steps, batches.losses(rows), strict=True):
             ramp = min((step + 1) / WARM_UP_STEPS, 1 - step / hyper.steps)
-            optimiser.step(loss, hyper.learning_rate * ramp)
+            optimiser.param_groups[0]["lr"] = hyper.learning_rate * ramp
+            torch.autograd.backward(loss)
+            optimiser.step()
+            optimiser.zero_grad()
             if step % 50 == 0:
                 report(step / hyper.steps)
 

@@ -12,7 +12,7 @@ from corrigo.store.learners.config import PolicyConfig
 from corrigo.tracks.spec import TrackSpec
 from corrigo.world.referee import Score
 
-FORMAT = 4
+FORMAT = 5
 Paint = Literal["blue", "red", "green", "violet", "pink", "white", "lemon", "teal"]
 
 # A bare file name, so that someone else's learner cannot point outside the home folder.
@@ -45,6 +45,8 @@ class Round(Struct, frozen=True):
     exam: Exam | None = None
     mixture: tuple[Annotated[float, Meta(gt=0, le=1)], ...] = ()
     """For SMILe, the chance that this policy acts with the weights of each round so far."""
+    graph_sha256: str = ""
+    """The checksum of its graph, if that is a user's module other than the one in `model.onnx`."""
 
     def __post_init__(self) -> None:
         if self.mixture and self.round and len(self.mixture) != self.round:

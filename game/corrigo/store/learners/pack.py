@@ -128,7 +128,7 @@ def unpack(path: Path, home: Home, name: str | None = None) -> LearnerStore:
 
 def _members(store: LearnerStore, renamed: Mapping[str, str] = {}) -> dict[str, Path]:
     weights = [store.weights_path(round_.round) for round_ in store.read().rounds]
-    weights += [store.graph_path] if store.read().graph_sha256 else []
+    weights += store.graph_paths().values()
     members = {path.name: path for path in weights}
     for path in store.recording_paths():
         name = Path(renamed.get(path.name, path.name))
@@ -161,8 +161,7 @@ def _extract(path: Path, store: LearnerStore) -> _Manifest:
 
 def _check(store: LearnerStore) -> None:
     learner = store.read()
-    if learner.graph_sha256:
-        store.graph()
+    store.graphs()
     for round_ in learner.rounds:
         store.weights(round_)
     for path in store.recording_paths():

@@ -62,8 +62,7 @@ class LearnerStore:
         """A sentence for each of its files that is missing, damaged, cut short or replaced."""
         learner, found = self.read(), []
         checks: list[Callable[[], object]] = [partial(self.weights, r) for r in learner.rounds]
-        checks += [self.graph] if learner.graph_sha256 else []
-        for check in (*checks, self.require_recordings):
+        for check in (*checks, self.graphs, self.require_recordings):
             try:
                 check()
             except (UserError, OSError) as error:
@@ -113,24 +112,33 @@ class LearnerStore:
     def graph_path(self) -> Path:
         return self.path / "model.onnx"
 
-    def graph(self) -> bytes | None:
-        """The graph of a user's own module, if the learner has one."""
+    def graph_paths(self) -> dict[str, Path]:
+        """By checksum. A later graph is named after the first round that runs in it."""
+        learner = self.read()
+        later = {r.graph_sha256: self.path / f"round-{r.round}.onnx" for r in learner.rounds[::-1]}
+        paths = later | {learner.graph_sha256: self.graph_path}
+        return {checksum: path for checksum, path in paths.items() if checksum}
+
+    def graph(self, round_: Round | None = None) -> bytes | None:
+        """The graph of a user's own module, if it has one: this round's, or the newest round's."""
         learner = self.read()
         if learner.config.model != "own":
             return None
-        if not (checksum := learner.graph_sha256):
+        round_ = round_ or learner.newest
+        if not (checksum := (round_ and round_.graph_sha256) or learner.graph_sha256):
             raise UserError(
                 f"'{self.name}' was stored without the graph of your own torch module. "
                 "Teach it one more round with corrigo.teach(..., module=...), which adds that."
             )
-        if hashlib.sha256(data := _read(self.graph_path)).hexdigest() != checksum:
-            raise UserError(f"{self.graph_path}: the graph is damaged (its checksum has changed).")
-        return data
+        return _read_graph(checksum, self.graph_paths()[checksum])
+
+    def graphs(self) -> dict[Path, bytes]:
+        return {path: _read_graph(checksum, path) for checksum, path in self.graph_paths().items()}
 
     def keep_graph(self, graph: bytes) -> None:
-        """Store the graph of a user's own module, unless the learner already has one."""
+        """Store the first graph of a user's own module, unless rounds run in another already."""
         with locked(self.path):
-            if not (old := self.read()).graph_sha256:
+            if not ((old := self.read()).graph_sha256 and old.rounds):
                 write_atomically(self.graph_path, graph)
                 self._write(replace(old, graph_sha256=hashlib.sha256(graph).hexdigest()))
 
@@ -180,16 +188,22 @@ class LearnerStore:
         """Add a recording that has just been begun at home."""
         self.change(lambda old: replace(old, recordings=(*old.recordings, path.name)))
 
-    def add_round(self, weights: Weights, facts: Round, fresh: Sequence[Path] = ()) -> Round:
-        """Keep a policy as the next round. This fills in the number and checksum of `facts`.
+    def add_round(
+        self, weights: Weights, facts: Round, fresh: Sequence[Path] = (), graph: bytes | None = None
+    ) -> Round:
+        """Keep a policy as the next round. This fills in the number and checksums of `facts`.
 
         `fresh` recordings, which are at home, join the learner in the same write.
         """
-        data = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in weights.items()})
+        data = weights_file(weights)
         with locked(self.path):
             old = self.read()
             new = replace(facts, round=len(old.rounds) + 1, sha256=hashlib.sha256(data).hexdigest())
             write_atomically(self.weights_path(new.round), data)
+            if graph and (checksum := hashlib.sha256(graph).hexdigest()) != old.graph_sha256:
+                new = replace(new, graph_sha256=checksum)
+                if checksum not in self.graph_paths():
+                    write_atomically(self.path / f"round-{new.round}.onnx", graph)
             # Only new teaching ends a going back. Dropping a recording does not.
             chosen = old.chosen if facts.method == "edit" else None
             names = (*old.recordings, *(path.name for path in fresh))
@@ -224,13 +238,23 @@ class LearnerStore:
                 raise UserError(f"There is already a learner called '{copy.name}'.")
             for number in range(1, len(learner.rounds) + 1):
                 write_atomically(copy.weights_path(number), _read(self.weights_path(number)))
-            if learner.graph_sha256 and (graph := self.graph()):
-                write_atomically(copy.graph_path, graph)
+            for path, graph in self.graphs().items():
+                write_atomically(copy.path / path.name, graph)
             renamed = learner.renaming(dict(zip(learner.recordings, names, strict=True)))
             copy._write(replace(renamed, shipped=False))
 
     def _write(self, learner: Learner) -> None:
         write_atomically(self.file, versioned.encode(replace(learner, format=FORMAT)))
+
+
+def weights_file(weights: Weights) -> bytes:
+    return safetensors.numpy.save({k: np.asarray(v, order="C") for k, v in weights.items()})
+
+
+def _read_graph(checksum: str, path: Path) -> bytes:
+    if hashlib.sha256(data := _read(path)).hexdigest() != checksum:
+        raise UserError(f"{path}: the graph is damaged (its checksum has changed).")
+    return data
 
 
 def _read(path: Path) -> bytes:

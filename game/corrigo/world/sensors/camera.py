@@ -6,7 +6,7 @@ nothing in it tells the last action. Its colours are the same on every track.
 
 import math
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import cv2
 import numpy as np
@@ -103,6 +103,19 @@ class Camera(
             )
         small = cv2.resize(picture, (self.pixels, self.pixels), interpolation=cv2.INTER_AREA)
         return np.ascontiguousarray(small.transpose(2, 0, 1), np.uint8)
+
+
+class FineCamera(Camera, frozen=True, tag="camera64"):
+    """The same view in 64 by 64 pixels. Many stock image networks need more than 32."""
+
+    name = "camera64"
+    about = "a finer picture; takes longest"
+
+    pixels: Annotated[int, Meta(ge=8, le=128, multiple_of=8)] = 64
+
+    @classmethod
+    def on(cls, vehicle: Vehicle) -> Self:
+        return cls(**vehicle.sensor_options.get(Camera.name, {}))
 
 
 _ROUND = np.array([(math.cos(math.tau * i / 12), math.sin(math.tau * i / 12)) for i in range(12)])

@@ -2,7 +2,7 @@
 
 from corrigo.drivers.policy import NetworkPolicy
 from corrigo.learn.analysis.covariate_shift import survey
-from corrigo.learn.analysis.saliency import Saliency, saliency
+from corrigo.learn.analysis.saliency import Saliency, has_saliency, saliency
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.live import Live
 from corrigo.learn.methods.ask import QueryGate
@@ -91,7 +91,7 @@ class Overlays:
 
     def _saliency(self, live: Live) -> Saliency | None:
         policy, state = live.policy and live.policy.at(live.run.state), live.run.state
-        if self._shows_saliency and isinstance(policy, NetworkPolicy) and policy.weights:
+        if self._shows_saliency and isinstance(policy, NetworkPolicy) and has_saliency(policy):
             return saliency(policy, policy.on(live.track).observe(state))
         return None
 
