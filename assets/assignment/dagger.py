@@ -15,6 +15,7 @@ TRACK = "glacier"
 TEACHER = "expert"  # With "person" a window opens, and you are the teacher.
 METHOD = "dagger"  # With "takeover", the teacher only steps in.
 SECONDS = 40  # Of the teacher's time, in each round.
+SEED = 0  # Choose your own. With the same seed as someone else, you may get the same weights.
 
 
 def examples(rounds):
@@ -97,10 +98,10 @@ def dagger(count):
 
 # %%
 if __name__ == "__main__":
-    torch.manual_seed(0)
+    torch.manual_seed(SEED)
     cloned = clone(*examples([collect(None, seed) for seed in range(5)]))
     corrected, rounds = dagger(5)
     for name, network in (("Cloning", cloned), ("DAgger", corrected)):
         print(name, corrigo.examine(network, TRACK, laps=10))
     corrigo.save_learner("hand-in", corrected, data=rounds)
-    print("Now run: corrigo pack hand-in")
+    print("Now run: corrigo pack hand-in --out YOUR-NAME.corrigo")

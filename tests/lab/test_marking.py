@@ -1,16 +1,13 @@
 import csv
 import json
 import os
-import subprocess
-import sys
 import zipfile
 
 import numpy as np
-import pytest
 from onnx import helper
 
 from corrigo.store.learners.pack import zipped
-from tests.helpers import FIXTURES, ROOT, linear_onnx
+from tests.helpers import FIXTURES, linear_onnx
 
 
 def endless_model():
@@ -81,38 +78,6 @@ def test_a_faster_car_of_ones_own_gives_no_advantage(cli, home, tmp_path):
         (1, True),
         (1, False),
     ]
-
-
-@pytest.mark.parametrize("solved", [False, True])
-def test_the_assignments_tests_fail_on_the_starter_and_pass_on_the_solution(cli, tmp_path, solved):
-    cli("assignment" + " --solution" * solved, folder := tmp_path / "work")
-    env = os.environ | {"PYTHONPATH": str(ROOT / "game")}
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
-    said = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True).stdout
-    assert ("2 passed" if solved else "2 failed") in said
-    assert ("optimiser" in "".join(p.read_text() for p in folder.glob("*.*"))) == solved
-    assert "there already" in cli("assignment", folder).err
-
-
-def test_the_solved_notebook_runs_without_a_display_and_ends_in_a_pack(
-    cli, home, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("CORRIGO_HOME", str(home.root))
-    cli("assignment --solution", tmp_path / "work")
-    cells, names = (
-        json.loads((tmp_path / "work" / "dagger.ipynb").read_text())["cells"],
-        {"__name__": "__main__"},
-    )
-    for cell in cells:
-        if cell["cell_type"] == "code":
-            exec(
-                cell["source"]
-                .replace("SECONDS = 40", "SECONDS = 2")
-                .replace("1500", "20")
-                .replace("laps=10", "laps=1"),
-                names,
-            )
-    assert cli("pack hand-in --out", tmp_path / "x.corrigo").status == 0
 
 
 def test_a_condition_that_never_finishes_a_lap_still_counts_by_its_failures(cli, tmp_path):

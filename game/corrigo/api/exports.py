@@ -1,46 +1,117 @@
 """From what a user gives `export` to the recordings that it stands for."""
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from corrigo.errors import UserError
+from corrigo.api.choices import notes
+from corrigo.errors import UserError, blaming, describe
 from corrigo.interop.sources import Source, sources_of
-from corrigo.lab.experiment.results import is_result, read_result
-from corrigo.store import recording
-from corrigo.store.home import Home, visible_files
+from corrigo.lab.experiment.results import read_result
+from corrigo.lab.finding import Found, absolute, finding, repeats_of_participants
+from corrigo.store.fingerprint import fingerprint
+from corrigo.store.home import Home
 from corrigo.store.learners import pack
 from corrigo.store.learners.roster import visible
+from corrigo.store.learners.store import LearnerStore
 from corrigo.store.naming import folded
+from corrigo.store.recording import Recording
+
+Opened = tuple[Found, list[Source]]
+"""A file, and the recordings in it."""
 
 
 @contextmanager
 def sources(given: Sequence[Path], home: Home) -> Iterator[list[Source]]:
-    """Each is a recording, a learner's name, a pack, a participant's file or a folder of those."""
-    with tempfile.TemporaryDirectory() as scratch:
-        found = [source for typed in given for source in _of(typed, home, Path(scratch))]
-        if not found:
+    """Each is a recording, a learner's name, a pack, a participant's file, a folder or a zip."""
+    meant = [_meaning(typed, home) for typed in given]
+    paths = [each for each in meant if isinstance(each, Path)]
+    with finding(paths) as found, tempfile.TemporaryDirectory() as scratch:
+        by_origin, every = defaultdict[Path, list[Source]](list), list[Source]()
+        for file, own in _without_copies(list(_opened(found, Path(scratch)))):
+            by_origin[file.origin] += own
+        for each in meant:
+            every += (
+                by_origin.pop(each, []) if isinstance(each, Path) else sources_of(each, each.name)
+            )
+        if not every:
             raise UserError(f"{given[0]}: there are no recordings in it.")
-        yield found
+        yield every
 
 
-def _of(typed: Path, home: Home, scratch: Path) -> Iterator[Source]:
-    learner = next((s for s in visible(home) if folded(s.name) == folded(str(typed))), None)
-    if typed.suffix.lower() == pack.SUFFIX and typed.is_file():
-        for name, data in read_result(typed)[1].items() if is_result(typed) else [("", None)]:
-            opened = Home(Path(tempfile.mkdtemp(dir=scratch)))
-            if data is not None:
-                (opened.root / typed.name).write_bytes(data)
-            store = pack.unpack(opened.root / typed.name if name else typed, opened)
-            yield from sources_of(store, f"{typed.stem}/{name}" if name else typed.stem)
-    elif learner and not typed.is_file():
-        yield from sources_of(learner, learner.name)
-    elif typed.is_dir():
-        for path in (*visible_files(typed, "*"), *Home(typed).recording_paths()):
-            if path.suffix.lower() in (recording.SUFFIX, pack.SUFFIX):
-                yield from _of(path, home, scratch)
-    elif typed.suffix or home.find_recording(typed).is_file():
-        yield Source(home.find_recording(typed))
-    else:
+def _meaning(typed: Path, home: Home) -> LearnerStore | Path:
+    store = next((s for s in visible(home) if folded(s.name) == folded(str(typed))), None)
+    if store and not typed.is_file():
+        return store
+    if not (path := typed if typed.is_dir() else home.find_recording(typed)).exists():
         raise UserError(f"There is no recording, learner, pack or folder called '{typed}'.")
+    return absolute(path)
+
+
+def _opened(found: Sequence[Found], scratch: Path) -> Iterator[Opened]:
+    """A bad file stops the export only if the user named that very file."""
+    repeats = repeats_of_participants(found)
+    for file in found:
+        try:
+            if file.name in repeats:
+                notes.info(f"Left out {file.name}: {repeats[file.name]}.")
+            elif own := _of_file(file, scratch):
+                yield file, own
+        except (UserError, OSError) as error:
+            if file.path == file.origin:
+                raise
+            notes.info(f"Left out {describe(error)}")
+
+
+def _without_copies(opened: list[Opened]) -> Iterator[Opened]:
+    """A copy of a file counts once. So does a recording that a pack among the files holds too."""
+    first: dict[object, str] = {
+        (_content(source.path),): file.name
+        for file, own in opened
+        for source in own
+        if file.kind != "recording"
+    }
+    for file, own in opened:
+        content: tuple[object, ...] = (_content(own[0].path),)
+        if file.kind != "recording":
+            content = tuple((_content(each.path), each.learnt) for each in own)
+        # `repeats_of_participants` has left each participant one file.
+        if (
+            file.kind == "participant"
+            or (name := first.setdefault(content, file.name)) == file.name
+        ):
+            yield file, own
+        else:
+            notes.info(f"Left out {file.name}: {name} has the same driving.")
+
+
+def _content(recording: Path) -> object:
+    return fingerprint(recording), repr(Recording(recording).later_erasures())
+
+
+def _of_file(file: Found, scratch: Path) -> list[Source]:
+    stem = str(PurePosixPath(file.name).with_suffix(""))
+    if file.kind == "recording" or (file.path == file.origin and file.kind == "other"):
+        return [Source(Recording(file.path).path)]
+    with blaming(file.name):
+        if file.kind == "unreadable":
+            raise UserError(file.problem)
+        if file.kind == "pack":
+            return _of_pack(file.path, stem, scratch)
+        if file.kind != "participant":
+            return []
+        found = []
+        for condition, data in read_result(file.path)[1].items():
+            (path := scratch / f"{condition}{pack.SUFFIX}").write_bytes(data)
+            found += _of_pack(path, f"{stem}/{condition}", scratch)
+        return found
+
+
+def _of_pack(path: Path, name: str, scratch: Path) -> list[Source]:
+    try:
+        store = pack.unpack(path, Home(Path(tempfile.mkdtemp(dir=scratch))))
+    except UserError as error:
+        raise UserError(str(error).removeprefix(f"{path}: ")) from None
+    return list(sources_of(store, name))

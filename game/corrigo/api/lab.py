@@ -1,21 +1,23 @@
 """Setting up a comparison of methods, the marking of hand-ins, and an experiment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from corrigo.api.choices import PolicyChoice, WorldChoice, notes
-from corrigo.api.drivers import stored_round
+from corrigo.api.drivers import split_round, stored_round
 from corrigo.drivers.teachers import teacher_for
 from corrigo.errors import UserError
 from corrigo.lab.compare import Comparison
 from corrigo.lab.experiment.participant import Participant
 from corrigo.lab.experiment.protocol import find_protocol, read_protocol
 from corrigo.lab.experiment.results import Participation, Terms
+from corrigo.lab.finding import finding
 from corrigo.lab.marking.examiner import ExamTerms
-from corrigo.lab.marking.hand_ins import hand_ins
+from corrigo.lab.marking.hand_ins import HandIn, hand_ins
 from corrigo.lab.marking.mark import Marking
 from corrigo.lab.trial import Taught
 from corrigo.learn.config import TeachingConfig
@@ -63,7 +65,7 @@ def comparison(
         if theirs.vehicle.axes != vehicle.axes:
             made = "without" if where.steering_only else "with"
             raise UserError(f"'{name}' was made {made} --steering-only. Compare it the same way.")
-        own[name] = Taught.of(store, round_.round)
+        own[name] = Taught.of(store, round_.round if split_round(name)[1] else None)
     methods = [
         replace(m, round_steps=round_steps) if round_steps and isinstance(m, FeatureMatching) else m
         for m in methods
@@ -75,12 +77,21 @@ def comparison(
     return Comparison(methods, seeds, config, who, teaching, laps, own)
 
 
+@contextmanager
 def marking(
     files: Sequence[Path], where: WorldChoice, laps: int, seed: int, limit_s: float | None
-) -> Marking:
+) -> Iterator[Marking]:
+    with finding(files) as found:
+        if not (given := hand_ins(found)):
+            raise UserError(f"There are no packs, ONNX files or participants' files in {files[0]}.")
+        yield Marking(given, _exam_terms(given, where, laps, seed, limit_s))
+
+
+def _exam_terms(
+    given: Sequence[HandIn], where: WorldChoice, laps: int, seed: int, limit_s: float | None
+) -> ExamTerms:
     """Without a track, participants drive their protocol's, and others the usual one."""
-    found = hand_ins(files)
-    terms = next((each.participation.terms for each in found if each.participation), None)
+    terms = next((x.participation.terms for x in given if x.participation and not x.problem), None)
     if terms and not where.tracks:
         if where.vehicle or where.scale or where.reverse or where.steering_only:
             raise UserError(
@@ -92,7 +103,7 @@ def marking(
     tracks = tuple(world.track for world in worlds)
     lap_s = sum(w.track.length / controller(w.track, w.vehicle).plan.mean_pace_mps for w in worlds)
     limit_s = limit_s or round(LEAST_LIMIT_S + laps * lap_s / SLOWEST_SPEED)
-    return Marking(found, ExamTerms(tracks, worlds[0].vehicle, laps, seed, limit_s, bool(terms)))
+    return ExamTerms(tracks, worlds[0].vehicle, laps, seed, limit_s, bool(terms))
 
 
 def experiment(

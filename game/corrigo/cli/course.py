@@ -7,6 +7,7 @@ import typer
 
 from corrigo.cli import options, output
 from corrigo.cli.lab import Out, Scheduler
+from corrigo.errors import UserError
 
 if TYPE_CHECKING:
     from corrigo.api.choices import WorldChoice
@@ -37,7 +38,7 @@ def mark(
     where: "WorldChoice",
     files: Annotated[
         list[Path],
-        typer.Argument(help="Packs, ONNX files, participants' files, or folders of them."),
+        typer.Argument(help="Packs, ONNX files, participants' files, or folders or zips of them."),
     ],
     out: Out,
     laps: options.Laps = 20,
@@ -59,10 +60,10 @@ def mark(
     from corrigo.lab.report import publish
     from corrigo.lab.runner import Runner
 
-    made = marking(files, where, laps, seed, time_limit)
-    with output.stages() as stage:
+    with marking(files, where, laps, seed, time_limit) as made, output.stages() as stage:
         report = publish(made, Runner(out, jobs, scheduler, stage("Marking")))
     keys, entries = ("rank", "file", "race_time_s", "failures_per_lap"), made.entries
+    copied = {row["file"]: ", ".join(row["copies"]) for row in entries if row["copies"]}
     output.show(
         as_json,
         {
@@ -78,8 +79,11 @@ def mark(
             ([row[key] for key in keys] for row in entries[:SHOWN] if row["rank"]),
         ),
         *(f"No score for {row['file']}: {row['problem']}." for row in entries if row["problem"]),
+        *(f"{file} has the same weights as {others}." for file, others in copied.items()),
         f"Saved {report}",
     )
+    if all(row["problem"] for row in entries):
+        raise UserError(f"Nobody was marked. {entries[0]['file']}: {entries[0]['problem']}.")
 
 
 def experiment(

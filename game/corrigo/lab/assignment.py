@@ -19,11 +19,14 @@ def write_assignment(folder: Path, with_solution: bool) -> None:
     code = _MARKER.sub("", solution) if with_solution else _ANSWER.sub(blank, solution)
     files = {name: (SOURCE / name).read_text("utf-8") for name in ("README.md", "test_dagger.py")}
     files |= {"dagger.py": code, "dagger.ipynb": _notebook(code)}
-    for name in files:
-        refuse_existing(folder / name)
-    for name, text in files.items():
-        with new_file(folder / name) as draft:
-            draft.write_text(text, "utf-8")
+    wanted = {folder / name: text.encode() for name, text in files.items()}
+    # An interrupted command has written some of the files, and those are left as they are.
+    missing = [p for p, data in wanted.items() if not (p.is_file() and p.read_bytes() == data)]
+    for path in missing or wanted:
+        refuse_existing(path)
+    for path in missing:
+        with new_file(path) as draft:
+            draft.write_bytes(wanted[path])
 
 
 def _notebook(code: str) -> str:

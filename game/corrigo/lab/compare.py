@@ -1,7 +1,10 @@
 """`compare`: methods x seeds x tracks, with the same model, trainer, teacher and teacher time."""
 
+import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from corrigo.drivers.teachers import Teacher, teacher_in_words
 from corrigo.lab import plots
@@ -10,9 +13,13 @@ from corrigo.lab.runner import Row, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
 from corrigo.lab.trial import Taught, measure, trial
 from corrigo.learn.config import TeachingConfig
+from corrigo.learn.data.aids import PLAIN
 from corrigo.learn.methods.base import Method
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.tracks.track import Track
+
+SAME_TIME = 0.05
+"""Two teacher times count as equal if they differ by at most this fraction."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +35,20 @@ class Comparison:
     learners: Mapping[str, Taught]
 
     def __call__(self, runner: Runner) -> Page:
-        teaching, rows = self.teaching, runner(self._tasks())
+        teaching, is_plain = self.teaching, self.teaching.aids == PLAIN
+        names = [method.name for method in self.methods]
+        # A user's learner was taught elsewhere, so this command cannot tell whether it had aids.
+        rows = [
+            row | {"plain": is_plain if row["method"] in names else None}
+            for row in runner(self._tasks())
+        ]
+        aids = "none of the trainer's aids (--plain)" if is_plain else "all of the trainer's aids"
         page = Page(
-            f"{', '.join([*(m.name for m in self.methods), *self.learners])} compared",
+            f"{', '.join([*names, *self.learners])} compared",
             f"The teacher is {teacher_in_words(self.teacher.name)}, for {teaching.rounds} "
             f"rounds of {teaching.round_seconds:g} s. The {self.config.vehicle.words.noun} "
             f"sees by {self.config.sensor.name}, and the model is {self.config.model}. "
+            f"The methods are taught with {aids}. "
             f"Each round drives {self.laps} laps alone on each of {len(self.seeds)} test seeds. "
             "Lines are means, dots are seeds, and ± is the 95% interval over seeds. With five "
             "seeds or more, bands show that interval too."
@@ -60,31 +75,51 @@ class Comparison:
                     yield Task(f"your {name} {where}", measure, args)
 
 
+def _seconds(rows: list[Row]) -> float:
+    return fmean(column(rows, "teacher_seconds"))
+
+
+def _paired(rows: list[Row], baseline: list[Row]) -> str:
+    """The difference in failures per lap, seed by seed, between rounds of equal teacher time."""
+    ours, theirs = (list(grouped(each, "round").values())[::-1] for each in (rows, baseline))
+    is_users = rows[0]["plain"] is None
+    for own, other in itertools.product(ours, theirs):
+        # Every method is offered the same time, even one that uses less of it.
+        if not is_users or math.isclose(_seconds(own), _seconds(other), rel_tol=SAME_TIME):
+            rates = {row["seed"]: row["failures_per_lap"] for row in other}
+            paired = [r["failures_per_lap"] - rates[r["seed"]] for r in own if r["seed"] in rates]
+            which = f" (round {own[0]['round']} minus round {other[0]['round']})"
+            return mean_text(paired) + (which if is_users else "")
+    return "no rounds of equal teacher time"
+
+
 def _describe(page: Page, track: Track, rows: list[Row]) -> None:
-    ends = {method: last_of(own) for method, own in grouped(rows, "method").items()}
+    by_method = grouped(rows, "method")
+    ends = {method: last_of(own) for method, own in by_method.items()}
     first = next(iter(ends))
-    baseline = {row["seed"]: row["failures_per_lap"] for row in ends[first]}
 
     def cells(method: str, own: list[Row]) -> list[object]:
         rates = column(own, "failures_per_lap")
-        paired = [r["failures_per_lap"] - baseline[r["seed"]] for r in own if r["seed"] in baseline]
         return [
             method if own[0]["standard_vehicle"] else f"{method}, in a changed vehicle",
             own[0]["round"],
+            f"{_seconds(own):.0f}",
             mean_text(rates),
             " ".join(f"{rate:.2f}" for rate in rates),
-            mean_text(paired) if method != first else "",
+            _paired(by_method[method], by_method[first]) if method != first else "",
             mean_text(column(own, "mean_lap_s"), 1),
             mean_text(column(own, "labels"), 0),
         ]
 
     page.section(
         track.name,
-        "The last round of each method, and the round of your learner that `eval` examines. "
-        "A difference counts if its interval leaves out 0.",
+        "The table has the last round of each. Your own learner is paired at the latest teacher "
+        f"time that it shares with {first}. A difference counts if its interval leaves out 0.",
     )
     headings = "Failures per lap", "Each seed", f"Minus {first}, paired", "Lap time, s", "Labels"
-    page.table(["Method", "Round", *headings], (cells(*end) for end in ends.items()))
+    page.table(
+        ["Method", "Round", "Teacher time, s", *headings], (cells(*end) for end in ends.items())
+    )
 
     page.say("What each label, and each second of the teacher's time, bought.")
     axes = plots.panels(2, sharey=True)

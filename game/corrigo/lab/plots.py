@@ -2,12 +2,15 @@
 
 import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 from statistics import fmean
 from typing import Any
 
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from corrigo.lab.runner import Row
@@ -82,10 +85,17 @@ def curves(
 
 
 def per_lap_axis(axes: Axes, values: Sequence[float]) -> None:
-    """Logarithmic, but for a stretch at the bottom that holds 0."""
-    axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
-    axes.yaxis.set_major_formatter("{x:g}")
-    axes.set_ylim(-0.01, max(*values, 1.0) * 1.5)
+    """Logarithmic, but for a stretch at the bottom that holds 0. A tick lies above every value."""
+    most = max([0.1, *values])
+    steps = (1, 2, 5) if most < 50 else (1,)
+    ticks = [0, 0.05] if most < 50 else [0.0]
+    rising = (step * 10.0**power for power in itertools.count(-1) for step in steps)
+    while ticks[-1] <= most:
+        ticks.append(next(rising))
+    axes.set_yscale("symlog", linthresh=0.1, linscale=0.6)
+    axes.set_yticks(ticks, [f"{tick:,.7g}" for tick in ticks])
+    axes.set_yticks([], minor=True)
+    axes.set_ylim(-0.01, ticks[-1])
 
 
 def log_axis(axes: Axes, which: str) -> None:
@@ -107,6 +117,35 @@ def track_map(axes: Axes, track: Track, rows: Sequence[Row], number: int) -> Non
     axes.scatter(failures[:, 0], failures[:, 1], marker="x", color="black", s=30, zorder=3)
     axes.set_aspect("equal")
     axes.set_axis_off()
+
+
+def make_legible(figure: Figure) -> dict[str, str]:
+    """Give each text a font that has its letters. If none has, a number stands in for the text.
+
+    Returns those texts with their numbers, for the caption, where the browser draws them.
+    """
+    stand_ins: dict[str, str] = {}
+    for text in figure.findobj(Text):
+        words = text.get_text()
+        if _has_letters(font_manager.findfont(text.get_fontproperties()), words):
+            continue
+        fonts = sorted(font_manager.fontManager.ttflist, key=lambda f: (f.weight != 400, f.name))
+        # Last Resort has a placeholder for every letter.
+        paths = (font.fname for font in fonts if "Last" not in font.name)
+        if path := next((path for path in paths if _has_letters(path, words)), None):
+            text.set_fontproperties(
+                font_manager.FontProperties(fname=path, size=text.get_fontsize())
+            )
+        else:
+            text.set_text(stand_ins.setdefault(words, f"[{len(stand_ins) + 1}]"))
+    return stand_ins
+
+
+def _has_letters(font_file: str, words: str) -> bool:
+    with suppress(OSError, RuntimeError):
+        font = font_manager.get_font(font_file)
+        return font.scalable and all(font.get_char_index(ord(letter)) for letter in words)
+    return False
 
 
 def _axis_label(key: str) -> str:

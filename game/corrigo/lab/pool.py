@@ -10,6 +10,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from corrigo.errors import UserError, needing
 
@@ -41,7 +42,8 @@ def processes(count: int | None) -> Iterator[Executor]:
 
 
 @contextmanager
-def cluster(scheduler: str) -> Iterator[Executor]:
+def cluster(scheduler: str) -> Iterator[tuple[Executor, int]]:
+    """An executor on a Dask cluster, and the number of tasks that it can run at once."""
     with needing("dask"):
         from distributed import Client
     try:
@@ -49,7 +51,17 @@ def cluster(scheduler: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler at {scheduler}: {error}") from None
     with client:
-        yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        scheduled = client.run_on_scheduler(find_spec, "corrigo")  # type: ignore[no-untyped-call]
+        machines = {"scheduler": scheduled}
+        machines |= {f"worker at {at}": has for at, has in client.run(find_spec, "corrigo").items()}
+        for machine, has_corrigo in machines.items():
+            if not has_corrigo:
+                raise UserError(
+                    f"The Dask {machine} has no Corrigo. "
+                    "Install this version of it for the scheduler and for every worker."
+                )
+        threads = sum(client.nthreads().values())  # type: ignore[no-untyped-call]
+        yield client.get_executor(pure=False), threads or usable_cores()  # type: ignore[no-untyped-call]
 
 
 def _start_worker(scratch: str) -> None:

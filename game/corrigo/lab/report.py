@@ -10,7 +10,7 @@ from pathlib import Path
 import matplotlib as mpl
 from matplotlib.axes import Axes
 
-from corrigo.lab.plots import STYLE
+from corrigo.lab.plots import STYLE, make_legible
 from corrigo.lab.runner import FIGURES, Row, Runner
 from corrigo.store.atomic import write_atomically
 from corrigo.store.sheets import as_cell
@@ -51,12 +51,14 @@ class Page:
         """It is in the page, and also in files of its own, for slides and papers."""
         figure, stem = axes[0].get_figure(root=True), f"figure-{len(self._files) // 2 + 1}"
         assert figure
+        stand_ins = make_legible(figure)
         for kind, metadata in (("svg", {"Date": None}), ("png", None)):
             figure.savefig(picture := io.BytesIO(), format=kind, dpi=175, metadata=metadata)
             self._files[f"{stem}.{kind}"] = picture.getvalue()
         about = "; ".join(each.get_title() or each.get_ylabel() for each in axes)
         data = base64.b64encode(picture.getvalue()).decode()
         self._parts.append(f'<img alt="{escape(about)}" src="data:image/png;base64,{data}">')
+        self.say(" ".join(f"{number} is {text}." for text, number in stand_ins.items()))
 
     def write(self, out: Path) -> Path:
         keys = dict.fromkeys(k for row in self._rows for k, v in row.items() if type(v) is not list)
@@ -77,11 +79,11 @@ class Page:
 
 
 def publish(make: Callable[[Runner], Page], runner: Runner) -> Path:
-    with mpl.rc_context(STYLE):  # type: ignore[arg-type]
+    with runner.claim(), mpl.rc_context(STYLE):  # type: ignore[arg-type]
         page = make(runner)
-    if runner.failed:
-        page.section(
-            "Runs that failed", "They are left out above. The same command tries them again."
-        )
-        page.table(["Run"], ([line] for line in runner.failed))
-    return page.write(runner.out)
+        if runner.failed:
+            page.section(
+                "Runs that failed", "They are left out above. The same command tries them again."
+            )
+            page.table(["Run"], ([line] for line in runner.failed))
+        return page.write(runner.out)

@@ -3,9 +3,9 @@
 import hashlib
 import itertools
 import json
-from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
@@ -14,14 +14,15 @@ from typing import Any, NamedTuple
 
 from corrigo import shipped
 from corrigo.errors import UserError
-from corrigo.lab.pool import cluster, processes
+from corrigo.lab.pool import cluster, processes, usable_cores
 from corrigo.run.exam import Report, silent
-from corrigo.store.atomic import write_atomically
+from corrigo.store.atomic import claimed, write_atomically
 
 Row = dict[str, Any]
 
 RUNS, FIGURES = "corrigo-runs", "corrigo-figures"
-LIBRARIES = ("numpy", "onnxruntime", "pymunk", "scipy", "torch")
+KILLED = "its worker was killed"
+LIBRARIES = ("numpy", "onnx", "onnxruntime", "pymunk", "scipy", "torch")
 
 
 class Task(NamedTuple):
@@ -30,6 +31,11 @@ class Task(NamedTuple):
     label: str
     work: Callable[..., list[Row]]
     args: tuple[Any, ...]
+    load: Callable[[], object] | None = None
+    """Reads a large last argument just before the task starts. `label` must then identify it."""
+
+    def loaded(self) -> "Task":
+        return Task(self.label, self.work, (*self.args, self.load())) if self.load else self
 
 
 @dataclass
@@ -47,6 +53,12 @@ class Runner:
         for name in ("report.html", "results.csv"):
             if (self.out / name).exists() and not (self.out / RUNS).is_dir():
                 raise UserError(f"{self.out / name} is not from Corrigo. Choose another --out.")
+
+    def claim(self) -> AbstractContextManager[None]:
+        """Keep other commands from writing their report into the same folder."""
+        (self.out / RUNS).mkdir(parents=True, exist_ok=True)
+        refusal = f"Another command is writing to {self.out} now. Wait, or choose another --out."
+        return claimed(self.out / RUNS / ".lock", refusal)
 
     def __call__(self, tasks: Iterable[Task]) -> list[Row]:
         """The rows of all the tasks that did not fail."""
@@ -73,7 +85,7 @@ class Runner:
                     write_atomically(self._path(tasks[i]), outcome)
                 done[i] = outcome if isinstance(outcome, str) else json.loads(outcome)
                 self.report(len(done) / len(tasks))
-        return [done.get(i, "its worker was killed") for i in range(len(tasks))]
+        return [done.get(i, KILLED) for i in range(len(tasks))]
 
     def _path(self, task: Task) -> Path:
         made_by = code_version(), _library_versions(), task.work.__name__
@@ -90,12 +102,31 @@ class Runner:
     def _outcomes(self, waiting: dict[int, Task]) -> Generator[tuple[int, bytes | str], None, None]:
         """In the order in which they finish."""
         if not waiting or (self.jobs == 1 and not self.scheduler):
-            yield from itertools.starmap(_attempt, waiting.items())
-            return
-        with cluster(self.scheduler) if self.scheduler else processes(self.jobs) as pool:
-            futures = [pool.submit(_attempt, *item, code_version()) for item in waiting.items()]
-            with suppress(BrokenExecutor):
-                yield from (future.result() for future in as_completed(futures))
+            yield from ((i, _attempt(task.loaded())) for i, task in waiting.items())
+        elif self.scheduler:
+            with cluster(self.scheduler) as (pool, workers):
+                yield from _shared_out(waiting, pool, workers)
+        else:
+            workers = min(self.jobs or usable_cores(), len(waiting))
+            with processes(workers) as pool:
+                yield from _shared_out(waiting, pool, workers)
+
+
+def _shared_out(
+    tasks: dict[int, Task], pool: Executor, workers: int
+) -> Iterator[tuple[int, bytes | str]]:
+    """Tasks with something to load start a few at a time, so that few are in memory at once."""
+    most = workers + 1 if any(task.load for task in tasks.values()) else len(tasks)
+    waiting, running = iter(tasks.items()), dict[Future[bytes | str], int]()
+    with suppress(BrokenExecutor):
+        while True:
+            for i, task in itertools.islice(waiting, most - len(running)):
+                running[pool.submit(_attempt, task.loaded(), code_version())] = i
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                lost = future.exception()
+                yield running.pop(future), f"{KILLED} ({lost!r:.200})" if lost else future.result()
 
 
 @cache
@@ -110,16 +141,18 @@ def code_version() -> str:
 
 @cache
 def _library_versions() -> list[str]:
-    return [*map(metadata.version, LIBRARIES)]
+    """Of those that are installed. Python 3.15 has no onnxruntime."""
+    found = (each for name in LIBRARIES for each in metadata.distributions(name=name))
+    return [f"{each.name} {each.version}" for each in found]
 
 
-def _attempt(number: int, task: Task, code: str = "") -> tuple[int, bytes | str]:
-    """Return the task's number with its rows as JSON bytes, or with an error message."""
+def _attempt(task: Task, code: str = "") -> bytes | str:
+    """Return the task's rows as JSON bytes, or an error message."""
     if code and code != code_version():
-        return number, "its worker has another version of Corrigo"
+        return "its worker has another version of Corrigo"
     try:
-        return number, json.dumps(task.work(*task.args)).encode()
+        return json.dumps(task.work(*task.args)).encode()
     except UserError as error:
-        return number, str(error)
+        return str(error)
     except Exception as error:
-        return number, f"{type(error).__name__}: {error}"
+        return f"{type(error).__name__}: {error}"

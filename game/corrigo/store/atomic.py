@@ -18,6 +18,7 @@ LOCK_WAIT_S = 10
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    """Of two processes that write one file at once, one wins, and neither fails."""
     with _drafted(path, ".part") as draft, draft.open("xb") as file:
         file.write(data)
         file.flush()
@@ -74,25 +75,34 @@ def claimed(lock: Path, refusal: str) -> Iterator[None]:
 @contextmanager
 def _drafted(path: Path, suffix: str) -> Iterator[Path]:
     prefix = f".{zlib.crc32(os.fsencode(path.name)):08x}-"
-    # A killed process cannot remove its draft, so the next one to write this file does.
-    for old in path.parent.glob(f"{prefix}*.part*"):
-        with suppress(OSError):
-            old.unlink()
     draft = path.with_name(f"{prefix}{secrets.token_hex(4)}{suffix}")
     try:
         yield draft
-        # Windows refuses to replace a file while another process is reading it.
-        for tries_left in reversed(range(REPLACE_TRIES)):
-            try:
-                draft.replace(path)
-                return
-            except PermissionError:
-                if not tries_left:
-                    raise
-                time.sleep(0.01)
+        _move_into_place(draft, path)
     except OSError as error:
         if error.filename in (None, str(draft)):
             error.filename = str(path)
         raise
     finally:
         draft.unlink(missing_ok=True)
+    # A killed process cannot remove its draft, so the next one that has written this file does.
+    for old in path.parent.glob(f"{prefix}*.part*"):
+        with suppress(OSError):
+            old.unlink()
+
+
+def _move_into_place(draft: Path, path: Path) -> None:
+    for tries_left in reversed(range(REPLACE_TRIES)):
+        try:
+            draft.replace(path)
+            return
+        except FileNotFoundError:
+            # Another process has written the file meanwhile, and cleared this draft away.
+            if path.exists():
+                return
+            raise
+        except PermissionError:
+            # Windows refuses to replace a file while another process is reading it.
+            if not tries_left:
+                raise
+            time.sleep(0.01)

@@ -10,7 +10,12 @@ from msgspec.structs import replace
 from corrigo.career.teaching_time import teaching_on
 from corrigo.drivers.teachers import Teacher
 from corrigo.errors import UserError
-from corrigo.lab.experiment.results import MANIFEST, Participation, decode_participation
+from corrigo.lab.experiment.results import (
+    MANIFEST,
+    Participation,
+    decode_participation,
+    read_result,
+)
 from corrigo.learn import rounds
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.learner_trainer import LearnerTrainer
@@ -59,7 +64,11 @@ class Participant:
 
     @property
     def has_finished(self) -> bool:
-        return "teaching" in self.facts.done and self.out.exists()
+        """Whether `out` is this participant's finished file, and not some other file."""
+        try:
+            return "teaching" in self.facts.done and read_result(self.out)[0] == self.facts
+        except (UserError, OSError):
+            return False
 
     @property
     def parts(self) -> list[str]:
@@ -110,7 +119,7 @@ class Participant:
             reaction_ms=settings_file(self.home).read().reaction_ms if measured else None,
         )
         self.mark_done("teaching")
-        if not self.out.exists():
+        if not self.has_finished:
             data = pack.zipped(self._members())
             with new_file(self.out) as draft:
                 draft.write_bytes(data)
@@ -131,6 +140,8 @@ class Participant:
                         round_seconds=min(left_s, longest_s),
                     )  # fmt: skip
                     rounds.teach(trainer, teacher, teaching, stage)
+                # An interrupted command may have spent the time, but not finished the last exam.
+                trainer.examine(TeachingConfig(method, (setup.track,)), stage("Exam"))
         self.finish()
 
     def _members(self) -> Iterator[tuple[str, bytes]]:

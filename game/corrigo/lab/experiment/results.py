@@ -1,16 +1,16 @@
 """The one file that a participant ends with. It holds no name, path, date or time."""
 
-import zipfile
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from corrigo.errors import UserError, blaming
+from corrigo.errors import UserError
 from corrigo.lab.experiment.protocol import Protocol
 from corrigo.store import versioned
 from corrigo.store.learners import pack
 from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.lines import PERSON
 from corrigo.tracks.spec import TrackSpec
 
 FORMAT = 1
@@ -35,13 +35,14 @@ class Participation(Struct, frozen=True, kw_only=True):
     """The steps that are over. The recordings tell how far each condition has got."""
     reaction_ms: float | None = None
 
+    @property
+    def is_simulated(self) -> bool:
+        return self.teacher != PERSON
 
-def is_result(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return MANIFEST in archive.namelist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        return False
+    def is_same_participant(self, other: "Participation") -> bool:
+        """A simulated player who tried the protocol is never the person with that number."""
+        ours, theirs = ((x.participant, x.is_simulated, x.terms) for x in (self, other))
+        return ours == theirs
 
 
 def decode_participation(data: bytes, where: object) -> Participation:
@@ -50,13 +51,12 @@ def decode_participation(data: bytes, where: object) -> Participation:
 
 def read_result(path: Path) -> tuple[Participation, dict[str, bytes]]:
     """The participant's facts, and a pack for each condition."""
-    with blaming(path.name):
-        members = pack.read_members(
-            path, lambda name: name.endswith((MANIFEST, pack.SUFFIX)), MAX_BYTES
-        )
-    facts = decode_participation(members[MANIFEST], path.name)
+    members = pack.read_members(
+        path, lambda name: name.endswith((MANIFEST, pack.SUFFIX)), MAX_BYTES
+    )
+    facts = decode_participation(members.get(MANIFEST, b""), MANIFEST)
     conditions: tuple[str, ...] = facts.terms.protocol.conditions
     packs = {name: members.get(name + pack.SUFFIX, b"") for name in conditions}
     if not all(packs.values()):
-        raise UserError(f"{path.name}: a condition's learner is missing from it.")
+        raise UserError("a condition's learner is missing from it")
     return facts, packs

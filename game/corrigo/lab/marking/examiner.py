@@ -20,7 +20,7 @@ from msgspec import structs
 from corrigo.drivers.onnx_file import OnnxPolicy
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.errors import UserError, describe
-from corrigo.lab.marking.hand_ins import WHOLE_MODEL, HandIn
+from corrigo.lab.marking.hand_ins import WHOLE_MODEL, Members
 from corrigo.lab.runner import Row
 from corrigo.run.exam import examine
 from corrigo.run.seeds import Stream
@@ -48,7 +48,7 @@ class ExamTerms:
     """Whether a driver that never finishes a lap still gets its failures per lap."""
 
 
-def examine_hand_in(hand_in: HandIn, paper: ExamTerms) -> list[Row]:
+def examine_hand_in(paper: ExamTerms, members: Members) -> list[Row]:
     """The hand-in's row. If it has no score, this raises with the reason."""
     try:
         examiner = _idle.pop()
@@ -58,7 +58,7 @@ def examine_hand_in(hand_in: HandIn, paper: ExamTerms) -> list[Row]:
     assert examiner.stdout
     began = time.monotonic()
     try:
-        pickle.dump((hand_in.members, paper), examiner.stdin)
+        pickle.dump((members, paper), examiner.stdin)
         examiner.stdin.flush()
         reply: Row | str = pickle.load(examiner.stdout)
     except (EOFError, OSError):
@@ -124,7 +124,7 @@ def serve() -> None:
         sys.stdout.buffer.flush()
 
 
-def _examine(members: dict[str, bytes], paper: ExamTerms, scratch: Path) -> Row:
+def _examine(members: Members, paper: ExamTerms, scratch: Path) -> Row:
     policy, row = _opened(members, paper, scratch)
     own = policy.config.vehicle
     if own.kind != paper.vehicle.kind:
@@ -149,12 +149,14 @@ def _examine(members: dict[str, bytes], paper: ExamTerms, scratch: Path) -> Row:
     }
 
 
-def _opened(members: dict[str, bytes], paper: ExamTerms, scratch: Path) -> tuple[Policy, Row]:
+def _opened(members: Members, paper: ExamTerms, scratch: Path) -> tuple[Policy, Row]:
     """Its policy, and what it says of how it was taught."""
     if WHOLE_MODEL in members:
         model = OnnxPolicy(members[WHOLE_MODEL], [paper.vehicle])
         facts = (
-            (model.origin.method, model.origin.teacher_seconds) if model.origin else (None, None)
+            (model.origin.method[:40], model.origin.teacher_seconds)
+            if model.origin
+            else (None, None)
         )
         return model, {"round": None, "method": facts[0], "teacher_seconds": facts[1]}
     store = LearnerStore(Home(scratch), "it")
@@ -162,8 +164,7 @@ def _opened(members: dict[str, bytes], paper: ExamTerms, scratch: Path) -> tuple
     for name, data in members.items():
         (store.path / name).write_bytes(data)
     learner = store.read()
-    if not learner.best:
-        raise UserError("it has not learnt anything")
+    assert learner.best
     methods = [
         each.method for each in learner.rounds[: learner.best.round] if each.method != "edit"
     ]

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from corrigo.drivers.teachers import teacher_in_words
 from corrigo.lab import plots
+from corrigo.lab.marking.copies import copies_among
 from corrigo.lab.marking.examiner import ExamTerms, examine_hand_in
 from corrigo.lab.marking.hand_ins import HandIn
 from corrigo.lab.report import Page
@@ -32,32 +33,43 @@ class Marking:
     """For an experiment: each pair of conditions, compared within participants."""
 
     def __call__(self, runner: Runner) -> Page:
-        problems = [self._problem_of(i) for i in range(len(self.hand_ins))]
         tasks = {
-            i: Task("", examine_hand_in, (each, self.paper))
+            i: Task(each.digest, examine_hand_in, (self.paper,), each.read)
             for i, each in enumerate(self.hand_ins)
-            if not problems[i]
+            if not each.problem
         }
         outcomes = dict(zip(tasks, runner.outcomes(list(tasks.values())), strict=True))
-        rows = (self._row(each, problems[i] or outcomes[i]) for i, each in enumerate(self.hand_ins))
-        self.entries = sorted(rows, key=lambda row: (row["race_time_s"] or math.inf, row["file"]))
+        rows = [
+            self._row(each, each.problem or outcomes[i]) for i, each in enumerate(self.hand_ins)
+        ]
+        self.entries = self._with_copies(rows)
         times = column(self.entries, "race_time_s")
         for row in self.entries[: len(times)]:
             row["rank"] = times.index(row["race_time_s"]) + 1
         self.comparisons = list(_paired([row for row in self.entries if not row["problem"]]))
         return self._page(self.entries[: len(times)])
 
-    def _problem_of(self, number: int) -> str | None:
-        """What is wrong before any exam. A participant counts once, and under one protocol."""
-        own, earlier = self.hand_ins[number], [x for x in self.hand_ins[:number] if x.participation]
-        for other in earlier:
-            if (ours := own.participation) and (theirs := other.participation):
-                if other is earlier[0] and theirs.terms != ours.terms:
-                    return f"its protocol is not that of {other.file}. Mark them apart"
-                same = (theirs.participant, theirs.terms) == (ours.participant, ours.terms)
-                if same and other.condition == own.condition:
-                    return f"participant {ours.participant} is in {other.file} already"
-        return own.problem
+    def _with_copies(self, rows: list[Row]) -> list[Row]:
+        """The rows, best first, each with the files of others that have the same weights.
+
+        A student who hands in one network twice, as a pack and as its export, gets one row.
+        """
+        hand_ins, copies = self.hand_ins, copies_among([each.weights for each in self.hand_ins])
+        order = sorted(
+            range(len(rows)), key=lambda i: (rows[i]["race_time_s"] or math.inf, rows[i]["file"])
+        )
+        kept: dict[int, Row] = {}
+        for i in order:
+            student = hand_ins[i].student
+            if not (
+                student and any(j in kept and hand_ins[j].student == student for j in copies[i])
+            ):
+                kept[i] = rows[i]
+        for i, row in kept.items():
+            # A participant's conditions all begin with the same clone, which may stay the best.
+            files = {hand_ins[j].file for j in copies[i] if j in kept} - {row["file"]}
+            row |= {"student": hand_ins[i].student, "copies": sorted(files)}
+        return list(kept.values())
 
     def _row(self, hand_in: HandIn, outcome: list[Row] | str) -> Row:
         row: Row = {
@@ -88,11 +100,20 @@ class Marking:
             f"Each drove {laps} of {', '.join(t.name for t in paper.tracks)} alone, in "
             f"{vehicle} {paper.vehicle.words.noun}, with seed {paper.seed}. Race time is the mean "
             "lap, plus 10 s for each failure per lap. A failure is a crash, a fall or a stall.",
-            self.entries,
+            [row | {"copies": "; ".join(row["copies"])} for row in self.entries],
         )
         if self.comparisons:
             _describe_experiment(
                 page, [x for x in self.entries if not x["problem"]], self.comparisons
+            )
+        if copied := [row for row in self.entries if row["copies"]]:
+            page.section(
+                "Copies",
+                "These files have the same weights. Students who run the same code with the same "
+                "seed get the same weights too, so ask before you conclude anything.",
+            )
+            page.table(
+                ["File", "Same weights as"], ([_name(x), ", ".join(x["copies"])] for x in copied)
             )
         if unmarked:
             page.section("Without a score")
@@ -127,16 +148,19 @@ def _cells(row: Row) -> list[object]:
     figures = (f"{row[key]:.2f}" for key in ("race_time_s", "failures_per_lap", "mean_lap_s"))
     seconds = "–" if row["teacher_seconds"] is None else f"{row['teacher_seconds']:.0f}"
     other = "" if row["taught_on_standard_vehicle"] else ", taught on another vehicle"
-    return [row["rank"], _name(row), *figures, (row["method"] or "–") + other, seconds]
+    name = _name(row) + (" (a copy)" if row["copies"] else "")
+    return [row["rank"], name, *figures, (row["method"] or "–") + other, seconds]
 
 
 def _describe_class(page: Page, rows: list[Row]) -> None:
+    places = {row["file"]: place for place, row in enumerate(rows)}
+    rows = [x for i, x in enumerate(rows) if all(places.get(file, i) >= i for file in x["copies"])]
     if not rows:
         return
     page.section(
         "By method and teacher time",
-        "± is the 95% interval over hand-ins. Students chose their methods, so a difference may be "
-        "one between students.",
+        "± is the 95% interval over hand-ins, and copies count once. Students chose their methods, "
+        "so a difference may be one between students.",
     )
     by_method, pooled = grouped(sorted(rows, key=lambda row: row["method"]), "method"), []
     for (method, own), (low, high) in itertools.product(
@@ -149,18 +173,20 @@ def _describe_class(page: Page, rows: list[Row]) -> None:
             )
     page.table(["Method", "Teacher time, s", "Hand-ins", *MEASURES.values()], pooled)
     axes = plots.panels(2)
+    drawn = dict(sorted(by_method.items(), key=lambda each: -len(each[1]))[: len(plots.MARKERS)])
+    if len(drawn) < len(by_method):
+        page.say(f"The figure has the {len(drawn)} commonest methods.")
     for each, (key, label) in zip(axes, MEASURES.items(), strict=True):
-        for number, (method, own) in enumerate(by_method.items()):
+        for number, own in enumerate(drawn.values()):
             each.scatter(
                 column(own, "teacher_seconds"),
                 column(own, key),
-                label=method,
                 alpha=0.7,
                 **plots.look(number),
             )
         each.set(xlabel="Teacher time, s", ylabel=label)
     plots.per_lap_axis(axes[1], column(rows, "failures_per_lap"))
-    axes[1].legend(loc="upper left", bbox_to_anchor=(1, 1))
+    axes[1].legend(axes[1].collections, list(drawn), loc="upper left", bbox_to_anchor=(1, 1))
     page.figure(axes)
 
 
