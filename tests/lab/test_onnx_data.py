@@ -81,3 +81,9 @@ def test_eval_drives_a_renamed_pair_and_names_weights_that_are_cut_short(cli, tm
     assert cli("eval --track oval --laps 1 --json", model).json["failures_per_lap"] == 0
     (tmp_path / "final.onnx.data").write_bytes(data[:-4])
     assert "cut short" in cli("eval", model).err
+
+
+def test_a_model_that_was_renamed_over_an_older_one_does_not_get_the_older_weights(tmp_path):
+    lay_out(tmp_path, [("final.onnx", "final.onnx.data"), ("final.onnx", "model.onnx.data")])
+    with pytest.raises(UserError, match=r"final\.onnx\.data or in model\.onnx\.data"):
+        read_model(tmp_path / "final.onnx")

@@ -67,15 +67,19 @@ def _data_for(name: str, folder: Mapping[str, Path]) -> str:
     theirs = {n: file for n, file in folder.items() if student_of(n) == student_of(name)}
     files = [n for n, file in theirs.items() if _DATA.search(n) and not file.is_symlink()]
     files = [n for n in files if n != name]
-    # `final.onnx` goes with `final.onnx.data`, and `model (1).onnx` with `model.onnx (1).data`.
-    if alike := [n for n in files if _stem(n) == _stem(name)]:
-        return min(alike, key=lambda n: n != f"{name}.data")
     others = [n for n, file in theirs.items() if n != name and is_model(n, file)]
-    free = [n for n in files if _stem(n) not in map(_stem, others)]
-    rivals = [_wanted(theirs[n]) for n in others if _stem(n) not in map(_stem, files)]
+    # `final.onnx` goes with `final.onnx.data`, and `model (1).onnx` with `model.onnx (1).data`.
+    owned, stems = {*map(_stem, others)} - {_stem(name)}, {*map(_stem, files)}
+    free = [n for n in files if _stem(n) not in owned]
+    alike = [n for n in free if _stem(n) == _stem(name)]
+    rivals = [_wanted(theirs[n]) for n in others if _stem(n) not in stems]
     location, size = _wanted(folder[name])
     if location in free and location not in (wanted for wanted, _ in rivals):
+        if alike and location not in alike:
+            raise UserError(f"its weights may be in {alike[0]} or in {location}. Remove one")
         return location
+    if alike:
+        return min(alike, key=lambda n: n != f"{name}.data")
     # What is left is to go by size, which is the same for every student with the same network.
     fitting = [n for n in free if theirs[n].stat().st_size == size]
     is_one_owner = student_of(name) or not others or _stem(name) == _stem(location)
