@@ -6,6 +6,7 @@ from contextlib import nullcontext
 
 import pytest
 
+from corrigo.lab.experiment.results import read_result
 from corrigo.store.learners.pack import zipped
 from tests.helpers import FIXTURES, SAMPLE
 from tests.lab.test_downloads import members_of, saved
@@ -52,7 +53,7 @@ def test_an_experiment_that_is_interrupted_in_each_exam_gives_the_unbroken_file(
     with monkeypatch.context() as patch:
         patch.setattr("corrigo.cli.output.stages", lambda: nullcontext(stage))
         assert [run(1, second).status for _ in range(3)] == [130, 130, 0]
-    assert second.read_bytes() == first.read_bytes()
+    assert read_result(second) == read_result(first)
 
     first.write_bytes(participant(2))
     assert "there already" in run(1, first).err

@@ -1,17 +1,11 @@
 """Finding Corrigo's files in files, folders and zips. `mark` and the exports both use this.
 
-A file is recognised by its content. A zip is unpacked into a scratch folder under names of our
-own, so no name in it is used as a path, and no more than one file is in memory at a time.
+A file is recognised by its content. Zips are unpacked into a scratch folder, and not into memory.
 """
 
-import hashlib
 import os
 import re
-import shutil
 import tempfile
-import unicodedata
-import zipfile
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -19,25 +13,30 @@ from pathlib import Path
 from typing import Literal
 
 from corrigo.drivers.onnx_data import is_model
-from corrigo.errors import UserError, describe, printable
+from corrigo.errors import UserError, describe
 from corrigo.lab.experiment import results
 from corrigo.lab.runner import RUNS
+from corrigo.lab.zips import (
+    Allowance,
+    Tree,
+    as_text,
+    is_hidden,
+    opened_zip,
+    parts_of,
+    rezipped,
+    unpacked,
+)
 from corrigo.store import recording
 from corrigo.store.course_names import MOODLE, student_of
 from corrigo.store.home import visible_files
 from corrigo.store.learners import pack
-from corrigo.store.naming import as_name
 
 MAX_DOWNLOAD_BYTES = 4_000_000_000
 MAX_ZIP_BYTES = 500_000_000
 """This is for a zip that is no course system's download, together with the zips inside it."""
-MAX_FILES = 50_000
-MAX_DEPTH = 4
 LEARNER = "learner.json"
 
 Kind = Literal["pack", "participant", "model", "recording", "checkpoint", "unreadable", "other"]
-Tree = dict[str, "Tree | Path"]
-"""A folder's files and subfolders, by name."""
 
 _CHECKPOINT = re.compile(rb'\x80[\x02\x03][\x8ac}(\]]|\x80[\x04\x05]\x95|(?s:.{4})\0{4}\{"')
 """How a pickle begins, as torch's older files do, or a safetensors file."""
@@ -104,28 +103,7 @@ def _label(path: Path, among: Sequence[Path]) -> str:
     students = (i for i, part in enumerate(path.parts) if MOODLE.match(part))
     levels = enumerate(zip(*namesakes, strict=False))
     shared = next((i for i, names in levels if len(set(names)) > 1), min(map(len, namesakes)))
-    return _text("/".join(path.parts[min([shared, *students]) :]))
-
-
-@dataclass
-class _Allowance:
-    """What may still be unpacked from one zip and the zips inside it."""
-
-    most_bytes: int
-    used_bytes: int = 0
-    used_files: int = 0
-    depth: int = 0
-
-    def spend(self, members: Sequence[zipfile.ZipInfo]) -> None:
-        self.used_bytes += sum(member.file_size for member in members)
-        self.used_files += len(members)
-        if self.used_bytes > self.most_bytes or self.used_files > MAX_FILES:
-            raise UserError(
-                f"it is too big: this zip may unpack to {self.most_bytes:,} bytes in "
-                f"{MAX_FILES:,} files. Unzip it, and give the folder"
-            )
-        if self.depth >= MAX_DEPTH:
-            raise UserError(f"it is a zip inside {MAX_DEPTH} other zips")
+    return as_text("/".join(path.parts[min([shared, *students]) :]))
 
 
 @dataclass
@@ -140,8 +118,8 @@ class _Finder:
         else:
             if (folder := path.parent) not in self.listings:
                 visible = (each for each in visible_files(folder, "*") if each.is_file())
-                self.listings[folder] = {_text(each.name): each for each in visible}
-            beside = self.listings[folder] | {_text(path.name): path}
+                self.listings[folder] = {as_text(each.name): each for each in visible}
+            beside = self.listings[folder] | {as_text(path.name): path}
             found = list(self._in_file(Found(label, path, "other", folder=beside), None))
         inside = [each.name.removeprefix(f"{label}/") for each in found]
         is_whole = is_alone and not MOODLE.match(label)
@@ -149,13 +127,13 @@ class _Finder:
             found = [replace(each, name=name) for each, name in zip(found, inside, strict=True)]
         yield from found
 
-    def _in_folder(self, tree: Tree, name: str, allowance: _Allowance | None) -> Iterator[Found]:
+    def _in_folder(self, tree: Tree, name: str, allowance: Allowance | None) -> Iterator[Found]:
         files = {key: path for key, path in tree.items() if isinstance(path, Path)}
         has_packs = any(key.endswith(pack.SUFFIX) for key in files)
         if results.MANIFEST in files and not has_packs:
             return  # This is an experiment's working copy, and the participant's file has its data.
         if results.MANIFEST in files or {pack.MANIFEST, LEARNER} <= files.keys():
-            yield from self._in_file(Found(name, self._zipped(tree), "other"), allowance)
+            yield from self._in_file(Found(name, rezipped(tree, self.scratch), "other"), allowance)
             return
         if not tree and student_of(name):
             yield Found(name, Path(tempfile.mkdtemp(dir=self.scratch)), "other")
@@ -166,7 +144,7 @@ class _Finder:
             else:
                 yield from self._in_folder(each, f"{name}/{key}", allowance)
 
-    def _in_file(self, file: Found, allowance: _Allowance | None) -> Iterator[Found]:
+    def _in_file(self, file: Found, allowance: Allowance | None) -> Iterator[Found]:
         try:
             kind = _kind_of(file)
             yield from (
@@ -175,17 +153,15 @@ class _Finder:
         except (UserError, OSError) as error:
             yield replace(file, kind="unreadable", problem=describe(error))
 
-    def _in_zip(self, file: Found, allowance: _Allowance | None) -> list[Found]:
-        with _opened(file.path) as archive:
-            members = [(parts, m) for m in archive.infolist() if (parts := _parts_of(m))]
+    def _in_zip(self, file: Found, allowance: Allowance | None) -> list[Found]:
+        with opened_zip(file.path) as archive:
+            members = [(parts, m) for m in archive.infolist() if (parts := parts_of(m))]
             is_download = not (allowance or file.student) and any(
                 student_of("/".join(parts)) for parts, _ in members
             )
-            allowance = allowance or _Allowance(
-                MAX_DOWNLOAD_BYTES if is_download else MAX_ZIP_BYTES
-            )
+            allowance = allowance or Allowance(MAX_DOWNLOAD_BYTES if is_download else MAX_ZIP_BYTES)
             allowance.spend([member for _, member in members])
-            tree, lost = self._unpacked(archive, members)
+            tree, lost = unpacked(archive, members, self.scratch)
         allowance.depth += 1
         # Each student's zip has an allowance of its own, so that it cannot use up the others'.
         found = list(self._in_folder(tree, file.name, None if is_download else allowance))
@@ -199,49 +175,12 @@ class _Finder:
             raise UserError("this zip file is not a packed learner, and holds none")
         return [file] if is_empty else found
 
-    def _unpacked(
-        self, archive: zipfile.ZipFile, members: Sequence[tuple[list[str], zipfile.ZipInfo]]
-    ) -> tuple[Tree, dict[Path, str]]:
-        """The members as files, and the reason for each that could not be unpacked."""
-        root, tree, lost = Path(tempfile.mkdtemp(dir=self.scratch)), Tree(), {}
-        for parts, member in members:
-            folder = tree
-            for part in parts if member.is_dir() else parts[:-1]:
-                if isinstance(inner := folder.setdefault(part, {}), Path):
-                    raise UserError(f"the zip file is damaged ({part} is a file and a folder)")
-                folder = inner
-            if member.is_dir():
-                continue
-            folder[parts[-1]] = path = _place(root, parts)
-            path.parent.mkdir(exist_ok=True)
-            try:
-                with path.open("wb") as target, _zip_errors(), archive.open(member) as source:
-                    shutil.copyfileobj(source, target)
-            except UserError as error:
-                lost[path] = str(error)
-        return tree, lost
-
-    def _zipped(self, tree: Tree) -> Path:
-        """A pack or a participant's file that somebody has unzipped, as one file again."""
-
-        def add(tree: Tree, above: str) -> None:
-            for name, each in tree.items():
-                if isinstance(each, Path):
-                    archive.write(each, above + name)
-                else:
-                    add(each, f"{above}{name}/")
-
-        path = Path(tempfile.mkdtemp(dir=self.scratch), f"unzipped{pack.SUFFIX}")
-        with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
-            add(tree, "")
-        return path
-
 
 def _kind_of(file: Found) -> Kind | Literal["zip"]:
     with file.path.open("rb") as stream:
         head, name = stream.read(32), file.name.lower()
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        with _opened(file.path) as archive:
+        with opened_zip(file.path) as archive:
             names = set(archive.namelist())
         if results.MANIFEST in names:
             return "participant"
@@ -271,60 +210,10 @@ def _tree(folder: Path) -> Tree:
     tree = Tree()
     for path in folder.iterdir():
         is_bin = path.name == "bin" and (folder / "recordings").is_dir()
-        if _is_hidden(path.name) or is_bin or path.name == RUNS:
+        if is_hidden(path.name) or is_bin or path.name == RUNS:
             continue
         if path.is_file():
-            tree[_text(path.name)] = path
+            tree[as_text(path.name)] = path
         elif path.is_dir() and not path.is_symlink():
-            tree[_text(path.name)] = _tree(path)
+            tree[as_text(path.name)] = _tree(path)
     return tree
-
-
-def _parts_of(member: zipfile.ZipInfo) -> list[str]:
-    """The folders and the name of a member, or nothing if it is hidden."""
-    name = member.filename
-    if not member.flag_bits & 0x800:
-        # Canvas and macOS write UTF-8 without setting the flag that says so.
-        name = name.encode("cp437", "replace").decode("utf-8", "replace")
-    parts = [_text(part) for part in re.split(r"[/\\]", name) if part.strip(".")]
-    return [] if any(map(_is_hidden, parts)) else parts[:40]
-
-
-def _place(root: Path, parts: Sequence[str]) -> Path:
-    """Where a member is unpacked. A recording keeps its name, and its erasures stay beside it."""
-    suffix = next(
-        end for end in (recording.ERASURES, recording.SUFFIX, "") if parts[-1].endswith(end)
-    )
-    stem = parts[-1].removesuffix(suffix)
-    folder = hashlib.sha256("/".join((*parts[:-1], stem)).encode()).hexdigest()[:20]
-    return root / folder / (as_name(stem, "file") + suffix)
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "__MACOSX", "__pycache__"))
-
-
-def _text(name: str) -> str:
-    return unicodedata.normalize("NFC", printable(name))
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    with _zip_errors():
-        archive = zipfile.ZipFile(path)
-    with archive:
-        # Python puts no bound on what a few bytes of bzip2 or LZMA unpack to.
-        methods = {member.compress_type for member in archive.infolist()}
-        if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-            raise UserError("this zip file is compressed in an unusual way. Zip it with Deflate")
-        if any(member.flag_bits & 1 for member in archive.infolist()):
-            raise UserError("this zip file needs a password")
-        yield archive
-
-
-@contextmanager
-def _zip_errors() -> Iterator[None]:
-    try:
-        yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
-        raise UserError(f"the zip file is damaged ({error})") from None

@@ -60,7 +60,7 @@ class Marking:
         )
         kept: dict[int, Row] = {}
         for i in order:
-            student = hand_ins[i].student
+            student = None if hand_ins[i].condition else hand_ins[i].student
             if not (
                 student and any(j in kept and hand_ins[j].student == student for j in copies[i])
             ):
