@@ -116,4 +116,4 @@ def test_mirroring_an_observation_is_observing_the_mirrored_world(world, sensor,
         )
         assert mirrored.feel == pytest.approx(seen.feel * sensor.feel_mirror(vehicle), abs=1e-4)
         difference = np.abs(mirrored.view.astype(float) - seen.view[..., ::-1]).mean()
-        assert difference < (4 if sensor.name == "camera" else 1e-4)
+        assert difference < (4 if sensor.is_picture else 1e-4)

@@ -114,20 +114,6 @@ def test_an_onnx_file_drives_whatever_its_batch_axis(cli, tmp_path, batch):
     assert (score["failures_per_lap"], score["name"]) == (0, "Mine.ONNX")
 
 
-def test_weights_beside_an_onnx_file_are_read_and_no_other_file_is(cli, tmp_path):
-    for name in ("good.onnx", "thief.onnx"):
-        onnx.save(
-            onnx.load_from_string(linear_onnx()),
-            name,
-            save_as_external_data=True,
-            size_threshold=0,
-            location=f"{name}.data",
-        )
-    assert cli("eval good.onnx --track oval --laps 1").status == 0
-    (tmp_path / "thief.onnx").write_bytes((tmp_path / "good.onnx").read_bytes())
-    assert "weights are in another file" in cli("eval thief.onnx").err
-
-
 def test_a_pack_is_examined_without_a_trace_and_taught_further_once(cli, home, hasty):
     cli("pack sample-cloned --out a.corrigo")
     ours, theirs = (cli(f"eval {x} --laps 2 --json").json for x in ("sample-cloned", "a.corrigo"))

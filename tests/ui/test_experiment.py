@@ -4,6 +4,7 @@ import json
 import re
 import zipfile
 from collections import Counter
+from pathlib import Path
 
 import pygame
 import pytest
@@ -11,6 +12,7 @@ import pytest
 import corrigo
 from corrigo.lab.experiment.protocol import Protocol, find_protocol, read_protocol
 from corrigo.lab.experiment.results import read_result
+from corrigo.store.learners.pack import read_members, zipped
 from corrigo.ui.app import App
 from corrigo.ui.scenes.driving.drive import Drive
 from corrigo.ui.scenes.options.reaction import ReactionTest
@@ -93,7 +95,11 @@ def test_the_shipped_protocol_survives_a_crash_and_gives_paired_comparisons(
         assert not re.search(r"20\d{6}-|\(20\d\d", everything)
         assert str(tmp_path) not in everything
 
-    assert cli("experiment --participant 1 --teacher tapper", file).status == 0
+    other = Path(cli("experiment --participant 1 --teacher tapper --json", file).json["path"])
+    # A simulated player is never pooled with a person, so this one's file is passed off as one's.
+    members = read_members(other, bool, 10**8)
+    members["participant.json"] = members["participant.json"].replace(b'"tapper"', b'"person"')
+    other.write_bytes(zipped(members.items()))
     marked = cli("mark --laps 2 --jobs 1 --json --out", tmp_path / "m", result.parent).json
     conditions = [
         f for f in home.root.glob("experiments/**/learner.json") if "demo" not in f.parent.name

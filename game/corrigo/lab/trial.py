@@ -1,7 +1,7 @@
 """One learner taught in a scratch folder, and each of its rounds measured on test seeds."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from corrigo.drivers.driver import Driver
-from corrigo.drivers.policy import Policy, load_policy
+from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.drivers.teachers import Teacher
 from corrigo.lab.runner import Row
 from corrigo.learn.config import TeachingConfig
@@ -25,7 +25,7 @@ from corrigo.store.lines import Line, Tick
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World, world_of
 from corrigo.world.referee import Score
-from corrigo.world.state import State
+from corrigo.world.state import Action, State
 
 EVERY_STATE = 5
 MAPPED_LAPS = 3
@@ -63,10 +63,9 @@ def measure(
     """Examine each round and give a row for it. The last row also has its paths and failures."""
     world, rows = world_of(track, learner.policies[0].config.vehicle), []
     wanted = teacher.reference(world)
-    shown = states_of(driven(teacher, world, seed, 1)[1])
+    shown = driven(teacher, world, seed, 1)[1]
     for round_, policy in zip(learner.rounds, learner.policies, strict=True):
         result, logs = driven(policy, world, seed, laps)
-        driver = policy.on(world.track)
         rows.append(
             {
                 "method": name,
@@ -80,8 +79,8 @@ def measure(
                 **asdict(result),
                 "falls_per_lap": result.falls / result.laps,
                 "crashes_per_lap": result.crashes / result.laps,
-                "loss_on_teacher_states": loss(driver, wanted, shown, world),
-                "loss_on_own_states": loss(driver, wanted, states_of(logs), world),
+                "loss_on_teacher_states": _loss_along(policy, wanted, shown, world),
+                "loss_on_own_states": _loss_along(policy, wanted, logs, world),
             }
         )
     stretches = [stretch for log in logs for stretch in between_respawns(log)]
@@ -102,10 +101,25 @@ def states_of(logs: Sequence[Sequence[Line]]) -> list[State]:
     return [line.state for log in logs for line in log if isinstance(line, Tick)][::EVERY_STATE]
 
 
-def loss(driver: Driver, teacher: Driver, states: Sequence[State], world: World) -> float:
+def loss(
+    act: Callable[[State], Action], teacher: Driver, states: Sequence[State], world: World
+) -> float:
     """The mean squared difference between their actions, on the axes that are in use."""
-    errors = np.subtract([*map(driver.act, states)], [*map(teacher.act, states)])
+    errors = np.subtract([*map(act, states)], [*map(teacher.act, states)])
     return round(float(np.mean(errors[:, : world.vehicle.axes] ** 2)), 8)
+
+
+def _loss_along(
+    policy: Policy, teacher: Driver, logs: Sequence[Sequence[Line]], world: World
+) -> float:
+    """The loss on some of these laps' states. A policy with memory is shown those between too."""
+    act: Callable[[State], Action] = policy.on(world.track).act
+    if isinstance(policy, NetworkPolicy) and policy.network.remembers:
+        actions = dict[State, Action]()
+        for states, _ in (stretch for log in logs for stretch in between_respawns(log)):
+            actions |= zip(states, map(policy.on(world.track).act, states), strict=True)
+        act = actions.__getitem__
+    return loss(act, teacher, states_of(logs), world)
 
 
 def _spot(state: State) -> list[float]:

@@ -79,7 +79,7 @@ def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[R
                 "case": case,
                 "seed": seed,
                 "labels": count,
-                "squared_error": loss(policy.on(world.track), teacher, fresh, world),
+                "squared_error": loss(policy.on(world.track).act, teacher, fresh, world),
                 "failures_per_lap": driven(policy, world, seed, laps)[0].failures_per_lap,
             }
         )

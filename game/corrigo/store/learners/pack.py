@@ -89,7 +89,8 @@ def read_members(
             infos = [info for info in archive.infolist() if wanted(info.filename)]
             if sum(info.file_size for info in infos) > most_bytes:
                 raise UserError(f"it is too big: it may hold {most_bytes:,} bytes")
-            return {info.filename: archive.read(info) for info in infos}
+            # A member may unpack to more than its header says.
+            return {info.filename: archive.open(info).read(info.file_size) for info in infos}
     except _BAD_ZIP as error:
         raise UserError(f"damaged, or not a packed learner ({error})") from None
 
