@@ -87,8 +87,12 @@ class Career:
         return load_policy(store, best)
 
     def enter(self, event: Event) -> tuple[Score, Score, Entry]:
-        """Teach until the exam is clean or the clock is out. Gives the first and last exam."""
-        first = exam = exam_of(self.policy(event.part), event.track)
+        """Teach until the exam is clean or the clock is out. Gives the first and last exam.
+
+        These exams are on validation seeds. They pick the round and stop the teaching, so they
+        flatter the learner, and the table does not report their failures.
+        """
+        first = exam = exam_of(self.policy(event.part), event.track, Stream.VALIDATION)
         entry = Entry.of(event, self.trainers[event.part].store)
         methods = itertools.cycle(self._methods)
         while entry.left_s and (exam.failures or not entry.teaching.counts):
@@ -104,9 +108,9 @@ class Career:
         return first, exam, entry
 
 
-def exam_of(policy: Policy, track: Track) -> Score:
+def exam_of(policy: Policy, track: Track, stream: Stream) -> Score:
     world = world_of(track, policy.config.vehicle)
-    return examine(policy, [world], EXAM_LAPS, Stream.VALIDATION, 0).score
+    return examine(policy, [world], EXAM_LAPS, stream, 0).score
 
 
 def play(player: str, seed: int) -> list[Row]:
@@ -121,18 +125,20 @@ def play(player: str, seed: int) -> list[Row]:
 def _events(career: Career, graduates: dict[str, Policy]) -> Iterator[Row]:
     for cup in CUPS:
         for event in cup.events:
-            first, last, entry = career.enter(event)
+            arrival = career.policy(event.part)
+            _, last, entry = career.enter(event)
             policy = career.policy(event.part)
             starters = [*rivals.rivals_in(cup), Starter("", "blue", policy)]
             race = Race(event.track, policy.config.vehicle, starters, None)
             while not race.is_over:
                 race.tick()
+            tested = {"graduate": graduates[event.part], "arrival": arrival, "last": policy}
             yield {
+                key: exam_of(each, event.track, Stream.TEST).failures_per_lap
+                for key, each in tested.items()
+            } | {
                 "event": event.key,
-                "graduate": exam_of(graduates[event.part], event.track).failures_per_lap,
-                "arrival": first.failures_per_lap,
                 "seconds": entry.teaching.seconds,
-                "last": last.failures_per_lap,
                 "stars": sorted(entry.stars(last, race.place)),
             }
 

@@ -65,6 +65,8 @@ FIGURES = [
     Figure("50 random caves, expert", "", f"expert --vehicle quad {RANDOM_50} --laps 1", 1),
     clone("keys", "circuit"),
     *(course(m, "expert", t) for t in BUILT_IN for m in ("bc", "dagger")),
+    *(course(m, "expert", "wild:3") for m in ("bc", "dagger")),
+    *(course(m, "expert", "circuit", options="--plain") for m in ("bc", "dagger")),
     *(shifted("circuit", 250, shift) for shift in (0, 150, 250, 350)),
 ]
 

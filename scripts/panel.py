@@ -15,6 +15,8 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
+from msgspec import structs
+
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.drivers.teachers import Teacher, teacher_for
 from corrigo.lab.runner import Row, Runner, Task
@@ -24,15 +26,16 @@ from corrigo.learn.data.aids import ALL_AIDS, PLAIN, Aids
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.rounds import fit, teach
 from corrigo.names import METHODS, PLAYERS, VEHICLES
-from corrigo.run.exam import examine, silent
+from corrigo.run.exam import attempt_left, attempts, drive_together, exam_run, examine, silent
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Track
-from corrigo.world.physics import world_of
-from corrigo.world.referee import Score
+from corrigo.world.physics import World, world_of
+from corrigo.world.referee import Score, score
+from corrigo.world.state import ticks
 
 ROUNDS, ROUND_S = 5, 36.0
 TAUGHT, UNSEEN = 8, 15
@@ -63,16 +66,32 @@ class Place:
         tracks = [load_track(name, terrain) for name in (names if self.unseen else names[:1])]
         return tracks[:TAUGHT], tracks[TAUGHT:] or tracks
 
-    def score(self, who: Policy | Teacher, seed: int, laps: int = LAPS) -> Score:
+    def score(self, policy: Policy, seed: int, laps: int = LAPS) -> Score:
+        return examine(policy, self._worlds(seed, laps), 1, Stream.TEST, seed).score
+
+    def warmed_up_score(self, player: Teacher, seed: int) -> Score:
+        """A player drives its learners' exam, with the clock where their teaching ended.
+
+        An exam starts the clock at 0, and `leadfoot` is clumsy until the clock has run a while.
+        """
+        runs = [
+            exam_run(player, run.world, structs.replace(run.state, clock=ticks(ROUNDS * ROUND_S)))
+            for run in attempts(player, self._worlds(seed, LAPS), 1, Stream.TEST, seed)
+        ]
+        drive_together(player, runs, attempt_left, silent)
+        return score([run.referee for run in runs], 1)
+
+    def _worlds(self, seed: int, laps: int) -> list[World]:
+        """A world for each lap of an exam."""
         worlds = [world_of(track, VEHICLES[self.kind]()) for track in self.tracks(seed)[1]]
-        return examine(who, worlds * (laps // len(worlds)), 1, Stream.TEST, seed).score
+        return worlds * (laps // len(worlds))
 
 
 @dataclass(frozen=True)
 class Course:
     place: Place
     method: str
-    """A method's name, or `teacher` for the player alone."""
+    """A method's name, or `alone` for the player's own driving."""
     every_round: bool = False
 
     @property
@@ -100,8 +119,8 @@ def lessons(
 
 def measure(course: Course, player: str, seed: int) -> list[Row]:
     place, teacher, before = course.place, teacher_for(player), list[Score]()
-    if course.method == "teacher":
-        last = place.score(teacher, seed, LAPS // 2)
+    if course.method == "alone":
+        last = place.warmed_up_score(teacher, seed)
     else:
         with TemporaryDirectory() as folder:
             trainer = new_trainer(folder, place.kind)
@@ -182,7 +201,7 @@ HOME, ROADS, CAVES = Place("One road", unseen=False), Place("Roads"), Place("Cav
 def courses(folder: Path | None) -> Iterator[Course]:
     for place in (HOME, ROADS, CAVES):
         yield from (Course(place, method, every_round=True) for method in ("takeover", "drill"))
-        yield from (Course(place, method) for method in ("dagger", "bc", "teacher"))
+        yield from (Course(place, method) for method in ("dagger", "bc", "alone"))
     yield Course(ROADS, "ask")
     yield Course(Place("Level 10", level=10), "takeover")
     if folder:

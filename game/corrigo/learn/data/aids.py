@@ -1,6 +1,7 @@
 """What the trainer adds to the textbook algorithm. Every method gets the same aids.
 
-None of them consults the expert, or anything else that the teacher did not show.
+None of them consults the expert. Recovery does use more than the teacher showed: the simulator
+senses new poses for it, and its labels use the true vehicle parameters and lane geometry.
 """
 
 from dataclasses import dataclass, fields
