@@ -15,10 +15,12 @@ FORMAT = 1
 MAX_POINTS = 20_000
 MAX_FEATURES = 200
 WIDTHS_M = (3, 60)
+OBSTACLE_RADII_M = (0.2, 10)
 FORMATS_READ = (
     "A track can be a centre-line CSV in metres with widths, a DeepRacer .npy, a ROS map's YAML, "
     "a PNG, PGM, JPEG or BMP picture, or a TOML track"
 )
+CONES_NOT_READ = f"this is a list of cones, which is not read. {FORMATS_READ}"
 
 Metres = Annotated[float, Meta(ge=-100_000, le=100_000)]
 Width = Annotated[float, Meta(ge=WIDTHS_M[0], le=WIDTHS_M[1])]
@@ -49,7 +51,7 @@ class Obstacle(Struct, frozen=True, forbid_unknown_fields=True):
     """A disc. Each lap moves it by up to `shuffle_m` each way. It swings across the track."""
 
     at_m: Along
-    radius_m: Annotated[float, Meta(ge=0.2, le=10)]
+    radius_m: Annotated[float, Meta(ge=OBSTACLE_RADII_M[0], le=OBSTACLE_RADII_M[1])]
     offset_m: Annotated[float, Meta(ge=-30, le=30)] = 0.0
     shuffle_m: Across = 0.0
     swing_m: Across = 0.0

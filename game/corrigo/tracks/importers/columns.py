@@ -4,12 +4,13 @@ import re
 from typing import NamedTuple
 
 from corrigo.errors import UserError
-from corrigo.tracks.spec import FORMATS_READ
+from corrigo.tracks.spec import CONES_NOT_READ
 
 USUAL_ROLES = ("x", "y", "right", "left")
 WANTED = "It needs x, y, and the widths to the right and the left, or one column called width"
 UNCERTAINTY = {"error", "err", "std", "sigma", "variance", "covariance"}
 CONES = {"cone", "cones", "colour", "color", "tag"}
+CONE_KINDS = {"blue", "yellow", "orange", "cone", "cones", "left", "right", "b", "y"}
 METRES = {
     name: metres
     for metres, names in {
@@ -48,6 +49,13 @@ def are_units(cells: list[str]) -> bool:
     return sum(bool(METRES.keys() & _words(cell)) for cell in cells) >= 2
 
 
+def lists_cones(lines: list[str]) -> bool:
+    """Whether most rows name a kind of cone, or a header names the kinds beside x and y."""
+    rows = [set(_words(line)) for line in lines]
+    named = any({"x", "y"} <= row and row & {"cone", "cones", "blue", "yellow"} for row in rows)
+    return named or 2 * sum(bool(row & CONE_KINDS) for row in rows) > max(len(rows), 4)
+
+
 def named_columns(names: list[str], units: list[str]) -> dict[str, Column]:
     """Find the columns by name. `units` is the row of units beneath the header, or empty."""
     found = {}
@@ -60,7 +68,7 @@ def named_columns(names: list[str], units: list[str]) -> dict[str, Column]:
             found[role] = Column(at, metres * (2 if role == "width" and "half" in words else 1))
     if not ({"left", "right"} <= found.keys() or found.keys() == {"x", "y", "width"}):
         if CONES & set(_words(" ".join(names))):
-            raise UserError(f"this is a list of cones, which is not read. {FORMATS_READ}")
+            raise UserError(CONES_NOT_READ)
         raise UserError(f"its widths are missing, as in a racing line. {WANTED}")
     return found
 

@@ -12,11 +12,13 @@ from corrigo.tracks.importers.columns import (
     Column,
     are_units,
     is_header,
+    lists_cones,
     named_columns,
     role_of,
     usual_columns,
 )
 from corrigo.tracks.importers.outline import MAX_ROWS, Outline, read_within
+from corrigo.tracks.spec import CONES_NOT_READ
 
 MAX_BYTES = 20_000_000
 SEPARATORS = (";", "\t", ",", "|", " ")
@@ -36,6 +38,16 @@ def read_table(path: Path) -> Outline:
     lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip(' \t,;|"')]
     if len(lines) > MAX_ROWS:
         raise UserError(f"a track may have at most {MAX_ROWS:,} points")
+    try:
+        return _centre_line(lines)
+    except UserError as error:
+        if lists_cones([line[:500] for _, line in lines[:SNIFFED_ROWS]]):
+            raise UserError(CONES_NOT_READ) from error
+        raise
+
+
+def _centre_line(lines: list[tuple[int, str]]) -> Outline:
+    """`lines` are those that are not blank, each with its number."""
     separator = max(SEPARATORS, key=lambda each: _separator_score(each, lines[:SNIFFED_ROWS]))
     columns, count, first = _layout([line for _, line in lines[:SNIFFED_ROWS]], separator)
     data = [(n, _cells(line, separator)) for n, line in lines[first:] if not _COMMENT.match(line)]
