@@ -272,7 +272,30 @@ def test_a_map_as_robots_make_it_gives_its_road(tmp_path, how):
     assert (found.length, found.widths[0] > 1.2) == (pytest.approx(lap_m, rel=0.04), True)
 
 
-@pytest.mark.parametrize(("name", "kind"), [("cones.csv", "cones"), ("ring.geojson", "GeoJSON")])
+CONE_LISTS = {
+    "fsds.csv": ("cone_type,X,Y,Z,std_X,std_Y,std_Z,right,left\n", "{colour},{x},{y},0,0,0,0,0,1"),
+    "eufs.csv": ("tag,x,y,direction,x_variance,y_variance\n", "{colour},{x},{y},0,0.01,0.01"),
+    "colour last.csv": ("", "{x};{y};{colour}"),
+    "colour first.txt": ("", "BIG_ORANGE {x} {y} 0"),
+    "in pairs.csv": ("blue_x,blue_y,yellow_x,yellow_y\n", "{x},{y},{x},{y}"),
+    "by side.csv": ("side,x,y\n", "left,{x},{y}"),
+    "fssim.yaml": ("cones_left:\n", "- [{x}, {y}]"),
+    "pacsim.yaml": ("track:\n left:\n", " - {{position: [{x}, {y}, 0], class: {colour}}}"),
+}
+
+
+@pytest.mark.parametrize("name", CONE_LISTS)
+def test_a_list_of_cones_is_called_one_in_any_layout(tmp_path, name):
+    header, row = CONE_LISTS[name]
+    rows = [row.format(colour=colour, x=x, y=y) for colour in ("blue", "yellow") for x, y in EGG]
+    with pytest.raises(UserError, match="list of cones"):
+        find(tmp_path, header + "\n".join(rows), name)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("cones.csv", "cones"), ("cones_no_header.csv", "list of cones"), ("ring.geojson", "GeoJSON")],
+)
 def test_another_kind_of_file_is_named_beside_the_formats_that_are_read(name, kind):
     with pytest.raises(UserError, match=f"{kind}.*centre-line CSV.*ROS map"):
         load_track(str(FIXTURES / "tracks" / name))

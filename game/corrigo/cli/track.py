@@ -69,6 +69,7 @@ def _facts(found: "Found") -> dict[str, object]:
         "scale": found.scale,
         "driven_length_m": found.track.length,
         "bridges": len(found.track.crossings),
+        "obstacles": len(found.track.spec.obstacles),
     }
 
 
@@ -78,5 +79,6 @@ def _words(found: "Found") -> list[str]:
     return [
         f"{track.name}: {found.length:,.1f} {unit} a lap, {least:.3g} to {most:.3g} {unit} wide",
         f"At scale {found.scale:g}, for the {track.spec.vehicle}: {track.length:,.0f} m a lap, "
-        f"{driven.min():.1f} to {driven.max():.1f} m wide, bridges: {len(track.crossings)}",
+        f"{driven.min():.1f} to {driven.max():.1f} m wide, bridges: {len(track.crossings)}, "
+        f"obstacles: {len(track.spec.obstacles)}",
     ]

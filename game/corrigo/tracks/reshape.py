@@ -23,7 +23,7 @@ def reversed_spec(spec: TrackSpec, length: float) -> TrackSpec:
         open_edges=tuple(map(other_side, spec.open_edges)),
         ice=tuple(replace(i, from_m=back(i.to_m), to_m=back(i.from_m)) for i in spec.ice),
         obstacles=tuple(
-            replace(o, at_m=back(o.at_m), offset_m=-o.offset_m) for o in spec.obstacles
+            replace(o, at_m=back(o.at_m) % length, offset_m=-o.offset_m) for o in spec.obstacles
         ),
     )
 

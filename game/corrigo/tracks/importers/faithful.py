@@ -6,10 +6,11 @@ The check knows nothing of how a road is fitted, so the fitting cannot be wrong 
 import itertools
 
 import numpy as np
+from msgspec.structs import replace
 
 from corrigo.errors import UserError
 from corrigo.tracks.check import checked
-from corrigo.tracks.importers.fit import fit, require_size, scale_for
+from corrigo.tracks.importers.fit import fit, place_obstacles, require_size, scale_for
 from corrigo.tracks.importers.outline import Outline, evenly
 from corrigo.tracks.polyline import steps_of
 from corrigo.tracks.spec import WIDTHS_M, TrackSpec
@@ -37,11 +38,13 @@ def faithful_track(
         try:
             track = checked(TrackSpec(name=name, about=about, vehicle=terrain.key, points=points))
             require_same_road(track, outline, scale)
+            track = checked(replace(track.spec, obstacles=place_obstacles(outline, track, scale)))
         except UserError as problem:
             problems.append(problem)
         else:
             return track, scale
-    advice = "Give a larger --scale, or none" if asked else "Is a point out of place?"
+    suspect = "an obstacle" if outline.obstacles else "a point"
+    advice = "Give a larger --scale, or none" if asked else f"Is {suspect} out of place?"
     raise UserError(f"{problems[0]}. {advice}")
 
 

@@ -1,5 +1,7 @@
 """Making an outline drivable: scaling it, easing its tightest bends, and parting its legs."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d, grey_opening, minimum_filter1d
@@ -9,9 +11,9 @@ from corrigo.errors import UserError
 from corrigo.tracks.crossings import find_crossings
 from corrigo.tracks.importers.outline import Outline, evenly
 from corrigo.tracks.polyline import chords_of, normals_of, steps_of
-from corrigo.tracks.spec import WIDTHS_M, Point
+from corrigo.tracks.spec import OBSTACLE_RADII_M, WIDTHS_M, Obstacle, Point
 from corrigo.tracks.terrain import Needs
-from corrigo.tracks.track import MAX_LENGTH_M, MIN_LENGTH_M, Floats
+from corrigo.tracks.track import MAX_LENGTH_M, MIN_LENGTH_M, Floats, Track
 
 LEAST_WIDTHS_A_LAP = 25
 """A stubby track is enlarged further, or its bends would be too tight for the vehicle."""
@@ -57,6 +59,19 @@ def fit(outline: Outline, needs: Needs, scale: float, centred: bool) -> tuple[Po
     widths = _narrowed(line, widths, needs)
     line, widths = evenly(line, STEPS_A_POINT * needs.step, widths)
     return tuple(map(tuple, np.column_stack([line, widths]).round(2).tolist()))
+
+
+def place_obstacles(outline: Outline, track: Track, scale: float) -> tuple[Obstacle, ...]:
+    """Put each obstacle where the file has it, unless the fitted road's wall now hides it."""
+    placed = []
+    for x, y, radius in (np.reshape(outline.obstacles, (-1, 3)) * scale).tolist():
+        nearest = int(np.linalg.norm(track.centre - (x, y), axis=1).argmin())
+        progress, offset = track.locate(x, y, nearest * track.spacing)
+        if abs(offset) - radius < track.half_width_at(progress):
+            at_m = math.floor(progress % track.length * 100) / 100
+            radius_m = max(round(radius, 2), OBSTACLE_RADII_M[0])
+            placed.append(Obstacle(at_m, radius_m, round(offset, 2)))
+    return tuple(sorted(placed, key=lambda obstacle: obstacle.at_m))
 
 
 def _eased(line: Floats, widths: Floats, needs: Needs) -> tuple[Floats, Floats]:

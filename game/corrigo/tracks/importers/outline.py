@@ -1,5 +1,6 @@
 """A track as a file gives it: in its own scale, and not yet drivable."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,9 +31,18 @@ class Outline:
     unit: str = "m"
     origin: tuple[float, float] = (0.0, 0.0)
     """What has been taken off the file's coordinates, if they were as large as a survey's."""
+    obstacles: tuple[tuple[float, float, float], ...] = ()
+    """Each is a disc, as x, y and radius."""
 
     @classmethod
-    def of(cls, line: Floats, left: Floats, right: Floats, unit: str = "m") -> "Outline":
+    def of(
+        cls,
+        line: Floats,
+        left: Floats,
+        right: Floats,
+        unit: str = "m",
+        obstacles: Iterable[Floats] = (),
+    ) -> "Outline":
         """Check a file's raw rows, and drop the points that repeat."""
         rows = np.column_stack([line, left, right])
         if len(rows) > MAX_ROWS:
@@ -53,7 +63,8 @@ class Outline:
         _refuse_jumps(line[kept], np.flatnonzero(kept) + 1, float(np.median(left + right)), unit)
         _refuse_second_lap(line[kept], float(np.median(left + right)))
         origin = line[0] * (np.abs(line[0]).max() > FAR_SPANS * np.ptp(line, axis=0).max())
-        return cls(line[kept] - origin, left[kept], right[kept], unit, tuple(origin))
+        discs = tuple((x - origin[0], y - origin[1], radius) for x, y, radius in obstacles)
+        return cls(line[kept] - origin, left[kept], right[kept], unit, tuple(origin), discs)
 
     @property
     def length(self) -> float:

@@ -1,37 +1,30 @@
 """From a mask of free pixels to the loop that runs round its one island."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-import PIL.Image
 from numpy.typing import NDArray
 from scipy.ndimage import find_objects, gaussian_filter1d, map_coordinates
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from corrigo.errors import UserError
-from corrigo.tracks.importers.outline import evenly, read_within
+from corrigo.tracks.importers.clutter import BREAK_WIDTHS, lone_pieces, rows_of_specks, speckle
+from corrigo.tracks.importers.image import Mask, distance_into
+from corrigo.tracks.importers.outline import evenly
 from corrigo.tracks.polyline import steps_of
 from corrigo.tracks.track import Floats
 
-Mask = NDArray[np.bool_]
-
-MAX_BYTES = 100_000_000
-MAX_PIXELS = 50_000_000
 REGIONS_TRIED = 6
 GAP_SHARE = 0.25
 """A way through that is narrower than this share of the road is a gap in a wall, and is closed."""
 # These lengths are in road widths.
 SPECK_WIDTHS = 0.5
-"""What is smaller than this across is noise on the road, and is left out."""
-ISLAND_WIDTHS, BREAK_WIDTHS = 2.0, 0.6
-"""A piece of wall that is this large, and this far from any other, is a second island."""
+"""What is smaller than this across is not a wall, and the road does not bend round it."""
+ISLAND_WIDTHS = 2.0
+"""A piece of wall that is this large, and stands apart from any other, is a second island."""
 LEAST_WIDTHS_A_LAP, SLENDER = 3.5, 8.0
 MOST_PIECES = 60
-LEAST_IN_A_ROW = 4
 LEAST_SHARE_OF_AREA = 0.4
 PINHOLE_PIXELS = 3
 LEAST_SHARE_USED = 0.4
@@ -45,49 +38,29 @@ class Loop(NamedTuple):
     halves: Floats
 
     @property
+    def length(self) -> float:
+        return float(steps_of(self.line).sum())
+
+    @property
     def widths_a_lap(self) -> float:
-        return float(steps_of(self.line).sum() / (2 * np.median(self.halves)))
+        return self.length / float(2 * np.median(self.halves))
 
     @property
     def area(self) -> float:
-        return float(steps_of(self.line).sum() * 2 * np.median(self.halves))
+        return self.length * float(2 * np.median(self.halves))
 
-    def holds(self, point: Floats | None) -> bool:
-        if point is None or self.widths_a_lap < SLENDER:
-            return False
+    def holds(self, point: Floats) -> bool:
         return bool((np.linalg.norm(self.line - point, axis=1) < self.halves).any())
 
 
-def read_image(path: Path) -> NDArray[np.float32]:
-    """Shape (rows, columns, 3) from 0 to 255, and NaN where it is transparent."""
-    data = read_within(path, MAX_BYTES)
-    try:
-        # Only the header is read here: a small file can hold a huge picture.
-        with PIL.Image.open(path, formats=("PNG", "PPM", "JPEG", "BMP")) as header:
-            pixels = header.width * header.height
-    except PIL.Image.DecompressionBombError:
-        pixels = MAX_PIXELS + 1
-    except (OSError, ValueError):
-        raise UserError(f"{path.name} is not a PNG, PGM, JPEG or BMP picture") from None
-    if pixels > MAX_PIXELS:
-        raise UserError(f"a picture may have at most {MAX_PIXELS:,} pixels")
-    image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-    if image is None:
-        raise UserError(f"{path.name} is damaged")
-    channels = np.atleast_3d(image) * np.float32(255 / (65535 if image.dtype == np.uint16 else 255))
-    if channels.shape[2] == 4:
-        channels[channels[..., 3] < 128] = np.nan
-    return np.asarray(channels[..., :3], np.float32)
-
-
-def find_road(free: Mask, least_width: float = 0.0, on_road: Floats | None = None) -> Loop:
-    """The loop that is the road. `least_width` is in pixels, and `on_road` a likely place on it.
+def find_road(free: Mask, least_width: float = 0.0, on_road: Sequence[Floats] = ()) -> Loop:
+    """The loop that is the road. `least_width` is in pixels, and `on_road` likely places on it.
 
     If there is none, the walls are thickened to close their pinholes, and it is sought again.
     """
-    loops = _loops(free, least_width) or [
+    loops = _loops(free | speckle(free), least_width) or [
         Loop(line, halves + PINHOLE_PIXELS)
-        for line, halves in _loops(_distance_into(free) > PINHOLE_PIXELS, least_width)
+        for line, halves in _loops(distance_into(free) > PINHOLE_PIXELS, least_width)
     ]
     if not loops:
         raise UserError(
@@ -98,7 +71,8 @@ def find_road(free: Mask, least_width: float = 0.0, on_road: Floats | None = Non
     most = max((loop.area for loop in loops if loop.widths_a_lap > SLENDER), default=0.0)
     loops = [loop for loop in loops if loop.area > LEAST_SHARE_OF_AREA * most]
     # So is an infield with a table in it, but a stubby one.
-    return max(loops, key=lambda loop: (loop.holds(on_road), loop.widths_a_lap))
+    slender = [loop for loop in loops if loop.widths_a_lap >= SLENDER] or loops
+    return max(slender, key=lambda loop: (*map(loop.holds, on_road), loop.widths_a_lap))
 
 
 def _loops(free: Mask, least_width: float) -> list[Loop]:
@@ -122,18 +96,22 @@ def _loops(free: Mask, least_width: float) -> list[Loop]:
 
 
 def _loop_in(region: Mask, least_width: float) -> Loop | None:
-    room = _distance_into(region)
+    room = distance_into(region)
     ridge = room[(room >= cv2.dilate(room, np.ones((3, 3), np.uint8))) & region]
     # A large room beside the road makes it seem wider than it is, so a lesser width is tried too.
-    halves = np.sqrt(np.average(ridge**2, weights=ridge)), np.median(ridge)
-    found = (_loop_of_width(room, float(half)) for half in halves if 2 * half >= least_width)
+    halves = float(np.sqrt(np.average(ridge**2, weights=ridge))), float(np.median(ridge))
+    found = (
+        _loop_of_width(distance_into(region | lone_pieces(region, 2 * half)), half)
+        for half in halves
+        if 2 * half >= least_width
+    )
     return next(filter(None, found), None)
 
 
 def _loop_of_width(room: NDArray[np.float32], half: float) -> Loop | None:
     """`room` is each pixel's distance from the walls, and `half` the road's usual half-width."""
     near_walls = room <= GAP_SHARE * half
-    road = (_distance_into(near_walls) <= GAP_SHARE * half + 1) & (room > 0)
+    road = (distance_into(near_walls) <= GAP_SHARE * half + 1) & (room > 0)
     if not (sides := _distances_to_sides(road, near_walls, 2 * half)):
         return None
     to_island, to_outside = sides
@@ -167,14 +145,14 @@ def _distances_to_sides(road: Mask, near_walls: Mask, width: float) -> list[NDAr
     walls = np.asarray(joined, np.int32) * ~road
     boxes = np.array([[(each.start, each.stop) for each in box] for box in find_objects(walls)])
     across = np.array([0, *np.hypot(*np.diff(boxes).T[0])]) / width
-    for row in _rows_of_specks(boxes.mean(2) / width, across[1:] <= SPECK_WIDTHS):
+    for row in rows_of_specks(boxes.mean(2) / width, across[1:] <= SPECK_WIDTHS):
         walls[np.isin(walls, row + 1)] = row[0] + 1
         across[row + 1], across[row[0] + 1] = 0, np.hypot(*np.ptp(boxes[row], (0, 2))) / width
     outside = walls[0, 0]
     holes = sorted((n for n in range(1, count) if n != outside), key=lambda n: -across[n])
     if not holes:
         return []
-    sides = [_distance_into(walls != wall) for wall in (holes[0], outside)]
+    sides = [distance_into(walls != wall) for wall in (holes[0], outside)]
     loose = {n: (walls == n).nonzero() for n in holes[1:MOST_PIECES] if across[n] > SPECK_WIDTHS}
     while loose:
         gap, side, piece = min(
@@ -185,27 +163,6 @@ def _distances_to_sides(road: Mask, near_walls: Mask, width: float) -> list[NDAr
                 "its road runs round more than one island, so the lap is unclear. "
                 "Close the inner wall's gaps, and remove other ways round and lines across the road"
             )
-        sides[side] = np.minimum(sides[side], _distance_into(walls != piece))
+        sides[side] = np.minimum(sides[side], distance_into(walls != piece))
         del loose[piece]
     return sides
-
-
-def _rows_of_specks(places: Floats, is_speck: Mask) -> Iterator[NDArray[np.intp]]:
-    """The specks that stand in a line, as cones do, and so mark a wall. Places are in widths."""
-    specks = np.flatnonzero(is_speck)
-    if len(specks) >= LEAST_IN_A_ROW:
-        tree = KDTree(places[specks])
-        count, groups = connected_components(
-            tree.sparse_distance_matrix(tree, BREAK_WIDTHS).tocsr()
-        )
-        for row in (specks[groups == group] for group in range(count)):
-            if (
-                len(row) >= LEAST_IN_A_ROW
-                and np.linalg.eigvalsh(np.cov(places[row].T))[0] < 0.05**2
-            ):
-                yield row
-
-
-def _distance_into(mask: Mask) -> NDArray[np.float32]:
-    distances = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    return np.asarray(distances, np.float32)
