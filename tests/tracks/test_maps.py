@@ -101,15 +101,23 @@ def test_an_obstacle_is_where_the_map_has_it(tmp_path_factory, radius, side, tur
     assert found.widths[0] > 2
 
 
+def test_an_obstacle_in_a_recess_is_cut_back_to_the_fitted_wall(tmp_path):
+    image = cv2.circle(cv2.circle(ring(), (200, 29), 11, 254, -1), (200, 29), 7, 0, -1)
+    found = find_map(tmp_path, image)
+    ((_, y, radius),) = discs_of(found)
+    assert y - radius == pytest.approx((250 - 29 - 7.5) * CELL_M, abs=0.02)
+    assert (radius < 0.3, expert_failures(found.track)) == (True, 0)
+
+
 @pytest.mark.parametrize("thickness", [1, 5])
-def test_a_plank_becomes_a_row_of_discs_that_covers_it(tmp_path, thickness):
+def test_a_plank_becomes_a_row_of_discs_that_the_expert_passes(tmp_path, thickness):
     image = ring()
     image[48 : 48 + thickness, 190:208] = 0
-    discs = discs_of(find_map(tmp_path, image))
+    discs = discs_of(found := find_map(tmp_path, image))
     cells = np.array([from_corner(x, y) for y, x in np.argwhere(image != ring())])
     apart = abs(cells[:, None] - from_corner(*BOTTOM) - discs[:, :2] @ (1, 1j))
-    assert (apart < discs[:, 2]).any(axis=1).all()
-    assert discs[:, 2].max() < 0.25
+    assert (apart - discs[:, 2]).min(axis=1).max() < 3 * CELL_M
+    assert (discs[:, 2].max() < 0.25, expert_failures(found.track)) == (True, 0)
 
 
 def test_speckle_and_unknown_patches_are_neither_obstacles_nor_walls(tmp_path):

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d, grey_opening, minimum_filter1d
 from scipy.spatial import KDTree
@@ -21,6 +22,8 @@ MOST_WIDTH_OF_A_LAP = 0.08
 STEPS_A_POINT = 3
 MOST_ROUNDS = 150
 PAIRS_A_POINT = 400
+OBSTACLE_GAP_M = 0.1
+"""An obstacle stays this far from the walls and the others, because any contact is a crash."""
 
 
 def scale_for(outline: Outline, needs: Needs) -> float:
@@ -62,15 +65,25 @@ def fit(outline: Outline, needs: Needs, scale: float, centred: bool) -> tuple[Po
 
 
 def place_obstacles(outline: Outline, track: Track, scale: float) -> tuple[Obstacle, ...]:
-    """Put each obstacle where the file has it, unless the fitted road's wall now hides it."""
-    placed = []
-    for x, y, radius in (np.reshape(outline.obstacles, (-1, 3)) * scale).tolist():
+    """Put each obstacle where the file has it, less what would touch a wall or a larger one."""
+    walls = shapely.multilinestrings(shapely.linearrings([track.left, track.right]))
+    placed: dict[Obstacle, tuple[float, float]] = {}
+    for disc in sorted(outline.obstacles, key=lambda disc: -disc[2]):
+        x, y, radius = (float(each * scale) for each in disc)
         nearest = int(np.linalg.norm(track.centre - (x, y), axis=1).argmin())
         progress, offset = track.locate(x, y, nearest * track.spacing)
-        if abs(offset) - radius < track.half_width_at(progress):
+        to_wall = math.copysign(
+            walls.distance(shapely.Point(x, y)), track.half_width_at(progress) - abs(offset)
+        )
+        # The disc shrinks towards the road, so the side that a vehicle passes stays in its place.
+        radius = max(radius, OBSTACLE_RADII_M[0])
+        shrink = max(radius + OBSTACLE_GAP_M - to_wall, 0) / 2
+        offset -= math.copysign(shrink, offset)
+        middle = track.place(progress, offset)[:2]
+        room = (math.dist(middle, at) - o.radius_m - OBSTACLE_GAP_M for o, at in placed.items())
+        if (radius := min([radius - shrink, *room])) >= OBSTACLE_RADII_M[0]:
             at_m = math.floor(progress % track.length * 100) / 100
-            radius_m = max(round(radius, 2), OBSTACLE_RADII_M[0])
-            placed.append(Obstacle(at_m, radius_m, round(offset, 2)))
+            placed[Obstacle(at_m, round(radius, 2), round(offset, 2))] = middle
     return tuple(sorted(placed, key=lambda obstacle: obstacle.at_m))
 
 

@@ -58,7 +58,7 @@ def _small_holes(free: Mask, road: Loop) -> Iterator[tuple[Mask, NDArray[np.intp
 def _covering_discs(pixels: NDArray[np.float32]) -> Iterator[tuple[float, float, float]]:
     """One disc covers a round or square piece, and a row of discs covers a long one."""
     spreads, axes = np.linalg.eigh(np.cov(pixels.T) + PIXEL_VARIANCE * np.eye(2))
-    count = min(round(math.sqrt(spreads[1] / spreads[0])), MOST_DISCS_A_PIECE)
+    count = min(int(math.sqrt(spreads[1] / spreads[0]) + 0.2), MOST_DISCS_A_PIECE)
     for part in np.array_split(pixels[np.argsort(pixels @ axes[:, 1])], count):
         (x, y), radius = cv2.minEnclosingCircle(part)
         # The circle passes through the middles of the outermost pixels.
