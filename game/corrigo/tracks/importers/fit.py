@@ -66,7 +66,7 @@ def fit(outline: Outline, needs: Needs, scale: float, centred: bool) -> tuple[Po
 
 def place_obstacles(outline: Outline, track: Track, scale: float) -> tuple[Obstacle, ...]:
     """Put each obstacle where the file has it, less what would touch a wall or a larger one."""
-    walls = shapely.multilinestrings(shapely.linearrings([track.left, track.right]))
+    walls = shapely.MultiLineString([np.vstack([w, w[:1]]) for w in (track.left, track.right)])
     placed: dict[Obstacle, tuple[float, float]] = {}
     for disc in sorted(outline.obstacles, key=lambda disc: -disc[2]):
         x, y, radius = (float(each * scale) for each in disc)
