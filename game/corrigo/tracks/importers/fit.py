@@ -1,6 +1,9 @@
 """Making an outline drivable: scaling it, easing its tightest bends, and parting its legs."""
 
+import math
+
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d, grey_opening, minimum_filter1d
 from scipy.spatial import KDTree
@@ -9,9 +12,9 @@ from corrigo.errors import UserError
 from corrigo.tracks.crossings import find_crossings
 from corrigo.tracks.importers.outline import Outline, evenly
 from corrigo.tracks.polyline import chords_of, normals_of, steps_of
-from corrigo.tracks.spec import WIDTHS_M, Point
+from corrigo.tracks.spec import OBSTACLE_RADII_M, WIDTHS_M, Obstacle, Point
 from corrigo.tracks.terrain import Needs
-from corrigo.tracks.track import MAX_LENGTH_M, MIN_LENGTH_M, Floats
+from corrigo.tracks.track import MAX_LENGTH_M, MIN_LENGTH_M, Floats, Track
 
 LEAST_WIDTHS_A_LAP = 25
 """A stubby track is enlarged further, or its bends would be too tight for the vehicle."""
@@ -19,6 +22,8 @@ MOST_WIDTH_OF_A_LAP = 0.08
 STEPS_A_POINT = 3
 MOST_ROUNDS = 150
 PAIRS_A_POINT = 400
+OBSTACLE_GAP_M = 0.1
+"""An obstacle stays this far from the walls and the others, because any contact is a crash."""
 
 
 def scale_for(outline: Outline, needs: Needs) -> float:
@@ -57,6 +62,29 @@ def fit(outline: Outline, needs: Needs, scale: float, centred: bool) -> tuple[Po
     widths = _narrowed(line, widths, needs)
     line, widths = evenly(line, STEPS_A_POINT * needs.step, widths)
     return tuple(map(tuple, np.column_stack([line, widths]).round(2).tolist()))
+
+
+def place_obstacles(outline: Outline, track: Track, scale: float) -> tuple[Obstacle, ...]:
+    """Put each obstacle where the file has it, less what would touch a wall or a larger one."""
+    walls = shapely.MultiLineString([np.vstack([w, w[:1]]) for w in (track.left, track.right)])
+    placed: dict[Obstacle, tuple[float, float]] = {}
+    for disc in sorted(outline.obstacles, key=lambda disc: -disc[2]):
+        x, y, radius = (float(each * scale) for each in disc)
+        nearest = int(np.linalg.norm(track.centre - (x, y), axis=1).argmin())
+        progress, offset = track.locate(x, y, nearest * track.spacing)
+        to_wall = math.copysign(
+            walls.distance(shapely.Point(x, y)), track.half_width_at(progress) - abs(offset)
+        )
+        # The disc shrinks towards the road, so the side that a vehicle passes stays in its place.
+        radius = max(radius, OBSTACLE_RADII_M[0])
+        shrink = max(radius + OBSTACLE_GAP_M - to_wall, 0) / 2
+        offset -= math.copysign(shrink, offset)
+        middle = track.place(progress, offset)[:2]
+        room = (math.dist(middle, at) - o.radius_m - OBSTACLE_GAP_M for o, at in placed.items())
+        if (radius := min([radius - shrink, *room])) >= OBSTACLE_RADII_M[0]:
+            at_m = math.floor(progress % track.length * 100) / 100
+            placed[Obstacle(at_m, round(radius, 2), round(offset, 2))] = middle
+    return tuple(sorted(placed, key=lambda obstacle: obstacle.at_m))
 
 
 def _eased(line: Floats, widths: Floats, needs: Needs) -> tuple[Floats, Floats]:
