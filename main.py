@@ -5,7 +5,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent / "game"))
 
-if __name__ == "__main__":
-    from start_corrigo import main
+import start_corrigo
 
-    main()
+if __name__ == "__main__":
+    start_corrigo.main()

@@ -20,6 +20,14 @@ TEACH = "teach sample-cloned --method takeover --teacher tapper --track oval --r
 KILLS = 8
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heeded():
+    """In a shell's background job Ctrl-C is ignored, and the programs here would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def files_in(home):
     return {
         str(path.relative_to(home)): path.is_file() and path.read_bytes()
@@ -96,18 +104,19 @@ def test_a_second_teach_of_one_learner_is_refused(cli, home, hasty):
 
 
 def group_of(process):
-    """The live processes that it started, and itself."""
-    stats = []
+    """The ids of the live processes that it started, and its own."""
+    stats = {}
     for path in Path("/proc").glob("[0-9]*/stat"):
         try:
-            stats.append(path.read_text().rpartition(")")[2].split())
+            stats[int(path.parent.name)] = path.read_text().rpartition(")")[2].split()
         except OSError:
             continue
-    return [stat for stat in stats if stat[2] == str(process.pid) and stat[0] != "Z"]
+    return [pid for pid, stat in stats.items() if stat[2] == str(process.pid) and stat[0] != "Z"]
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 60
+    """The deadline only ends a test that hangs, so it leaves room for a very busy computer."""
+    deadline = time.monotonic() + 600
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -129,14 +138,68 @@ def test_killing_compare_leaves_no_process_and_no_scratch_folder(tmp_path, how):
     assert not list(scratch.glob("corrigo*"))
 
 
-def test_ctrl_c_while_it_starts_gives_no_traceback(home):
-    process = subprocess.Popen(
-        [sys.executable, MAIN, "eval", "expert", "--laps", "999", "--home", home.root],
-        stderr=subprocess.PIPE,
+INTERRUPTED_LIBRARY = """
+import os, signal, time, traceback, weakref
+
+def press(*_):
+    os.kill(os.getpid(), signal.{signal})
+    time.sleep(0.01)
+
+try:
+    {loading}
+except KeyboardInterrupt:
+    {reaction}
+
+def register(*args, **more):
+    pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("how", "loading", "reaction"),
+    [
+        ("SIGINT", "press()", "traceback.print_exc()"),
+        ("SIGINT", "press()", "pass"),
+        ("SIGINT", "weakref.finalize(set(), press)", "raise"),
+        ("SIGTERM", "press()", "raise SystemError from None"),
+        ("SIGINT", "while True: press()", "raise SystemError from None"),
+    ],
+    ids=["prints it", "swallows it", "is in a callback", "hides it", "never ends"],
+)
+def test_ctrl_c_ends_it_quietly_whatever_a_loading_library_does(tmp_path, how, loading, reaction):
+    (tmp_path / "gymnasium.py").write_text(
+        INTERRUPTED_LIBRARY.format(signal=how, loading=loading, reaction=reaction)
     )
-    eventually(lambda: "numpy" in Path(f"/proc/{process.pid}/maps").read_text())
+    env = bare_environment() | {"PYTHONPATH": str(tmp_path)}
+    ran = subprocess.run([sys.executable, MAIN, "list"], env=env, capture_output=True, text=True)
+    assert (ran.stderr, ran.returncode) == ("", 130)
+
+
+def test_ctrl_c_at_a_terminal_is_quiet_while_the_workers_load_their_libraries(tmp_path):
+    process = subprocess.Popen(
+        [sys.executable, MAIN, "compare", "--jobs", "2", "--out", tmp_path / "out"],
+        env=bare_environment(),
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+
+    def workers():
+        return [pid for pid in group_of(process) if b"--multiprocessing-fork" in of(pid, "cmdline")]
+
+    def of(pid, name):
+        return Path(f"/proc/{pid}/{name}").read_bytes()
+
+    eventually(lambda: sum(b"numpy" in of(pid, "maps") for pid in workers()) == 2)
+    # A terminal sends it to every process. The workers get it first, so their parent cannot
+    # end them before they would have complained.
+    for pid in workers():
+        os.kill(pid, signal.SIGINT)
+    eventually(lambda: len(workers()) < 2 or all(b"pymunk" in of(p, "maps") for p in workers()))
     process.send_signal(signal.SIGINT)
-    assert (b"Traceback" in process.communicate()[1], process.returncode) == (False, 130)
+    errors = process.communicate()[1]
+    assert "Traceback" not in errors
+    assert process.returncode == 130
 
 
 def test_the_draft_of_a_killed_pack_goes_when_it_is_repeated(cli, tmp_path, monkeypatch):
