@@ -9,6 +9,9 @@ from corrigo.errors import UserError
 from corrigo.ui.draw.canvas import LAYOUT, MIN_SIZE, Canvas
 from corrigo.ui.draw.theme import INK
 
+DESKTOP_MARGIN = 64
+"""The points left on each side of the first window, for its title bar and a taskbar or a dock."""
+
 
 def open_window(must_be_seen: bool = True) -> pygame.Window:
     """SDL falls back to an invisible window when there is no display, so look at its driver."""
@@ -29,17 +32,25 @@ def open_window(must_be_seen: bool = True) -> pygame.Window:
         os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
     pygame.font.init()
     cv2.setNumThreads(1)
-    width, height = pygame.display.get_desktop_sizes()[0]
-    window = pygame.Window(
-        "Corrigo",
-        (min(LAYOUT[0], width), min(LAYOUT[1], height)),
-        resizable=True,
-        allow_high_dpi=True,
-    )
+    window = pygame.Window("Corrigo", _first_size(), resizable=True, allow_high_dpi=True)
     pygame.key.stop_text_input()
     window.minimum_size = MIN_SIZE
     window.set_icon(_icon())
     return window
+
+
+def _first_size() -> tuple[int, int]:
+    """The layout's size, or as much of it as fits in the middle of the desktop."""
+    desktop, density = pygame.display.get_desktop_sizes()[0], 1.0
+    if pygame.display.get_driver() == "windows":
+        # There SDL measures the desktop in pixels, but a window in points, which are 1.5 pixels
+        # at 150% scaling. Only a window can tell pygame that ratio.
+        probe = pygame.Window(size=MIN_SIZE, hidden=True, allow_high_dpi=True)
+        density = probe.get_surface().get_width() / probe.size[0]
+        probe.destroy()
+    width, height = (pixels / density - 2 * DESKTOP_MARGIN for pixels in desktop)
+    scale = min(1, width / LAYOUT[0], height / LAYOUT[1])
+    return round(LAYOUT[0] * scale), round(LAYOUT[1] * scale)
 
 
 def _icon() -> pygame.Surface:
