@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: play test lint rivals career graphs samples figures panel presses platforms endurance pictures bench bench-release
+.PHONY: always play test lint rivals career graphs samples figures panel presses platforms endurance pictures windows bench bench-release
 
 play:
 	$(PYTHON) start.py
@@ -21,6 +22,10 @@ rivals: .venv/.dev
 career graphs samples figures panel presses platforms endurance pictures: .venv/.dev
 	PYTHONPATH=game $(BIN)/python -m scripts.$@
 
+WINE_FOLDER ?= results/wine
+windows: .venv/.dev
+	PYTHONPATH=game $(BIN)/python -m scripts.windows "$(WINE_FOLDER)"
+
 bench: .venv/.set-up
 	$(BIN)/python -m pip install -q Box2D==2.3.10
 	$(BIN)/python main.py bench
@@ -31,9 +36,9 @@ bench-release: .venv/.set-up
 	git archive $(RELEASE) | tar -x -C results/$(RELEASE)
 	$(BIN)/python main.py bench --against results/$(RELEASE)
 
-.venv/.set-up: requirements.txt
-	$(PYTHON) start.py --set-up
-	touch $@
+# Only start.py can tell whether .venv still works. It rewrites this file when it had work to do.
+.venv/.set-up: always
+	@$(PYTHON) start.py --set-up
 
 .venv/.dev: requirements-dev.txt .venv/.set-up
 	$(BIN)/python -m pip install -q -r requirements-dev.txt

@@ -7,6 +7,7 @@ This file needs no package, and even an old Python can run it far enough to be t
 import hashlib
 import os
 import platform
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -16,6 +17,18 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHONS = ((3, 11), (3, 15))
 TORCH_INDEX = os.environ.get("CORRIGO_TORCH_INDEX", "https://download.pytorch.org/whl/cpu")
+PIP_OPTIONS = "--only-binary=:all:", "--disable-pip-version-check"
+LIST_CONTENTS = """
+import os, sysconfig
+print(sysconfig.get_python_version())
+for name in os.listdir(sysconfig.get_path("purelib")):
+    if name.endswith(".dist-info"):
+        print(name.partition("-")[0])
+"""
+NO_RUNTIME = """
+PyTorch is installed, but it cannot be loaded. The usual cause is that Microsoft's Visual C++
+runtime is missing or too old. Install it from https://aka.ms/vs/17/release/vc_redist.x64.exe,
+and run this again."""
 
 
 def why_not(target: str, python: "tuple[int, ...]", system_version: str) -> str:
@@ -56,18 +69,23 @@ def python_in(venv: Path) -> str:
 
 
 def set_up(venv: Path = VENV, requirements: Path = ROOT / "requirements.txt") -> None:
-    """Each step can be repeated, and the stamp is written last, so a failure leaves no trap."""
+    """Each step can be repeated, and the stamp is written last, so a failure leaves no trap.
+
+    The stamp lists the hash of the requirements and the packages that were installed for them.
+    """
     stamp, digest = venv / ".set-up", hashlib.sha256(requirements.read_bytes()).hexdigest()
-    if stamp.exists() and stamp.read_text() == digest and Path(python_in(venv)).exists():
-        return
+    version, packages = _contents(venv)
+    if "pip" in packages and stamp.exists():
+        stamped = set(stamp.read_text().split())
+        if stamped - packages == {digest}:
+            return
     reason = why_not(*this_computer())
     if reason:
         sys.exit(reason)
     print("1/3  Making a folder for Corrigo's packages.", file=sys.stderr)
-    same = f"import pip, sys; assert sys.version_info[:2] == {sys.version_info[:2]}"
-    if not (Path(python_in(venv)).exists() and _succeeds(python_in(venv), "-c", same, quiet=True)):
-        _must(sys.executable, "-m", "venv", "--clear", str(venv))
-    pip = python_in(venv), "-m", "pip", "install", "--only-binary=:all:"
+    if "pip" not in packages or version != "{}.{}".format(*sys.version_info):
+        _must(sys.executable, "-m", "venv", "--clear", str(venv.resolve()))
+    pip = python_in(venv), "-m", "pip", "install", *PIP_OPTIONS
     print("2/3  Installing PyTorch, which is a few hundred megabytes.", file=sys.stderr)
     if platform.system() == "Linux":
         # PyPI's torch for Linux brings gigabytes of CUDA, which the game does not use.
@@ -76,7 +94,28 @@ def set_up(venv: Path = VENV, requirements: Path = ROOT / "requirements.txt") ->
             _must(*pip, *torch, "--index-url", TORCH_INDEX)
     print("3/3  Installing the other packages.", file=sys.stderr)
     _must(*pip, "-r", str(requirements))
-    stamp.write_text(digest)
+    # Loading torch shows a runtime that is too old as well as one that is missing.
+    if platform.system() == "Windows" and not _succeeds(python_in(venv), "-c", "import torch"):
+        sys.exit(NO_RUNTIME)
+    stamp.write_text("\n".join([digest, *sorted(_contents(venv)[1])]))
+
+
+def _contents(venv: Path) -> "tuple[str, set[str]]":
+    """The version of a venv's Python, such as 3.12, and the names of its packages.
+
+    A venv has neither if it was moved, or if the Python that made it was removed or upgraded.
+    """
+    try:
+        made = (venv / "pyvenv.cfg").read_text(encoding="utf-8")
+        version, *packages = subprocess.check_output(
+            [python_in(venv), "-c", LIST_CONTENTS], stderr=subprocess.DEVNULL, encoding="utf-8"
+        ).split()
+    except (OSError, subprocess.CalledProcessError):
+        return "", set()
+    # The file names the Python that made the venv, and the command with the venv's first folder.
+    if f"version = {version}." in made and f" {venv.resolve()}\n" in made:
+        return version, set(packages)
+    return "", set()
 
 
 def _succeeds(*command: str, quiet: bool = False) -> bool:
@@ -95,7 +134,11 @@ if __name__ == "__main__":
         set_up()
         if sys.argv[1:] != ["--set-up"]:
             game = [python_in(VENV), str(ROOT / "main.py"), *sys.argv[1:]]
-            # Windows has no exec that keeps the console.
-            sys.exit(subprocess.call(game)) if os.name == "nt" else os.execv(game[0], game)
+            if os.name != "nt":
+                os.execv(game[0], game)
+            # Windows has no exec that keeps the console. The game gets each Ctrl-C too, and
+            # `call` would kill it before it had tidied up.
+            signal.signal(signal.SIGINT, lambda *_: None)
+            sys.exit(subprocess.call(game))
     except KeyboardInterrupt:
         sys.exit(130)

@@ -1,11 +1,15 @@
 import http.server
+import shutil
 import subprocess
 import sys
 import threading
+import tomllib
 import zipfile
 from functools import partial
+from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 import start
 from scripts.platforms import requirements_for
@@ -32,6 +36,113 @@ def test_a_computer_that_it_cannot_run_on_is_told_why(computer, reason):
 @pytest.mark.parametrize("python", ["3.11", "3.14", "3.15"])
 def test_the_markers_leave_no_computer_without_torch_or_opencv(system, python):
     assert {"torch", "opencv-python-headless"} <= requirements_for(system, python).keys()
+
+
+def test_the_package_allows_each_tested_version_and_any_torch_that_can_export():
+    project = tomllib.loads((start.ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    allowed = {each.name.lower(): each for each in map(Requirement, project["dependencies"])}
+    torches = ["2.6.0", "2.8.0", "2.9.0", "2.14.1", "3.0.0"]
+    assert [*allowed["torch"].specifier.filter(torches)] == torches[2:]
+    # torch 2.11 and newer import a module that onnxscript has had since 0.6.
+    assert "0.5.7" not in allowed["onnxscript"].specifier
+    for system in ("linux", "win32", "darwin"):
+        for name, tested in requirements_for(system, "3.12").items():
+            pins = [each.version for each in tested.specifier if each.operator == "=="]
+            assert all(pin in allowed[name.lower()].specifier for pin in pins), name
+
+
+def site_of(venv):
+    return next(venv.glob("**/site-packages"))
+
+
+@pytest.fixture
+def pip_calls(monkeypatch):
+    """Venvs are real, but they get no pip, and each install only adds an empty gymnasium."""
+    succeeds, calls = start._succeeds, []
+
+    def without_pip(*command, quiet=False):
+        if command[2] == "venv":
+            subprocess.check_call([*command[:-1], "--without-pip", command[-1]])
+            (site_of(Path(command[-1])) / "pip-1.dist-info").mkdir()
+        elif command[2] == "pip":
+            calls.append(command)
+            site = site_of(Path(command[0]).parent.parent)
+            (site / "gymnasium-1.dist-info").mkdir(exist_ok=True)
+            (site / "torch.py").touch()
+        else:
+            return succeeds(*command, quiet=quiet)
+        return True
+
+    monkeypatch.setattr(start, "_succeeds", without_pip)
+    return calls
+
+
+@pytest.fixture
+def venv(tmp_path, pip_calls):
+    """It is set up, and then its owner has installed a package of their own."""
+    start.set_up(venv := tmp_path / "é" / ".venv")
+    (site_of(venv) / "mine-1.dist-info").mkdir()
+    return venv
+
+
+def upgrade_python(venv):
+    """This leaves what an older Python would have made, behind a link to today's Python."""
+    config, now = venv / "pyvenv.cfg", "version = {}.{}.".format(*sys.version_info)
+    config.write_text(config.read_text("utf-8").replace(now, "version = 3.10."), "utf-8")
+    return venv
+
+
+def remove_python(venv):
+    Path(start.python_in(venv)).unlink()
+    return venv
+
+
+def move(venv):
+    return venv.parent.rename(venv.parent.with_name("elsewhere")) / venv.name
+
+
+def empty(venv):
+    shutil.rmtree(site_of(venv))
+    return venv
+
+
+@pytest.mark.parametrize("mishap", [upgrade_python, remove_python, move, empty])
+def test_a_set_up_that_no_longer_works_is_made_anew(venv, mishap):
+    start.set_up(venv := mishap(venv))
+    found = {path.name for path in site_of(venv).glob("*.dist-info")}
+    assert found == {"pip-1.dist-info", "gymnasium-1.dist-info"}
+
+
+def test_a_working_set_up_is_left_alone_and_a_removed_package_comes_back(venv, pip_calls):
+    assert all("--disable-pip-version-check" in call for call in pip_calls)
+    pip_calls.clear()
+    start.set_up(venv)
+    assert not pip_calls
+    (site_of(venv) / "gymnasium-1.dist-info").rmdir()
+    start.set_up(venv)
+    assert (site_of(venv) / "gymnasium-1.dist-info").exists()
+    assert (site_of(venv) / "mine-1.dist-info").exists()
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_make_has_the_set_up_checked_even_when_its_stamp_is_new(tmp_path):
+    (tmp_path / ".venv").mkdir()
+    for name in ("requirements.txt", "requirements-dev.txt", ".venv/.set-up", ".venv/.dev"):
+        (tmp_path / name).touch()
+    make = ["make", "-s", "-f", start.ROOT / "Makefile", ".venv/.dev", "PYTHON=echo"]
+    assert subprocess.check_output(make, cwd=tmp_path, text=True) == "start.py --set-up\n"
+
+
+def test_on_windows_a_torch_that_cannot_load_stops_the_set_up_until_it_can(venv, monkeypatch):
+    monkeypatch.setattr(start.platform, "system", lambda: "Windows")
+    (venv / ".set-up").unlink()
+    (site_of(venv) / "torch.py").write_text("raise OSError('[WinError 126] c10.dll')")
+    for _ in range(2):
+        with pytest.raises(SystemExit, match=r"Visual C\+\+(?s:.*)vc_redist\.x64\.exe"):
+            start.set_up(venv)
+    (site_of(venv) / "torch.py").write_text("")
+    start.set_up(venv)
+    assert (venv / ".set-up").exists()
 
 
 @pytest.fixture
