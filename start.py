@@ -85,7 +85,8 @@ def set_up(venv: Path = VENV, requirements: Path = ROOT / "requirements.txt") ->
     print("1/3  Making a folder for Corrigo's packages.", file=sys.stderr)
     if "pip" not in packages or version != "{}.{}".format(*sys.version_info):
         _must(sys.executable, "-m", "venv", "--clear", str(venv.resolve()))
-    pip = python_in(venv), "-m", "pip", "install", *PIP_OPTIONS
+    # Without UTF-8, pip on Windows cannot print every folder's name into a file or a pipe.
+    pip = python_in(venv), "-Xutf8", "-m", "pip", "install", *PIP_OPTIONS
     print("2/3  Installing PyTorch, which is a few hundred megabytes.", file=sys.stderr)
     if platform.system() == "Linux":
         # PyPI's torch for Linux brings gigabytes of CUDA, which the game does not use.

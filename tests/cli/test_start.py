@@ -64,7 +64,7 @@ def pip_calls(monkeypatch):
         if command[2] == "venv":
             subprocess.check_call([*command[:-1], "--without-pip", command[-1]])
             (site_of(Path(command[-1])) / "pip-1.dist-info").mkdir()
-        elif command[2] == "pip":
+        elif "pip" in command:
             calls.append(command)
             site = site_of(Path(command[0]).parent.parent)
             (site / "gymnasium-1.dist-info").mkdir(exist_ok=True)
