@@ -117,7 +117,7 @@ def the_window_fits_at_150_percent_and_records_real_keys(copy: Copy) -> None:
 
     game = copy.start("")
     wait_for("menu", lambda: coloured(INK.text).sum() > 500)
-    bare = coloured(np.asarray(wine.screenshot())[0, 0]).all(axis=1)
+    bare = np.asarray(coloured(np.asarray(wine.screenshot())[0, 0]).all(axis=1))
     top, bottom = np.flatnonzero(~bare[: 1 - TASKBAR])[[0, -1]]
     expect(top >= TITLE_BAR and bottom < SCREEN[1] - TASKBAR, f"It fills rows {top} to {bottom}.")
     # A click on its title bar gives it the keyboard.
