@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(
     not (os.environ.get("CI") or (shutil.which("Xvfb") and shutil.which("xdotool"))),
     reason="needs Xvfb and xdotool",
 )
-WIDTH, HEIGHT = 1280, 720
+WIDTH, HEIGHT = 1440, 900
 
 
 def eventually(condition):
