@@ -10,6 +10,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -17,23 +18,25 @@ from typing import Any
 from msgspec import structs
 
 from corrigo.career import lessons, rivals
-from corrigo.career.cups import CUPS, DRIVER, FLYER, Event
+from corrigo.career.cups import CUPS, Event
 from corrigo.career.entry import Entry
 from corrigo.career.race import Race, Starter
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.drivers.teachers import teacher_for
 from corrigo.lab.pool import processes
-from corrigo.learn import rounds
-from corrigo.learn.config import TeachingConfig
+from corrigo.learn.config import Limits
+from corrigo.learn.course import teach
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.learn.session import Session
+from corrigo.learn.setup import Setup
 from corrigo.names import EXAM_LAPS, METHODS, PLAYERS, VEHICLES
-from corrigo.run.exam import examine, silent
+from corrigo.run.exam import examine, shown_exam_score
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.learner import Learner
+from corrigo.store.learners.recipe import RecipeChoice
 from corrigo.store.learners.store import LearnerStore
+from corrigo.store.progress import CAR_SLOT, QUAD_SLOT
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Track
 from corrigo.world.physics import world_of
@@ -41,7 +44,7 @@ from corrigo.world.referee import Score
 
 RIVAL_SEED = 50
 TABLE_SEEDS = (110, 111)
-Row = dict[str, Any]
+ResultRow = dict[str, Any]
 
 
 class Career:
@@ -51,34 +54,27 @@ class Career:
         """In an event, the `methods` take turns."""
         self._teacher, self._methods, self._seed = teacher_for(player), methods, seed
         self.trainers = {}
-        for part, kind in ((DRIVER, "car"), (FLYER, "quad")):
+        for part, kind in ((CAR_SLOT, "car"), (QUAD_SLOT, "quad")):
             (store := LearnerStore(home, part)).create(config_for(VEHICLES[kind]()))
             self.trainers[part] = LearnerTrainer(store)
 
     def school(self) -> None:
         """The teaching in the four lessons, and in the flying lesson."""
-        self.sit(DRIVER, "bc", load_track(lessons.OVAL))
-        self.sit(DRIVER, "takeover", load_track(lessons.DETOUR), lessons.SET_S)
-        self.sit(DRIVER, "drill", load_track(lessons.BACK_LOT), lessons.SET_S)
-        self.sit(FLYER, "bc", load_track(lessons.CAVE))
+        self.sit(CAR_SLOT, "bc", load_track(lessons.OVAL))
+        self.sit(CAR_SLOT, "takeover", load_track(lessons.DETOUR), lessons.SET_S)
+        self.sit(CAR_SLOT, "drill", load_track(lessons.BACK_LOT), lessons.SET_S)
+        self.sit(QUAD_SLOT, "bc", load_track(lessons.CAVE))
 
     def sit(self, part: str, method: str, track: Track, seconds: float = 600) -> None:
         """Teach until the time, the set of clips or the lap is over. Then train and examine."""
         trainer = self.trainers[part]
-        learner, dataset, policy = trainer.store.read(), trainer.dataset(), trainer.newest_policy()
-        seed = Stream.PRACTICE.seed(self._seed, len(learner.rounds))
-        teaching = TeachingConfig(
-            METHODS[method](), (track,), seed, exam_tracks=(track,), thorough=True
-        )
-        session = Session(trainer.store, self._teacher, teaching)
-        session.begin_round(learner, policy, rounds.prepare(policy, dataset, teaching, 0, silent))
-        while session.episode and session.episode.run.referee.laps < 1:
-            if session.seconds >= seconds:
-                break
-            session.tick()
-        session.close()
-        rounds.fit(trainer, dataset + trainer.read(session.recordings), teaching, silent)
-        trainer.examine(teaching, silent)
+        setup = Setup(
+            trainer.store, trainer.config, track, asked=RecipeChoice(self._seed),
+            is_examined_here=True, stops_when_clean=False, thorough=True,
+        )  # fmt: skip
+        limits = Limits(laps=1, seconds=seconds, sets=1)
+        teaching = replace(setup.teaching(METHODS[method]()), limits=limits)
+        teach(trainer, teaching, self._teacher, starts={})
 
     def policy(self, part: str) -> Policy:
         store = self.trainers[part].store
@@ -89,31 +85,29 @@ class Career:
     def enter(self, event: Event) -> tuple[Score, Score, Entry]:
         """Teach until the exam is clean or the clock is out. Gives the first and last exam.
 
-        These exams are on validation seeds. They pick the round and stop the teaching, so they
-        flatter the learner, and the table does not report their failures.
+        These exams stop the teaching, so they flatter the learner, and the table has others.
         """
-        first = exam = exam_of(self.policy(event.part), event.track, Stream.VALIDATION)
+        first = exam = shown_exam_score(self.policy(event.part), event.track)
         entry = Entry.of(event, self.trainers[event.part].store)
         methods = itertools.cycle(self._methods)
         while entry.left_s and (exam.failures or not entry.teaching.counts):
-            method = next(methods) if exam.failures else "bc"
+            method = METHODS[next(methods) if exam.failures else "bc"]
+            assert method.play
             self.sit(
-                event.part, method, event.track, entry.spell_s(METHODS[method].recorded_as or "")
+                event.part, method.name, event.track, entry.spell(method.play.name).limits.seconds
             )
             entry = Entry.of(event, entry.store)
-            best = entry.store.read().best
-            assert best
-            assert best.exam
-            exam = best.exam.score
+            exam = shown_exam_score(self.policy(event.part), event.track)
         return first, exam, entry
 
 
-def exam_of(policy: Policy, track: Track, stream: Stream) -> Score:
+def unseen_exam(policy: Policy, track: Track) -> Score:
+    """An exam on seeds that the career never shows."""
     world = world_of(track, policy.config.vehicle)
-    return examine(policy, [world], EXAM_LAPS, stream, 0).score
+    return examine(policy, [world], EXAM_LAPS, Stream.TEST, 1).score
 
 
-def play(player: str, seed: int) -> list[Row]:
+def play(player: str, seed: int) -> list[ResultRow]:
     """A row for each event. The player corrects and drills in turn, and never takes a race over."""
     with tempfile.TemporaryDirectory() as folder:
         career = Career(Home(Path(folder)), player, ("takeover", "drill"), seed)
@@ -122,7 +116,7 @@ def play(player: str, seed: int) -> list[Row]:
         return [row | {"player": player, "seed": seed} for row in _events(career, graduates)]
 
 
-def _events(career: Career, graduates: dict[str, Policy]) -> Iterator[Row]:
+def _events(career: Career, graduates: dict[str, Policy]) -> Iterator[ResultRow]:
     for cup in CUPS:
         for event in cup.events:
             arrival = career.policy(event.part)
@@ -134,16 +128,15 @@ def _events(career: Career, graduates: dict[str, Policy]) -> Iterator[Row]:
                 race.tick()
             tested = {"graduate": graduates[event.part], "arrival": arrival, "last": policy}
             yield {
-                key: exam_of(each, event.track, Stream.TEST).failures_per_lap
-                for key, each in tested.items()
+                key: unseen_exam(each, event.track).failures_per_lap for key, each in tested.items()
             } | {
                 "event": event.key,
-                "seconds": entry.teaching.seconds,
+                "seconds": entry.spent_s,
                 "stars": sorted(entry.stars(last, race.place)),
             }
 
 
-def table(rows: list[Row]) -> Iterator[str]:
+def table(rows: list[ResultRow]) -> Iterator[str]:
     yield (
         "| Cup | Event | From School | On arrival | Arrived failing | Teaching, s | At the end "
         "| Clean | Podium | Quick study |"

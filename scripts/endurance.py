@@ -10,8 +10,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from corrigo.learn.live import Setup
-from corrigo.learn.worker import Worker
+from corrigo.learn.executors import Background
+from corrigo.learn.setup import Setup
 from corrigo.shipped import ROOT
 from corrigo.store.home import Home
 from corrigo.store.learners.roster import named
@@ -36,24 +36,24 @@ def an_hour_of_corrections(home: Home) -> None:
     """As fast as it will go, so only every tenth tick is drawn."""
     open_window(must_be_seen=False)
     named(home, "sample-cloned").copy_to(folder := named(home, "x"))
-    with closing(Worker()) as worker:
-        app = App(home, worker, SCREENS, seed=0)
+    with closing(Background()) as executor:
+        app = App(home, executor, SCREENS, seed=0)
         # In whole laps the teaching goes on, even once the learner has no troubles left.
         app.change_settings(whole_laps=True)
         setup = Setup(folder, folder.read().config, load_track("circuit"))
         app.show(drive := Drive(app, setup, "correct"))
-        player, live = Player(drive.live, seed=0), drive.live
+        player, course = Player(drive.course, seed=0), drive.course
         for minutes in range(10, 61, 10):
-            while live.session.seconds < 60 * minutes:
+            while course.collector.seconds < 60 * minutes:
                 if not app.on_top(drive):
                     # The replay of a mended corner waits to be closed.
                     app.pop()
-                if live.problem:
-                    raise SystemExit(live.problem)
+                if course.problem:
+                    raise SystemExit(course.problem)
                 app.update(player.events(), TICK_S)
-                if live.run.ticks % DRAWN_EVERY == 0:
+                if course.run.ticks % DRAWN_EVERY == 0:
                     app.draw((1280, 720))
-            print(f"After {minutes} minutes, in round {live.round}: {resident_mb():.0f} MB")
+            print(f"After {minutes} minutes, in round {course.round}: {resident_mb():.0f} MB")
         app.show()
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from corrigo.lab.runner import Row
+from corrigo.lab.runner import ResultRow
 from corrigo.lab.stats import column, mean_text
 from corrigo.tracks.catalog import BUILT_IN
 from scripts.commands import corrigo
@@ -71,7 +71,7 @@ FIGURES = [
 ]
 
 
-def measure(job: tuple[Figure, int]) -> Row:
+def measure(job: tuple[Figure, int]) -> ResultRow:
     figure, seed = job
     with tempfile.TemporaryDirectory() as folder:
         home, made = Path(folder), {}
@@ -87,7 +87,7 @@ def measure(job: tuple[Figure, int]) -> Row:
         }
 
 
-def row(figure: Figure, results: list[Row]) -> str:
+def row(figure: Figure, results: list[ResultRow]) -> str:
     rates = column(results, "failures_per_lap")
     cells = [
         figure.title.strip(),

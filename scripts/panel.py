@@ -19,17 +19,17 @@ from msgspec import structs
 
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.drivers.teachers import Teacher, teacher_for
-from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, mean_text
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.aids import ALL_AIDS, PLAIN, Aids
+from corrigo.learn.course import teach
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.learn.rounds import fit, teach
 from corrigo.names import METHODS, PLAYERS, VEHICLES
 from corrigo.run.exam import attempt_left, attempts, drive_together, exam_run, examine, silent
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
 from corrigo.store.learners.config import config_for
+from corrigo.store.learners.recipe import ALL_AIDS, PLAIN, Aids, Recipe
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Track
@@ -44,12 +44,12 @@ LAPS = 30
 WORSE = 0.3
 FEW_SEEDS = 2
 """For the rows that are not the main ones."""
-CAR_AIDS = [aid.name for aid in dataclasses.fields(Aids) if aid.name != "alignment"]
+CAR_AIDS = [aid for aid in Aids.__struct_fields__ if aid != "alignment"]
 SLOW, FAST = ("tapper", "leadfoot"), "keys"
 
 
 @dataclass(frozen=True)
-class Place:
+class Venue:
     title: str
     kind: str = "car"
     unseen: bool = True
@@ -88,8 +88,8 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Course:
-    place: Place
+class PanelRow:
+    place: Venue
     method: str
     """A method's name, or `alone` for the player's own driving."""
     every_round: bool = False
@@ -113,11 +113,16 @@ def lessons(
     method: str, tracks: Sequence[Track], seed: int, rounds: int = ROUNDS
 ) -> TeachingConfig:
     return TeachingConfig(
-        METHODS[method](), tuple(tracks), seed, rounds=rounds, round_seconds=ROUND_S, exam_laps=0
+        METHODS[method](),
+        tuple(tracks),
+        Recipe(seed),
+        rounds=rounds,
+        round_seconds=ROUND_S,
+        exam_laps=0,
     )
 
 
-def measure(course: Course, player: str, seed: int) -> list[Row]:
+def measure(course: PanelRow, player: str, seed: int) -> list[ResultRow]:
     place, teacher, before = course.place, teacher_for(player), list[Score]()
     if course.method == "alone":
         last = place.warmed_up_score(teacher, seed)
@@ -125,7 +130,7 @@ def measure(course: Course, player: str, seed: int) -> list[Row]:
         with TemporaryDirectory() as folder:
             trainer = new_trainer(folder, place.kind)
             teaching = lessons(course.method, place.tracks(seed)[0], seed)
-            teach(trainer, teacher, teaching)
+            teach(trainer, teaching, teacher)
             *earlier, final = policies(trainer)
         before = [place.score(policy, seed, LAPS // 2) for policy in earlier if course.every_round]
         last = place.score(final, seed)
@@ -133,16 +138,16 @@ def measure(course: Course, player: str, seed: int) -> list[Row]:
     return [_row(course.title, player, seed, last) | {"rates": rates}]
 
 
-def without_new_labels(player: str, seed: int) -> list[Row]:
+def without_new_labels(player: str, seed: int) -> list[ResultRow]:
     """The control: round 1, and the same labels trained on again, from its seed and another."""
     with TemporaryDirectory() as folder:
         trainer = new_trainer(folder, ROADS.kind)
         teaching = lessons("takeover", ROADS.tracks(seed)[0], seed)
         # Round 1 of a course of five takes the first two tracks.
         first = dataclasses.replace(teaching, tracks=teaching.tracks[:2], rounds=1)
-        teach(trainer, teacher_for(player), first)
-        for again in (first, dataclasses.replace(first, seed=seed + 1000)):
-            fit(trainer, trainer.dataset(), again, silent)
+        teach(trainer, first, teacher_for(player))
+        for again in (seed, seed + 1000):
+            refit(trainer, first, seed=again)
         titles = "round 1", "retrained", "retrained from another seed"
         return [
             _row(f"Control, {title}", player, seed, ROADS.score(policy, seed, LAPS // 2))
@@ -150,16 +155,16 @@ def without_new_labels(player: str, seed: int) -> list[Row]:
         ]
 
 
-def sped_up(player: str, seed: int) -> list[Row]:
+def sped_up(player: str, seed: int) -> list[ResultRow]:
     """Three minutes of Correct with a slow player, and then two with the fastest."""
     with TemporaryDirectory() as folder:
         trainer, teaching = (
             new_trainer(folder, HOME.kind),
             lessons("takeover", HOME.tracks(seed)[0], seed),
         )
-        teach(trainer, teacher_for(player), teaching)
+        teach(trainer, teaching, teacher_for(player))
         faster = dataclasses.replace(teaching, rounds=ROUNDS + 4, round_seconds=30.0)
-        teach(trainer, teacher_for(FAST), faster)
+        teach(trainer, faster, teacher_for(FAST))
         slow, fast = policies(trainer)[ROUNDS - 1 :: 4]
     return [
         _row(f"Faster, after {player}, before", player, seed, HOME.score(slow, seed)),
@@ -167,49 +172,54 @@ def sped_up(player: str, seed: int) -> list[Row]:
     ]
 
 
-def without_each_aid(place: Place, player: str, seed: int) -> list[Row]:
+def without_each_aid(place: Venue, player: str, seed: int) -> list[ResultRow]:
     """One course of Correct, whose recordings are then learnt again with each aid left out."""
     names = ["alignment"] if place.kind == "quad" else CAR_AIDS
-    chosen = {f"no {name}": dataclasses.replace(ALL_AIDS, **{name: False}) for name in names}
+    chosen = {f"no {name}": structs.replace(ALL_AIDS, **{name: False}) for name in names}
     chosen["no aid at all"] = PLAIN
     with TemporaryDirectory() as folder:
         trainer = new_trainer(folder, place.kind)
         teaching = lessons("takeover", place.tracks(seed)[0], seed)
-        teach(trainer, teacher_for(player), teaching)
-        dataset = trainer.dataset()
+        teach(trainer, teaching, teacher_for(player))
         for aids in chosen.values():
-            fit(trainer, dataset, dataclasses.replace(teaching, aids=aids), silent)
+            refit(trainer, teaching, aids=aids)
         return [
             _row(f"Aids, {place.title}, {title}", player, seed, place.score(policy, seed))
             for title, policy in zip(("all", *chosen), policies(trainer)[ROUNDS - 1 :], strict=True)
         ]
 
 
+def refit(trainer: LearnerTrainer, teaching: TeachingConfig, **changes: object) -> None:
+    """Add a round that learns the same labels, with these changes to the learner's recipe."""
+    recipe, rounds = structs.replace(trainer.learner.recipe, **changes), len(trainer.learner.rounds)
+    teach(trainer, dataclasses.replace(teaching, recipe=recipe, rounds=rounds + 1))
+
+
 def policies(trainer: LearnerTrainer) -> list[Policy]:
     return [load_policy(trainer.store, round_) for round_ in trainer.store.read().rounds]
 
 
-def _row(title: str, player: str, seed: int, score: Score) -> Row:
+def _row(title: str, player: str, seed: int, score: Score) -> ResultRow:
     return {"title": title, "player": player, "seed": seed} | {
         key: getattr(score, key) for key in ("failures_per_lap", "mean_lap_s", "race_time_s")
     }
 
 
-HOME, ROADS, CAVES = Place("One road", unseen=False), Place("Roads"), Place("Caves", "quad")
+HOME, ROADS, CAVES = Venue("One road", unseen=False), Venue("Roads"), Venue("Caves", "quad")
 
 
-def courses(folder: Path | None) -> Iterator[Course]:
+def courses(folder: Path | None) -> Iterator[PanelRow]:
     for place in (HOME, ROADS, CAVES):
-        yield from (Course(place, method, every_round=True) for method in ("takeover", "drill"))
-        yield from (Course(place, method) for method in ("dagger", "bc", "alone"))
-    yield Course(ROADS, "ask")
-    yield Course(Place("Level 10", level=10), "takeover")
+        yield from (PanelRow(place, method, every_round=True) for method in ("takeover", "drill"))
+        yield from (PanelRow(place, method) for method in ("dagger", "bc", "alone"))
+    yield PanelRow(ROADS, "ask")
+    yield PanelRow(Venue("Level 10", level=10), "takeover")
     if folder:
-        given = Place("Given roads", folder=folder)
-        yield from (Course(given, method) for method in ("takeover", "drill", "bc"))
+        given = Venue("Given roads", folder=folder)
+        yield from (PanelRow(given, method) for method in ("takeover", "drill", "bc"))
 
 
-def table(rows: list[Row]) -> Iterator[str]:
+def table(rows: list[ResultRow]) -> Iterator[str]:
     yield f"| Course | Failures per lap | {' | '.join(PLAYERS)} | Lap, s | Race, s | Worse |"
     for title, own in grouped(rows, "title").items():
         by_player = [column(grouped(own, "player").get(x, []), "failures_per_lap") for x in PLAYERS]

@@ -10,21 +10,20 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from corrigo.career import lessons
-from corrigo.career.cups import CUPS, DRIVER
+from corrigo.career.cups import CUPS
 from corrigo.career.rivals import rivals_in
 from corrigo.learn.analysis.covariate_shift import survey
 from corrigo.learn.analysis.mended import find_mended
-from corrigo.learn.config import TeachingConfig
+from corrigo.learn.executors import Background
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.learn.live import Setup
-from corrigo.learn.modes import Watch
-from corrigo.learn.worker import Worker
+from corrigo.learn.setup import Setup
 from corrigo.names import VEHICLES
 from corrigo.run.exam import silent
 from corrigo.shipped import ROOT
 from corrigo.store.home import Home
 from corrigo.store.learners import garage
 from corrigo.store.learners.roster import named
+from corrigo.store.progress import CAR_SLOT
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App, Scene
 from corrigo.ui.draw.canvas import LAYOUT
@@ -61,17 +60,17 @@ def still(app: App, name: str, after_s: float, scene: Scene | None = None) -> No
 def map_of(app: App, name: str, trainer: LearnerTrainer, *names: str) -> None:
     """Its newest round on the first of these tracks, over its labels on all of them."""
     tracks, newest = tuple(map(load_track, names)), trainer.store.read().rounds[-1]
-    shift = survey(trainer, TeachingConfig(Watch(), tracks), newest, silent)
+    shift = survey(trainer, tracks, newest, silent)
     setup = Setup(trainer.store, trainer.config, tracks[0])
     still(app, name, 1, CovariateShiftMap(app, setup, app.show, shift))
 
 
 def school(app: App, career: Career) -> None:
-    trainer = career.trainers[DRIVER]
-    career.sit(DRIVER, "bc", load_track(lessons.OVAL))
+    trainer = career.trainers[CAR_SLOT]
+    career.sit(CAR_SLOT, "bc", load_track(lessons.OVAL))
     map_of(app, "cloning", trainer, lessons.OVAL)
     map_of(app, "covariate-shift", trainer, lessons.DETOUR, lessons.OVAL)
-    career.sit(DRIVER, "takeover", load_track(lessons.DETOUR), lessons.SET_S)
+    career.sit(CAR_SLOT, "takeover", load_track(lessons.DETOUR), lessons.SET_S)
     map_of(app, "dagger", trainer, lessons.DETOUR, lessons.OVAL)
     if not (mended := find_mended(trainer, 1, silent)):
         raise SystemExit("These corrections mended no corner, so there is nothing to show.")
@@ -85,8 +84,8 @@ def school(app: App, career: Career) -> None:
 
 
 def cups(app: App) -> None:
-    garage.rename_learner(named(app.home, DRIVER), "Pip")
-    app.save_progress(lambda old: old.with_learner(DRIVER, "Pip"))
+    garage.rename_learner(named(app.home, CAR_SLOT), "Pip")
+    app.save_progress(lambda old: old.with_learner(CAR_SLOT, "Pip"))
     EventDirector(app, CUPS[1].events[0], app.show).present()
     still(app, "exam", 5)
     for name, cup in (("race", CUPS[2]), ("cave", CUPS[3])):
@@ -122,8 +121,8 @@ def plot() -> None:
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     open_window(must_be_seen=False)
-    with tempfile.TemporaryDirectory() as folder, closing(Worker(trains=False)) as worker:
-        app = App(Home(Path(folder)), worker, SCREENS, SEED)
+    with tempfile.TemporaryDirectory() as folder, closing(Background(trains=False)) as executor:
+        app = App(Home(Path(folder)), executor, SCREENS, SEED)
         app.first_time("race")
         school(app, Career(app.home, "keys", (), SEED))
         cups(app)

@@ -2,13 +2,12 @@
 
 import pygame
 
-from corrigo.drivers.teachers import Role, Teacher, teacher_for
-from corrigo.learn.live import Live
+from corrigo.drivers.teachers import Teacher, teacher_for
+from corrigo.learn.interactive import InteractiveTeaching
 from corrigo.run.loop import Run
-from corrigo.store.lines import Failed, Line, PutBack, Rewound
+from corrigo.store.lines import Line, Moved
 from corrigo.world.state import NEUTRAL, Action
 
-ROLES: dict[str | None, Role] = {"correct": "correct", "ask": "correct", "dagger": "label"}
 SCANCODES = {
     pygame.K_LEFT: pygame.KSCAN_LEFT,
     pygame.K_RIGHT: pygame.KSCAN_RIGHT,
@@ -27,8 +26,10 @@ def key_event(key: int, down: bool = True) -> pygame.Event:
 class Player:
     """Looks at whichever run the window shows, and gives key events."""
 
-    def __init__(self, live: Live, seed: int, teacher: Teacher | str = "keys") -> None:
-        self._live, self._seed = live, seed
+    def __init__(
+        self, course: InteractiveTeaching, seed: int, teacher: Teacher | str = "keys"
+    ) -> None:
+        self._course, self._seed = course, seed
         self._teacher = teacher_for(teacher) if isinstance(teacher, str) else teacher
         self._run: Run | None = None
         self._held: set[int] = set()
@@ -36,11 +37,11 @@ class Player:
 
     def events(self) -> list[pygame.Event]:
         """The keys that go down or up before the next frame."""
-        run = self._live.run
-        if not self._live.ready:
+        run = self._course.run
+        if not self._course.ready:
             return self.let_go()
         if run is not self._run:
-            role = ROLES.get(self._live.method.recorded_as, "drive")
+            role = rule.role if (rule := self._course.method.labels) else "drive"
             self._source = self._teacher.join(run.world, role, self._seed)
             self._run, self._seen_ticks, self._seed = run, -1, self._seed + 1
             run.listeners.append(self._hear)
@@ -64,5 +65,5 @@ class Player:
         return [key_event(key, key in keys) for key in changed]
 
     def _hear(self, line: Line) -> None:
-        if isinstance(line, Failed | PutBack | Rewound):
+        if isinstance(line, Moved):
             self._source.reset()

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from corrigo.store.home import SHIPPED, Home
+from corrigo.store.learners.recipe import Recipe
 from corrigo.store.learners.store import LearnerStore
 from scripts.commands import corrigo
 
@@ -19,7 +20,9 @@ def make(home: Path) -> None:
     sample = Path(lap["path"]).rename(home / "recordings" / "sample.jsonl")
     corrigo(home, "train cloned --plain", sample, "--seed", SEED)
     corrigo(home, "train corrected --plain", sample, "--seed", SEED)
-    corrigo(home, "teach corrected --method takeover --teacher keys --rounds 5 --seed", SEED)
+    corrigo(
+        home, "teach corrected --aided --method takeover --teacher keys --rounds 5 --seed", SEED
+    )
     corrigo(
         home, "teach quad --method takeover --teacher keys --track chimney --rounds 5 --seed", SEED
     )
@@ -35,7 +38,8 @@ def ship(made: LearnerStore) -> None:
         names.append(path.name if path.stem == "sample" else f"{target.name}-{number}.jsonl")
         shutil.copyfile(path, SHIPPED.recordings / names[-1])
     renamed = dict(zip(made.read().recordings, names, strict=True))
-    made.change(lambda learner: replace(learner.renaming(renamed), shipped=True))
+    # The clone is plain so that it crashes. Whoever corrects it is to have the usual aids.
+    made.change(lambda old: replace(old.renaming(renamed), shipped=True, recipe=Recipe()))
     shutil.rmtree(target.path, ignore_errors=True)
     shutil.copytree(made.path, target.path, ignore=shutil.ignore_patterns(".lock"))
     print(target.name, [round_.failures_per_lap for round_ in target.read().rounds])

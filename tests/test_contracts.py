@@ -8,7 +8,6 @@ from corrigo.drivers.teachers import teacher_for
 from corrigo.names import SENSORS, VEHICLES
 from corrigo.run.exam import alone, drive_laps
 from corrigo.run.loop import recorded
-from corrigo.run.randomization import Randomization
 from corrigo.run.replay import check
 from corrigo.store.lines import Tick
 from corrigo.store.recording import Recording
@@ -17,6 +16,7 @@ from corrigo.tracks.check import flaw
 from corrigo.tracks.terrain import CAVE, ROAD
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World
+from corrigo.world.randomization import Randomization
 from corrigo.world.referee import score
 from tests.helpers import advance, steady_run
 

@@ -30,7 +30,7 @@ def test_the_pages_code_and_commands_run_and_their_own_checks_hold(
                 code = code.replace(there, here)
             exec(code, names)
         for line in code.splitlines() if language == "sh" else ():
-            if "Opens a window" not in line:
+            if not re.search("Opens a window|Takes some minutes", line):
                 program, *args = shlex.split(line, comments=True)
                 outcome = cli("", *args)
                 assert (program, outcome.status) == ("corrigo", 0), outcome.err

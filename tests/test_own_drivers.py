@@ -9,7 +9,7 @@ import torch
 import corrigo
 from corrigo.drivers.own import FunctionPolicy
 from corrigo.run.exam import alone
-from corrigo.run.foresight import Foresight
+from corrigo.run.prediction import PredictedRollout
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import named, stores
 from corrigo.store.recording import Recording
@@ -40,9 +40,9 @@ def test_a_driver_is_reset_at_each_respawn_and_rewind_and_looking_ahead_leaves_i
     run = alone(
         FunctionPolicy(config_for(oval.vehicle), driver := Counter()), oval, oval.at_rest(0, 0)
     )
-    run.foresight = Foresight(oval)
+    run.prediction = PredictedRollout(oval)
     advance(run, 10)
-    assert (driver.stretches, run.foresight.failure) == ([10], "crash")
+    assert (driver.stretches, run.prediction.failure) == ([10], "crash")
     run.rewind()
     failures = advance(run, 200)
     assert (len(driver.stretches), sum(driver.stretches)) == (2 + len(failures), 210)
@@ -63,7 +63,7 @@ def test_a_function_whose_memory_cannot_be_copied_is_never_driven_ahead(oval):
 
     drive.reset = calls.clear
     run = alone(FunctionPolicy(config_for(oval.vehicle), drive), oval, oval.at_rest(0, 0))
-    run.foresight = Foresight(oval)
+    run.prediction = PredictedRollout(oval)
     advance(run, 20)
     assert len(calls) == 20
 

@@ -10,7 +10,7 @@ from tests.helpers import FIXTURES, MAIN, ROOT, bare_environment
 
 USES = {
     "a command and its children": [
-        *(MAIN, "mark", FIXTURES / "format-4" / "pip.onnx"),
+        *(MAIN, "mark", FIXTURES / "format-3" / "exported.onnx"),
         *("--track", "oval", "--laps", "1", "--out", "marks"),
     ],
     "the API": ["-c", "import corrigo; corrigo.examine('sample-cloned', 'oval', laps=1)"],

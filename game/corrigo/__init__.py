@@ -10,30 +10,26 @@ from corrigo.errors import UserError
 from corrigo.names import VEHICLES
 
 if TYPE_CHECKING:
+    from corrigo import methods
     from corrigo.api.driving import examine, load_policy, load_recording, replay
     from corrigo.api.own_loop import collect, save_learner
-    from corrigo.api.teaching import teach
+    from corrigo.api.teaching import remake, teach
     from corrigo.api.window import race, watch
+    from corrigo.learn.data.arrays import samples
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
-    "UserError",
-    "collect",
-    "examine",
-    "load_policy",
-    "load_recording",
-    "race",
-    "replay",
-    "save_learner",
-    "teach",
-    "watch",
-]
+    "UserError", "collect", "examine", "load_policy", "load_recording", "methods", "race",
+    "remake", "replay", "samples", "save_learner", "teach", "watch",
+]  # fmt: skip
 _MODULES = {
-    "collect": "own_loop",
-    "race": "window",
-    "save_learner": "own_loop",
-    "teach": "teaching",
-    "watch": "window",
+    "collect": "api.own_loop",
+    "race": "api.window",
+    "remake": "api.teaching",
+    "samples": "learn.data.arrays",
+    "save_learner": "api.own_loop",
+    "teach": "api.teaching",
+    "watch": "api.window",
 }
 
 # onnxruntime reads this as it loads. Without it, it makes a device id and uploads usage data.
@@ -54,4 +50,6 @@ def __getattr__(name: str) -> object:
     """The API is loaded on first use, so that the game and `--help` do not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module 'corrigo' has no attribute '{name}'")
-    return getattr(import_module(f"corrigo.api.{_MODULES.get(name, 'driving')}"), name)
+    if name == "methods":
+        return import_module("corrigo.methods")
+    return getattr(import_module(f"corrigo.{_MODULES.get(name, 'api.driving')}"), name)

@@ -57,14 +57,14 @@ def in_words(error: Exception) -> str:
     return f"{where}: {what}" if where else what
 
 
-def users_error(error: BaseException) -> UserError:
-    """The error for a user's own driver that raised or exited, with the last line of theirs."""
+def users_error(error: BaseException, whose: str) -> UserError:
+    """The error for a user's own code that raised or exited, with the last line of theirs."""
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(_PACKAGE)]
     theirs = [frame for frame in theirs if frame.filename == theirs[0].filename]
     where = f" at {theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else ""
     what = traceback.format_exception_only(error)[-1].strip()
-    return UserError(f"Your driver stopped{where}: {what[:500]}")
+    return UserError(f"Your {whose} stopped{where}: {what[:500]}")
 
 
 def printable(name: str) -> str:

@@ -20,10 +20,11 @@ from corrigo.run.seeds import Stream
 from corrigo.store import versioned
 from corrigo.store.progress import Logbook, Progress, progress_file
 from corrigo.tracks.catalog import load_track
+from corrigo.world.obstacles import obstacles_near
 from corrigo.world.physics import world_of
 from corrigo.world.referee import Score
 from corrigo.world.state import ticks
-from tests.helpers import Steady
+from tests.helpers import Steady, moving, steady_run
 
 EVENTS = [event for cup in CUPS for event in cup.events]
 STARS = st.frozensets(st.sampled_from(["clean", "podium", "quick-study"]))
@@ -41,7 +42,7 @@ ALL = frozenset(("clean", "podium", "quick-study"))
     ],
 )
 def test_stars_need_teaching_within_the_clock(seconds, steered, failures, place, stars):
-    entry = Entry(EVENTS[0], None, TimeTaught((), seconds, steered))
+    entry = Entry(EVENTS[0], None, TimeTaught((), seconds, steered), None, seconds)
     assert entry.stars(Score(20, failures, 0, 0, failures / 20, 30), place) == stars
 
 
@@ -124,3 +125,14 @@ def test_recordings_are_grouped_by_sitting(tmp_path):
     assert [(each.name, len(each.paths)) for each in found] == [
         ("a, Drills", 3), ("a, Correct", 1), ("a, Correct", 1), ("mine", 1),
     ]  # fmt: skip
+
+
+@given(st.floats(0, 25), st.integers(0, 99))
+def test_being_put_back_before_a_boulder_gains_no_ground(gap_m, seed):
+    world = world_of(load_track("career:rockfall"), VEHICLES["car"]())
+    boulder = obstacles_near(world.track, world.at_rest(300, seed), 300)[1]
+    run = steady_run(world, start=replace(moving(world, boulder.progress - gap_m, 9), seed=seed))
+    before_m = run.state.progress
+    run.put_back()
+    assert (run.state.progress <= before_m + 1e-4, run.referee.laps < 1e-6) == (True, True)
+    assert run.tick() is None

@@ -72,7 +72,7 @@ def kill_at_many_points(folder):
     from corrigo.learn.training import supervised
 
     supervised.FOR_VECTORS = supervised.Hyperparameters(steps=30)
-    troubles.PRACTICE_LAPS = troubles.RETRIES = 1
+    troubles.SEARCH_LAPS = troubles.RETRIES = 1
     status, touches = map(int, teach_until(folder / "unbroken").split())
     assert status == 0
     rng, unbroken = random.Random(0), files_in(folder / "unbroken")

@@ -44,7 +44,7 @@ def test_an_experiment_that_is_interrupted_in_each_exam_gives_the_unbroken_file(
 
     def stage(title):
         def report(done):
-            if title.endswith(": exam") and title not in titles:
+            if title.endswith("finding its best round") and title not in titles:
                 titles.add(title)
                 raise KeyboardInterrupt
 

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from corrigo.drivers.policy import NetworkPolicy
 from corrigo.drivers.teachers import Expert
-from corrigo.learn.data.aids import ALL_AIDS, PLAIN
 from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.learner_trainer import LearnerTrainer
@@ -17,6 +16,7 @@ from corrigo.run.exam import alone, examine
 from corrigo.run.loop import recorded
 from corrigo.run.seeds import Stream
 from corrigo.store.learners.config import config_for
+from corrigo.store.learners.recipe import ALL_AIDS, PLAIN, Recipe, track_key
 from corrigo.store.learners.roster import named
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
@@ -33,7 +33,7 @@ def dataset(*paths):
 
 
 def taught(*paths, aids=ALL_AIDS):
-    return NetworkPolicy(CONFIG, fit(CONFIG, dataset(*paths).samples(aids), 0).weights)
+    return NetworkPolicy(CONFIG, fit(CONFIG, dataset(*paths).samples(Recipe(aids=aids)), 0).weights)
 
 
 def laps_at(effort, world, folder, seconds):
@@ -46,9 +46,9 @@ def laps_at(effort, world, folder, seconds):
 
 def test_plain_is_the_teachers_labels_alone_and_equally_weighted(home):
     corrected = LearnerTrainer(named(home, "sample-corrected")).dataset()
-    plain, count = corrected.samples(PLAIN), corrected.label_count
+    plain, count = corrected.samples(Recipe(aids=PLAIN)), corrected.label_count
     assert (len(plain), plain.taught.all(), set(plain.weights)) == (count, True, {1})
-    rehearsed = corrected.samples(dataclasses.replace(PLAIN, rehearsal=True))
+    rehearsed = corrected.samples(Recipe(aids=replace(PLAIN, rehearsal=True)))
     approved = sum(each.labels.approved().sum() for each in corrected)
     assert 0 < (~rehearsed.taught).sum() == min(approved, 1.5 * count)
 
@@ -59,7 +59,7 @@ def test_no_aid_consults_the_expert(tmp_path, monkeypatch, track):
     path = demonstration(tmp_path, World(load_track(track), vehicle), 8)
     controller.cache_clear()
     monkeypatch.setattr(type(vehicle), "expert", None)
-    samples = Dataset([Trajectory(path, config_for(vehicle))]).samples(ALL_AIDS)
+    samples = Dataset([Trajectory(path, config_for(vehicle))]).samples(Recipe(aids=ALL_AIDS))
     assert (~samples.taught).sum() > 2 * samples.taught.sum()
 
 
@@ -82,16 +82,16 @@ def test_newer_teaching_wins_over_older_at_the_same_place(oval, tmp_path):
 
 def test_long_teaching_on_a_new_track_does_not_drown_one_lap_of_an_old_one(oval, tmp_path):
     both = dataset(SAMPLE, laps_at(0.8, oval, tmp_path, 400))
-    samples = both.samples(dataclasses.replace(PLAIN, recency=True))
+    samples = both.samples(Recipe(aids=replace(PLAIN, recency=True)))
     old = samples.weights[-both.trajectories[0].labels.count :].sum()
     assert old / samples.weights.sum() > 0.4
 
 
 def test_the_more_labels_are_from_other_tracks_the_more_is_mirrored(oval, tmp_path):
-    other, aids = laps_at(0.8, oval, tmp_path, 10), dataclasses.replace(PLAIN, mirroring=True)
-    assert dataset(SAMPLE, SAMPLE).samples(aids).mirrored == 0
+    other, aids = laps_at(0.8, oval, tmp_path, 10), replace(PLAIN, mirroring=True)
+    assert dataset(SAMPLE, SAMPLE).samples(Recipe(aids=aids)).mirrored == 0
     both = dataset(SAMPLE, other)
-    assert both.samples(aids).mirrored == pytest.approx(300 / both.label_count / 2)
+    assert both.samples(Recipe(aids=aids)).mirrored == pytest.approx(300 / both.label_count / 2)
 
 
 @pytest.mark.parametrize("loss", ["mse", "nll"])
@@ -120,10 +120,11 @@ def test_a_new_track_gets_a_third_of_the_training_however_much_else_is_known(
     paths = [demonstration(tmp_path, circuit, 20), demonstration(tmp_path, oval, 2)]
     dataset, aids = (
         Dataset([Trajectory(path, config) for path in paths]),
-        dataclasses.replace(PLAIN, recency=True),
+        replace(PLAIN, recency=True),
     )
     shares = [
-        (weights := dataset.samples(aids, focus).weights)[:60].sum() / weights.sum()
-        for focus in ([], [oval.track.spec])
+        (weights := dataset.samples(Recipe(aids=aids, focus=focus)).weights)[:60].sum()
+        / weights.sum()
+        for focus in ((), (track_key(oval.track.spec),))
     ]
     assert shares == pytest.approx([1 / 11, 0.35], abs=0.01)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from torch import nn
 
 import corrigo
-from corrigo.learn.data.dataset import Samples
+from corrigo.learn.data.samples import Samples
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.training import supervised
 from corrigo.learn.training.export import export_graph

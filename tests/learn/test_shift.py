@@ -1,6 +1,5 @@
 from corrigo.drivers.policy import load_policy
 from corrigo.learn.analysis.covariate_shift import survey
-from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.timeline import Timeline
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.run.exam import alone, silent
@@ -14,7 +13,7 @@ from tests.helpers import advance
 def test_a_clone_fails_outside_its_data_and_fails_again_from_the_lead_up(circuit):
     clone = load_policy(*find_round(SHIPPED, "sample-cloned"))
     trainer = LearnerTrainer(find_round(SHIPPED, "sample-cloned")[0])
-    shift = survey(trainer, TeachingConfig(None, (circuit.track,)), None, silent)
+    shift = survey(trainer, [circuit.track], None, silent)
     assert (
         0 < shift.outside_share < 0.5 < sum(m.outside for m in shift.failures) / len(shift.failures)
     )

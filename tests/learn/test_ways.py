@@ -5,19 +5,18 @@ import numpy as np
 import pytest
 
 from corrigo.drivers.policy import load_policy
-from corrigo.learn.analysis.troubles import Trouble, practise
+from corrigo.learn.analysis.troubles import Trouble, search_for_troubles
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.data.edits import dropping
-from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.methods.ask import Ask
 from corrigo.learn.methods.bc import Editing
 from corrigo.learn.methods.drill import tries_at
-from corrigo.learn.rounds import fit_if_changed
+from corrigo.learn.rounds import fit
 from corrigo.run.exam import alone, silent
 from corrigo.run.replay import check
 from corrigo.store.home import SHIPPED
+from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.roster import find_round, named
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.lines import Called, Lapped
@@ -31,8 +30,8 @@ CLONE = load_policy(*find_round(SHIPPED, "sample-cloned"))
 
 
 def test_troubles_are_failures_first_and_the_policy_meets_each_again_from_its_lead_up(circuit):
-    troubles = practise(
-        CLONE, Dataset(), TeachingConfig(None, (circuit.track,)), 0, silent
+    troubles = search_for_troubles(
+        CLONE, Learner(config=CLONE.config), TeachingConfig(None, (circuit.track,)), 0, silent
     ).troubles[:6]
     doomed = [trouble for trouble in troubles if trouble.failure]
     assert troubles[0] in doomed
@@ -41,8 +40,8 @@ def test_troubles_are_failures_first_and_the_policy_meets_each_again_from_its_le
 
 
 def test_the_ensemble_disagrees_more_where_there_are_no_labels(circuit):
-    dataset, ask = Dataset([Trajectory(SAMPLE, CLONE.config)]), Ask(calls_per_lap=4)
-    ensemble = ask.prepare(CLONE, dataset, TeachingConfig(ask, (circuit.track,)), 0, silent)
+    pupil, ask = LearnerTrainer(CLONE.store), Ask(calls_per_lap=4)
+    ensemble = ask.prepare(CLONE, pupil, TeachingConfig(ask, (circuit.track,)), 0, silent)
     seen = [tick.state for tick in Recording(SAMPLE).ticks()][::40]
     astray = [moving(circuit, state.progress, state.speed, 1.5, turned=0.8) for state in seen]
     known, unknown = (
@@ -98,10 +97,10 @@ def test_swapping_a_recording_for_one_of_the_same_size_retrains(cli, home, hasty
     store = LearnerStore(home, "x")
     a, b = store.read().recordings
     store.change(lambda old: dropping(old, [b]))
-    args = LearnerTrainer(store), TeachingConfig(Editing()), silent
-    assert [bool(fit_if_changed(*args)) for _ in range(2)] == [True, False]
+    args = LearnerTrainer(store), TeachingConfig(Editing()), None, [], silent
+    assert [bool(fit(*args)) for _ in range(2)] == [True, False]
     store.change(lambda old: dropping(old, [a], [b]))
-    assert fit_if_changed(*args)
+    assert fit(*args)
 
 
 def trouble_on(world, progress, speed):
@@ -156,7 +155,13 @@ def test_a_thorough_practice_looks_further_when_it_has_seen_no_failure(circuit, 
         "corrigo.learn.analysis.troubles.laps_left", lambda run, laps: 9 - run.ticks
     )
     brief, thorough = (
-        practise(CLONE, Dataset(), TeachingConfig(None, (circuit.track,), thorough=x), 0, silent)
+        search_for_troubles(
+            CLONE,
+            Learner(config=CLONE.config),
+            TeachingConfig(None, (circuit.track,), thorough=x),
+            0,
+            silent,
+        )
         for x in (False, True)
     )
     assert not brief.troubles

@@ -9,7 +9,6 @@ def test_ghosts_that_tick_early_are_shown_where_the_others_are(circuit):
     policy = load_policy(*find_round(SHIPPED, "sample-corrected"))
     run = alone(policy, circuit, circuit.at_rest(0, 0))
     early, on_time = Ghosts(run, {1: policy}), Ghosts(run, {1: policy})
-    run.listeners += [early.hear, on_time.hear]
     for _ in range(40):
         early.prepare()
         early.prepare()

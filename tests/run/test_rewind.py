@@ -4,15 +4,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corrigo.drivers.policy import load_policy
+from corrigo.learn.config import Limits
 from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.data.labels import read_labels
 from corrigo.learn.data.trajectory import Trajectory
-from corrigo.learn.live import Live, Setup
-from corrigo.run.control import Intervention, teacher_drives
-from corrigo.run.foresight import Foresight
+from corrigo.learn.interactive import InteractiveTeaching
+from corrigo.learn.modes import play_mode
+from corrigo.learn.setup import Setup
+from corrigo.run.control import Intervention, policy_drives, teacher_drives
 from corrigo.run.loop import Run
+from corrigo.run.prediction import PredictedRollout
 from corrigo.run.replay import check
 from corrigo.store.home import SHIPPED, Home
+from corrigo.store.learners.recipe import PLAIN, Recipe
 from corrigo.store.learners.roster import find_round, named, teachable
 from corrigo.store.recording import Recording
 from corrigo.store.settings import Settings
@@ -21,7 +25,7 @@ from corrigo.world.physics import World
 from corrigo.world.referee import score
 from corrigo.world.vehicles.base import controller
 from corrigo.world.vehicles.car import Car
-from tests.helpers import Steady, advance, moving, ring, steady_run
+from tests.helpers import Steady, advance, moving, ring
 
 
 class NoTrainer:
@@ -51,31 +55,33 @@ def test_a_failure_can_rewind_and_gives_the_teacher_control(oval):
     assert run.last.control == (1, 1)
 
 
+def predicted(world, start, policy):
+    run = Run(world, start, policy_drives, policy=policy, prediction=PredictedRollout(world))
+    run.tick()
+    return run, run.prediction
+
+
 def test_the_path_ahead_is_where_the_policy_then_goes(circuit):
     policy = load_policy(*find_round(SHIPPED, "sample-cloned")).on(circuit.track)
-    run, foresight = steady_run(circuit), Foresight(circuit)
-    run.policy = policy
-    for _ in range(3):
-        run.tick()
-        foresight.update(policy, run.state)
-    advance(run, len(foresight.path) - 1)
-    assert (foresight.path[-1], foresight.failure) == (run.state, None)
+    run, prediction = predicted(circuit, circuit.at_rest(0, 0), policy)
+    advance(run, 2)
+    run.prediction = None
+    advance(run, len(prediction.path) - 1)
+    assert (prediction.path[-1], prediction.failure) == (run.state, None)
 
 
 def test_the_path_ahead_ends_at_a_coming_crash(oval):
-    foresight = Foresight(oval)
-    foresight.update(Steady(), moving(oval, 0, 20, turned=0.8))
-    assert foresight.failure == "crash"
+    _, prediction = predicted(oval, moving(oval, 0, 20, turned=0.8), Steady())
+    assert prediction.failure == "crash"
 
 
 @pytest.mark.parametrize(("speed", "steering", "cause"), [(22, 1, "speed"), (10, 0, "steering")])
 def test_the_warning_comes_early_and_says_when_the_trouble_is_speed(speed, steering, cause):
     world = World(ring(22, 10), Car())
     driver = controller(world.track, world.vehicle) if steering else Steady(0, 0.2)
-    foresight = Foresight(world)
-    foresight.update(driver, moving(world, 0, speed))
-    assert (foresight.warning, foresight.cause) == (True, cause)
-    assert len(foresight.path) > 20
+    _, prediction = predicted(world, moving(world, 0, speed), driver)
+    assert (prediction.warning, prediction.cause) == (True, cause)
+    assert len(prediction.path) > 20
 
 
 steps = st.tuples(st.sampled_from([-1, 0, 1]), st.sampled_from([0, 1]), st.integers(1, 50))
@@ -92,24 +98,23 @@ def test_after_any_mix_it_replays_and_shown_listed_and_trained_labels_are_the_sa
         store.read().config,
         Settings(rewind_on_failure=True, whole_laps=True, dagger_speed=0.5),
     )
-    live = Live(
-        mode,
+    course = InteractiveTeaching(
         Setup(store, config, oval.track),
+        play_mode(mode)[1].from_settings(settings),
         Person(person, label_delay_ms=250),
         NoTrainer(),
-        0,
-        settings,
+        Limits(),
     )
     person.device = "keyboard"
-    acts = {"rewind": live.run.rewind, "erase": live.erase, "unerase": live.unerase}
+    acts = {"rewind": course.run.rewind, "erase": course.erase, "unerase": course.unerase}
     for move in [(0, 1, 1), *moves]:
         if isinstance(move, str):
-            acts.get(move, live.run.put_back)()
+            acts.get(move, course.run.put_back)()
         else:
             person.action = move[:2]
-            advance(live.run, move[2])
-    labels = live.session.labels
-    live.close()
+            advance(course.run, move[2])
+    labels, referee = course.collector.labels, course.run.referee
+    course.finish()
 
     path = store.recording_paths()[-1]
     found, listed, source = (
@@ -117,10 +122,12 @@ def test_after_any_mix_it_replays_and_shown_listed_and_trained_labels_are_the_sa
         read_labels(Recording(path)),
         Trajectory(path, config),
     )
-    assert (found.matches, found.score) == (True, score([live.run.referee]))
+    assert (found.matches, found.score) == (True, score([referee]))
     assert (listed.count, listed.seconds) == (labels.count, labels.seconds)
     shown = labels.values()
     shown = shown[~np.isnan(shown).all(axis=1)]
     assert len(shown) == listed.count
     if listed.count:
-        assert np.array_equal(Dataset([source]).samples().labels, shown, equal_nan=True)
+        assert np.array_equal(
+            Dataset([source]).samples(Recipe(aids=PLAIN)).labels, shown, equal_nan=True
+        )

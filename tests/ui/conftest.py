@@ -5,8 +5,8 @@ import pygame
 import pytest
 
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.live import Setup
-from corrigo.learn.worker import Worker
+from corrigo.learn.executors import Background
+from corrigo.learn.setup import Setup
 from corrigo.names import VEHICLES
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import named
@@ -29,7 +29,7 @@ class Game:
     def quit(self):
         """As when the window is closed, a busy trainer is killed."""
         self.app.show()
-        if self.app.worker.jobs:
+        if self.app.executor.jobs:
             self._trainer.stop()
 
     def open(self, learner="rookie", track="circuit"):
@@ -42,8 +42,8 @@ class Game:
         return next(scene for scene in self.app.scenes if isinstance(scene, Drive))
 
     @property
-    def live(self):
-        return self.drive.live
+    def course(self):
+        return self.drive.course
 
     def screen(self, size=(1280, 720)):
         return " | ".join(self.app.draw(size).said)
@@ -88,14 +88,14 @@ class Game:
     def settle(self):
         """Let the trainer finish while game time stands still."""
         deadline = time.monotonic() + 120
-        while self.app.worker.jobs and time.monotonic() < deadline:
+        while self.app.executor.jobs and time.monotonic() < deadline:
             self.app.update([], 0)
             time.sleep(0.01)
-        assert not self.app.worker.jobs, "the trainer did not finish"
+        assert not self.app.executor.jobs, "the trainer did not finish"
 
     def play_laps(self, laps, seed=0):
         """As the simulated keyboard player."""
-        player, referee = Player(self.live, seed), self.live.run.referee
+        player, referee = Player(self.course, seed), self.course.run.referee
         for lap in range(len(referee.finished), len(referee.finished) + laps):
             for _ in range(30 * 120):
                 if len(referee.finished) == lap:
@@ -107,16 +107,16 @@ class Game:
 class Trainer:
     """Shared between tests, because one takes seconds to start."""
 
-    worker = None
+    executor = None
 
     def get(self):
-        self.worker = self.worker or Worker()
-        return self.worker
+        self.executor = self.executor or Background()
+        return self.executor
 
     def stop(self):
-        if self.worker:
-            self.worker.close()
-        self.worker = None
+        if self.executor:
+            self.executor.close()
+        self.executor = None
 
 
 @pytest.fixture(scope="session")
@@ -137,6 +137,8 @@ def whole_game(home, trainer):
 @pytest.fixture
 def game(whole_game, monkeypatch):
     """Its exams are short, which saves minutes in all."""
-    monkeypatch.setattr("corrigo.learn.worker.TeachingConfig", partial(TeachingConfig, exam_laps=6))
-    monkeypatch.setattr("corrigo.ui.scenes.exam.EXAM_LAPS", 6)
+    for module in ("setup", "course"):
+        short = partial(TeachingConfig, exam_laps=6)
+        monkeypatch.setattr(f"corrigo.learn.{module}.TeachingConfig", short)
+    monkeypatch.setattr("corrigo.run.exam.EXAM_LAPS", 6)
     return whole_game

@@ -31,7 +31,7 @@ class Student:
     def __init__(self, game, teacher, seed=0):
         self.game, self._seed, self._teacher = game, seed, teacher
         self.seconds, self.seen, self.mended = 0.0, [], []
-        self._live = self._player = None
+        self._course = self._player = None
 
     def play_until(self, has_arrived):
         game = self.game
@@ -63,27 +63,27 @@ class Student:
         return bool(waits) and top.choices.row.label == words
 
     def _drive(self):
-        game, live = self.game, self.game.live
-        if live is not self._live:
+        game, course = self.game, self.game.course
+        if course is not self._course:
             self._let_go()
             self._seed += 1
-            self._live, self._player = live, Player(live, self._seed, self._teacher)
+            self._course, self._player = course, Player(course, self._seed, self._teacher)
             self._wait(0.5)
-            if not live.method.needs_policy and game.app.on_top(game.drive):
+            if not course.method.needs_policy and game.app.on_top(game.drive):
                 game.press(pygame.K_UP)
             return
-        if game.app.worker.jobs and not live.ready:
+        if game.app.executor.jobs and not course.ready:
             self._wait_for_trainer()
-        game.send(*(self._player.events() if live.mode != "watch" else ()))
+        game.send(*(self._player.events() if course.mode != "watch" else ()))
         self.seconds += 1 / 30
 
     def _let_go(self):
         if self._player:
             self.game.send(*self._player.let_go())
-        self._live = self._player = None
+        self._course = self._player = None
 
     def _wait_for_trainer(self):
-        self.seconds += TRAINER_S * bool(self.game.app.worker.jobs)
+        self.seconds += TRAINER_S * bool(self.game.app.executor.jobs)
         self.game.settle()
         self.game.app.update([], 0)
 

@@ -5,18 +5,18 @@ import pygame
 import pytest
 from msgspec.structs import replace
 
-from corrigo.career.cups import CUPS, DRIVER, FLYER, SCHOOL, Event
+from corrigo.career.cups import CUPS, SCHOOL, Event
 from corrigo.career.drivers import set_driver
 from corrigo.career.lessons import LESSONS
 from corrigo.career.teaching_time import teaching_on
 from corrigo.drivers.policy import load_policy
 from corrigo.drivers.teachers import teacher_for
 from corrigo.names import PLAYERS
-from corrigo.run.exam import alone
+from corrigo.run.exam import alone, shown_exam_score
 from corrigo.store.home import Home
 from corrigo.store.learners.garage import bin_learner
 from corrigo.store.learners.roster import named
-from corrigo.store.progress import Record, progress_file
+from corrigo.store.progress import CAR_SLOT, QUAD_SLOT, Record, progress_file
 from corrigo.ui.app import App
 from corrigo.ui.scenes.career.career_map import open_career
 from corrigo.ui.scenes.career.ending import Ending
@@ -63,11 +63,12 @@ def test_each_simulated_player_finishes_school_in_ten_minutes_and_wins_a_star(
     assert any("covariate shift" in screen for screen in student.seen)
     assert any("Why does it fail?" in screen for screen in student.seen)
 
-    # The numbers on the screen are those of the exam that was stored for the round.
+    # The numbers on the screen are those of the best round's exam on the test seeds.
     store = named(home, "Pip")
     learner = store.read()
     assert f"Round {learner.best.round}, " in game.screen()
-    assert f"{learner.best.exam.score.mean_lap_s:.1f} s a lap" in game.screen()
+    examined = shown_exam_score(load_policy(store, learner.best), game.top.frame.track)
+    assert f"{examined.mean_lap_s:.1f} s a lap" in game.screen()
 
     # What was shown as mended is true.
     mended = student.mended[0]
@@ -111,7 +112,7 @@ def test_the_clock_stops_teaching_survives_quitting_and_is_wound_back(game, home
     student.play_until(lambda: student.has_before_it("Race"))
     assert teaching_on(store, event.track).seconds == pytest.approx(6, abs=0.05)
     game.quit()
-    game.app = App(home, game.app.worker, SCREENS)
+    game.app = App(home, game.app.executor, SCREENS)
     begin_event(game.app, event, game.app.to_title)
     student.play_until(lambda: student.has_before_it("Race"))
     assert ("0 of 6 s" in game.screen(), "Correct" in game.screen()) == (True, False)
@@ -168,10 +169,12 @@ def test_the_daily_gives_a_line_and_a_pack_whose_ghost_a_friend_races(
     store = named(home, "rookie-2027-03-04")
     assert 87 <= store.read().teacher_seconds <= 90.1
     game.choose("Copy the result", "Save a pack")
-    race_time_s = store.read().best.exam.score.race_time_s
+    race_time_s = shown_exam_score(
+        load_policy(store, store.read().best), store.tracks()[0]
+    ).race_time_s
     assert copied[0].startswith(f"Corrigo Daily 2027-03-04: race time {race_time_s:.2f} s")
 
-    game.app = App(Home(tmp_path / "friend"), game.app.worker, SCREENS)
+    game.app = App(Home(tmp_path / "friend"), game.app.executor, SCREENS)
     game.app.to_title()
     game.send(pygame.Event(pygame.DROPFILE, file=str(next(home.exports.glob("*.corrigo")))))
     game.choose("Race its ghost")
@@ -191,14 +194,14 @@ def test_the_twins_get_the_same_time_and_the_flying_lesson_makes_a_flyer(game, h
     shown, labelled = (round_.teacher_seconds for round_ in twins)
     assert abs(shown - labelled) < 0.2
     progress = progress_file(home).read()
-    assert ({5, 7} <= progress.medals.keys(), progress.learners[FLYER]) == (True, "Pip-air")
+    assert ({5, 7} <= progress.medals.keys(), progress.learners[QUAD_SLOT]) == (True, "Pip-air")
 
 
 def test_a_lesson_goes_on_after_quitting_and_a_lost_driver_is_named_anew(game, home):
     def come_back():
         game.send(pygame.Event(pygame.QUIT))
         game.settle()
-        game.app = App(home, game.app.worker, SCREENS)
+        game.app = App(home, game.app.executor, SCREENS)
         game.app.to_title()
         game.choose("Career")
 
@@ -210,8 +213,8 @@ def test_a_lesson_goes_on_after_quitting_and_a_lost_driver_is_named_anew(game, h
     assert (named(home, "Zoë").read().paint, "locked" in game.screen()) == ("red", True)
     student.play_until(lambda: progress_file(home).read().steps.get(1) == 2)
     come_back()
-    student.play_until(lambda: hasattr(game.top, "live"))
-    assert game.live.mode == "watch"
+    student.play_until(lambda: hasattr(game.top, "course"))
+    assert game.course.mode == "watch"
     game.settle()
     bin_learner(named(home, "Zoë"))
     come_back()
@@ -227,7 +230,7 @@ def test_a_tap_that_is_left_over_cannot_dismiss_the_next_instructions(game):
     while "will copy this lap" not in game.screen((640, 360)):
         game.wait(2)
     game.press(*[pygame.K_LEFT, pygame.K_UP] * 30)
-    assert (game.live.run.ticks, "will copy this lap" in game.screen()) == (0, True)
+    assert (game.course.run.ticks, "will copy this lap" in game.screen()) == (0, True)
 
 
 def test_the_last_releases_medals_and_learner_carry_over(game, home):
@@ -240,7 +243,7 @@ def test_the_last_releases_medals_and_learner_carry_over(game, home):
     assert all(words in game.screen() for words in ("mix", "gold", "bronze", "2 of 4 medals"))
     game.press(pygame.K_RETURN)
     progress = progress_file(home).read()
-    assert (progress.medals, progress.learners[DRIVER]) == ({1: "gold", 2: "bronze"}, "mix")
+    assert (progress.medals, progress.learners[CAR_SLOT]) == ({1: "gold", 2: "bronze"}, "mix")
     assert progress.last.track.name == "kite"
 
 
@@ -251,5 +254,9 @@ def test_the_workshop_opens_where_the_last_run_was(game):
     game.app.to_title()
     game.choose("Workshop")
     game.press(pygame.K_RETURN)
-    live = game.live
-    assert (live.mode, live.store.name, live.track.name) == ("watch", "sample-corrected", "oval")
+    course = game.course
+    assert (course.mode, course.store.name, course.track.name) == (
+        "watch",
+        "sample-corrected",
+        "oval",
+    )

@@ -39,7 +39,7 @@ def test_a_track_is_shaped_painted_driven_and_saved(game, home, editor):
         game.press(key)
         drag(game, *places)
     game.press(pygame.K_TAB, pygame.K_RIGHT, pygame.K_ESCAPE, pygame.K_t, pygame.K_UP)
-    assert (game.live.track.spec, game.live.run.ticks) == (editor.draft.spec, 1)
+    assert (game.course.track.spec, game.course.run.ticks) == (editor.draft.spec, 1)
     game.press(pygame.K_ESCAPE)
     game.choose("Leave")
     game.press(pygame.K_k, pygame.K_RETURN)

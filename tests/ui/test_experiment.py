@@ -12,6 +12,7 @@ import pytest
 import corrigo
 from corrigo.lab.experiment.protocol import Protocol, find_protocol, read_protocol
 from corrigo.lab.experiment.results import read_result
+from corrigo.learn.executors import Background
 from corrigo.store.learners.pack import read_members, zipped
 from corrigo.ui.app import App
 from corrigo.ui.scenes.driving.drive import Drive
@@ -26,11 +27,13 @@ def window(game, monkeypatch):
     """What opens a window opens it in the test's hands. `window.play` is what then happens."""
 
     def launch(home, begin, seed=None, trains=True):
-        game.app = App(home, game.app.worker, SCREENS, 0)
+        game.app = App(home, game.app.executor if trains else Background(trains), SCREENS, 0)
         begin(game.app)
         game.play()
         game.app.show()
         game.settle()
+        if not trains:
+            game.app.executor.close()
 
     monkeypatch.setattr("corrigo.ui.launch.launch", launch)
     return game
@@ -69,8 +72,8 @@ def test_the_shipped_protocol_survives_a_crash_and_gives_paired_comparisons(
                 game.send()
         return (
             isinstance(game.top, Drive)
-            and game.live.mode == "correct"
-            and game.live.session.seconds > 2
+            and game.course.mode == "correct"
+            and game.course.collector.seconds > 2
         )
 
     def until_the_crash():
@@ -135,7 +138,7 @@ def test_a_person_corrects_a_function_in_the_window_and_gets_the_arrays(window, 
     def play():
         window.send()
         window.choose("Go")
-        player = Player(window.live, 0)
+        player = Player(window.course, 0)
         while window.app.scenes:
             window.send(*player.events())
 

@@ -27,20 +27,20 @@ def test_the_whole_loop_works_from_key_events_alone(game, home):
 
     game.press(pygame.K_RETURN)
     game.settle()
-    live, player, seen = game.live, Player(game.live, seed=0), set()
-    while live.sets_done < 2 or not live.ready:
+    course, player, seen = game.course, Player(game.course, seed=0), set()
+    while course.collector.sets_done < 2 or not course.ready:
         game.send(*player.events())
         if isinstance(game.top, BeforeAfter):
             game.wait(1)
             game.press(pygame.K_RETURN)
-        elif not live.ready:
+        elif not course.ready:
             game.settle()
-        elif live.run.cues.warned and live.run.ticks % 30 == 0 and len(seen) < 40:
+        elif course.run.cues.warned and course.run.ticks % 30 == 0 and len(seen) < 40:
             seen.update(game.screen().split(" | "))
     assert seen & {"Trouble ahead: steer!", "Too fast: slow it down!"}
-    assert live.round == len(live.learner.rounds) >= 3
-    assert live.learner.best.failures_per_lap <= 0.2
-    shown = live.session.label_count
+    assert course.round == len(course.learner.rounds) >= 3
+    assert course.learner.best.failures_per_lap <= 0.2
+    shown = course.collector.label_count
 
     game.send(pygame.Event(pygame.QUIT))
     paths = LearnerStore(home, "rookie").recording_paths()
@@ -53,11 +53,11 @@ def test_practising_and_looking_around_leave_no_file(game, home):
     game.choose("More", "Practise")
     game.send(key_event(pygame.K_UP))
     game.wait(2)
-    assert game.live.run.state.speed > 10
+    assert game.course.run.state.speed > 10
     game.send(key_event(pygame.K_UP, down=False))
     game.press(pygame.K_RETURN)
     game.wait(2)
-    assert (game.live.mode, home.root.exists()) == ("record", False)
+    assert (game.course.mode, home.root.exists()) == ("record", False)
 
 
 def test_who_is_driving_is_spelt_out(game):
@@ -65,7 +65,7 @@ def test_who_is_driving_is_spelt_out(game):
     game.choose("Correct")
     game.settle()
     game.wait(3.2)
-    assert game.live.store.name == "my-sample-cloned"
+    assert game.course.store.name == "my-sample-cloned"
     for key, words in ((pygame.K_LEFT, "YOU STEER"), (pygame.K_SPACE, "YOU ARE DRIVING")):
         assert "THE LEARNER IS DRIVING" in game.screen()
         game.press(key)
@@ -78,9 +78,9 @@ def test_wasd_drives_by_position_and_a_tap_shorter_than_a_frame_counts(game):
     game.choose("More", "Practise")
     azerty_w = {"key": pygame.K_z, "scancode": pygame.KSCAN_W}
     game.send(pygame.Event(pygame.KEYDOWN, azerty_w), pygame.Event(pygame.KEYUP, azerty_w))
-    assert game.live.run.last.action == (0, 1)
+    assert game.course.run.last.action == (0, 1)
     game.send()
-    assert game.live.run.last.action == (0, 0)
+    assert game.course.run.last.action == (0, 0)
 
 
 @pytest.mark.parametrize("event", [key_event(pygame.K_p), pygame.Event(pygame.WINDOWFOCUSLOST)])
@@ -90,10 +90,10 @@ def test_pausing_or_losing_focus_stops_the_recording_until_resumed(game, event):
     game.press(pygame.K_UP, pygame.K_UP)
     game.send(event)
     game.wait(2)
-    assert (game.live.run.ticks, "Paused" in game.screen()) == (2, True)
+    assert (game.course.run.ticks, "Paused" in game.screen()) == (2, True)
     game.press(pygame.K_ESCAPE)
     game.wait(2)
-    assert game.live.run.ticks > 20
+    assert game.course.run.ticks > 20
 
 
 def test_restarting_keeps_what_was_driven(game, home):
@@ -115,7 +115,7 @@ def test_a_full_disk_stops_the_run_with_a_message(game, monkeypatch):
         patch.setattr(Recorder, "write", full)
         game.wait(1)
     assert "No space left on device" in game.screen()
-    assert game.live.run.ticks == 2
+    assert game.course.run.ticks == 2
 
 
 def test_the_menu_makes_a_learner_and_picks_a_track(game, home):
@@ -132,7 +132,7 @@ def test_the_menu_makes_a_learner_and_picks_a_track(game, home):
     game.type("12")
     game.press(pygame.K_RETURN)
     game.choose("Record")
-    assert (game.live.store, game.live.track.name) == (LearnerStore(home, "Zoë"), "wild:12")
+    assert (game.course.store, game.course.track.name) == (LearnerStore(home, "Zoë"), "wild:12")
     assert "This is all that it sees." in game.screen()
 
 
@@ -144,21 +144,21 @@ def test_a_damaged_learner_is_explained_and_the_others_still_play(game, home):
     game.press(*[pygame.K_UP] * 2, pygame.K_RIGHT)
     game.choose("Watch")
     game.wait(2)
-    assert game.live.run.state.speed > 5
+    assert game.course.run.state.speed > 5
 
 
 def test_the_rate_is_over_the_last_three_laps_and_before_the_first_it_is_the_count(game):
     game.open()
     game.choose("More", "Practise")
-    referee = game.live.run.referee
+    referee = game.course.run.referee
     referee.lap.counts["crash"] = 2
-    assert Dash.of_run(game.live).recent_rate("crash") == "2.0"
+    assert Dash.of_run(game.course).recent_rate("crash") == "2.0"
     for crashes in (9, 2, 1, 0):
         referee.finished.append(Lap())
         referee.finished[-1].counts["crash"] = crashes
     assert (
-        Dash.of_run(game.live).recent_rate("crash"),
-        Dash.of_run(game.live).recent_rate("fall"),
+        Dash.of_run(game.course).recent_rate("crash"),
+        Dash.of_run(game.course).recent_rate("fall"),
     ) == ("1.0", "0.0")
 
 
@@ -176,12 +176,12 @@ def test_a_cave_brings_a_quadcopter_that_is_recorded_cloned_and_corrected(game, 
     game.press(pygame.K_UP, pygame.K_RIGHT)
     game.choose("Record")
     game.play_laps(1)
-    assert game.live.run.referee.finished[0].seconds < 60
+    assert game.course.run.referee.finished[0].seconds < 60
     game.app.change_settings(whole_laps=True)
     game.choose("Correct")
     game.wait(6)
     assert "THE LEARNER IS FLYING" in game.screen()
-    assert game.live.run.referee.laps > 0.04
+    assert game.course.run.referee.laps > 0.04
     game.press(pygame.K_UP)
     assert "YOU SET THE THRUST" in game.screen()
     assert LearnerStore(home, "fledgling").read().config.vehicle.kind == "quad"
@@ -215,7 +215,7 @@ def test_a_screen_of_either_layout_gets_the_same_picture_and_is_let_go(game, dep
 def test_every_track_is_drawn_through_a_failure(game, track):
     game.open(track=track)
     game.choose("More", "Practise")
-    flies = game.live.track.spec.vehicle == "quad"
+    flies = game.course.track.spec.vehicle == "quad"
     game.send(key_event(pygame.K_DOWN if flies else pygame.K_UP))
     while not game.drive.pacer.stage.effects.failures:
         game.wait(0.3)

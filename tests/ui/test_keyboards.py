@@ -27,14 +27,14 @@ def test_on_colemak_r_brakes_and_the_restart_moves_to_a_letter_that_is_shown(gam
     game.send(pygame.Event(pygame.KEYMAPCHANGED))
     game.open()
     game.choose("More", "Practise")
-    live = game.live
+    course = game.course
     game.send(key("r", US["S"]))
-    assert (game.live, live.run.last.action) == (live, (0, -1))
+    assert (game.course, course.run.last.action) == (course, (0, -1))
     game.press(pygame.K_TAB)
     assert "Restart | X" in game.screen()
     game.press(pygame.K_ESCAPE)
     game.send(key("x", US["X"]))
-    assert game.live is not live
+    assert game.course is not course
 
 
 def test_any_letter_can_be_bound_and_its_shortcut_makes_way(game):
@@ -97,4 +97,4 @@ def test_on_a_screen_of_fine_pixels_the_picture_fills_it_and_a_click_hits_its_ro
     assert window.surface.get_at((2 * points[0] - 1, 2 * points[1] - 1))[:3] != (0, 0, 0)
     row = game.top.choices._boxes[2]
     game.click([x * points[0] / 1280 for x in row.centre])
-    assert game.live.mode == "record"
+    assert game.course.mode == "record"

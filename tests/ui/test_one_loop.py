@@ -11,22 +11,26 @@ import numpy as np
 import pygame
 import pytest
 
+import corrigo
+from corrigo.api.window import guest_setup
 from corrigo.bench.driving import write_long_track
 from corrigo.drivers.teachers import teacher_for
 from corrigo.learn.data.labels import read_labels
-from corrigo.learn.live import Setup
+from corrigo.learn.executors import Background
 from corrigo.learn.modes import play_modes
-from corrigo.learn.worker import Worker
+from corrigo.learn.setup import Setup
 from corrigo.names import METHODS
 from corrigo.store.learners.roster import named
 from corrigo.store.recording import Recording
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.screens import SCREENS
+from corrigo.world.physics import World
 from corrigo.world.vehicles.base import controller
+from corrigo.world.vehicles.car import Car
 from scripts.player import Player
+from tests.toys.least_squares import LeastSquares
 
-SEED = 7
 ROUND_S = 9
 
 
@@ -43,19 +47,20 @@ class Script:
 
 
 def play_a_round(game, store, mode):
-    game.app = App(game.app.home, game.app.worker, SCREENS, SEED - 1)
+    """Each round is a launch of its own, with a seed of its own for whatever is not learnt."""
+    game.app = App(game.app.home, game.app.executor, SCREENS)
     game.app.change_settings(beta=0.5)
     game.app.play(Setup(store, store.read().config, load_track("wild:1")), mode)
     game.settle()
-    player = Player(game.live, 0, teacher_for(Script))
-    while game.live.session.seconds < ROUND_S - 1e-6:
+    player = Player(game.course, 0, teacher_for(Script))
+    while game.course.collector.seconds < ROUND_S - 1e-6:
         game.send(*player.events())
     game.app.show()
     game.settle()
 
 
 @pytest.mark.parametrize(
-    "mode", [mode for mode, (_, method) in play_modes().items() if method.recorded_as]
+    "mode", [mode for mode, (_, method) in play_modes().items() if method.labels]
 )
 def test_the_same_keys_give_the_same_labels_and_weights_in_the_window_and_in_teach(
     game, cli, home, mode
@@ -63,11 +68,11 @@ def test_the_same_keys_give_the_same_labels_and_weights_in_the_window_and_in_tea
     method, stores = play_modes()[mode][1].name, [named(home, "window"), named(home, "headless")]
     for store in stores:
         named(home, "sample-cloned").copy_to(store)
-    # DAgger's second round shows that beta decays alike.
-    rounds = 3 if method == "dagger" else 2
+    # A second round comes after a restart. For DAgger it also shows that beta decays alike.
+    rounds = 3 if method in ("dagger", "takeover") else 2
     for _ in range(rounds - 1):
         play_a_round(game, stores[0], mode)
-    options = f"--method {method} --rounds {rounds} --round-seconds {ROUND_S} --seed {SEED}"
+    options = f"--method {method} --rounds {rounds} --round-seconds {ROUND_S}"
     options += " --track wild:1 --starts fixed --exam-laps 0" + " --beta 0.5" * (method == "dagger")
     assert cli(f"teach headless --teacher tests.ui.test_one_loop:Script {options}").status == 0
 
@@ -91,7 +96,7 @@ def test_a_toy_method_is_in_the_menu_and_teaches_in_the_window(game, monkeypatch
     assert "THE LEARNER IS DRIVING" in game.screen()
     game.press(*[pygame.K_UP] * 30)
     assert "YOU ARE DRIVING" in game.screen()
-    store = game.live.store
+    store = game.course.store
     game.app.show()
     game.settle()
     assert [round_.method for round_ in store.read().rounds] == ["bc", "relay"]
@@ -110,17 +115,41 @@ def test_the_window_goes_on_drawing_while_jobs_flood_a_small_pipe(game, home, mo
     monkeypatch.setattr(multiprocessing.context.BaseContext, "Pipe", small_pipe)
     named(home, "sample-cloned").copy_to(store := named(home, "x"))
     setup = Setup(store, store.read().config, load_track(str(write_long_track(home))))
-    with closing(Worker()) as worker:
-        game.app, shared = App(home, worker, SCREENS, seed=0), game.app
+    with closing(Background()) as executor:
+        game.app, shared = App(home, executor, SCREENS, seed=0), game.app
         # While the trainer is stopped it reads nothing, so any send by the window would hang.
-        os.kill(worker._process.pid, signal.SIGSTOP)
+        os.kill(executor._process.pid, signal.SIGSTOP)
         for mode in ["ask", "drill", "watch"] * 4:
             game.app.play(setup, mode)
             game.press(pygame.K_r, *[pygame.K_o] * 5)
             assert "Lap 1" in game.screen()
-            assert 0 < len(worker.jobs) <= 5
-        os.kill(worker._process.pid, signal.SIGCONT)
+            assert 0 < len(executor.jobs) <= 5
+        os.kill(executor._process.pid, signal.SIGCONT)
         game.settle()
         assert "Where it drove, off your line" in game.screen()
         game.app.show()
     game.app = shared
+
+
+def test_a_users_method_fits_what_is_taught_in_the_window(game, home):
+    named(home, "sample-cloned").copy_to(store := named(home, "x"))
+    setup = Setup(store, store.read().config, load_track("oval"), own_method=LeastSquares)
+    game.app.play(setup, "record")
+    game.press(*[pygame.K_UP] * 40)
+    game.app.play(setup, "dagger")
+    game.settle()
+    assert (type(game.course.method), game.course.round) == (LeastSquares, 2)
+    assert [round_.method for round_ in store.read().rounds] == ["bc", "LeastSquares"]
+
+
+def test_a_guest_is_corrected_at_its_troubles_without_a_trainer(game, home):
+    policy, world = corrigo.load_policy("sample-cloned"), World(load_track("wild:1"), Car())
+    with closing(Background(trains=False)) as executor:
+        game.app, shared = App(home, executor, SCREENS), game.app
+        game.app.play(guest_setup(home, "theirs", policy.config, world, policy), "correct")
+        game.settle()
+        game.wait(4)
+        assert "Trouble 1 of" in game.screen()
+        game.app.show()
+    game.app = shared
+    assert (len(home.recording_paths()), home.policies.exists()) == (1, False)

@@ -3,7 +3,7 @@ import pygame
 import pytest
 
 from corrigo.learn.data.labels import read_labels
-from corrigo.learn.live import Setup
+from corrigo.learn.setup import Setup
 from corrigo.run.replay import check
 from corrigo.store.learners.roster import find_round, named, stores
 from corrigo.store.progress import progress_file
@@ -123,11 +123,11 @@ def test_earlier_rounds_drive_beside_the_learner_and_the_shift_can_be_shown(game
     game.app.play(Setup(store, store.read().config, store.tracks()[0], pinned=fifth), "watch")
     game.press(pygame.K_g)
     game.wait(0.3)
-    assert sorted(game.live.ghosts.runs) == [1, 3, 4]
+    assert sorted(game.drive._overlays.ghosts.runs) == [1, 3, 4]
     assert game.screen().count("| round ") <= 1, "the ghosts' names must not pile up"
     game.press(pygame.K_g, pygame.K_o)
     game.settle()
-    assert not game.live.ghosts.runs
+    assert not game.drive._overlays.ghosts.runs
     assert "Where it drove, off your line" in game.screen()
 
 
@@ -143,7 +143,7 @@ def test_a_mouse_alone_starts_a_lesson_drives_and_leaves(game):
         pygame.Event(pygame.MOUSEBUTTONDOWN, pos=(640, 400), button=1),
         pygame.Event(pygame.MOUSEMOTION, pos=(585, 300)),
     )
-    assert game.live.run.last.action == (0.5, 1)
+    assert game.course.run.last.action == (0.5, 1)
     game.screen()
     game.click(next(box.centre for box, key in game.app.canvas.hotspots if key == "Esc"))
     assert "Paused" in game.screen()
@@ -165,7 +165,7 @@ def test_shake_and_flashes_can_each_be_turned_off(game, setting):
     game.open()
     game.choose("More", "Practise")
     game.send(key_event(pygame.K_UP))
-    while not game.live.run.failures:
+    while not game.course.run.failures:
         game.send()
     pictures = []
     for on in (True, False):
@@ -199,7 +199,7 @@ def test_a_reaction_time_set_during_a_run_applies_from_there_on(game, mine):
     game.open("mine")
     game.choose("Classic DAgger")
     game.wait(4)
-    reached = game.live.run.state
+    reached = game.course.run.state
     game.app.change_settings(reaction_ms=400)
     game.wait(4)
     *_, old, new = map(Recording, mine.recording_paths())
@@ -212,7 +212,7 @@ def test_full_screen_lets_go_of_no_key(game):
     game.choose("More", "Practise")
     game.send(key_event(pygame.K_UP))
     game.press(pygame.K_F11, pygame.K_F11)
-    assert game.live.run.last.teacher == (0, 1)
+    assert game.course.run.last.teacher == (0, 1)
 
 
 def test_the_volume_stops_at_silence(game):

@@ -22,16 +22,15 @@ def test_drills_go_on_until_a_practice_run_is_clean(game):
     assert "Drill 1 of" in game.screen()
     assert "It crashed here" in game.screen()
 
-    live, player = game.live, Player(game.live, seed=0)
-    while not live.finished:
-        assert live.sets_done < 12
+    course, player = game.course, Player(game.course, seed=0)
+    while not (course.is_clean and not course.ready):
+        assert course.collector.sets_done < 12
         game.send(*player.events())
-        if not live.ready:
-            game.settle()
-        while live.mended or isinstance(game.top, BeforeAfter):
+        game.settle()
+        while course.mended or isinstance(game.top, BeforeAfter):
             game.press(pygame.K_RETURN) if not game.app.on_top(game.drive) else game.send()
     game.wait(1.5)
-    newest = live.store.read().rounds[-1]
+    newest = course.store.read().rounds[-1]
     assert f"Round {newest.round} of my-sample-cloned practised without" in game.screen()
     assert newest.failures_per_lap <= 0.2
 
@@ -41,15 +40,15 @@ def test_a_crashed_drill_is_not_learnt_and_is_tried_again_from_earlier(game):
     game.choose("Drills")
     game.settle()
     game.send(key_event(pygame.K_UP), key_event(pygame.K_RIGHT))
-    first, start = game.live.run, game.live.run.state
-    while game.live.run is first:
+    first, start = game.course.run, game.course.run.state
+    while game.course.run is first:
         game.send()
-    assert (first.failures, game.live.session.label_count) == (1, 0)
+    assert (first.failures, game.course.collector.label_count) == (1, 0)
     assert "Crash!" in game.screen()
     game.wait(1.3)
     assert "Get ready" in game.screen()
     assert "Drill 1 of" in game.screen()
-    assert game.live.run.state.progress < start.progress
+    assert game.course.run.state.progress < start.progress
 
 
 def test_in_classic_dagger_the_keys_label_and_the_learner_keeps_control(game):
@@ -58,8 +57,12 @@ def test_in_classic_dagger_the_keys_label_and_the_learner_keeps_control(game):
     game.settle()
     game.wait(4)
     game.press(*[pygame.K_LEFT] * 5)
-    last = game.live.run.last
-    assert (last.action, last.teacher, game.live.session.label_count) == (last.policy, (1, 0), 5)
+    last = game.course.run.last
+    assert (last.action, last.teacher, game.course.collector.label_count) == (
+        last.policy,
+        (1, 0),
+        5,
+    )
     assert "YOU LABEL" in game.screen()
 
 
@@ -72,12 +75,12 @@ def test_on_call_the_game_slows_and_asks_for_help(game):
     game.settle()
     for _ in range(30 * 60):
         game.send()
-        if game.live.run.cues.warned:
+        if game.course.run.cues.warned:
             break
     assert "HELP! TAKE OVER" in game.screen()
-    before = game.live.run.ticks
+    before = game.course.run.ticks
     game.wait(1)
-    assert game.live.run.ticks - before == pytest.approx(18, abs=1)
+    assert game.course.run.ticks - before == pytest.approx(18, abs=1)
 
 
 def test_a_mistake_is_rewound_or_erased_and_an_erasure_undone_even_later(game):
@@ -85,14 +88,14 @@ def test_a_mistake_is_rewound_or_erased_and_an_erasure_undone_even_later(game):
     game.choose("Record")
     game.press(*[pygame.K_UP] * 75)
     game.press(pygame.K_BACKSPACE)
-    assert (game.live.session.label_count, game.live.run.state.clock) == (15, 15)
+    assert (game.course.collector.label_count, game.course.run.state.clock) == (15, 15)
     counts = []
     for key in (pygame.K_e, pygame.K_u, pygame.K_e):
         game.press(key)
-        counts.append(game.live.session.label_count)
+        counts.append(game.course.collector.label_count)
     assert counts == [0, 15, 0]
 
-    path = game.live.store.recording_paths()[0]
+    path = game.course.store.recording_paths()[0]
     game.press(pygame.K_ESCAPE)
     game.choose("Menu")
     closed = path.read_bytes()
@@ -109,7 +112,7 @@ def test_losing_focus_during_the_countdown_records_nothing(game):
     game.settle()
     game.send(pygame.Event(pygame.WINDOWFOCUSLOST))
     game.wait(5)
-    assert game.live.run.ticks == 0
+    assert game.course.run.ticks == 0
 
 
 def test_the_reaction_test_measures_and_keeps_the_reaction_time(game, home):
@@ -132,17 +135,17 @@ def test_a_rebound_key_drives_and_is_remembered(game, home):
     for label in ("Settings", "Keys", "Left"):
         game.choose(label)
     game.send(j)
-    game.app = App(home, game.app.worker, SCREENS)
+    game.app = App(home, game.app.executor, SCREENS)
     game.open()
     game.choose("More", "Practise")
     game.send(j)
-    assert game.live.run.last.action == (1, 0)
+    assert game.course.run.last.action == (1, 0)
 
 
 def test_damaged_settings_do_not_stop_the_game_and_are_not_overwritten(game, home):
     home.root.mkdir()
     settings_file(home).path.write_text("{ mine")
-    game.app = App(home, game.app.worker, SCREENS)
+    game.app = App(home, game.app.executor, SCREENS)
     game.open()
     assert (game.app.settings, "settings.json: damaged" in game.screen()) == (Settings(), True)
     game.app.change_settings(beta=0.5)
@@ -174,8 +177,8 @@ def test_a_gamepad_plugged_in_later_gives_analog_labels_and_unplugging_pauses(ga
     sdl.SDL_JoystickSetVirtualAxis(stick, pygame.CONTROLLER_AXIS_TRIGGERRIGHT, 32767)
     sdl.SDL_JoystickSetVirtualAxis(stick, pygame.CONTROLLER_AXIS_LEFTX, -16384)
     pump()
-    assert game.live.session.labels.values()[-1] == pytest.approx([0.41, 1], abs=0.01)
-    assert Recording(game.live.store.recording_paths()[0]).header.device == "gamepad"
+    assert game.course.collector.labels.values()[-1] == pytest.approx([0.41, 1], abs=0.01)
+    assert Recording(game.course.store.recording_paths()[0]).header.device == "gamepad"
     sdl.SDL_JoystickDetachVirtual(index)
     pump()
     assert "Paused" in game.screen()

@@ -101,7 +101,7 @@ def test_a_person_records_from_the_menu_despite_a_bad_file_and_quits(desktop, ho
 
 def test_taking_over_turns_the_screen_orange_and_a_kill_leaves_no_process(desktop):
     desktop.launch("play", "--mode", "correct")
-    assert desktop.pixels_of(INK.learner) > 5000 > desktop.pixels_of(INK.person)
+    eventually(lambda: desktop.pixels_of(INK.learner) > 5000 > desktop.pixels_of(INK.person))
     desktop.xdotool("keydown", "space")
     eventually(lambda: desktop.pixels_of(INK.person) > 25_000)
 

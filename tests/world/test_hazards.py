@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from corrigo.run.randomization import Randomization
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.check import flaw
 from corrigo.tracks.spec import Ice, Obstacle, OpenEdge
 from corrigo.world.obstacles import obstacles_near
 from corrigo.world.physics import World
+from corrigo.world.randomization import Randomization
 from corrigo.world.sensors.camera import ICE, OBSTACLE, Camera
 from corrigo.world.sensors.rays import Rays
 from corrigo.world.state import GRAVITY_MPS2, TICK_S

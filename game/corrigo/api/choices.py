@@ -19,8 +19,8 @@ from corrigo.tracks.terrain import ROAD
 from corrigo.world.physics import World, world_of
 from corrigo.world.vehicles.base import Vehicle
 
-Place = str | PathLike[str]
-Tracks = Place | Sequence[Place] | None
+PathName = str | PathLike[str]
+Tracks = PathName | Sequence[PathName] | None
 
 notes = logging.getLogger("corrigo")
 

@@ -18,7 +18,6 @@ from corrigo.drivers.teachers import Expert, Teacher, is_teacher_name, teacher_f
 from corrigo.errors import UserError
 from corrigo.lab.pool import processes, usable_cores
 from corrigo.run import exam
-from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
 from corrigo.store.learners import pack
@@ -28,6 +27,7 @@ from corrigo.store.learners.roster import find_round, named, stores
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.naming import folded
 from corrigo.world.physics import World
+from corrigo.world.randomization import NO_RANDOMIZATION, Randomization
 
 LONG_EXAM_M = 70_000
 """A shorter exam is over before more processes would have started."""

@@ -4,25 +4,24 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corrigo.api.choices import Place, Tracks, WorldChoice
+from corrigo.api.choices import PathName, Tracks, WorldChoice
 from corrigo.api.drivers import DriverLike, Entrant, named_policy, stored_round
 from corrigo.drivers import onnx_file
 from corrigo.drivers import policy as policies
 from corrigo.drivers.policy import NetworkPolicy, Policy
 from corrigo.drivers.teachers import Teacher
 from corrigo.errors import UserError
-from corrigo.interop.arrays import Arrays, arrays_of
-from corrigo.learn.data.timeline import Timeline
+from corrigo.learn.data.arrays import Arrays, read_arrays
 from corrigo.names import EXAM_LAPS
 from corrigo.run import exam
 from corrigo.run.loop import recorded
-from corrigo.run.randomization import Randomization
 from corrigo.run.replay import Check, check
 from corrigo.run.seeds import Stream
 from corrigo.store.atomic import new_file
 from corrigo.store.home import find_home
 from corrigo.store.learners.config import DEFAULT_SENSOR
 from corrigo.store.recording import Recording
+from corrigo.world.randomization import Randomization
 from corrigo.world.referee import Score, score
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ def examine(
     seed: int = 0,
     vehicle: str | None = None,
     sensor: str | None = None,
-    home: Place | None = None,
+    home: PathName | None = None,
 ) -> Score:
     """The driver's score over `laps` laps of each track, as `eval` gives it."""
     where = WorldChoice(find_home(home), track, vehicle)
@@ -69,14 +68,14 @@ def record(
 
 
 def load_recording(
-    path: Place, *, sensor: str = DEFAULT_SENSOR, home: Place | None = None
+    path: PathName, *, sensor: str = DEFAULT_SENSOR, home: PathName | None = None
 ) -> Arrays:
     """A recording as arrays with a row a tick."""
-    return arrays_of(Timeline(find_home(home).find_recording(Path(path))), sensor)
+    return read_arrays(find_home(home).find_recording(Path(path)), sensor)
 
 
 def load_policy(
-    name: Place, *, module: "Module | None" = None, home: Place | None = None
+    name: PathName, *, module: "Module | None" = None, home: PathName | None = None
 ) -> Policy:
     """A function from an observation to an action: `NAME`'s best round, `NAME@3`, or a file.
 
@@ -90,12 +89,14 @@ def load_policy(
     return policies.load_policy(store, round_, graph_for(module, store.read().config, store))
 
 
-def replay(path: Place, *, home: Place | None = None, report: exam.Report = exam.silent) -> Check:
+def replay(
+    path: PathName, *, home: PathName | None = None, report: exam.Report = exam.silent
+) -> Check:
     """Simulate a recording's actions again, and check them against its states."""
     return check(Recording(find_home(home).find_recording(Path(path))), report)
 
 
-def export_onnx(name: str, out: Path | None, home: Place | None) -> tuple[Path, int]:
+def export_onnx(name: str, out: Path | None, home: PathName | None) -> tuple[Path, int]:
     """Write the very model that drives. Gives its file, and which round it is."""
     store, round_ = stored_round(find_home(home), name)
     policy, path = policies.load_policy(store, round_), out or Path(f"{store.name}.onnx")

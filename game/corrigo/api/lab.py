@@ -21,12 +21,12 @@ from corrigo.lab.marking.hand_ins import HandIn, hand_ins
 from corrigo.lab.marking.mark import Marking
 from corrigo.lab.trial import Taught
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.aids import aids_for
+from corrigo.learn.executors import Stages
 from corrigo.learn.methods.base import Method
 from corrigo.learn.methods.feature_matching import FeatureMatching
-from corrigo.learn.rounds import Stages
 from corrigo.store.home import Home
 from corrigo.store.learners.config import config_for
+from corrigo.store.learners.recipe import Recipe, RecipeChoice
 from corrigo.store.lines import PERSON
 from corrigo.tracks.catalog import drivable
 from corrigo.world.physics import world_of
@@ -66,12 +66,18 @@ def comparison(
             made = "without" if where.steering_only else "with"
             raise UserError(f"'{name}' was made {made} --steering-only. Compare it the same way.")
         own[name] = Taught.of(store, round_.round if split_round(name)[1] else None)
+    if len({method.name for method in methods}) < len(methods):
+        raise UserError("Two of the methods have the same name. Rename one.")
     methods = [
         replace(m, round_steps=round_steps) if round_steps and isinstance(m, FeatureMatching) else m
         for m in methods
     ]
     teaching = TeachingConfig(
-        methods[0], tracks, aids=aids_for(plain), rounds=rounds, round_seconds=round_seconds
+        methods[0],
+        tracks,
+        RecipeChoice(plain=plain).applied_to(Recipe()),
+        rounds=rounds,
+        round_seconds=round_seconds,
     )
     config, who = kind.config(None, vehicle), teacher_for(teacher, delay_ms=delay_ms)
     return Comparison(methods, seeds, config, who, teaching, laps, own)

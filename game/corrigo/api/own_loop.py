@@ -1,40 +1,36 @@
 """For those who write the learning themselves: collecting labels, and keeping the result."""
 
 import copy
-import dataclasses
 import hashlib
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
+from msgspec import structs
 
-from corrigo.api.choices import Place, PolicyChoice, Tracks, WorldChoice, learner_to_teach
+from corrigo.api.choices import PathName, PolicyChoice, Tracks, WorldChoice, learner_to_teach
 from corrigo.api.drivers import DriverLike, Entrant, teacher_from
-from corrigo.api.window import guest_setup
-from corrigo.career.steps import Go
+from corrigo.api.teaching import MethodLike, method_class
+from corrigo.api.window import collect_in_window, guest_setup
 from corrigo.drivers.own import own_policy
 from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.errors import UserError, blaming, unknown
-from corrigo.interop.arrays import Arrays, arrays_of, joined_arrays
-from corrigo.learn.config import TeachingConfig
+from corrigo.learn.config import Limits, TeachingConfig
+from corrigo.learn.course import teach
+from corrigo.learn.data.arrays import Arrays, arrays_of, whole
 from corrigo.learn.data.dataset import Dataset
-from corrigo.learn.data.labels import read_labels
-from corrigo.learn.data.timeline import Timeline
-from corrigo.learn.guest import for_guests
-from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.learn.live import Setup
-from corrigo.learn.methods.base import Method
-from corrigo.learn.modes import play_mode
-from corrigo.learn.rounds import prepare
-from corrigo.learn.session import Session
-from corrigo.names import METHODS
-from corrigo.run.exam import silent
+from corrigo.learn.data.rules import RULES, rule_of
+from corrigo.learn.data.trajectory import Trajectory
+from corrigo.learn.learner_trainer import LearnerTrainer, Update
+from corrigo.learn.methods.base import Method, Starts
+from corrigo.learn.methods.bc import BehaviourCloning
+from corrigo.run.exam import Report
 from corrigo.run.seeds import Stream
 from corrigo.store.home import find_home
-from corrigo.store.learners.learner import Learner, Round
+from corrigo.store.learners.recipe import RecipeChoice
 from corrigo.store.learners.roster import named
-from corrigo.store.learners.store import LearnerStore, weights_file
+from corrigo.store.learners.store import weights_file
 from corrigo.store.lines import PERSON, Tags
 from corrigo.store.recording import Recording
 from corrigo.toml_files import converted
@@ -43,10 +39,7 @@ from corrigo.world.physics import world_of
 if TYPE_CHECKING:
     from torch.nn import Module
 
-COLLECTING = {
-    name: str(METHODS[name].recorded_as) for name in ("bc", "takeover", "dagger", "drill")
-}
-"""Each method, and its name in the window, by which it may be asked for too."""
+COLLECTING = ("bc", "takeover", "dagger", "drill")
 GOLDEN = 0.618034
 """Each seed starts this share of a lap further on, which spreads short rounds over the track."""
 
@@ -55,61 +48,64 @@ def collect(
     driver: DriverLike | None,
     track: Tracks = None,
     *,
-    method: str | None = None,
+    method: MethodLike | None = None,
     teacher: DriverLike = PERSON,
     seconds: float = 40,
     seed: int = 0,
+    plain: bool = False,
     tags: Mapping[str, object] | Iterable[str] | None = None,
     vehicle: str | None = None,
     sensor: str | None = None,
-    home: Place | None = None,
+    home: PathName | None = None,
 ) -> Arrays:
     """One round of labels, with `driver` at the wheel, or with `None` for a demonstration.
 
     A person gets a window. The recordings stay in the home folder, and their arrays are returned.
     """
-    where, chosen = WorldChoice(find_home(home), track, vehicle), _method(method, driver)
+    where, kind = WorldChoice(find_home(home), track, vehicle), _method(method, driver)
     if not 0.1 <= seconds <= 3600 or seed < 0:
         raise UserError("seconds must be from 0.1 to 3600, and seed 0 or more.")
     entrant = Entrant.of(driver, where, sensor) if driver is not None else None
     worlds = entrant.worlds if entrant else where.worlds()
     is_person = isinstance(teacher, str) and teacher.lower() == PERSON
-    worlds = worlds if track and not is_person else [where.one_of(worlds)]
-    world = worlds[0]
+    world, *others = worlds if track and not is_person else [where.one_of(worlds)]
     config = entrant.policy.config if entrant else PolicyChoice(sensor).config(None, world.vehicle)
-    setup = guest_setup(where.home, "driver", config, world, entrant.policy if entrant else None)
-    starts = {
-        w.track.spec: w.at_rest(seed * GOLDEN % 1 * w.track.length, Stream.PRACTICE.seed(seed))
-        for w in worlds
-    }
-    setup = dataclasses.replace(setup, start=starts[world.track.spec], tags=_checked(tags))
+    starts: Starts = {}
+    for each in (*others, world):
+        start = each.at_rest(seed * GOLDEN % 1 * each.track.length, Stream.PRACTICE.seed(seed))
+        starts[each.track.spec] = start
+    setup = replace(
+        guest_setup(where.home, "driver", config, world, entrant.policy if entrant else None),
+        more_tracks=tuple(each.track for each in others),
+        asked=RecipeChoice(seed, plain),
+        start=start,
+        tags=_checked(tags),
+        own_method=kind,
+    )
+    teaching = replace(
+        setup.teaching(kind()), round_seconds=seconds, limits=Limits(seconds=seconds)
+    )
     if is_person:
-        paths = _from_person(setup, COLLECTING[chosen.name], seconds, seed)
+        paths = collect_in_window(setup, kind, seconds)
     else:
-        teaching = TeachingConfig(
-            chosen, tuple(w.track for w in worlds), seed, round_seconds=seconds, tags=setup.tags
-        )
-        session = Session(
-            where.home, teacher_from(_apart(teacher, driver), where, setup.config), teaching
-        )
-        session.starts.update(starts)
-        plan = prepare(setup.guest, Dataset(), teaching, 1, silent)
-        paths = session.collect(Learner(config=setup.config), setup.guest, plan, silent)
-    if not paths:
+        scripted = teacher_from(_apart(teacher, driver), where, setup.config)
+        paths = teach(setup.pupil(), teaching, scripted, starts=starts).collector.recordings
+    rules = (rule_of(Recording(path).header, kind.labels) for path in paths)
+    if not (spans := whole(map(Trajectory, paths, [setup.config] * len(paths), rules))):
         raise UserError("The window was closed before anything was recorded.")
-    return joined_arrays([arrays_of(Timeline(path), config.sensor) for path in paths])
+    return arrays_of(spans, teaching.recipe)
 
 
 def save_learner(
     name: str,
     module: "Module",
     *,
-    data: Iterable[Arrays | Place] = (),
+    data: Iterable[Arrays | PathName] = (),
     method: str | None = None,
     track: Tracks = None,
     vehicle: str | None = None,
     sensor: str | None = None,
-    home: Place | None = None,
+    home: PathName | None = None,
 ) -> Policy:
     """Keep a torch module, just as it drives, as a learner's next round. Gives that round's policy.
 
@@ -128,63 +124,69 @@ def save_learner(
     config = PolicyChoice(sensor).config(old, worlds[0].vehicle)
     if old.exists() and config.model != "own":
         raise UserError(f"'{old.name}' was made without a module of your own.")
-    source = own_policy(msgspec.structs.replace(config, model="own", loss="mse"), module)
+    source = own_policy(structs.replace(config, model="own", loss="mse"), module)
     PolicyChoice(source.config.sensor.name).config(old, config.vehicle)
-    config = source.config
     for each in recordings:
         config.require(each.header.vehicle, name, each.path)
     policy = exported(source, old, worlds[0])
     assert policy.graph
 
-    store = learner_to_teach(where.home, name, config)
+    store = learner_to_teach(where.home, name, source.config)
     with store.teaching():
         store.keep_graph(policy.graph)
         for each in recordings:
             store.add_recordings(each.path)
         specs = [world.track.spec for world in worlds if track or not store.tracks()]
         store.change(
-            lambda was: msgspec.structs.replace(
-                was, tracks=tuple(dict.fromkeys((*was.tracks, *specs)))
-            )
+            lambda was: structs.replace(was, tracks=tuple(dict.fromkeys((*was.tracks, *specs))))
         )
-        learner = store.read()
-        labels = {n: read_labels(Recording(store.home.recordings / n)) for n in learner.kept}
-        modes = {mode: method for method, mode in COLLECTING.items()}
-        facts = Round(
-            round=0,
-            method=method
-            or (modes.get(recordings[-1].header.mode, "own") if recordings else "own"),
-            labels=sum(each.count for each in labels.values()),
-            teacher_seconds=round(sum(each.seconds for each in labels.values()), 3),
-            ticks=tuple(labels[n].ticks if n in labels else 0 for n in learner.recordings),
-            validation_loss=None,
-            sha256="",
+        trainer = LearnerTrainer(store)
+        usual = rule_of(recordings[-1].header).method if recordings else "own"
+        rounds = len(trainer.learner.rounds) + (not _was_interrupted(trainer, policy))
+        teaching = TeachingConfig(
+            _Saving(policy, method or usual), (), trainer.learner.recipe, rounds
         )
-        round_ = _interrupted(store, policy, facts) or store.add_round(
-            policy.weights, facts, graph=policy.graph
-        )
-        LearnerTrainer(store).examine(TeachingConfig(METHODS["bc"]()), silent)
-    return load_policy(store, round_)
+        teach(trainer, teaching)
+    return load_policy(store, store.read().rounds[-1])
 
 
-def _interrupted(store: LearnerStore, policy: NetworkPolicy, facts: Round) -> Round | None:
-    """The round that this same call kept, if it was killed before that round's exam."""
-    for last in store.read().rounds[-1:]:
-        checksum = hashlib.sha256(weights_file(policy.weights)).hexdigest()
-        same = (last.sha256, last.ticks, store.graph(last)) == (checksum, facts.ticks, policy.graph)
-        if same and not last.exam:
-            return last
-    return None
+@dataclass(frozen=True)
+class _Saving(BehaviourCloning):
+    """Its update is a policy that has been trained already."""
+
+    policy: NetworkPolicy
+    taught_by: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.taught_by)
+
+    def update(
+        self, trainer: LearnerTrainer, dataset: Dataset, teaching: TeachingConfig, report: Report
+    ) -> Update:
+        return Update(self.policy.weights, self.policy.graph, follows_recipe=False)
 
 
-def _method(typed: str | None, driver: DriverLike | None) -> Method:
-    typed = (typed or ("bc" if driver is None else "dagger")).lower()
-    name = next((name for name, mode in COLLECTING.items() if typed in (name, mode)), None)
-    if not name:
-        raise unknown("method of collecting", typed, COLLECTING)
-    if driver is None and name != "bc":
-        raise UserError(f"The method {name} needs a driver. For a demonstration, give bc.")
-    return for_guests(METHODS[name]())
+def _was_interrupted(trainer: LearnerTrainer, policy: NetworkPolicy) -> bool:
+    """Whether this same call has kept its round already, and was killed before the exam."""
+    checksum = hashlib.sha256(weights_file(policy.weights)).hexdigest()
+    return any(
+        (last.exam, last.sha256, trainer.store.graph(last)) == (None, checksum, policy.graph)
+        and not trainer.has_changed(trainer.dataset())
+        for last in trainer.learner.rounds[-1:]
+    )
+
+
+def _method(given: MethodLike | None, driver: DriverLike | None) -> type[Method]:
+    """A built-in method may also be asked for by its name in the window."""
+    given = given or ("bc" if driver is None else "dagger")
+    if isinstance(given, str) and ":" not in given:
+        typed = given.lower()
+        given = next((rule.method for rule in RULES.values() if rule.mode == typed), typed)
+        if given not in COLLECTING:
+            raise unknown("method of collecting", typed, COLLECTING)
+    if (kind := method_class(given)).needs_policy and driver is None:
+        raise UserError(f"The method {kind.name} needs a driver. For a demonstration, give bc.")
+    return kind
 
 
 def _checked(tags: Mapping[str, object] | Iterable[str] | None) -> tuple[tuple[str, str], ...]:
@@ -199,23 +201,3 @@ def _checked(tags: Mapping[str, object] | Iterable[str] | None) -> tuple[tuple[s
 def _apart(teacher: DriverLike, driver: DriverLike | None) -> DriverLike:
     """One object that is both teacher and driver must not share its memory with itself."""
     return copy.deepcopy(teacher) if teacher is driver else teacher
-
-
-def _from_person(setup: Setup, mode: str, seconds: float, seed: int) -> list[Path]:
-    from corrigo.ui.app import App
-    from corrigo.ui.launch import launch
-    from corrigo.ui.scenes.driving.drive import Drive
-    from corrigo.ui.scenes.driving.exits import Task
-
-    play, drives = play_mode(mode)[0], list[Drive]()
-    briefing = play.briefing.format_map(setup.config.vehicle.words._asdict())
-    go = Go(play.title, briefing, mode, setup, seconds=seconds, clock_s=seconds)
-
-    def begin(app: App) -> None:
-        drives.append(Drive(app, setup, mode, Task(go, app.show, None, app.show, is_timed=True)))
-        app.show(drives[0])
-
-    launch(setup.store.home, begin, seed, trains=False)
-    if drives[0].live.problem:
-        raise UserError(drives[0].live.problem)
-    return drives[0].recordings

@@ -1,29 +1,32 @@
 """Teaching a learner in rounds, cloning recordings, and taking things back."""
 
 import dataclasses
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from corrigo.api.choices import Place, PolicyChoice, Tracks, WorldChoice, learner_to_teach, notes
-from corrigo.api.drivers import DriverLike, at_home, teacher_from
+from corrigo.api.choices import PathName, PolicyChoice, Tracks, WorldChoice, learner_to_teach, notes
+from corrigo.api.drivers import DriverLike, at_home, stored_round, teacher_from
 from corrigo.api.driving import load_policy
 from corrigo.drivers.own import is_module, is_sb3, memory_size_of
 from corrigo.drivers.policy import Policy
-from corrigo.drivers.teachers import EXPERT
+from corrigo.drivers.teachers import EXPERT, imported
 from corrigo.errors import UserError
-from corrigo.learn import rounds as loop
+from corrigo.learn import course
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data import edits
-from corrigo.learn.data.aids import aids_for
 from corrigo.learn.data.labels import read_labels
+from corrigo.learn.executors import Inline, Stages, no_stages
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.methods.base import Method
-from corrigo.learn.methods.bc import BehaviourCloning, Editing
+from corrigo.learn.methods.bc import BehaviourCloning, refuse_if_fitted_by_user
+from corrigo.learn.remake import remake as remade
 from corrigo.names import METHODS, Device
 from corrigo.store.home import Home, find_home
+from corrigo.store.learners.recipe import RecipeChoice
 from corrigo.store.learners.roster import existing, find_round, named
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.recording import Recording
@@ -32,35 +35,50 @@ if TYPE_CHECKING:
     from torch.nn import Module
 
 
+MethodLike = str | type[Method]
+"""A built-in method's name, a user's `module:Class`, or such a class itself."""
+
+
 def teach(
     name: str,
     *,
-    method: str = "dagger",
+    method: MethodLike = "dagger",
     teacher: DriverLike = EXPERT,
     track: Tracks = None,
     rounds: int = 5,
     round_seconds: float = 40,
-    seed: int = 0,
+    seed: int | None = None,
     vehicle: str | None = None,
     sensor: str | None = None,
     module: "Module | None" = None,
-    plain: bool = False,
-    home: Place | None = None,
+    plain: bool | None = None,
+    home: PathName | None = None,
 ) -> Policy:
     """Teach as the command does, until the learner has `rounds`. Gives its best round's policy."""
-    teaching = TeachingConfig(
-        method_for(method),
-        seed=seed,
-        aids=aids_for(plain),
-        rounds=rounds,
-        round_seconds=round_seconds,
+    teaching = TeachingConfig(method_for(method), rounds=rounds, round_seconds=round_seconds)
+    where, asked = WorldChoice(find_home(home), track, vehicle), RecipeChoice(seed, plain)
+    store = teach_learner(
+        name, teacher, teaching, asked, where, PolicyChoice(sensor), module=module
     )
-    where = WorldChoice(find_home(home), track, vehicle)
-    store = teach_learner(name, teacher, teaching, where, PolicyChoice(sensor), module=module)
     return load_policy(store.name, home=home)
 
 
-def method_for(name: str, options: Mapping[str, Any] = {}) -> Method:
+def remake(name: str, *, method: MethodLike | None = None, home: PathName | None = None) -> Policy:
+    """Train a learner's round again from its files. Gives the policy, and stores nothing."""
+    kind = method_class(method) if method else None
+    return remade(*stored_round(find_home(home), name), kind)
+
+
+def method_class(given: MethodLike) -> type[Method]:
+    if isinstance(given, str) and ":" not in given:
+        return METHODS[given]
+    found = imported(given) if isinstance(given, str) else given
+    if not (isinstance(found, type) and issubclass(found, Method)):
+        raise UserError(f"{given} must be a class that derives from one in corrigo.methods.")
+    return found
+
+
+def method_for(name: MethodLike, options: Mapping[str, Any] = {}) -> Method:
     """The method with those options that are not None. Another method's option is refused."""
     given = {key: value for key, value in options.items() if value is not None}
     for key, value in list(given.items()):
@@ -71,13 +89,14 @@ def method_for(name: str, options: Mapping[str, Any] = {}) -> Method:
                     f" {value}" if isinstance(value, str) else ""
                 )
                 raise UserError(f"{flag} is for --method {' or '.join(owners)} only.")
-    return METHODS[name](**given)
+    return method_class(name)(**given)
 
 
 def teach_learner(
     name: str,
     teacher: DriverLike,
     teaching: TeachingConfig,
+    asked: RecipeChoice,
     where: WorldChoice,
     kind: PolicyChoice,
     *,
@@ -86,10 +105,14 @@ def teach_learner(
     label_delay_ms: float | None = None,
     device: Device = "cpu",
     module: "Module | None" = None,
-    stage: loop.Stages = loop.no_stages,
+    stage: Stages = no_stages,
 ) -> LearnerStore:
-    """`teach` with every option. The tracks of `teaching` are filled in from `where`."""
-    if teaching.rounds < 1 or not 1 <= teaching.round_seconds <= 3600 or teaching.seed < 0:
+    """`teach` with every option. This fills in the tracks and the recipe of `teaching`."""
+    if (
+        min(teaching.rounds or 0, teaching.round_seconds) < 1
+        or teaching.round_seconds > 3600
+        or (asked.seed or 0) < 0
+    ):
         raise UserError("rounds must be 1 or more, round_seconds 1 to 3600, and seed 0 or more.")
     old = at_home(where.home, name)
     name = old.name
@@ -102,10 +125,11 @@ def teach_learner(
         teaching,
         tracks=tuple(world.track for world in worlds),
         exam_tracks=tuple(world.track for world in examined),
+        recipe=asked.applied_to(LearnerTrainer(old, config).learner.recipe),
     )
     chosen = teacher_from(teacher, where, config, delay_ms, label_delay_ms)
     _require_rounds_left(old, teaching)
-    graph = None
+    own = None
     if module is not None:
         from corrigo.learn.training.export import graph_for
 
@@ -117,23 +141,23 @@ def teach_learner(
         config = (
             config if old.exists() else msgspec.structs.replace(config, model="own", loss="mse")
         )
-        graph = graph_for(module, config, old)
+        own = module, graph_for(module, config, old)
     _require_device(device)
     store = learner_to_teach(where.home, name, config)
-    if graph:
-        store.keep_graph(graph)
     with store.teaching():
+        if own:
+            store.keep_graph(own[1])
         _require_rounds_left(store, teaching)
         if len(store.read().rounds) == teaching.rounds:
             notes.info(f"'{store.name}' has its {teaching.rounds} rounds already.")
-        loop.teach(LearnerTrainer(store, device, module, graph), chosen, teaching, stage)
+        course.teach(LearnerTrainer(store, None, device, own), teaching, chosen, stage)
     return store
 
 
 def _require_rounds_left(store: LearnerStore, teaching: TeachingConfig) -> None:
     """A course that has been finished may be asked for again, but no other course of its length."""
     learner = store.read() if store.exists() else None
-    if not learner or (done := len(learner.rounds)) < teaching.rounds:
+    if not learner or (done := len(learner.rounds)) < (teaching.rounds or math.inf):
         return
     if learner.shipped or (done, learner.rounds[-1].method) != (
         teaching.rounds,
@@ -150,10 +174,9 @@ def train(
     recordings: Sequence[Path],
     home: Home,
     kind: PolicyChoice,
-    seed: int,
-    plain: bool,
+    asked: RecipeChoice,
     device: Device,
-    stage: loop.Stages,
+    stage: Stages,
 ) -> LearnerStore:
     """Clone the recordings. A learner that exists keeps what it has, and gains a round."""
     opened = [Recording(home.find_recording(path)) for path in recordings]
@@ -167,17 +190,21 @@ def train(
             raise UserError(f"{recording.path}: the recording has no labels to learn from.")
     _require_device(device)
     store = learner_to_teach(home, name, config)
-    teaching = TeachingConfig(BehaviourCloning(), seed=seed, aids=aids_for(plain))
     with store.teaching():
         store.add_recordings(*(recording.path for recording in opened))
-        trainer = LearnerTrainer(store, device)
-        dataset, last = trainer.dataset(), store.read().rounds[-1:]
+        trainer, method = LearnerTrainer(store, None, device), BehaviourCloning()
+        recipe = msgspec.structs.replace(asked.applied_to(trainer.learner.recipe), focus=())
+        dataset, done = trainer.dataset(), trainer.learner.rounds
         if not dataset.steering_varies:
             notes.info("Its steering labels never change, so it cannot learn when to turn.")
         # A last round without its exam is this command's own, from before it was interrupted.
-        if not last or last[0].exam or last[0].method != "bc" or trainer.has_changed(dataset):
-            loop.fit(trainer, dataset, teaching, stage("Training"))
-        trainer.examine(teaching, stage("Exam"))
+        is_own = done and (done[-1].exam, done[-1].method, done[-1].recipe) == (
+            None,
+            method.name,
+            recipe,
+        )
+        rounds = len(done) if is_own and not trainer.has_changed(dataset) else len(done) + 1
+        course.teach(trainer, TeachingConfig(method, (), recipe, rounds), stage=stage)
     return store
 
 
@@ -188,14 +215,18 @@ def edit(
     restore: list[str],
     toggle_erasures: list[str],
     round_: str | None,
-    seed: int,
-    stage: loop.Stages,
+    asked: RecipeChoice,
+    method: MethodLike | None,
+    stage: Stages,
 ) -> LearnerStore:
     """Change which recordings a learner learns from and retrain it, or go back to a round."""
     store = existing(home, name)
     chosen = None if round_ in (None, "best") else find_round(home, f"{name}@{round_}")[1].round
     # Every name is checked before anything is changed.
     edits.dropping(before := store.read(), drop, restore + toggle_erasures)
+    own_method = method_for(method) if method else None
+    if (drop or restore or toggle_erasures) and not own_method:
+        refuse_if_fitted_by_user(before)
     if drop or restore or toggle_erasures or round_:
         store = learner_to_teach(home, store.name, before.config)
     if drop or restore or toggle_erasures:
@@ -204,18 +235,17 @@ def edit(
         store.change(lambda old: edits.dropping(old, map(now, drop), map(now, restore)))
         for each in toggle_erasures:
             edits.toggle_erasures(home.recordings / now(each))
-        trainer, teaching = LearnerTrainer(store), TeachingConfig(Editing(), seed=seed)
-        if not loop.fit_if_changed(trainer, teaching, stage("Training")):
+        course.retrain_after_edit(store, Inline(stage), asked, own_method)
+        if len(store.read().rounds) == len(before.rounds):
             notes.info("It was not retrained: it has no labels that it has not learnt.")
-        trainer.examine(teaching, stage("Exam"))
     if round_:
         edits.go_back(store, chosen)
     return store
 
 
-def _options_of(method: str) -> dict[str, object]:
-    """With their defaults."""
-    return {field.name: field.default for field in dataclasses.fields(METHODS[method])}
+def _options_of(method: MethodLike) -> dict[str, object]:
+    """The method's options, with their defaults."""
+    return {field.name: field.default for field in dataclasses.fields(method_class(method))}
 
 
 def _require_device(device: Device) -> None:

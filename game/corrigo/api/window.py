@@ -1,19 +1,27 @@
 """Opening the window. pygame is only loaded when one of these is called."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import msgspec
 
-from corrigo.api.choices import Place, PolicyChoice, WorldChoice, notes
+from corrigo.api.choices import PathName, PolicyChoice, WorldChoice, notes
 from corrigo.api.drivers import DriverLike, Entrant, at_home, is_driver_file, split_round
+from corrigo.career.steps import DriveStep
 from corrigo.drivers import onnx_file
 from corrigo.drivers.policy import Policy
-from corrigo.learn.live import Setup
+from corrigo.errors import UserError
+from corrigo.learn.config import Limits
+from corrigo.learn.methods.base import Method, PlayMode
 from corrigo.learn.modes import play_mode
+from corrigo.learn.pupil import Guest
+from corrigo.learn.setup import Setup
 from corrigo.run.exam import alone
-from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home, find_home
 from corrigo.store.learners import pack
 from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.learners.recipe import RecipeChoice
 from corrigo.store.learners.roster import (
     find_round,
     free_name,
@@ -22,15 +30,16 @@ from corrigo.store.learners.roster import (
     usual_learner,
 )
 from corrigo.world.physics import World
+from corrigo.world.randomization import NO_RANDOMIZATION, Randomization
 
 
 def watch(
     driver: DriverLike,
-    track: Place | None = None,
+    track: PathName | None = None,
     *,
     vehicle: str | None = None,
     sensor: str | None = None,
-    home: Place | None = None,
+    home: PathName | None = None,
 ) -> None:
     """Open a window in which `driver` drives, until it is closed."""
     where = WorldChoice(find_home(home), track, vehicle)
@@ -39,56 +48,74 @@ def watch(
 
 def race(
     driver: DriverLike,
-    track: Place | None = None,
+    track: PathName | None = None,
     *,
     vehicle: str | None = None,
     sensor: str | None = None,
-    home: Place | None = None,
+    home: PathName | None = None,
 ) -> None:
     """Open a window in which you race `driver` and four rivals."""
     where = WorldChoice(find_home(home), track, vehicle)
-    _host(Entrant.of(driver, where, sensor), where, "race")
+    _host(Entrant.of(driver, where, sensor), where, "race", RecipeChoice())
 
 
 def guest_setup(
     home: Home, name: str, config: PolicyConfig, world: World, guest: Policy | None
 ) -> Setup:
     config = msgspec.structs.replace(config, vehicle=world.vehicle)
+    store = free_name(home, name)
     return Setup(
-        free_name(home, name),
-        config,
-        world.track,
-        drills_when_clean=True,
-        for_guest=True,
-        guest=guest,
+        store, config, world.track, stops_when_clean=False, guest=Guest(store, config, guest)
     )
+
+
+def collect_in_window(setup: Setup, method: type[Method], seconds: float) -> list[Path]:
+    """Let a person teach for these seconds. Gives the recordings."""
+    from corrigo.ui.app import App
+    from corrigo.ui.launch import launch
+    from corrigo.ui.scenes.driving.drive import Drive
+    from corrigo.ui.scenes.driving.exits import DriveTask
+
+    play, drives = _play_mode_of(method), list[Drive]()
+    briefing = play.briefing.format_map(setup.config.vehicle.words._asdict())
+    step = DriveStep(
+        play.title, briefing, play.name, setup, Limits(seconds=seconds), clock_s=seconds
+    )
+
+    def begin(app: App) -> None:
+        task = DriveTask(step, app.show, None, app.show, is_timed=True)
+        drives.append(Drive(app, setup, play.name, task))
+        app.show(drives[0])
+
+    launch(setup.store.home, begin, trains=False)
+    if drives[0].course.problem:
+        raise UserError(drives[0].course.problem)
+    return drives[0].course.collector.recordings
 
 
 def play(
     mode: str | None,
+    own_method: type[Method] | None,
     learner: str | None,
     where: WorldChoice,
     sensor: str | None,
-    randomization: Randomization,
-    seed: int | None,
+    asked: RecipeChoice,
 ) -> None:
     """Open the game: at its title screen or, if anything has been chosen, in the workshop."""
     from corrigo.ui.launch import launch
 
-    home, method = where.home, play_mode(mode)[1] if mode else None
+    mode = mode or (_play_mode_of(own_method).name if own_method else None)
+    home, seed, method = where.home, asked.seed, play_mode(mode)[1] if mode else None
     if learner and is_driver_file(learner, (pack.SUFFIX,)):
         learner, mode = at_home(home, learner).name + split_round(learner)[1], mode or "watch"
     elif learner and (":" in learner or is_driver_file(learner, (onnx_file.SUFFIX,))):
         entrant = Entrant.of(learner, where, sensor)
-        if mode in (None, "watch"):
-            _watch(entrant, where, randomization, seed or 0)
+        if mode and method and method.takes_input:
+            _host(entrant, where, mode, asked, own_method)
         else:
-            _host(entrant, where, mode or "", seed)
+            _watch(entrant, where, Randomization(**asked.randomization), seed or 0)
         return
-    if not (mode or learner or sensor) and (where, randomization) == (
-        WorldChoice(home),
-        NO_RANDOMIZATION,
-    ):
+    if not (mode or learner or sensor or asked.randomization) and where == WorldChoice(home):
         launch(home, lambda app: app.to_title(), seed)
         return
     drives, pinned = bool(method and method.needs_policy), None
@@ -98,27 +125,40 @@ def play(
             store, pinned = find_round(home, learner)
     else:
         vehicle = where.worlds()[0].vehicle
-        samples = vehicle.samples if method and method.recorded_as else vehicle.samples[::-1]
+        samples = vehicle.samples if method and method.labels else vehicle.samples[::-1]
         sample = named(home, samples[0]) if drives and samples else None
         store = (
             usual_learner(home, vehicle, sensor, drives) or sample or unnamed_learner(home, vehicle)
         )
     world, *others = where.worlds(store)
     config, more = PolicyChoice(sensor).config(store, world.vehicle), tuple(w.track for w in others)
-    setup = Setup(store, config, world.track, randomization, pinned, more)
+    setup = Setup(store, config, world.track, more, asked, pinned, own_method=own_method)
     launch(home, lambda app: app.play(setup, mode or ("watch" if pinned else None)), seed)
 
 
-def _host(entrant: Entrant, where: WorldChoice, mode: str, seed: int | None = None) -> None:
+def _host(
+    entrant: Entrant,
+    where: WorldChoice,
+    mode: str,
+    asked: RecipeChoice,
+    own_method: type[Method] | None = None,
+) -> None:
     """A driver that is no learner is corrected or raced. What is recorded stays in the home."""
     from corrigo.ui.launch import launch
 
     home = where.home
     policy, had = entrant.policy, set(home.recording_paths())
     setup = guest_setup(home, entrant.name, policy.config, where.one_of(entrant.worlds), policy)
-    launch(home, lambda app: app.play(setup, mode), seed, trains=False)
+    setup = replace(setup, asked=asked, own_method=own_method)
+    launch(home, lambda app: app.play(setup, mode), asked.seed, trains=False)
     for path in sorted(set(home.recording_paths()) - had):
         notes.info(f"Saved {path}")
+
+
+def _play_mode_of(method: type[Method]) -> PlayMode:
+    if not method.play:
+        raise UserError(f"The method {method.name} is not offered in the window. Use `teach`.")
+    return method.play
 
 
 def _watch(

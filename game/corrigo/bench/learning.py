@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from statistics import median
 
 from corrigo.bench.figure import Figure, medians, seconds_of
@@ -10,19 +11,21 @@ from corrigo.drivers.policy import load_policy
 from corrigo.drivers.teachers import teacher_for
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.aids import ALL_AIDS
-from corrigo.learn.data.dataset import Dataset, Samples
+from corrigo.learn.course import Course
+from corrigo.learn.data.dataset import Dataset
+from corrigo.learn.data.samples import Samples
 from corrigo.learn.data.trajectory import Trajectory
-from corrigo.learn.live import READ_AHEAD_S
+from corrigo.learn.executors import Background, Job
+from corrigo.learn.interactive import READ_AHEAD_S, read_ahead
+from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.methods.bc import BehaviourCloning
-from corrigo.learn.rounds import read_ahead
 from corrigo.learn.training.baseline import plain_loop
 from corrigo.learn.training.supervised import FOR_VECTORS, fit
-from corrigo.learn.worker import Job, Worker
 from corrigo.run.exam import alone, drive_laps
 from corrigo.run.loop import recorded
 from corrigo.store.home import SHIPPED, Home
 from corrigo.store.learners.config import PolicyConfig, config_for
+from corrigo.store.learners.recipe import Recipe
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
@@ -34,7 +37,7 @@ CONFIG = config_for(Car())
 
 
 def sample_data(config: PolicyConfig) -> Samples:
-    return Dataset([Trajectory(SHIPPED.recordings / "sample.jsonl", config)]).samples(ALL_AIDS)
+    return Dataset([Trajectory(SHIPPED.recordings / "sample.jsonl", config)]).samples(Recipe())
 
 
 def training(home: Home) -> Iterator[Figure]:
@@ -48,14 +51,14 @@ def training(home: Home) -> Iterator[Figure]:
 
 
 def retraining(home: Home) -> Iterator[Figure]:
-    with closing(Worker()) as worker:
-        (policy_s, exam_s), (many_s, _) = (_waits(worker, home, n) for n in (5, LAPS_AN_HOUR))
+    with closing(Background()) as executor:
+        (policy_s, exam_s), (many_s, _) = (_waits(executor, home, n) for n in (5, LAPS_AN_HOUR))
     yield Figure("Lap's end to new policy, five laps of data, s", policy_s, "A second", 1, most=1)
     yield Figure("Lap's end to its exam's result, s", exam_s, "Two seconds", 2, most=1)
     yield Figure("To new policy with an hour of data, s", many_s, "Five laps", policy_s, most=2)
 
 
-def _waits(worker: Worker, home: Home, laps: int) -> tuple[float, float]:
+def _waits(executor: Background, home: Home, laps: int) -> tuple[float, float]:
     """The seconds from a lap's end until the new policy is loaded, and until it is examined.
 
     As in the game, the trainer has read all but the last few seconds of the lap by then.
@@ -66,26 +69,28 @@ def _waits(worker: Worker, home: Home, laps: int) -> tuple[float, float]:
         alone(teacher_for("keys"), world, world.at_rest(0, 0)),
         TeachingConfig(BehaviourCloning()),
     )
-    to_policy, to_exam = [], []
+    trainer, to_policy, to_exam = LearnerTrainer(store), [], []
     with recorded(run, home.recordings, run.header("record")) as path:
-        store.add_growing(path)
+        store.add_growing(path, teaching.recipe)
         for done in range(laps - 2, laps - 1 + REPEATS):
             drive_laps(run, done - READ_AHEAD_S / LAP_S)
-            worker.submit(read_ahead, store, teaching)
-            _next_job(worker)
+            executor.submit(Job("", partial(read_ahead, trainer, teaching), store))
+            _next_job(executor)
             drive_laps(run, done)
             began = time.perf_counter()
-            worker.retrain(store, teaching)
-            load_policy(store, _next_job(worker).result)
+            Course(trainer, teaching, executor=executor)
+            load_policy(store, _next_job(executor).result)
             to_policy.append(time.perf_counter() - began)
-            _next_job(worker)
+            _next_job(executor)
             to_exam.append(time.perf_counter() - began)
     return median(to_policy[1:]), median(to_exam[1:])
 
 
-def _next_job(worker: Worker) -> Job:
-    while not (ended := worker.poll()):
+def _next_job(executor: Background) -> Job:
+    while not (ended := executor.poll()):
         time.sleep(1 / 60)
     if ended[0].error:
         raise UserError(ended[0].error)
+    if ended[0].then:
+        ended[0].then(ended[0])
     return ended[0]

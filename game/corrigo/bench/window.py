@@ -18,9 +18,11 @@ from corrigo.career.cups import CUPS
 from corrigo.career.rivals import rivals_in
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.live import Setup
+from corrigo.learn.course import Course
+from corrigo.learn.executors import Background
+from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.methods.bc import BehaviourCloning
-from corrigo.learn.worker import Worker
+from corrigo.learn.setup import Setup
 from corrigo.names import VEHICLES
 from corrigo.store.home import Home
 from corrigo.store.learners.roster import free_name, named
@@ -30,7 +32,7 @@ from corrigo.tracks.track import Track
 from corrigo.ui.app import App
 from corrigo.ui.launch import FRAME_S, frame
 from corrigo.ui.scenes.driving.race import RaceScene
-from corrigo.ui.scenes.exam import Exam
+from corrigo.ui.scenes.exam import ExamScene
 from corrigo.ui.scenes.track_screen import Debrief, Frame
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.widgets import Row
@@ -50,16 +52,20 @@ def frames(home: Home) -> Iterator[Figure]:
     """A learner drives alone, races a full grid in each cup's world, and takes a visible exam."""
     window, unseen = open_window(must_be_seen=False), " (no display)" * (not _has_display())
     window.size = SIZE
-    with closing(Worker()) as worker:
-        app = App(home, worker, SCREENS, seed=0)
+    with closing(Background()) as executor:
+        app = App(home, executor, SCREENS, seed=0)
         app.first_time("race")
         gc.freeze()
 
         def timed() -> list[float]:
             times = []
             for _ in range(WARM_UP + FRAMES):
-                if len(worker.jobs) < 2:
-                    worker.retrain(_untrained(home), TeachingConfig(BehaviourCloning()))
+                if len(executor.jobs) < 2:
+                    Course(
+                        LearnerTrainer(_untrained(home)),
+                        TeachingConfig(BehaviourCloning()),
+                        executor=executor,
+                    )
                 times.append(seconds_of(lambda: frame(app, window, FRAME_S)) * 1000)
                 if not app.scenes:
                     raise UserError("The window was closed, so nothing was measured.")
@@ -100,7 +106,7 @@ def _scenes(app: App) -> Iterator[str]:
         yield f"a race on {setup.track.name}"
     setup = sample_on(CUPS[2].events[-1].track)
     app.show(
-        Exam(
+        ExamScene(
             app,
             Frame(setup.track, "", app.show),
             setup,

@@ -7,14 +7,13 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from corrigo.career.cups import DRIVER
 from corrigo.career.drivers import career_learner, is_taught, learner_for, new_learner_for
 from corrigo.career.steps import Step
-from corrigo.learn.live import Setup
+from corrigo.learn.setup import Setup
 from corrigo.names import VEHICLES
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.progress import Logbook, Medal, Progress
+from corrigo.store.progress import CAR_SLOT, Logbook, Medal, Progress
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Track
 
@@ -31,7 +30,7 @@ class Lesson:
     """The step that another try goes back to."""
     after: int | None = None
     """The lesson whose medal opens this one."""
-    part: str = DRIVER
+    part: str = CAR_SLOT
     """Who is taught, unless the lesson has `own_learners`."""
     own_learners: tuple[str, ...] = ()
     """The parts of learners that are made anew for each try."""
@@ -48,9 +47,8 @@ def lock_on_lesson(lesson: Lesson, logbook: Logbook) -> str:
     """What it takes to open this lesson, or nothing if it is open."""
     if lesson.after and lesson.after not in logbook.read().medals:
         return f"Finish lesson {lesson.after}"
-    return "Finish lesson 1" * (
-        lesson.shown_at is None and not is_taught(learner_for(logbook, DRIVER))
-    )
+    needs_a_lap = lesson.shown_at is None and not is_taught(learner_for(logbook, CAR_SLOT))
+    return "Finish lesson 1" if needs_a_lap else ""
 
 
 class Attempt:
@@ -78,7 +76,7 @@ class Attempt:
 
     def setup(self, part: str = "") -> Setup:
         track, store = self.lesson.track, self.store(part)
-        return Setup(store, store.read().config, track, exam_tracks=(track,))
+        return Setup(store, store.read().config, track, is_examined_here=True)
 
     def setups(self) -> list[Setup]:
         return [self.setup(part) for part in self.lesson.own_learners or (self.lesson.part,)]

@@ -6,8 +6,6 @@ from typing import NamedTuple
 from corrigo.career.attempt import Lesson, lock_on_lesson
 from corrigo.career.cups import (
     CUPS,
-    DRIVER,
-    FLYER,
     SCHOOL,
     STARS_TO_GO_ON,
     Cup,
@@ -20,7 +18,7 @@ from corrigo.career.cups import (
 )
 from corrigo.career.drivers import is_taught, learner_for
 from corrigo.career.lessons import EXPERIMENTS, FLYING, LESSONS
-from corrigo.store.progress import Logbook, Progress
+from corrigo.store.progress import CAR_SLOT, QUAD_SLOT, Logbook, Progress
 
 WILD_SHOWN = 3
 WILD_LOCK = f"Win {STARS_TO_GO_ON} stars in the {CUPS[-1].name}, one of them in its last event"
@@ -38,7 +36,7 @@ class Chapter(NamedTuple):
     about: str
     tally: str
     stops: list[Stop]
-    part: str = DRIVER
+    part: str = CAR_SLOT
     is_done: bool = True
     """Whether the career can go on past it."""
 
@@ -67,7 +65,10 @@ def chapters(logbook: Logbook) -> list[Chapter]:
         return f"{sum(stop.is_done for stop in stops)} of {len(stops)} medals"
 
     def of_cup(cup: Cup) -> Chapter:
-        lock, first_flight = lock_on(cup, progress), cup is next(c for c in CUPS if c.part == FLYER)
+        lock, first_flight = (
+            lock_on(cup, progress),
+            cup is next(c for c in CUPS if c.part == QUAD_SLOT),
+        )
         stops = [stop._replace(lock=lock) for stop in lessons(FLYING) * first_flight]
         stops += [Stop(event, lock, bool(progress.record(event.key).stars)) for event in cup.events]
         about = f"New here: {cup.novelty}. {cup.advice}"

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
 
-from corrigo.store.progress import Progress, Star
+from corrigo.store.progress import CAR_SLOT, QUAD_SLOT, Progress, Star
 from corrigo.tracks.catalog import CAREER, load_track
 from corrigo.tracks.track import Track
 from corrigo.tracks.wild import LEVELS
 
-DRIVER, FLYER = "graduate", "fledgling"
-"""The parts, in `Progress.learners`, of the player's car and of its quadcopter."""
 SCHOOL = (1, 2, 3, 4)
 """The lessons whose medals open the first cup."""
 STARS_TO_GO_ON = 4
@@ -22,11 +20,13 @@ FIRST_WILD_SEED = 1000
 class Event:
     key: str
     """What `--track` calls its track."""
-    part: str = DRIVER
+    part: str = CAR_SLOT
     clock_s: float = 90.0
     """The teacher time that the learner may have on this track."""
     quick_s: float = 45.0
     """A clean exam after no more than this earns the star for little teaching."""
+    counts_every_track: bool = False
+    """Whether teaching anywhere runs its clock, as it does for a learner made for this event."""
 
     @cached_property
     def track(self) -> Track:
@@ -53,7 +53,7 @@ class Cup:
         return sum(len(progress.record(event.key).stars) for event in self.events)
 
 
-def _events(names: str, part: str = DRIVER, quick_s: float = Event.quick_s) -> tuple[Event, ...]:
+def _events(names: str, part: str = CAR_SLOT, quick_s: float = Event.quick_s) -> tuple[Event, ...]:
     return tuple(Event(CAREER + name, part, quick_s=quick_s) for name in names.split())
 
 
@@ -72,11 +72,11 @@ CUPS = (
     ),
     Cup(
         "Crystal Cup", "narrow caves", "Slow down before a shaft, and keep to its middle.",
-        _events("glow-worm needle geode", FLYER),
+        _events("glow-worm needle geode", QUAD_SLOT),
     ),
     Cup(
         "Ember Cup", "wind", "Gusts push it about. Lean into them, and leave room.",
-        _events("draught bellows firestorm", FLYER),
+        _events("draught bellows firestorm", QUAD_SLOT),
     ),
     Cup(
         "Starlight Cup", "open edges", "There are no walls, and the wind is strong. Stay central.",
@@ -114,6 +114,15 @@ def is_champion(progress: Progress) -> bool:
 def wild_event(number: int) -> Event:
     """The endless events after the last cup, from 1. Each is a level higher, up to the highest."""
     return Event(f"wild:{FIRST_WILD_SEED + number}:{min(number, LEVELS[-1])}")
+
+
+def event_after(event: Event, progress: Progress) -> Event | None:
+    """The next event of its cup or, in the wild, the one that has just been opened."""
+    events = cup_of(event).events
+    if event in events:
+        return next(iter(events[events.index(event) + 1 :]), None)
+    reached = wild_event(wild_reached(progress))
+    return None if reached == event else reached
 
 
 def wild_reached(progress: Progress) -> int:

@@ -19,7 +19,7 @@ LEVEL = 4
 
 
 def daily(date: datetime.date) -> Event:
-    return Event(f"wild:{date:%Y%m%d}:{LEVEL}", f"daily-{date}")
+    return Event(f"wild:{date:%Y%m%d}:{LEVEL}", f"daily-{date}", counts_every_track=True)
 
 
 def daily_on(track: Track) -> Event | None:
@@ -51,13 +51,22 @@ def daily_learner(logbook: Logbook, event: Event, anew: bool = False) -> Learner
     return store
 
 
-def result_line(entry: Entry, exam: Score, tries: int) -> str:
-    """A line to send to friends. It says which try it was, unless it was the first."""
-    date, time = entry.event.part.removeprefix("daily-"), exam.race_time_s
+def enter_result(logbook: Logbook, entry: Entry, exam: Score) -> str | None:
+    """Keep this exam's race time, and give a line to send to friends. None is no result.
+
+    The line says which try it was, unless it was the first.
+    """
+    if not (entry.is_eligible and exam.race_time_s):
+        return None
+    logbook.change(lambda old: old.with_result(entry.event.key, exam.race_time_s))
+    date, tries = (
+        entry.event.part.removeprefix("daily-"),
+        logbook.read().record(entry.event.key).tries,
+    )
+    which = f"{date}, try {tries}" if tries > 1 else date
     return (
-        f"Corrigo Daily {date}{f', try {tries}' * (tries > 1)}: "
-        f"{f'race time {time:.2f} s' if time else 'did not finish'}, "
-        f"{failures_in_words(exam)}, taught for {entry.teaching.seconds:.0f} s"
+        f"Corrigo Daily {which}: race time {exam.race_time_s:.2f} s, "
+        f"{failures_in_words(exam)}, taught for {entry.spent_s:.0f} s"
     )
 
 

@@ -2,28 +2,21 @@
 
 from msgspec.structs import replace
 
-from corrigo.career.cups import DRIVER, FLYER
 from corrigo.errors import UserError
 from corrigo.store.learners.config import PolicyConfig, config_for
 from corrigo.store.learners.learner import Paint
 from corrigo.store.learners.roster import free_name, named
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.naming import MAX_NAME
-from corrigo.store.progress import Logbook
+from corrigo.store.progress import CAR_SLOT, QUAD_SLOT, Logbook
 from corrigo.world.vehicles.car import Car
 from corrigo.world.vehicles.quad import Quad
-
-EARLIER_PARTS = ("pupil", "copycat")
-"""In progress of format 1, these were the learners of lessons 2 and 1."""
 
 
 def learner_for(logbook: Logbook, part: str) -> LearnerStore | None:
     """The learner that plays this part, if it is still there."""
-    learners = logbook.read().learners
-    for key in (part, *EARLIER_PARTS * (part == DRIVER)):
-        if key in learners and (store := named(logbook.home, learners[key])).exists():
-            return store
-    return None
+    name = logbook.read().learners.get(part)
+    return store if name and (store := named(logbook.home, name)).exists() else None
 
 
 def is_taught(store: LearnerStore | None) -> bool:
@@ -37,7 +30,7 @@ def set_driver(logbook: Logbook, name: str) -> LearnerStore:
     if store.is_shipped() or store.config_or(config) != config:
         raise UserError(f"'{store.name}' is a sample, or is not the standard car with rays.")
     store.create(config)
-    logbook.change(lambda old: old.with_learner(DRIVER, store.name))
+    logbook.change(lambda old: old.with_learner(CAR_SLOT, store.name))
     return store
 
 
@@ -47,7 +40,7 @@ def repaint(store: LearnerStore, paint: Paint) -> None:
 
 def new_learner_for(logbook: Logbook, part: str, suffix: str, config: PolicyConfig) -> LearnerStore:
     """A new learner for this part, with the driver's name and paint."""
-    driver = learner_for(logbook, DRIVER)
+    driver = learner_for(logbook, CAR_SLOT)
     stem = driver.name[: MAX_NAME - 20] if driver else config.vehicle.words.first_name
     store = free_name(logbook.home, f"{stem}-{suffix}")
     store.create(config)
@@ -61,6 +54,6 @@ def career_learner(logbook: Logbook, part: str) -> LearnerStore:
     """The driver, or its quadcopter, which is made when it is first needed."""
     if store := learner_for(logbook, part):
         return store
-    if part != FLYER:
+    if part != QUAD_SLOT:
         raise UserError("Your driver is gone. Restore it in the garage, or name a new one.")
-    return new_learner_for(logbook, FLYER, "air", config_for(Quad()))
+    return new_learner_for(logbook, QUAD_SLOT, "air", config_for(Quad()))

@@ -8,16 +8,19 @@ from functools import partial
 
 from corrigo.career import tips
 from corrigo.career.attempt import Attempt, Lesson
-from corrigo.career.cups import DRIVER, FLYER
-from corrigo.career.steps import Answer, Examine, Go, Look, Quiz, Step, Survey, Tell, Verdict
+from corrigo.career.steps import Answer, DriveStep, Examine, Look, Quiz, Step, Survey, Tell, Verdict
 from corrigo.career.teaching_time import teaching_on
+from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError
 from corrigo.learn.analysis.covariate_shift import CovariateShift
+from corrigo.learn.config import Limits
 from corrigo.learn.data.edits import dropping
+from corrigo.learn.data.rules import CORRECTIONS, DEMONSTRATIONS, DRILLS, LabelRule, rule_of
 from corrigo.learn.data.timeline import Timeline
-from corrigo.learn.live import Setup
+from corrigo.learn.setup import Setup
+from corrigo.run.exam import shown_exam_score
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.progress import Medal
+from corrigo.store.progress import CAR_SLOT, QUAD_SLOT, Medal
 from corrigo.store.recording import Recording
 from corrigo.tracks.catalog import load_track
 from corrigo.world.referee import Score
@@ -35,12 +38,12 @@ def medal_for(score: Score) -> Medal | None:
     return next((medal for medal, most in MEDALS.items() if rate <= most), None)
 
 
-def graded(attempt: Attempt, mode: str, praise: str, advice: str) -> Step:
-    """The exam that ends a lesson. It wins nothing unless the player taught in this mode."""
+def graded(attempt: Attempt, rule: LabelRule | None, praise: str, advice: str) -> Step:
+    """The exam that ends a lesson. It wins nothing unless the player taught by this rule."""
     setup = attempt.setup()
 
     def verdict(score: Score) -> Verdict:
-        if not teaching_on(setup.store, setup.track, mode).counts:
+        if not teaching_on(setup.store, setup.track, rule).counts:
             return Verdict(
                 None, f"You did not steer or brake, and only teaching wins a medal. {advice}"
             )
@@ -53,27 +56,37 @@ def graded(attempt: Attempt, mode: str, praise: str, advice: str) -> Step:
 
 def practise(attempt: Attempt) -> Step:
     text = "The arrow keys drive: Up goes, Down brakes, and short taps steer. Walls are crashes."
-    return Go("Practise one lap", text, "practise", attempt.setup(), laps=1, tip=tips.driving)
+    return DriveStep(
+        "Practise one lap", text, "practise", attempt.setup(), Limits(laps=1), tip=tips.driving
+    )
 
 
 def practise_flying(attempt: Attempt) -> Step:
     text = "It hovers by itself. Left and Right tilt it, Up and Down climb and sink."
-    return Go("Practise flying", text, "practise", attempt.setup(), seconds=20, tip=tips.driving)
+    return DriveStep(
+        "Practise flying", text, "practise", attempt.setup(), Limits(seconds=20), tip=tips.driving
+    )
 
 
 def demonstrate(attempt: Attempt) -> Step:
     text = f"{attempt.store().name} is a neural network, and will copy this lap. Clean beats fast."
-    return Go("Show it one lap", text, "record", attempt.setup(), laps=1, tip=tips.driving)
+    return DriveStep(
+        "Show it one lap", text, "record", attempt.setup(), Limits(laps=1), tip=tips.driving
+    )
 
 
 def watch_copy(attempt: Attempt) -> Step:
     goal = f"{attempt.store().name} drives alone"
-    return Go(goal, "", "watch", attempt.setup(), seconds=9, tip=tips.watching, shows_sight=True)
+    return DriveStep(
+        goal, "", "watch", attempt.setup(), Limits(seconds=9), tip=tips.watching, shows_sight=True
+    )
 
 
 def copied(attempt: Attempt) -> Step:
     praise = "It learnt that from your lap alone. Copying a teacher is called behaviour cloning."
-    return graded(attempt, "record", praise, "Show it another lap, calmly and near the middle.")
+    return graded(
+        attempt, DEMONSTRATIONS, praise, "Show it another lap, calmly and near the middle."
+    )
 
 
 def meet_detour(attempt: Attempt) -> Step:
@@ -91,7 +104,7 @@ def watch_trouble(attempt: Attempt) -> Step:
         if not shift.failures:
             return watch_copy(attempt)
         there = replace(setup, start=shift.failures[0].before)
-        return Go("A closer look", "", "watch", there, seconds=8, tip=tips.failing)
+        return DriveStep("A closer look", "", "watch", there, Limits(seconds=8), tip=tips.failing)
 
     return Survey(setup, worst)
 
@@ -124,29 +137,29 @@ def understood(attempt: Attempt) -> Step:
 
 def correct(attempt: Attempt) -> Step:
     setup, text = replace(attempt.setup(), thorough=True), tips.BRIEFINGS["correct"]
-    return Go("Correct it", text, "correct", setup, seconds=SET_S, sets=1)
+    return DriveStep("Correct it", text, "correct", setup, Limits(seconds=SET_S, sets=1))
 
 
 def corrected(attempt: Attempt) -> Step:
     praise = "Teaching it in the places that it gets itself into is the idea of DAgger."
-    return graded(attempt, "correct", praise, "Step in as soon as its path turns red.")
+    return graded(attempt, CORRECTIONS, praise, "Step in as soon as its path turns red.")
 
 
 def drill(attempt: Attempt) -> Step:
     setup, text = (
-        replace(attempt.setup(), drills_when_clean=True, thorough=True),
+        replace(attempt.setup(), stops_when_clean=False, thorough=True),
         tips.BRIEFINGS["drill"],
     )
-    return Go("Drills on a new road", text, "drill", setup, seconds=SET_S, sets=1)
+    return DriveStep("Drills on a new road", text, "drill", setup, Limits(seconds=SET_S, sets=1))
 
 
 def drilled(attempt: Attempt) -> Step:
     praise = f"{attempt.store().name} is ready to race. Each cup brings something it has never met."
-    return graded(attempt, "drill", praise, "At GO, drive it calmly through.")
+    return graded(attempt, DRILLS, praise, "At GO, drive it calmly through.")
 
 
 def make_twins(attempt: Attempt) -> Step:
-    lap = _first_lap(attempt.store(DRIVER))
+    lap = _first_lap(attempt.store(CAR_SLOT))
     for part in attempt.lesson.own_learners:
         attempt.store(part).add_recordings(lap.recording.path)
     return Tell(
@@ -159,12 +172,16 @@ def make_twins(attempt: Attempt) -> Step:
 def show_twin(attempt: Attempt) -> Step:
     text = "Drive as well as you can."
     setup = _a_minute(attempt, "shown-twin")
-    return Go("Drive for a minute", text, "record", setup, seconds=TWINS_S, tip=tips.driving)
+    return DriveStep(
+        "Drive for a minute", text, "record", setup, Limits(seconds=TWINS_S), tip=tips.driving
+    )
 
 
 def label_twin(attempt: Attempt) -> Step:
     setup, text = _a_minute(attempt, "labelled-twin"), tips.BRIEFINGS["dagger"]
-    return Go("Label for a minute", text, "dagger", setup, seconds=TWINS_S, tip=tips.labelling)
+    return DriveStep(
+        "Label for a minute", text, "dagger", setup, Limits(seconds=TWINS_S), tip=tips.labelling
+    )
 
 
 def examine_shown(attempt: Attempt) -> Step:
@@ -179,9 +196,9 @@ def compared(attempt: Attempt) -> Step:
     def verdict(score: Score) -> Verdict:
         best = shown.store.read().best
         taught = (teaching_on(each.store, each.track).counts for each in (shown, labelled))
-        if not (all(taught) and best and best.exam):
+        if not (all(taught) and best):
             return Verdict(None, "One of the twins was taught nothing, so there is no contest.")
-        other = best.exam.score
+        other = shown_exam_score(load_policy(shown.store, best), shown.track)
         if abs(other.failures - score.failures) <= MEDALS["gold"] * score.laps:
             winner = "That is too close to call."
         elif score.failures < other.failures:
@@ -196,24 +213,24 @@ def compared(attempt: Attempt) -> Step:
 
 def correct_fully(attempt: Attempt) -> Step:
     text = "It drives from the little picture alone. Step in when its path turns red."
-    return Go("Correct it", text, "correct", attempt.setup(), seconds=90)
+    return DriveStep("Correct it", text, "correct", attempt.setup(), Limits(seconds=90))
 
 
 def seen_enough(attempt: Attempt) -> Step:
     praise = "It drives from 32 by 32 pixels, and from nothing else but its own speed."
-    return graded(attempt, "", praise, "A camera needs more teaching than rays do.")
+    return graded(attempt, None, praise, "A camera needs more teaching than rays do.")
 
 
 def fledged(attempt: Attempt) -> Step:
     advice = "Show it another lap, slowly, and down the middle of the cave."
-    return graded(attempt, "record", "It can fly. The cups' caves are much narrower.", advice)
+    return graded(attempt, DEMONSTRATIONS, "It can fly. The cups' caves are much narrower.", advice)
 
 
 def _first_lap(store: LearnerStore) -> Timeline:
     """The player's first whole demonstration. Tries that were restarted do not count."""
     for name in store.read().kept:
         path = store.home.recordings / name
-        if Recording(path).header.mode == "record" and any(Recording(path).ticks()):
+        if rule_of(Recording(path).header).sets_pace and any(Recording(path).ticks()):
             timeline = Timeline(path)
             if timeline.marks["lap"]:
                 return timeline
@@ -251,7 +268,7 @@ LESSONS = {
         ),
         Lesson(
             7, "Flying lesson", "Show its quadcopter how to fly.", CAVE,
-            (practise_flying, demonstrate, fledged), retry_at=1, part=FLYER, shown_at=1,
+            (practise_flying, demonstrate, fledged), retry_at=1, part=QUAD_SLOT, shown_at=1,
         ),
     )
 }  # fmt: skip

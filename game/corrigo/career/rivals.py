@@ -7,11 +7,12 @@ from functools import cache
 from typing import NamedTuple
 
 from corrigo import shipped
-from corrigo.career.cups import CUPS, DRIVER, FLYER, Cup
+from corrigo.career.cups import CUPS, Cup
 from corrigo.career.race import Starter, starter_of
 from corrigo.store.home import Home
 from corrigo.store.learners.learner import Paint
 from corrigo.store.learners.store import LearnerStore
+from corrigo.store.progress import CAR_SLOT, QUAD_SLOT
 from corrigo.tracks.track import Track
 
 HOME = Home(shipped.ASSETS / "rivals")
@@ -24,7 +25,7 @@ class Rival(NamedTuple):
     methods: tuple[str, ...]
 
     def store(self, part: str) -> LearnerStore:
-        return LearnerStore(HOME, self.name.lower() + "-air" * (part == FLYER))
+        return LearnerStore(HOME, self.name.lower() + "-air" * (part == QUAD_SLOT))
 
 
 RIVALS = (
@@ -50,5 +51,5 @@ def _starter(rival: Rival, part: str, number: int) -> Starter:
 
 def rivals_on(track: Track) -> list[Starter]:
     """At their most experienced, for a road or for a cave."""
-    part = FLYER if track.spec.terrain.side_view else DRIVER
+    part = QUAD_SLOT if track.spec.terrain.side_view else CAR_SLOT
     return rivals_in([cup for cup in CUPS if cup.part == part][-1])

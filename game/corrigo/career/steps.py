@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from corrigo.learn.analysis.covariate_shift import CovariateShift
-from corrigo.learn.live import Live, Setup
+from corrigo.learn.config import Limits
+from corrigo.learn.interactive import InteractiveTeaching
+from corrigo.learn.setup import Setup
 from corrigo.store.progress import Medal
 from corrigo.tracks.track import Track
 from corrigo.world.referee import Score
@@ -30,7 +32,7 @@ class Quiz:
 
 
 @dataclass(frozen=True)
-class Go:
+class DriveStep:
     """A run that ends by itself, at the first of its limits."""
 
     goal: str
@@ -38,21 +40,13 @@ class Go:
     """If there is one, it must be read before the run starts."""
     mode: str
     setup: Setup
-    laps: float = float("inf")
-    seconds: float = float("inf")
-    sets: float = float("inf")
-    tip: Callable[[Live], str] = lambda _: ""
+    limits: Limits
+    tip: Callable[[InteractiveTeaching], str] = lambda _: ""
     """A line of guidance for this moment, if there is one."""
     clock_s: float | None = None
     """The teacher time that is left, if that is to be shown."""
     shows_sight: bool = False
     """Whether the learner's rays are drawn."""
-
-    def done(self, live: Live, earlier_s: float = 0.0) -> float:
-        """From 0 to 1. `earlier_s` was spent before a change of settings began this session."""
-        laps = live.run.referee.laps if live.ready else 0.0
-        seconds = earlier_s + live.session.seconds + 1e-6
-        return max(laps / self.laps, seconds / self.seconds, live.sets_done / self.sets)
 
 
 @dataclass(frozen=True)
@@ -89,4 +83,4 @@ class Survey:
     """Other tracks on the same ground, whose labels are shown too."""
 
 
-Step: TypeAlias = Tell | Quiz | Go | Look | Verdict | Examine | Survey
+Step: TypeAlias = Tell | Quiz | DriveStep | Look | Verdict | Examine | Survey

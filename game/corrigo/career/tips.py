@@ -1,6 +1,6 @@
 """A line of guidance at the right moment. {rewind} and {hold} stand for the player's own keys."""
 
-from corrigo.learn.live import Live
+from corrigo.learn.interactive import InteractiveTeaching
 from corrigo.world.vehicles.base import controller
 
 TOO_FAST = 1.05
@@ -17,35 +17,35 @@ BRIEFINGS = {
 """For each way of teaching, the first time that it is used."""
 
 
-def driving(live: Live) -> str:
-    run, state = live.run, live.run.state
-    plan = controller(live.track, run.world.vehicle).plan
-    if run.failures and state.speed < 4 and live.teaches:
+def driving(course: InteractiveTeaching) -> str:
+    run, state = course.run, course.run.state
+    plan = controller(run.world.track, run.world.vehicle).plan
+    if run.failures and state.speed < 4 and course.method.labels:
         return "No harm done: a crash is not learnt. {rewind} takes back a mistake."
     if state.speed > TOO_FAST * plan.speed_at(state.progress + LOOK_AHEAD_S * state.speed):
         return "Too fast for what is coming. Let go, or brake."
     if run.seconds < 6:
         return run.world.vehicle.words.first_tip
-    return "It is noting what it sees, and what you press." * (
-        live.teaches and 8 < run.seconds < 14
-    )
+    if course.method.labels and 8 < run.seconds < 14:
+        return "It is noting what it sees, and what you press."
+    return ""
 
 
-def watching(live: Live) -> str:
-    if live.run.seconds < 4:
+def watching(course: InteractiveTeaching) -> str:
+    if course.run.seconds < 4:
         return "Hands off. The blue line is where it is about to go."
-    return "The thin rays are all that it sees: how far off the walls are." * (
-        not live.learner.config.sensor.is_picture
-    )
+    if course.learner.config.sensor.is_picture:
+        return ""
+    return "The thin rays are all that it sees: how far off the walls are."
 
 
-def failing(live: Live) -> str:
-    if live.run.failures:
+def failing(course: InteractiveTeaching) -> str:
+    if course.run.failures:
         return "You never showed it what to do there."
-    return "Its path turns red when trouble lies ahead." * live.run.cues.warned
+    return "Its path turns red when trouble lies ahead." if course.run.cues.warned else ""
 
 
-def labelling(live: Live) -> str:
-    return "Keep pressing as if you drove. It will not obey, but it takes notes." * (
-        live.run.seconds < 12
-    )
+def labelling(course: InteractiveTeaching) -> str:
+    if course.run.seconds < 12:
+        return "Keep pressing as if you drove. It will not obey, but it takes notes."
+    return ""

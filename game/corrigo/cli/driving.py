@@ -1,6 +1,6 @@
 """`play`, `record` and `eval`: somebody drives."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -8,12 +8,11 @@ from corrigo.cli import options, output
 
 if TYPE_CHECKING:
     from corrigo.api.choices import WorldChoice
-    from corrigo.run.randomization import Randomization
 
 
 def play(
     where: "WorldChoice",
-    randomization: "Randomization",
+    varied: dict[str, Any],
     mode: Annotated[
         str | None,
         typer.Option(
@@ -26,17 +25,21 @@ def play(
         str | None, typer.Option(help="NAME, NAME@3, module:function, FILE.onnx or FILE.corrigo.")
     ] = None,
     sensor: options.Sensor = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="Fixes the gusts and training.")] = None,
+    method: options.OwnMethod = None,
+    seed: options.OwnSeed = None,
 ) -> None:
     """Open the game: at its title screen, or with any of these choices in the Workshop."""
     from corrigo.api import window
+    from corrigo.api.teaching import method_class
+    from corrigo.store.learners.recipe import RecipeChoice
 
-    window.play(mode, learner, where, sensor, randomization, seed)
+    kind, asked = method_class(method) if method else None, RecipeChoice(seed, None, varied)
+    window.play(mode, kind, learner, where, sensor, asked)
 
 
 def record(
     where: "WorldChoice",
-    randomization: "Randomization",
+    varied: dict[str, Any],
     teacher: options.Teacher = "expert",
     laps: options.Laps = 1,
     delay_ms: options.Delay = None,
@@ -48,11 +51,12 @@ def record(
     from corrigo.api.drivers import teacher_from
     from corrigo.drivers.teachers import teacher_in_words
     from corrigo.store.learners.config import config_for
+    from corrigo.world.randomization import Randomization
 
     who = teacher_from(teacher, where, config_for(where.worlds()[0].vehicle), delay_ms)
     with output.stages() as stage:
         paths, ticks, score = driving.record(
-            who, where, laps, seed, randomization, stage("Recording")
+            who, where, laps, seed, Randomization(**varied), stage("Recording")
         )
     output.show(
         as_json,
@@ -64,7 +68,7 @@ def record(
 
 def evaluate(
     where: "WorldChoice",
-    randomization: "Randomization",
+    varied: dict[str, Any],
     name: Annotated[
         str,
         typer.Argument(
@@ -85,10 +89,11 @@ def evaluate(
     from corrigo.api.drivers import Entrant
     from corrigo.drivers.teachers import teacher_in_words
     from corrigo.run.exam import poisson_interval
+    from corrigo.world.randomization import Randomization
 
     entrant = Entrant.of(name, where, sensor, delay_ms)
     with output.stages() as stage:
-        result = entrant.examine(laps, seed, randomization, stage("Exam"), jobs)
+        result = entrant.examine(laps, seed, Randomization(**varied), stage("Exam"), jobs)
     score, driven = result.score, entrant.worlds[0].vehicle
     tracks = [(w.track.name, each) for w, each in zip(entrant.worlds, result.by_track, strict=True)]
     low, high = poisson_interval(score.failures, score.laps)

@@ -27,7 +27,8 @@ def compare(
     out: Out,
     more_methods: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     method: Annotated[
-        list[str] | None, typer.Option(help="One or more of the Methods below. Default: bc dagger.")
+        list[str] | None,
+        typer.Option(help="One or more of the Methods below, or module:Class. Default: bc dagger."),
     ] = None,
     learner: Annotated[
         list[str] | None, typer.Option(help="Put your own learner on the charts. May repeat.")
@@ -39,7 +40,9 @@ def compare(
     round_steps: options.RoundSteps = None,
     laps: options.Laps = 20,
     delay_ms: options.Delay = None,
-    plain: options.Plain = False,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="The textbook algorithms, without the trainer's aids.")
+    ] = False,
     jobs: options.Jobs = None,
     scheduler: Scheduler = None,
     seed: options.Seed = 0,
@@ -49,7 +52,8 @@ def compare(
     from corrigo.api.lab import comparison
     from corrigo.api.teaching import method_for
 
-    typed = " ".join([*(method or []), *(more_methods or [])]).lower().replace(",", " ").split()
+    typed = " ".join([*(method or []), *(more_methods or [])]).replace(",", " ").split()
+    typed = [name if ":" in name else name.lower() for name in typed]
     methods = [method_for(name) for name in dict.fromkeys(typed or ["bc", "dagger"])]
     made = comparison(
         methods, learner or [], teacher, where, kind,

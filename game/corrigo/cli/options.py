@@ -11,7 +11,6 @@ from corrigo import names
 
 if TYPE_CHECKING:
     from corrigo.api.choices import PolicyChoice, WorldChoice
-    from corrigo.run.randomization import Randomization
 
 
 def number(low: float, high: float, text: str) -> Any:
@@ -62,8 +61,19 @@ RoundSteps = Annotated[
 ]
 Delay = Annotated[float | None, number(0, names.MAX_DELAY_MS, "How late a simulated player is.")]
 Plain = Annotated[
-    bool, typer.Option("--plain", help="The textbook algorithm: only the labels, equally weighted.")
+    bool | None,
+    typer.Option(
+        "--plain/--aided",
+        help="--plain is the textbook algorithm, with no aids. A learner remembers it.",
+    ),
 ]
+OwnSeed = Annotated[
+    int | None,
+    typer.Option(
+        min=0, help="Fixes the gusts and training. A learner remembers it. A new one has 0."
+    ),
+]
+OwnMethod = Annotated[str | None, typer.Option(help="A method of your own, as module:Class.")]
 Sensor = Annotated[
     str | None, one_of(names.SENSORS, "What a new learner or a function sees. Default: rays.")
 ]
@@ -76,8 +86,10 @@ Loss = Annotated[
 Device = Annotated[names.Device, choice("Where to train. auto is a GPU when there is one.")]
 SteeringOnly = Annotated[bool, typer.Option("--steering-only", help="The car holds its speed.")]
 Starts = Annotated[
-    names.Starts,
-    choice("fixed: on the line. varied: anywhere. onward: where the last round stopped."),
+    names.Starts | None,
+    choice(
+        "fixed: on the line. varied: anywhere. onward, the default: where the last round stopped."
+    ),
 ]
 
 
@@ -102,20 +114,26 @@ def _policy_choice(sensor: Sensor = None, model: Model = None, loss: Loss = None
 
 
 def _randomization(
-    starts: Starts = "onward",
-    vary_grip: Annotated[float, number(0, 0.5, "Grip differs by up to this share a run.")] = 0,
-    vary_mass: Annotated[float, number(0, 0.5, "Mass differs by up to this share a run.")] = 0,
-    vary_wind: Annotated[float, number(0, 0.9, "Wind differs by up to this share a run.")] = 0,
-) -> "Randomization":
-    from corrigo.run.randomization import Randomization
-
-    return Randomization(starts, vary_grip, vary_mass, vary_wind)
+    starts: Starts = None,
+    vary_grip: Annotated[
+        float | None, number(0, 0.5, "Grip differs by up to this share a run.")
+    ] = None,
+    vary_mass: Annotated[
+        float | None, number(0, 0.5, "Mass differs by up to this share a run.")
+    ] = None,
+    vary_wind: Annotated[
+        float | None, number(0, 0.9, "Wind differs by up to this share a run.")
+    ] = None,
+) -> dict[str, Any]:
+    """The fields of `Randomization` that were given."""
+    given = {"starts": starts, "grip": vary_grip, "mass": vary_mass, "wind": vary_wind}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 GROUPS: dict[str, Callable[..., object]] = {
     "where": _world_choice,
     "kind": _policy_choice,
-    "randomization": _randomization,
+    "varied": _randomization,
 }
 """A command's parameter with one of these names is made from that function's options."""
 

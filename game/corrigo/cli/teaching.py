@@ -1,7 +1,7 @@
 """`teach`, `train` and `edit`: a learner gains a round."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -10,7 +10,7 @@ from corrigo.cli import options, output
 
 if TYPE_CHECKING:
     from corrigo.api.choices import PolicyChoice, WorldChoice
-    from corrigo.run.randomization import Randomization
+    from corrigo.store.learners.learner import Learner
 
 Recordings = list[Path] | None
 
@@ -18,9 +18,11 @@ Recordings = list[Path] | None
 def teach(
     where: "WorldChoice",
     kind: "PolicyChoice",
-    randomization: "Randomization",
+    varied: dict[str, Any],
     name: options.Name,
-    method: Annotated[str, options.one_of(names.METHODS, "See Methods, below.")] = "dagger",
+    method: Annotated[
+        str, typer.Option(help="One of the Methods below, or your own as module:Class.")
+    ] = "dagger",
     teacher: options.Teacher = "expert",
     rounds: options.Rounds = 5,
     round_seconds: options.RoundSeconds = 40,
@@ -56,16 +58,16 @@ def teach(
         float | None,
         options.number(0, names.MAX_DELAY_MS, "How late the teacher's labels are taken to be."),
     ] = None,
-    plain: options.Plain = False,
+    plain: options.Plain = None,
     device: options.Device = "cpu",
-    seed: options.Seed = 0,
+    seed: options.OwnSeed = None,
     as_json: options.Json = False,
 ) -> None:
     """Teach a learner in rounds: collect labels, retrain on all of them, take the exam."""
     from corrigo.api.teaching import method_for, teach_learner
     from corrigo.drivers.teachers import teacher_in_words
     from corrigo.learn.config import TeachingConfig
-    from corrigo.learn.data.aids import aids_for
+    from corrigo.store.learners.recipe import RecipeChoice
 
     asked = {
         "start": start, "beta": beta, "beta_decay": beta_decay, "speed": speed, "rewind": rewind,
@@ -73,23 +75,31 @@ def teach(
         "calls_per_lap": calls_per_lap, "drill_at": drill_at, "round_steps": round_steps,
     }  # fmt: skip
     teaching = TeachingConfig(
-        method_for(method, asked),
-        (),
-        seed,
-        randomization,
-        aids_for(plain),
-        rounds,
-        round_seconds,
-        (),
-        exam_laps,
+        method_for(method, asked), rounds=rounds, round_seconds=round_seconds, exam_laps=exam_laps
     )
     with output.stages() as stage:
         store = teach_learner(
-            name, teacher, teaching, where, kind, stage=stage,
+            name, teacher, teaching, RecipeChoice(seed, plain, varied), where, kind, stage=stage,
             exam_tracks=exam_track, delay_ms=delay_ms, label_delay_ms=shift_ms, device=device,
         )  # fmt: skip
     learner = store.read()
-    rows = [
+    rows = _rounds_of(learner)
+    best, exam = learner.best and learner.best.round, learner.rounds[-1].exam
+    headings = ["Round", "Labels", "Teacher time, s", "Failures per lap", "Lap time, s"]
+    shown = ([*row.values()][:5] if row["same_exam"] else [*row.values()][:3] for row in rows)
+    how = f"plain {method}" if learner.recipe.is_plain else method
+    advice = f"Round {best} is the best. These exams picked it, so quote `eval` instead."
+    output.show(
+        as_json,
+        {"name": store.name, "best_round": best, "rounds": rows},
+        f"{store.name}: {how} with {teacher_in_words(teacher)}",
+        output.table(headings, shown),
+        *([f"Examined on {', '.join(exam.tracks)}.", advice] if exam else []),
+    )
+
+
+def _rounds_of(learner: "Learner") -> list[dict[str, object]]:
+    return [
         {
             "round": r.round,
             "labels": r.labels,
@@ -97,38 +107,31 @@ def teach(
             "failures_per_lap": r.failures_per_lap,
             "mean_lap_s": r.exam.score.mean_lap_s if r.exam else None,
             "same_exam": r in learner.comparable,
+            "plain": r.recipe.is_plain if r.recipe else None,
         }
         for r in learner.rounds
     ]
-    best, exam = learner.best and learner.best.round, learner.rounds[-1].exam
-    headings = ["Round", "Labels", "Teacher time, s", "Failures per lap", "Lap time, s"]
-    shown = ([*row.values()][:5] if row["same_exam"] else [*row.values()][:3] for row in rows)
-    advice = f"Round {best} is the best. These exams picked it, so quote `eval` instead."
-    output.show(
-        as_json,
-        {"name": store.name, "best_round": best, "rounds": rows},
-        f"{store.name}: {method} with {teacher_in_words(teacher)}",
-        output.table(headings, shown),
-        *([f"Examined on {', '.join(exam.tracks)}.", advice] if exam else []),
-    )
 
 
 def train(
     kind: "PolicyChoice",
     name: options.Name,
     recordings: Annotated[list[Path], typer.Argument(help="The recordings to learn from.")],
-    plain: options.Plain = False,
+    plain: options.Plain = None,
     device: options.Device = "cpu",
-    seed: options.Seed = 0,
+    seed: options.OwnSeed = None,
     home: options.Home = None,
     as_json: options.Json = False,
 ) -> None:
     """Clone recordings. A learner that exists keeps what it has and gains a round."""
     from corrigo.api import teaching
     from corrigo.store.home import find_home
+    from corrigo.store.learners.recipe import RecipeChoice
 
     with output.stages() as stage:
-        store = teaching.train(name, recordings, find_home(home), kind, seed, plain, device, stage)
+        store = teaching.train(
+            name, recordings, find_home(home), kind, RecipeChoice(seed, plain), device, stage
+        )
     round_ = store.read().rounds[-1]
     exam = round_.exam
     assert exam
@@ -159,19 +162,23 @@ def edit(
     round_: Annotated[
         str | None, typer.Option("--round", help="Go back to this round, or to: best.")
     ] = None,
-    seed: options.Seed = 0,
+    method: options.OwnMethod = None,
+    seed: options.OwnSeed = None,
     home: options.Home = None,
     as_json: options.Json = False,
 ) -> None:
     """Drop or restore recordings and retrain, or go back a round. Nothing is deleted."""
     from corrigo.api import teaching
     from corrigo.store.home import find_home
+    from corrigo.store.learners.recipe import RecipeChoice
 
     out, back, toggled = (
         [p.name for p in paths or []] for paths in (drop, restore, toggle_erasures)
     )
     with output.stages() as stage:
-        store = teaching.edit(name, find_home(home), out, back, toggled, round_, seed, stage)
+        store = teaching.edit(
+            name, find_home(home), out, back, toggled, round_, RecipeChoice(seed), method, stage
+        )
     learner = store.read()
     best = learner.best and learner.best.round
     output.show(
@@ -181,6 +188,7 @@ def edit(
             "best_round": best,
             "recordings": learner.kept,
             "dropped": learner.dropped,
+            "rounds": _rounds_of(learner),
         },
         f"{store.name} means round {best or 0} of {len(learner.rounds)}.",
         *(

@@ -185,9 +185,9 @@ def evaluating(module: Any) -> Iterator[None]:
             part.training = True
 
 
-def guarded(call: Callable[..., Any], *args: object) -> Any:
+def guarded(call: Callable[..., Any], *args: object, whose: str = "driver") -> Any:
     """Call a user's code, which must not end the program as if all had gone well."""
     try:
         return call(*args)
     except (Exception, SystemExit) as error:
-        raise users_error(error) from error
+        raise users_error(error, whose) from error

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from corrigo.drivers.driver import Cues, Driver, Input, InputSource, reset
 from corrigo.drivers.own import guarded, is_sb3, own_policy
+from corrigo.drivers.players.intervention_gate import InterventionGate
 from corrigo.drivers.players.road import Road
-from corrigo.drivers.players.vigilance import Vigilance
 from corrigo.drivers.policy import Policy, as_action
 from corrigo.errors import UserError, unknown
 from corrigo.names import PLAYERS, REACTION_MS
@@ -57,8 +57,8 @@ class Expert(Teacher):
     policy: Policy | None = None
 
     def join(self, world: World, role: Role, seed: int) -> InputSource:
-        vigilance = Vigilance(Road(world), controller(world.track, world.vehicle))
-        return _Analog(self.reference(world), vigilance if role == "correct" else None)
+        gate = InterventionGate(Road(world), controller(world.track, world.vehicle))
+        return _Analog(self.reference(world), gate if role == "correct" else None)
 
     def reference(self, world: World) -> Driver:
         return self.policy.on(world.track) if self.policy else super().reference(world)
@@ -66,15 +66,15 @@ class Expert(Teacher):
 
 @dataclass(frozen=True)
 class _Analog:
-    """Claims both axes: always, or with `vigilance` only while it sees trouble."""
+    """Claims both axes: always, or with `gate` only while it sees trouble."""
 
     driver: Driver
-    vigilance: Vigilance | None
+    gate: InterventionGate | None
 
     def respond(self, state: State, cues: Cues) -> Input:
         # A driver with memory must see every state, also while it only watches.
         action = self.driver.act(state)
-        if self.vigilance and not self.vigilance.steps_in(state, cues.warned):
+        if self.gate and not self.gate.steps_in(state, cues.warned):
             return Input()
         return Input(action, hold=True)
 
@@ -139,7 +139,7 @@ def teacher_for(
     late, and its labels are taken to be as late as it is unless `label_delay_ms` says otherwise.
     """
     name = given if isinstance(given, str) else getattr(given, "__name__", "function")
-    found: Any = _imported(given) if isinstance(given, str) and ":" in given else given
+    found: Any = imported(given) if isinstance(given, str) and ":" in given else given
     if isinstance(found, type) and not hasattr(found, "press"):
         found = guarded(found)
         if not is_own_driver(found):
@@ -163,7 +163,7 @@ def teacher_for(
     return teacher if label_delay_ms is None else replace(teacher, label_delay_ms=label_delay_ms)
 
 
-def _imported(typed: str) -> Any:
+def imported(typed: str) -> Any:
     """The module is sought in the current folder first."""
     module, _, name = typed.rpartition(":")
     sys.path.insert(0, str(Path.cwd()))
@@ -171,7 +171,7 @@ def _imported(typed: str) -> Any:
         found = pkgutil.resolve_name(f"{module.removesuffix('.py')}:{name}")
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {error}"
-        raise UserError(f"'{typed}' cannot be loaded as module:function ({cause}).") from error
+        raise UserError(f"'{typed}' cannot be loaded as module:name ({cause}).") from error
     if not is_own_driver(found):
         raise UserError(f"'{typed}' is neither a function nor a class.")
     return found

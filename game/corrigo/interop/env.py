@@ -14,7 +14,6 @@ from corrigo.errors import unknown
 from corrigo.names import SENSORS, VEHICLES, Starts
 from corrigo.run.control import policy_drives
 from corrigo.run.loop import Run
-from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
 from corrigo.store.home import find_home
 from corrigo.store.vehicles import vehicle_for
@@ -23,6 +22,7 @@ from corrigo.tracks.catalog import Catalog
 from corrigo.tracks.check import checked
 from corrigo.tracks.spec import validated
 from corrigo.world.physics import world_of
+from corrigo.world.randomization import Randomization
 from corrigo.world.sensors.base import Packed
 from corrigo.world.state import TICKS_PER_S, Action
 from corrigo.world.vehicles.base import controller

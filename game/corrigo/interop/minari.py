@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError, needing
-from corrigo.interop.arrays import arrays_of, observations_of
 from corrigo.interop.sources import Source
+from corrigo.learn.data.arrays import read_arrays
 from corrigo.learn.data.timeline import Timeline
 from corrigo.names import SENSORS
 from corrigo.store.atomic import refuse_existing
@@ -101,7 +101,8 @@ def _episodes(source: Source, sensor: str) -> Iterator[tuple[Any, dict[str, obje
     for tick in range(len(timeline.ticks)):
         drove.append(driving := swaps.get(tick, driving))
     rounds = np.array([source.round_of(*each) for each in enumerate(drove)], float)
-    arrays, world = arrays_of(timeline, sensor), timeline.world
+    arrays, world = read_arrays(source.path, sensor), timeline.world
+    mounted = SENSORS[sensor].on(world.vehicle)
     starts = np.flatnonzero(np.diff(arrays.episodes)) + 1
     infos: dict[str, NDArray[Any]] = {
         "label": arrays.labels,
@@ -117,7 +118,7 @@ def _episodes(source: Source, sensor: str) -> Iterator[tuple[Any, dict[str, obje
         is_last = rows == rows[-1]
         gains = np.diff(np.maximum.accumulate([state.progress for state in states]))
         episode = EpisodeBuffer(
-            observations=observations_of(states, world, sensor),
+            observations=mounted.pack(mounted.observe_all(world.track, world.vehicle, states)),
             actions=arrays.actions[rows].astype(np.float32),
             rewards=(gains * ~(is_last & failed)).tolist(),
             terminations=(is_last & failed).tolist(),

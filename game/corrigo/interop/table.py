@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from corrigo.errors import UserError, printable
-from corrigo.interop.arrays import JUMPS, STATE_COLUMNS
 from corrigo.interop.sources import Source
 from corrigo.learn.data.labels import read_labels
+from corrigo.learn.data.trajectory import STATE
 from corrigo.names import SENSORS
 from corrigo.store.atomic import new_file, numbered
-from corrigo.store.lines import Failed, Lapped, Swapped, Tick
+from corrigo.store.lines import Failed, Lapped, Moved, Swapped, Tick
 from corrigo.store.recording import Recording
 from corrigo.store.sheets import as_cell
 from corrigo.world.sensors.base import Sensor
@@ -20,7 +20,7 @@ from corrigo.world.state import TICK_S
 
 PAIRS = ("action", "policy", "teacher", "control", "label")
 HEADINGS = (
-    *("recording", "tick", "time_s", "episode", "lap", *STATE_COLUMNS),
+    *("recording", "tick", "time_s", "episode", "lap", *STATE),
     *(f"{name}_{axis}" for name in PAIRS for axis in ("steering", "throttle")),
     *("hold", "failure", "learner", "mode", "teacher", "track", "tags", "round", "policy_round"),
 )
@@ -60,7 +60,7 @@ def _rows(source: Source, name: object, sensor: Sensor | None) -> Iterator[list[
             label = [None if np.isnan(x) else round(x, 5) for x in labels[number].tolist()]
             pairs = line.action, line.policy, line.teacher, line.control, label
             row = [name, number, round(number * TICK_S, 4), episode, lap]
-            row += [getattr(line.state, column) for column in STATE_COLUMNS]
+            row += [getattr(line.state, column) for column in STATE]
             row += [value for pair in pairs for value in pair or (None, None)]
             row += [int(line.hold), None, *facts, source.round_of(number, driving), driving]
             if sensor:
@@ -72,6 +72,6 @@ def _rows(source: Source, name: object, sensor: Sensor | None) -> Iterator[list[
         elif isinstance(line, Swapped):
             driving = line.round
         lap += isinstance(line, Lapped)
-        jumped |= bool(row) and isinstance(line, JUMPS)
+        jumped |= bool(row) and isinstance(line, Moved)
     if row:
         yield row

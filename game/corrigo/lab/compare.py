@@ -1,19 +1,22 @@
 """`compare`: methods x seeds x tracks, with the same model, trainer, teacher and teacher time."""
 
+import inspect
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import fmean
+
+from msgspec import structs
 
 from corrigo.drivers.teachers import Teacher, teacher_in_words
 from corrigo.lab import plots
 from corrigo.lab.report import Page
-from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
 from corrigo.lab.trial import Taught, measure, trial
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.aids import PLAIN
 from corrigo.learn.methods.base import Method
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.tracks.track import Track
@@ -35,7 +38,7 @@ class Comparison:
     learners: Mapping[str, Taught]
 
     def __call__(self, runner: Runner) -> Page:
-        teaching, is_plain = self.teaching, self.teaching.aids == PLAIN
+        teaching, is_plain = self.teaching, self.teaching.recipe.is_plain
         names = [method.name for method in self.methods]
         # A user's learner was taught elsewhere, so this command cannot tell whether it had aids.
         rows = [
@@ -68,18 +71,25 @@ class Comparison:
             for seed in self.seeds:
                 where = f"on {track.name}, seed {seed}"
                 for method in self.methods:
-                    teaching = replace(self.teaching, method=method, tracks=(track,), seed=seed)
-                    yield Task(f"{method.name} {where}", trial, (config, teacher, teaching, laps))
+                    recipe = structs.replace(self.teaching.recipe, seed=seed)
+                    teaching = replace(self.teaching, method=method, tracks=(track,), recipe=recipe)
+                    args: tuple[object, ...] = config, teacher, teaching, laps
+                    yield Task(f"{method.name} {where}", trial, args, own_code=_source_of(method))
                 for name, learner in self.learners.items():
                     args = f"your {name}", learner, track, teacher, seed, laps
                     yield Task(f"your {name} {where}", measure, args)
 
 
-def _seconds(rows: list[Row]) -> float:
+def _source_of(method: Method) -> bytes:
+    """A method's source file. Results from before a user changed it must not be used."""
+    return Path(inspect.getfile(type(method))).read_bytes()
+
+
+def _seconds(rows: list[ResultRow]) -> float:
     return fmean(column(rows, "teacher_seconds"))
 
 
-def _paired(rows: list[Row], baseline: list[Row]) -> str:
+def _paired(rows: list[ResultRow], baseline: list[ResultRow]) -> str:
     """The difference in failures per lap, seed by seed, between rounds of equal teacher time."""
     ours, theirs = (list(grouped(each, "round").values())[::-1] for each in (rows, baseline))
     is_users = rows[0]["plain"] is None
@@ -93,12 +103,12 @@ def _paired(rows: list[Row], baseline: list[Row]) -> str:
     return "no rounds of equal teacher time"
 
 
-def _describe(page: Page, track: Track, rows: list[Row]) -> None:
+def _describe(page: Page, track: Track, rows: list[ResultRow]) -> None:
     by_method = grouped(rows, "method")
     ends = {method: last_of(own) for method, own in by_method.items()}
     first = next(iter(ends))
 
-    def cells(method: str, own: list[Row]) -> list[object]:
+    def cells(method: str, own: list[ResultRow]) -> list[object]:
         rates = column(own, "failures_per_lap")
         return [
             method if own[0]["standard_vehicle"] else f"{method}, in a changed vehicle",

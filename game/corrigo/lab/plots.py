@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from corrigo.lab.runner import Row
+from corrigo.lab.runner import ResultRow
 from corrigo.lab.stats import column, grouped, half_interval
 from corrigo.tracks.track import Track
 
@@ -51,7 +51,13 @@ def look(number: int) -> dict[str, Any]:
 
 
 def curves(
-    axes: Axes, rows: Sequence[Row], by: str, x: str, y: str, step: str = "round", log: str = ""
+    axes: Axes,
+    rows: Sequence[ResultRow],
+    by: str,
+    x: str,
+    y: str,
+    step: str = "round",
+    log: str = "",
 ) -> None:
     """Plot a curve for each value of `by`: the mean, and a dot for each seed.
 
@@ -107,7 +113,7 @@ def log_axis(axes: Axes, which: str) -> None:
         axis.set_minor_formatter(NullFormatter())
 
 
-def track_map(axes: Axes, track: Track, rows: Sequence[Row], number: int) -> None:
+def track_map(axes: Axes, track: Track, rows: Sequence[ResultRow], number: int) -> None:
     """Draw the track with the paths that these rows drove and the places where they failed."""
     for edge in (track.left, track.right):
         axes.plot(*np.vstack([edge, edge[:1]]).T, color="#555555", lw=0.7)

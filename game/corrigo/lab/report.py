@@ -11,7 +11,7 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 
 from corrigo.lab.plots import STYLE, make_legible
-from corrigo.lab.runner import FIGURES, Row, Runner
+from corrigo.lab.runner import FIGURES, ResultRow, Runner
 from corrigo.store.atomic import write_atomically
 from corrigo.store.sheets import as_cell
 
@@ -27,7 +27,7 @@ th, td { padding: .3rem 1.2rem .3rem 0; text-align: left; border-bottom: 1px sol
 class Page:
     """An HTML report being built. All text given to it is escaped."""
 
-    def __init__(self, title: str, lead: str, rows: Sequence[Row]) -> None:
+    def __init__(self, title: str, lead: str, rows: Sequence[ResultRow]) -> None:
         self._title, self._rows = title, rows
         self._files: dict[str, bytes] = {}
         self._parts = [f"<h1>{escape(title)}</h1>"]

@@ -18,7 +18,7 @@ from corrigo.lab.pool import cluster, processes, usable_cores
 from corrigo.run.exam import Report, silent
 from corrigo.store.atomic import claimed, write_atomically
 
-Row = dict[str, Any]
+ResultRow = dict[str, Any]
 
 RUNS, FIGURES = "corrigo-runs", "corrigo-figures"
 KILLED = "its worker was killed"
@@ -29,13 +29,16 @@ class Task(NamedTuple):
     """`work(*args)` returns rows of JSON values. It may run on another machine."""
 
     label: str
-    work: Callable[..., list[Row]]
+    work: Callable[..., list[ResultRow]]
     args: tuple[Any, ...]
     load: Callable[[], object] | None = None
     """Reads a large last argument just before the task starts. `label` must then identify it."""
 
     def loaded(self) -> "Task":
         return Task(self.label, self.work, (*self.args, self.load())) if self.load else self
+
+    own_code: bytes = b""
+    """Any code of the user's that the rows depend on."""
 
 
 @dataclass
@@ -60,9 +63,9 @@ class Runner:
         refusal = f"Another command is writing to {self.out} now. Wait, or choose another --out."
         return claimed(self.out / RUNS / ".lock", refusal)
 
-    def __call__(self, tasks: Iterable[Task]) -> list[Row]:
+    def __call__(self, tasks: Iterable[Task]) -> list[ResultRow]:
         """The rows of all the tasks that did not fail."""
-        tasks, rows = list(tasks), list[Row]()
+        tasks, rows = list(tasks), list[ResultRow]()
         for task, outcome in zip(tasks, self.outcomes(tasks), strict=True):
             if isinstance(outcome, str):
                 self.failed.append(f"{task.label}: {outcome}")
@@ -72,10 +75,10 @@ class Runner:
             raise UserError(f"Every run failed. {self.failed[0]}")
         return rows
 
-    def outcomes(self, tasks: Sequence[Task]) -> list[list[Row] | str]:
+    def outcomes(self, tasks: Sequence[Task]) -> list[list[ResultRow] | str]:
         """For each task, its rows or why it failed."""
         (self.out / RUNS).mkdir(parents=True, exist_ok=True)
-        done: dict[int, list[Row] | str] = {
+        done: dict[int, list[ResultRow] | str] = {
             i: rows for i, task in enumerate(tasks) if (rows := self._cached(task)) is not None
         }
         waiting = {i: task for i, task in enumerate(tasks) if i not in done}
@@ -88,13 +91,13 @@ class Runner:
         return [done.get(i, KILLED) for i in range(len(tasks))]
 
     def _path(self, task: Task) -> Path:
-        made_by = code_version(), _library_versions(), task.work.__name__
+        made_by = code_version(), _library_versions(), task.work.__name__, task.own_code
         key = hashlib.sha256(repr((made_by, task.label, task.args)).encode()).hexdigest()[:32]
         return self.out / RUNS / f"{key}.json"
 
-    def _cached(self, task: Task) -> list[Row] | None:
+    def _cached(self, task: Task) -> list[ResultRow] | None:
         try:
-            rows: list[Row] = json.loads(self._path(task).read_bytes())
+            rows: list[ResultRow] = json.loads(self._path(task).read_bytes())
         except (FileNotFoundError, ValueError):
             return None
         return rows

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from corrigo.lab.runner import Row
+from corrigo.lab.runner import ResultRow
 
 
 def half_interval(values: Sequence[float]) -> float:
@@ -26,18 +26,18 @@ def mean_text(values: Sequence[float], decimals: int = 2) -> str:
     return f"{fmean(values):,.{decimals}f}{interval}"
 
 
-def grouped(rows: Iterable[Row], key: str) -> dict[Any, list[Row]]:
+def grouped(rows: Iterable[ResultRow], key: str) -> dict[Any, list[ResultRow]]:
     groups = defaultdict(list)
     for row in rows:
         groups[row[key]].append(row)
     return dict(groups)
 
 
-def column(rows: Iterable[Row], key: str) -> list[float]:
+def column(rows: Iterable[ResultRow], key: str) -> list[float]:
     return [row[key] for row in rows if row.get(key) is not None]
 
 
-def last_of(rows: Sequence[Row], key: str = "round") -> list[Row]:
+def last_of(rows: Sequence[ResultRow], key: str = "round") -> list[ResultRow]:
     most = max(column(rows, key))
     return [row for row in rows if row[key] == most]
 

@@ -11,11 +11,11 @@ from msgspec.structs import asdict
 from corrigo.drivers.driver import Driver
 from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.drivers.teachers import Teacher
-from corrigo.lab.runner import Row
+from corrigo.lab.runner import ResultRow
 from corrigo.learn.config import TeachingConfig
+from corrigo.learn.course import teach
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.learn.rounds import teach
-from corrigo.run.exam import between_respawns, logged_exam
+from corrigo.run.exam import attempts, between_respawns, logged_exam
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
 from corrigo.store.learners.config import PolicyConfig
@@ -48,18 +48,20 @@ def taught(config: PolicyConfig, teacher: Teacher, teaching: TeachingConfig) -> 
     with tempfile.TemporaryDirectory() as scratch:
         store = LearnerStore(Home(Path(scratch)), "trial")
         store.create(config)
-        teach(LearnerTrainer(store), teacher, replace(teaching, exam_laps=0))
+        teach(LearnerTrainer(store), replace(teaching, exam_laps=0), teacher)
         return Taught.of(store)
 
 
-def trial(config: PolicyConfig, teacher: Teacher, teaching: TeachingConfig, laps: int) -> list[Row]:
+def trial(
+    config: PolicyConfig, teacher: Teacher, teaching: TeachingConfig, laps: int
+) -> list[ResultRow]:
     learner, track = taught(config, teacher, teaching), teaching.tracks[0]
-    return measure(teaching.method.name, learner, track, teacher, teaching.seed, laps)
+    return measure(teaching.method.name, learner, track, teacher, teaching.recipe.seed, laps)
 
 
 def measure(
     name: str, learner: Taught, track: Track, teacher: Teacher, seed: int, laps: int
-) -> list[Row]:
+) -> list[ResultRow]:
     """Examine each round and give a row for it. The last row also has its paths and failures."""
     world, rows = world_of(track, learner.policies[0].config.vehicle), []
     wanted = teacher.reference(world)
@@ -94,7 +96,7 @@ def driven(
     who: Policy | Teacher, world: World, seed: int, laps: int
 ) -> tuple[Score, list[list[Line]]]:
     """Drive the exam that `eval` does with this seed. Gives its score, and each lap's lines."""
-    return logged_exam(who, world, laps, Stream.TEST, seed)
+    return logged_exam(who, list(attempts(who, [world], laps, Stream.TEST, seed)))
 
 
 def states_of(logs: Sequence[Sequence[Line]]) -> list[State]:

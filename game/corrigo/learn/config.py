@@ -4,10 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from corrigo.learn.data.aids import ALL_AIDS, Aids
 from corrigo.names import EXAM_LAPS
-from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.seeds import Stream
+from corrigo.store.learners.recipe import Recipe
 from corrigo.tracks.track import Track
 
 if TYPE_CHECKING:
@@ -15,30 +14,44 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Limits:
+    """A course ends at the first of these: laps of one run, teacher time, or sets of episodes."""
+
+    laps: float = math.inf
+    seconds: float = math.inf
+    sets: float = math.inf
+
+
+@dataclass(frozen=True)
 class TeachingConfig:
     method: "Method"
     tracks: tuple[Track, ...] = ()
-    seed: int = 0
-    randomization: Randomization = NO_RANDOMIZATION
-    """Of the runs that collect labels, and of the exams."""
-    aids: Aids = ALL_AIDS
-    rounds: int = 1
-    """How many the learner is to have in the end. The window goes on for as long as one likes."""
+    recipe: Recipe = Recipe()  # noqa: RUF009
+    rounds: int | None = None
+    """How many rounds the learner is to have in the end.
+
+    With None the course is open-ended: it gains a round whenever its labels have changed.
+    """
     round_seconds: float = math.inf
-    """Teacher time. In the window a lap, or a set of episodes, ends a round instead."""
+    """The teacher time of a round. Without it, a lap or a set of episodes ends the round."""
+    limits: Limits = Limits()
     exam_tracks: tuple[Track, ...] = ()
     """Where rounds are examined. The default is every track that the learner is taught on."""
     exam_laps: int = EXAM_LAPS
-    """Shared between the exam's tracks. 0 leaves the exams out."""
+    """The exam's tracks share these laps. 0 leaves the exams out."""
     thorough: bool = False
-    """If a practice shows no failure, look further. Against a clock, no teaching may be wasted."""
+    """Whether a search for troubles that has found no failure goes on for more laps."""
+    stops_when_clean: bool = False
+    """Whether teaching stops once the method finds nothing left to teach."""
+    fitter: "Method | None" = None
+    """A user's method that fits the rounds, while `method` only collects them."""
     tags: tuple[tuple[str, str], ...] = ()
-    """Written into the header of each recording."""
+    """These are written into the header of each recording."""
 
     @property
     def training_seed(self) -> int:
         """Every round trains from the same seed, so that rounds differ by their labels alone."""
-        return Stream.PRACTICE.seed(self.seed)
+        return Stream.PRACTICE.seed(self.recipe.seed)
 
     def seed_for(self, round_number: int, *keys: int) -> int:
-        return Stream.PRACTICE.seed(self.seed, round_number, *keys)
+        return Stream.PRACTICE.seed(self.recipe.seed, round_number, *keys)

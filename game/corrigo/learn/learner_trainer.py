@@ -3,29 +3,37 @@
 torch is imported only when something is trained, because the window loads this module too.
 """
 
+import dataclasses
 import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec import json
+from msgspec.structs import replace
 
+from corrigo.drivers.own import own_policy
 from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.dataset import Dataset
+from corrigo.learn.data.rules import LabelRule, rule_of
 from corrigo.learn.data.trajectory import Trajectory
+from corrigo.learn.pupil import Pupil
 from corrigo.names import Device
 from corrigo.run.exam import TREMOR, Report, examine, part_of
 from corrigo.run.seeds import Stream
 from corrigo.store.fingerprint import Fingerprint, fingerprint
-from corrigo.store.learners.learner import Exam, Round
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.learners.learner import Exam, Learner, Round
 from corrigo.store.learners.sources import bring_home
 from corrigo.store.learners.store import LearnerStore, Weights
-from corrigo.store.recording import Recording
-from corrigo.world.physics import world_of
+from corrigo.store.lines import PERSON, Header
+from corrigo.store.recording import Recorder, Recording
+from corrigo.world.physics import World, world_of
 
 if TYPE_CHECKING:
     from torch.nn import Module
@@ -38,133 +46,200 @@ class Update:
     """What a method makes of a dataset: the next round's weights."""
 
     weights: Weights
+    graph: bytes | None = None
+    """The graph of a user's own module, which the weights run in."""
     validation_loss: float | None = None
     mixture: tuple[float, ...] = ()
     """For SMILe: the chance of each round's weights, up to these."""
     uses_labels: bool = True
+    builds_on: Sequence[Round] = ()
+    """Earlier rounds that are part of this one, so that their teacher time counts here too."""
+    follows_recipe: bool = True
+    """False for weights that were trained outside the course."""
 
 
-class LearnerTrainer:
+class LearnerTrainer(Pupil):
     """Keeps the learner's observations in memory, so that a round only reads what is new."""
 
     def __init__(
         self,
         store: LearnerStore,
+        config: PolicyConfig | None = None,
         device: Device = "cpu",
-        module: "Module | None" = None,
-        graph: bytes | None = None,
+        own: "tuple[Module, bytes] | None" = None,
     ) -> None:
-        """`module` is the user's own, if it was given, and `graph` is its export."""
-        self.store, self.config = store, store.read().config
-        self._device, self._module, self._graph = device, module, graph
-        self._read: dict[Path, Trajectory] = {}
-        self._known: dict[Path, Fingerprint] = {}
+        """A learner that does not exist yet is made with `config`, at its first recording.
+
+        `own` is a user's module to train, and the graph that it has been exported to.
+        """
+        self.store, self.config = store, store.config_or(config) if config else store.read().config
+        self._device, self._own = device, own
+        self._read: dict[Path, tuple[Trajectory, Fingerprint]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The trainer's process keeps its own from job to job, with what that has read."""
+        return _kept_trainer, (self.store, self.config)
+
+    @property
+    def learner(self) -> Learner:
+        return self.store.read() if self.store.exists() else Learner(config=self.config)
 
     @property
     def graph(self) -> bytes | None:
-        """The graph that the next round runs in, if that is a user's own module."""
-        return self._graph or self.store.graph()
+        """The graph that the next round is trained in, unless that is a built-in one."""
+        if self.config.model != "own":
+            return None
+        return self._own[1] if self._own else self.store.graph(self.learner.newest)
 
-    def dataset(self) -> Dataset:
-        """Everything that the learner learns from, read up to now."""
+    def policy(self, round_: Round | None, teaching: TeachingConfig) -> Policy | None:
+        if round_:
+            return load_policy(self.store, round_)
+        if teaching.method.starts_at_random:
+            weights = self.new_module(teaching.recipe.seed).weights()
+            return NetworkPolicy(self.config, weights, self.graph)
+        return None
+
+    def recorder(self, header: Header, teaching: TeachingConfig) -> Recorder:
+        """A script can drive again, so its recordings only join the learner with their round."""
+        if header.teacher != PERSON:
+            prefix = f"{self.store.name}-round-{len(self.learner.rounds) + 1}"
+            return Recorder(self.store.scratch, header, prefix)
+        self.store.create(self.config)
+        recorder = Recorder(self.store.home.recordings, header)
+        self.store.add_growing(recorder.path, teaching.recipe)
+        return recorder
+
+    def dataset(
+        self,
+        teaching: TeachingConfig | None = None,
+        joined: int | None = None,
+        fresh: Sequence[Path] = (),
+    ) -> Dataset:
+        """Its recordings up to now: the first `joined` or all, and any `fresh` ones after them."""
         self.store.require_recordings()
-        learner = self.store.read()
-        paths = [self.store.home.recordings / name for name in learner.kept]
-        self._read = {path: self._read[path] for path in paths if path in self._read}
+        learner = self.learner
+        names = learner.recordings
+        if joined is not None and learner.rounds:
+            # Another course may have learnt more of them since this one counted.
+            joined = max(joined, len(learner.rounds[-1].ticks))
+        paths = [self.store.home.recordings / x for x in names[:joined] if x not in learner.dropped]
+        paths += fresh
+        own = (teaching.fitter or teaching.method).labels if teaching else None
+        plain = (teaching or learner).recipe.is_plain
         try:
-            return Dataset(self.read(paths).trajectories, frozenset(learner.peers))
+            self._read = {path: self._caught_up(path, own, plain) for path in paths}
         except UserError as error:
             advice = "To go on without it, leave it out in History or with `edit --drop`."
             raise UserError(f"{error} {advice}") from None
+        return Dataset([each for each, _ in self._read.values()], frozenset(learner.same_batch))
 
-    def read(self, paths: Sequence[Path]) -> Dataset:
-        for path in paths:
-            self.config.require(Recording(path).header.vehicle, self.store.name, path)
-            known = self._known.get(path)
-            if path not in self._read or not (known and known.fits(path)):
-                self._read[path] = Trajectory(path, self.config)
-            self._known[path] = fingerprint(path)
-            self._read[path].catch_up()
-        return Dataset([self._read[path] for path in paths])
+    def _caught_up(
+        self, path: Path, own: LabelRule | None, plain: bool
+    ) -> tuple[Trajectory, Fingerprint]:
+        header, (trajectory, known) = Recording(path).header, self._read.get(path, (None, None))
+        self.config.require(header.vehicle, self.store.name, path)
+        rule, now = rule_of(header, own, plain), fingerprint(path)
+        if not (trajectory and known and known.fits(path) and trajectory.labels.rule == rule):
+            return Trajectory(path, self.config, rule), now
+        trajectory.catch_up()
+        return trajectory, now
 
     def unlearnt(self, dataset: Dataset) -> Dataset:
         """The trajectories that hold ticks which the last round had not seen."""
-        learnt = self.store.read().ticks_learnt
-        return Dataset(
-            [t for t in dataset if t.labels.ticks > learnt.get(t.recording.path.name, 0)]
-        )
+        learnt = self.learner.ticks_learnt
+        return Dataset([each for each in dataset if each.ticks > learnt.get(each.name, 0)])
 
     def has_changed(self, dataset: Dataset) -> bool:
-        """Whether there is anything to learn that the last round did not."""
-        learner = self.store.read()
-        if not learner.rounds:
+        """Whether there are labels to learn, and they are not the last round's."""
+        learner = self.learner
+        if not (learner.rounds and dataset.label_count):
             return dataset.label_count > 0
-        if not learner.rounds[-1].labels:
-            # It learnt from states alone, and cloning must not replace that unasked.
-            return any(self.unlearnt(dataset))
-        # Swapping one recording for another may leave the count as it was.
-        dropped = any(
-            ticks and name in learner.dropped for name, ticks in learner.ticks_learnt.items()
-        )
-        return dropped or dataset.label_count != learner.rounds[-1].labels
-
-    def newest_policy(self) -> Policy | None:
-        """The policy that teaching continues from."""
-        newest = self.store.read().newest
-        return load_policy(self.store, newest) if newest else None
-
-    def random_policy(self, seed: int) -> Policy:
-        return NetworkPolicy(self.config, self.new_module(seed).weights(), self.graph)
+        last = learner.rounds[-1]
+        if learner.is_undone(last):
+            return True
+        if last.digest:
+            # The same lines give other labels under another rule, which is no reason to retrain.
+            same_lines = _as_read(dataset, learner.recordings[: len(last.ticks)]) == (
+                last.ticks, last.lines, last.erasures
+            ) and not any(self.unlearnt(dataset))  # fmt: skip
+            return not same_lines and dataset.digest() != last.digest
+        # A round from before format 5 has only its count of labels, which is 0 if it used none.
+        known = learner.fingerprints
+        if any(x.name in known and x.erasures != known[x.name].erasures for x in dataset):
+            return True
+        return dataset.label_count != last.labels if last.labels else any(self.unlearnt(dataset))
 
     def new_module(self, seed: int) -> "PolicyModule":
         from corrigo.learn.training.supervised import new_module
 
         return new_module(self.config, seed, self._own_module())
 
-    def fit(self, dataset: Dataset, teaching: TeachingConfig, report: Report) -> Update:
+    def supervised(self, dataset: Dataset, teaching: TeachingConfig, report: Report) -> Update:
         """Supervised learning on the dataset's labels."""
-        from corrigo.learn.training import supervised
+        from corrigo.learn.training.supervised import fit
 
-        samples = dataset.samples(teaching.aids, {track.spec for track in teaching.tracks})
-        seed, own = teaching.training_seed, self._own_module()
-        return Update(*supervised.fit(self.config, samples, seed, report, None, self._device, own))
+        samples, seed = dataset.samples(teaching.recipe), teaching.training_seed
+        fitted = fit(self.config, samples, seed, report, None, self._device, self._own_module())
+        update = self.trained(fitted.weights, dataset)
+        return dataclasses.replace(update, validation_loss=fitted.validation_loss)
 
-    def keep(self, update: Update, dataset: Dataset, method: str) -> Round:
-        """Store the next round. New recordings join the learner in the same write."""
+    def trained(self, weights: Weights, dataset: Dataset) -> Update:
+        """The update to weights that were trained in `new_module`. A user's graph is checked."""
         if graph := self.graph:
             from corrigo.learn.training.verification import verify_trained
 
-            world = world_of(dataset.trajectories[-1].track, self.config.vehicle)
-            verify_trained(self.new_module(0), update.weights, graph, world)
-        for each in dataset:
-            if each.recording.path.parent == self.store.scratch:
-                self._read.pop(each.recording.path)
-                each.recording.path = bring_home(each.recording.path, self.store.home, move=True)
-        names, by_name = self.store.read().recordings, {t.recording.path.name: t for t in dataset}
-        fresh = [each.recording.path for name, each in by_name.items() if name not in names]
-        names += tuple(path.name for path in fresh)
+            verify_trained(self.new_module(0), weights, graph, self._world_of(dataset))
+        return Update(weights, graph)
+
+    def exported(self, module: object, dataset: Dataset) -> Update:
+        """The update to a module that a user's own code has trained."""
+        from corrigo.learn.training.export import exported
+
+        source = own_policy(replace(self.config, model="own", loss="mse"), module)
+        policy = exported(source, self.store, self._world_of(dataset))
+        return Update(policy.weights, policy.graph)
+
+    def keep(self, update: Update, dataset: Dataset, teaching: TeachingConfig) -> Round:
+        """Store the next round. New recordings join the learner in the same write."""
+        fresh = [each for each in dataset if each.recording.path.parent == self.store.scratch]
+        for each in fresh:
+            read = self._read.pop(each.recording.path)
+            each.recording.path = bring_home(each.recording.path, self.store.home, move=True)
+            self._read[each.recording.path] = read
+        learner, method = self.learner, teaching.fitter or teaching.method
+        paths = {each.recording.path: None for each in fresh if each.name not in learner.recordings}
+        ticks, lines, erasures = _as_read(dataset, [*learner.recordings, *(x.name for x in paths)])
+        seconds = dataset.seconds_by_track
+        for key, earlier in (x for r in update.builds_on for x in r.seconds_by_track.items()):
+            seconds[key] = max(seconds[key], earlier)
         facts = Round(
             round=0,
-            method=method,
+            method=method.name,
             labels=dataset.label_count if update.uses_labels else 0,
-            teacher_seconds=round(dataset.teacher_seconds, 3),
-            ticks=tuple(by_name[name].labels.ticks if name in by_name else 0 for name in names),
+            teacher_seconds=round(sum(seconds.values()), 3),
+            ticks=ticks,
             validation_loss=update.validation_loss,
             sha256="",
             mixture=update.mixture,
+            recipe=teaching.recipe if update.follows_recipe else None,
+            options=method.options,
+            parent=learner.newest.round if learner.newest else None,
+            digest=dataset.digest(),
+            seconds_by_track={key: round(value, 3) for key, value in seconds.items()},
+            lines=lines,
+            erasures=erasures,
         )
-        return self.store.add_round(update.weights, facts, fresh, graph)
+        return self.store.add_round(update.weights, facts, [*paths], update.graph)
 
-    def examine(self, teaching: TeachingConfig, report: Report) -> list[int]:
+    def examine(self, teaching: TeachingConfig, report: Report) -> None:
         """Examine each round that has had no exam, and the best if its exam was another one."""
-        learner = self.store.read()
-        waiting = [round_ for round_ in learner.rounds if not round_.exam]
-        if not waiting or not teaching.exam_laps:
-            return []
+        learner = self.learner
+        if not (waiting := [round_ for round_ in learner.rounds if not round_.exam]):
+            return
         tracks = teaching.exam_tracks or (*self.store.tracks(), *teaching.tracks)
         distinct = sorted({t.spec: t for t in tracks}.values(), key=lambda track: track.name)
         worlds = [world_of(track, self.config.vehicle) for track in distinct]
-        laps, varied = math.ceil(teaching.exam_laps / len(worlds)), teaching.randomization
+        laps, varied = math.ceil(teaching.exam_laps / len(worlds)), learner.recipe.randomization
         described = json.encode(
             ([track.spec for track in distinct], laps, varied, TREMOR, "spread")
         )
@@ -177,12 +252,32 @@ class LearnerTrainer:
             result = examine(policy, worlds, laps, Stream.VALIDATION, 0, part, varied)
             exams[round_.round] = Exam(names, result.score, terms, result.by_track)
         self.store.add_exams(exams)
-        return list(exams)
+
+    def _world_of(self, dataset: Dataset) -> World:
+        return world_of(dataset.trajectories[-1].track, self.config.vehicle)
 
     def _own_module(self) -> "Module | None":
         """The user's module if it was given, and else that module rebuilt from its graph."""
-        if self._module is not None or self.config.model != "own":
-            return self._module
+        if self._own or not (graph := self.graph):
+            return self._own[0] if self._own else None
         from corrigo.learn.training.graph_module import GraphModule
 
-        return GraphModule(self.graph or b"")
+        return GraphModule(graph)
+
+
+@lru_cache(maxsize=1)
+def _kept_trainer(store: LearnerStore, config: PolicyConfig) -> LearnerTrainer:
+    return LearnerTrainer(store, config)
+
+
+def _as_read(
+    dataset: Dataset, names: Sequence[str]
+) -> tuple[tuple[int, ...], dict[int, int], dict[int, int]]:
+    """How much of these recordings has been read, as a round's `ticks`, `lines` and `erasures`."""
+    by_name = {each.name: each for each in dataset if each.ticks}
+    read = {i: by_name[name] for i, name in enumerate(names) if name in by_name}
+    return (
+        tuple(read[i].ticks if i in read else 0 for i in range(len(names))),
+        {i: each.lines for i, each in read.items() if not each.is_closed},
+        {i: each.erasures for i, each in read.items() if each.erasures},
+    )

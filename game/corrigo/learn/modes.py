@@ -7,16 +7,15 @@ from corrigo.errors import unknown
 from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
 from corrigo.learn.methods.bc import BehaviourCloning
 from corrigo.names import METHODS
-from corrigo.run.control import policy_drives
-from corrigo.run.foresight import Foresight
-from corrigo.run.loop import Run
+from corrigo.run.exam import alone
+from corrigo.run.prediction import PredictedRollout
 
 _DRIVING = (("← →", "{steer}"), ("↑ ↓", "{up_down}"), ("B", "back on track"))
 
 
 @dataclass(frozen=True)
 class Practise(BehaviourCloning):
-    recorded_as = None
+    labels = None
     play = PlayMode(
         "practise",
         "Practise",
@@ -30,19 +29,20 @@ class Practise(BehaviourCloning):
 
 @dataclass(frozen=True)
 class Watch(Method):
-    recorded_as = None
+    labels = None
+    takes_input = False
     play = PlayMode("watch", "Watch", "it {drives} alone", hints=(), then="correct")
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         assert context.policy
         for world, start, seconds in context.turns():
-            run = Run(world, start, policy_drives, policy=context.policy.on(world.track))
-            run.foresight = Foresight(world)
-            yield Episode(run, seconds)
+            yield Episode(
+                alone(context.policy, world, start, prediction=PredictedRollout(world)), seconds
+            )
 
 
 @dataclass(frozen=True)
-class Race(Practise):
+class Racing(Practise):
     """This only puts the race in the menu. `career/race.py` has its rules."""
 
     needs_policy = True
@@ -51,7 +51,7 @@ class Race(Practise):
 
 def play_modes() -> dict[str, tuple[PlayMode, type[Method]]]:
     """By name, in the order of the menu."""
-    offered: list[type[Method]] = [Practise, *(METHODS[name] for name in METHODS), Watch, Race]
+    offered: list[type[Method]] = [Practise, *(METHODS[name] for name in METHODS), Watch, Racing]
     return {method.play.name: (method.play, method) for method in offered if method.play}
 
 

@@ -1,13 +1,12 @@
 """The rules for who has control. Each gives the teacher's share of the two axes."""
 
 import random
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 
 from corrigo.drivers.driver import Input
 from corrigo.store.lines import Control
 from corrigo.world.state import Action, ticks
-
-Rule = Callable[[Input], Control]
 
 TEACHER: Control = (1.0, 1.0)
 POLICY: Control = (0.0, 0.0)
@@ -20,19 +19,38 @@ GRANT_S = 1.0
 STRETCH_S = 1.0
 
 
-def teacher_drives(given: Input) -> Control:
-    return TEACHER
+class Rule(ABC):
+    lets_teacher_step_in = False
+
+    @abstractmethod
+    def __call__(self, given: Input) -> Control: ...
+
+    def meant(self, given: Input, proposed: Action) -> Action:
+        """What the teacher is taken to want, when the policy has proposed this action."""
+        return given.action
+
+    def grant(self) -> None:  # noqa: B027
+        """The run has been rewound, which may give the teacher control."""
 
 
-def policy_drives(given: Input) -> Control:
-    return POLICY
+@dataclass(frozen=True)
+class Always(Rule):
+    control: Control
+
+    def __call__(self, given: Input) -> Control:
+        return self.control
 
 
-class Intervention:
+teacher_drives, policy_drives = Always(TEACHER), Always(POLICY)
+
+
+class Intervention(Rule):
     """A key takes its axis at once and keeps it across the gaps between taps, then fades out.
 
     Holding Space takes both axes. Letting go of that is deliberate, so the fade starts at once.
     """
+
+    lets_teacher_step_in = True
 
     def __init__(self) -> None:
         self._left, self._granted = [0, 0], 0
@@ -76,7 +94,7 @@ class Intervention:
         return steering, throttle
 
 
-class Handover:
+class Handover(Rule):
     """The policy drives at first, and from a set moment the teacher does."""
 
     def __init__(self, after_s: float) -> None:
@@ -87,7 +105,7 @@ class Handover:
         return POLICY if self.ticks_left >= 0 else TEACHER
 
 
-class BetaMixture:
+class BetaMixture(Rule):
     """DAgger's beta: the teacher drives that share of the time.
 
     Control changes hands in stretches, because a coin toss at every tick feels like lag.

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 from msgspec.structs import replace
 from scipy.special import gammaincinv
@@ -18,12 +18,14 @@ from scipy.special import gammaincinv
 from corrigo.drivers.noise import drift
 from corrigo.drivers.policy import NetworkPolicy, Policy, PolicyDriver
 from corrigo.drivers.teachers import Teacher
+from corrigo.names import EXAM_LAPS
 from corrigo.run.control import policy_drives, teacher_drives
 from corrigo.run.loop import Run
-from corrigo.run.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.run.seeds import Stream
 from corrigo.store.lines import Failed, Line, Tick
-from corrigo.world.physics import Failure, World
+from corrigo.tracks.track import Track
+from corrigo.world.physics import Failure, World, world_of
+from corrigo.world.randomization import NO_RANDOMIZATION, Randomization
 from corrigo.world.referee import Referee, Score, score
 from corrigo.world.state import TICK_S, Action, State, ticks
 from corrigo.world.vehicles.base import controller
@@ -49,24 +51,23 @@ class Result:
     wall_seconds: float
 
 
-def alone(who: Policy | Teacher, world: World, start: State) -> Run:
-    """A run in which one driver has control throughout."""
+def alone(who: Policy | Teacher, world: World, start: State, **options: Any) -> Run:
+    """A run in which one driver has control throughout. The options are those of `Run`."""
     if isinstance(who, Teacher):
         teacher = who.join(world, "drive", start.seed)
-        return Run(world, start, teacher_drives, teacher=teacher, teacher_name=who.name)
-    return Run(world, start, policy_drives, policy=who.on(world.track))
+        return Run(world, start, teacher_drives, teacher=teacher, teacher_name=who.name, **options)
+    return Run(world, start, policy_drives, policy=who.on(world.track), **options)
 
 
 def exam_run(who: Policy | Teacher, world: World, start: State) -> Run:
     """A driver alone, with the exam's tremor on its actions."""
-    run, rng = alone(who, world, start), random.Random(f"tremor {start.seed}")
+    rng = random.Random(f"tremor {start.seed}")
     steering, throttle = drift(rng, TREMOR), drift(rng, TREMOR)
 
     def trembling(proposed: Action, intended: Action) -> Action:
         return intended[0] + next(steering), intended[1] + next(throttle)
 
-    run.disturb = trembling
-    return run
+    return alone(who, world, start, disturb=trembling)
 
 
 def laps_left(run: Run, laps: float) -> float:
@@ -195,16 +196,23 @@ def _drive_part(
     return [run.referee for run in runs]
 
 
+def shown_exam(policy: Policy, track: Track) -> list[Run]:
+    """The laps of the exam that the game shows, which wins stars and medals.
+
+    It is the exam that `eval` gives by default, and not the one that picked the round.
+    """
+    world = world_of(track, policy.config.vehicle)
+    return list(attempts(policy, [world], EXAM_LAPS, Stream.TEST, 0))
+
+
+def shown_exam_score(policy: Policy, track: Track) -> Score:
+    return logged_exam(policy, shown_exam(policy, track))[0]
+
+
 def logged_exam(
-    who: Policy | Teacher,
-    world: World,
-    laps: int,
-    stream: Stream,
-    seed: int,
-    report: Report = silent,
+    who: Policy | Teacher, runs: Sequence[Run], report: Report = silent
 ) -> tuple[Score, list[list[Line]]]:
-    """The score that `examine` gives, and all that happened in each lap."""
-    runs = list(attempts(who, [world], laps, stream, seed))
+    """Drive these laps of an exam. Gives their score, and all that happened in each."""
     logs = [*map(log_of, runs)]
     drive_together(who, runs, attempt_left, report)
     return score([run.referee for run in runs], 1), logs

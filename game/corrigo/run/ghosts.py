@@ -20,6 +20,10 @@ class Ghosts:
         self.steps = dict.fromkeys(policies, (run.state, run.state))
         """Where each was before and after the run's last tick."""
         self._ahead = False
+        run.listeners.append(self.hear)
+
+    def leave(self) -> None:
+        self._run.listeners.remove(self.hear)
 
     def prepare(self) -> None:
         """Take the next tick early, in a frame that has time for it."""

@@ -6,8 +6,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from corrigo.drivers.driver import Cues, Driver, Input, InputSource, reset
-from corrigo.run.control import Intervention, Rule
-from corrigo.run.foresight import Foresight
+from corrigo.run.control import Rule
+from corrigo.run.prediction import PredictedRollout
 from corrigo.store.lines import (
     FORMAT,
     PERSON,
@@ -48,7 +48,17 @@ class Run:
         teacher: InputSource | None = None,
         teacher_name: str = "",
         pace_mps: float | None = None,
+        speed: float = 1.0,
+        prediction: PredictedRollout | None = None,
+        rewinds_failures: bool = False,
+        disturb: Callable[[Action, Action], Action] | None = None,
     ) -> None:
+        """`prediction` follows where the policy is about to go, for a teacher to be shown.
+
+        `disturb` gives the action to execute, from the policy's action and the intended one.
+        """
+        self.speed, self.prediction = speed, prediction
+        self.rewinds_failures, self._disturb = rewinds_failures, disturb
         self.world, self.state, self.policy = world, start, policy
         self.rule, self._teacher, self.teacher_name = rule, teacher, teacher_name
         self._pace_mps = pace_mps or controller(world.track, world.vehicle).plan.mean_pace_mps
@@ -60,19 +70,13 @@ class Run:
         self.ticks = self.failures = 0
         self.seconds = 0.0
         """Real time: ticks at the game's speed, and countdowns."""
-        self.speed = 1.0
-        self.foresight: Foresight | None = None
-        """Where the policy is about to go, if anyone is there to be shown it."""
-        self.rewinds_failures = False
-        self.disturb: Callable[[Action, Action], Action] | None = None
-        """From the policy's action and the intended one, to the one that is executed."""
         self._rewound_at = -ticks(HISTORY_S)
         self._history: deque[tuple[int, State]] = deque(maxlen=ticks(HISTORY_S))
 
     @property
     def cues(self) -> Cues:
         in_control = self.last.control[0] > 0 if self.last else self.policy is None
-        return Cues(in_control, bool(self.foresight and self.foresight.warning), self.speed)
+        return Cues(in_control, bool(self.prediction and self.prediction.warning), self.speed)
 
     def tick(self, proposed: Action | None = None) -> Failure | None:
         """Let the drivers propose, decide who has control, step the world, judge, record.
@@ -86,12 +90,10 @@ class Run:
         taught = quantize_action(given.action) if self._teacher else None
         action = proposed or NEUTRAL
         if taught:
-            meant = (
-                self.rule.meant(given, action) if isinstance(self.rule, Intervention) else taught
-            )
+            meant = quantize_action(self.rule.meant(given, action))
             action, control = _blend(action, meant, control), quantize_action(control)
-        if self.disturb:
-            action = quantize_action(self.disturb(proposed or action, action))
+        if self._disturb:
+            action = quantize_action(self._disturb(proposed or action, action))
 
         after, impact = self.world.step(state, action)
 
@@ -103,7 +105,7 @@ class Run:
         self.state, failure = referee.judge(after, impact, not person_drives)
 
         self.last, self.reached = tick, after
-        if self._teacher or self.foresight:
+        if self._teacher or self.prediction:
             # Nobody rewinds a run that nobody sees, and many runs that kept this would be slow.
             self._history.append((self.ticks, state))
         self.ticks += 1
@@ -125,8 +127,8 @@ class Run:
             and self.ticks - self._rewound_at > ticks(2 * REWIND_S)
         ):
             self.rewind()
-        if self.foresight and self.policy:
-            self.foresight.update(self.policy, self.state)
+        if self.prediction:
+            self.prediction.follow(self)
         return failure
 
     def rewind(self) -> None:
@@ -136,8 +138,7 @@ class Run:
         for _ in range(min(ticks(REWIND_S), len(self._history))):
             tick, state = self._history.pop()
         self._rewound_at = self.ticks
-        if isinstance(self.rule, Intervention):
-            self.rule.grant()
+        self.rule.grant()
         self.jump(Rewound(tick, state))
         self.wait(REWIND_WAIT_S)
 
@@ -157,11 +158,11 @@ class Run:
             self.speed = speed
             self.tell(Paced(speed))
 
-    def put_back(self) -> None:
+    def put_back(self, behind: bool = True) -> None:
         """A person's way out of being stuck. It is no failure, and gains no ground."""
-        self.state = self.referee.put_back(self.state)
+        self.state = self.referee.put_back(self.state, behind=behind)
         self._note_moved()
-        self.tell(PutBack())
+        self.tell(PutBack(behind))
 
     def end(self) -> None:
         self.tell(End(self.state))
@@ -190,8 +191,8 @@ class Run:
             reset(self.policy)
         if self._teacher:
             self._teacher.reset()
-        if self.foresight:
-            self.foresight.reset()
+        if self.prediction:
+            self.prediction.reset()
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from corrigo.drivers.driver import Cues, Input
+from corrigo.run.control import Rule
 from corrigo.run.exam import Report, silent
 from corrigo.run.loop import Run
 from corrigo.store.lines import Control, End, Failed, Lapped, Line, PutBack, Rewound, Tick
@@ -27,7 +28,7 @@ class Check:
     score: Score
 
 
-class Playback:
+class Playback(Rule):
     """Feeds a recording to the same loop as every other run.
 
     Each tick starts from its recorded state. So maths libraries cannot drift apart over a long
@@ -40,7 +41,7 @@ class Playback:
         self.run = Run(
             World(recording.track, header.vehicle),
             first.state,
-            self._control,
+            self,
             policy=self,
             teacher=self,
             teacher_name=header.teacher,
@@ -58,7 +59,7 @@ class Playback:
             self._tick, self.run.state, self._failed = line, line.state, None
             self.run.tick()
         elif isinstance(line, PutBack):
-            self.run.put_back()
+            self.run.put_back(line.behind)
         elif isinstance(line, Rewound):
             self.run.jump(line)
         elif isinstance(line, Failed):
@@ -74,7 +75,7 @@ class Playback:
     def respond(self, state: State, cues: Cues) -> Input:
         return Input(self._tick.action)
 
-    def _control(self, given: Input) -> Control:
+    def __call__(self, given: Input) -> Control:
         return self._tick.control
 
     def reset(self) -> None:

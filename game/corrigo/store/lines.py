@@ -10,11 +10,11 @@ from corrigo.world.physics import Failure
 from corrigo.world.state import Action, State
 from corrigo.world.vehicles.base import Vehicle
 
-FORMAT = 1
+FORMAT = 2
 PERSON = "person"
 
 Mode = Literal["record", "correct", "dagger", "drill", "ask"]
-"""Which rules turn a recording's input into labels. `learn/data/labels.py` has them."""
+"""Which rule turns a recording's input into labels. `learn/data/rules.py` has them."""
 Word = Annotated[str, Meta(max_length=200)]
 Tags = Annotated[dict[Word, Word], Meta(max_length=50)]
 TickNumber = Annotated[int, Meta(ge=0, le=2**40)]
@@ -38,6 +38,8 @@ class Header(Struct, frozen=True, tag="header", kw_only=True):
     track: TrackSpec
     tags: Tags | UnsetType = UNSET
     """The user's own notes, such as a participant and a condition."""
+    plain: bool = False
+    """Whether it was collected for the textbook algorithm, and so has the textbook's labels."""
 
 
 class Tick(Struct, frozen=True, tag="tick", omit_defaults=True, gc=False):
@@ -71,6 +73,9 @@ class Lapped(Struct, frozen=True, tag="lap"):
 
 class PutBack(Struct, frozen=True, tag="put_back"):
     """The person asked to be put back on the centre line."""
+
+    behind: bool = False
+    """Whether the vehicle went back from an obstacle in its way. In format 1 it went past it."""
 
 
 class Swapped(Struct, frozen=True, tag="policy"):
@@ -119,3 +124,5 @@ class End(Struct, frozen=True, tag="end"):
 
 
 Line = Tick | Failed | Lapped | PutBack | Swapped | Rewound | Erased | Paced | Waited | Called | End
+Moved = Failed | PutBack | Rewound
+"""After one of these lines the vehicle is somewhere else."""

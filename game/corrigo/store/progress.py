@@ -12,12 +12,14 @@ from corrigo.store.preferences import Preferences
 from corrigo.tracks.spec import TrackSpec
 
 FORMAT = 2
+CAR_SLOT, QUAD_SLOT = "graduate", "fledgling"
+"""The keys in `Progress.learners` of the player's car and of its quadcopter."""
 Medal = Literal["bronze", "silver", "gold"]
 Star = Literal["clean", "podium", "quick-study"]
 Count = Annotated[int, Meta(ge=0, le=1000)]
 
 
-class Place(Struct, frozen=True):
+class LastRun(Struct, frozen=True):
     """The last run in the workshop, which opens there again."""
 
     learner: str
@@ -42,12 +44,18 @@ class Progress(Struct, frozen=True):
     """How many steps are done of each lesson that is under way."""
     learners: dict[str, str] = {}
     """The name of the learner that plays each part: the career's driver, a twin, a Daily's."""
-    last: Count | Place | None = None
+    last: Count | LastRun | None = None
     """Format 1 may have a lesson's number here, which `steps` and `medals` also tell."""
     records: dict[str, Record] = {}
     """By an event's key."""
     told: frozenset[str] = frozenset()
     """The ideas that have been explained."""
+
+    def __post_init__(self) -> None:
+        """In format 1 the car had another key until it had graduated."""
+        earlier = (self.learners[key] for key in ("pupil", "copycat") if key in self.learners)
+        if name := next(earlier, None):
+            self.learners.setdefault(CAR_SLOT, name)
 
     def record(self, key: str) -> Record:
         return self.records.get(key, Record())

@@ -19,6 +19,7 @@ from corrigo.tracks.catalog import drivable
 
 SUFFIX = ".jsonl"
 ERASURES = ".erasures.json"
+ERASURES_FORMAT = 1
 COARSEST_TIME_S = 2.0
 MAX_HEADER_BYTES = 4_000_000
 MAX_LINE_BYTES = 10_000
@@ -79,7 +80,7 @@ def _whose(erasures: Path) -> Fingerprint | None:
 def _read_erasures(path: Path) -> _Erasures:
     with path.open("rb") as file:
         data = file.read(MAX_HEADER_BYTES)
-    return versioned.decode(data, _Erasures, FORMAT, path, "list of erasures")
+    return versioned.decode(data, _Erasures, ERASURES_FORMAT, path, "list of erasures")
 
 
 class Recorder:
@@ -170,7 +171,9 @@ class Recording:
         return _read_erasures(path).erasures if path.exists() else []
 
     def erase_later(self, *erased: Erased) -> None:
-        erasures = _Erasures(FORMAT, [*self.later_erasures(), *erased], fingerprint(self.path))
+        erasures = _Erasures(
+            ERASURES_FORMAT, [*self.later_erasures(), *erased], fingerprint(self.path)
+        )
         write_atomically(erasures_path(self.path), _encode(erasures))
 
     def ticks(self) -> Iterator[Tick]:

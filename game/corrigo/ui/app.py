@@ -12,18 +12,15 @@ import msgspec
 import pygame
 
 from corrigo.errors import UserError, describe
-from corrigo.learn.config import TeachingConfig
-from corrigo.learn.guest import GuestLive
-from corrigo.learn.live import Live, Setup
-from corrigo.learn.methods.base import Method
+from corrigo.learn.config import Limits
+from corrigo.learn.executors import Background, Job
+from corrigo.learn.interactive import InteractiveTeaching
 from corrigo.learn.modes import play_mode
-from corrigo.learn.worker import Job, Worker
+from corrigo.learn.setup import Setup
 from corrigo.store.home import Home
 from corrigo.store.learners.roster import teachable
-from corrigo.store.learners.store import LearnerStore
 from corrigo.store.progress import Logbook, Progress, progress_file
 from corrigo.store.settings import Settings, settings_file
-from corrigo.tracks.track import Track
 from corrigo.ui.controls import Controls, Person, pressed
 from corrigo.ui.draw.canvas import LAYOUT, MIN_SIZE, Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
@@ -56,8 +53,6 @@ class Scene:
     def hear(self, job: Job) -> None:
         """One of the trainer's jobs has ended."""
 
-    def before_leaving(self) -> None: ...
-
     def close(self) -> None: ...
 
 
@@ -73,9 +68,9 @@ class Screens:
 
 class App:
     def __init__(
-        self, home: Home, worker: Worker, screens: Screens, seed: int | None = None
+        self, home: Home, executor: Background, screens: Screens, seed: int | None = None
     ) -> None:
-        self.home, self.worker, self.screens = home, worker, screens
+        self.home, self.executor, self.screens = home, executor, screens
         self.controls, self.sound = Controls(), Sound()
         self.scenes: list[Scene] = []
         self.canvas = Canvas(LAYOUT)
@@ -87,7 +82,7 @@ class App:
         with self.reporting():
             self.settings = settings_file(home).read()
         self.controls.bind(self.settings.keys)
-        self.takes_files = worker.trains
+        self.takes_files = executor.trains
         self.logbook, self.today = Logbook(home), datetime.date.today
         with self.reporting():
             progress_file(home).read()
@@ -113,33 +108,29 @@ class App:
 
     def play(self, setup: Setup, mode: str | None) -> None:
         """Leave for a run or the menu. If that cannot be made, the present scene stays."""
-        if setup.for_guest and mode is None:
+        if setup.guest and mode is None:
             self.show()
             return
-        teaches = mode is not None and play_mode(mode)[1].recorded_as
+        teaches = mode is not None and play_mode(mode)[1].labels
         own = teachable(self.home, setup.store) if teaches else setup.store
-        for scene in self.scenes:
-            scene.before_leaving()
         self.show(self.screens.run(self, replace(setup, store=own), mode))
         if own != setup.store:
             self.toast(f"The sample stays as it is. You are teaching its copy, {own.name}.")
 
     def to_title(self) -> None:
         """A window without a trainer is only for its one run, so it closes instead."""
-        self.show(self.screens.title(self)) if self.worker.trains else self.show()
+        self.show(self.screens.title(self)) if self.executor.trains else self.show()
 
-    def retrain(self, store: LearnerStore, method: Method, on: tuple[Track, ...] = ()) -> None:
-        """Retrain the learner in the background, if its labels have changed.
+    def course(self, mode: str, setup: Setup, limits: Limits) -> InteractiveTeaching:
+        """A course in which the person is the teacher."""
+        method = setup.method_of(mode).from_settings(self.settings)
+        if not method.labels and setup.asked.seed is None:
+            # Nothing is learnt from this run, so it may as well have new gusts and boulders.
+            setup = replace(setup, asked=replace(setup.asked, seed=self.next_seed()))
+        return InteractiveTeaching(setup, method, self.person(), self.executor, limits)
 
-        It is examined `on` these tracks, or else on all of its own.
-        """
-        self.worker.retrain(store, TeachingConfig(method, on, self.next_seed(), exam_tracks=on))
-
-    def live(self, mode: str, setup: Setup) -> Live:
-        """A session in which the person is the teacher."""
-        person = Person(self.controls, label_delay_ms=self.settings.reaction_ms)
-        kind = GuestLive if setup.for_guest else Live
-        return kind(mode, setup, person, self.worker, self.next_seed(), self.settings)
+    def person(self) -> Person:
+        return Person(self.controls, label_delay_ms=self.settings.reaction_ms)
 
     def next_seed(self) -> int:
         self._seed += 1
@@ -161,12 +152,13 @@ class App:
 
     def push(self, scene: Scene) -> None:
         self.scenes.append(scene)
-        self._toast_left_s *= self._toast_colour == INK.danger and self._toast_left_s > TOAST_S
-        self._fade_left_s = FADE_S * scene.covers
+        if self._toast_colour != INK.danger or self._toast_left_s <= TOAST_S:
+            self._toast_left_s = 0.0
+        self._fade_left_s = FADE_S if scene.covers else 0.0
 
     def pop(self) -> None:
         scene = self.scenes.pop()
-        self._fade_left_s = FADE_S * scene.covers
+        self._fade_left_s = FADE_S if scene.covers else 0.0
         self.controls.forget_taps()
         scene.close()
 
@@ -187,12 +179,12 @@ class App:
             for event in self._mouse.translate(self._gamepads.translate(raw), self.canvas):
                 with self.reporting():
                     self._handle(event)
-        for job in self.worker.poll():
+        for job in self.executor.poll():
             if job.error:
                 self.complain(job.error)
-            for scene in list(self.scenes):
+            for hear in filter(None, [job.then, *(scene.hear for scene in self.scenes)]):
                 with self.reporting():
-                    scene.hear(job)
+                    hear(job)
         self._toast_left_s -= dt
         self._fade_left_s -= dt
         self.sound.volume = self.settings.volume

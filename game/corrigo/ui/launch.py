@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 import pygame
 
-from corrigo.learn.worker import Worker
+from corrigo.learn.executors import Background
 from corrigo.store.home import Home
 from corrigo.ui.app import App
 from corrigo.ui.draw.lettering import forget_fonts
@@ -26,8 +26,8 @@ def launch(
     """`begin` shows the first scene."""
     window = open_window()
     try:
-        with closing(Worker(trains)) as worker:
-            app = App(home, worker, SCREENS, seed)
+        with closing(Background(trains)) as executor:
+            app = App(home, executor, SCREENS, seed)
             begin(app)
             # Or each full collection would walk all the libraries, and drop a dozen frames.
             gc.freeze()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from corrigo.run.loop import Run
-from corrigo.store.lines import Failed, Line, PutBack, Rewound
+from corrigo.store.lines import Line, Moved
 from corrigo.ui.draw.world.stage import Stage
 from corrigo.ui.draw.world.view import between
 from corrigo.world.state import TICK_S, State
@@ -47,5 +47,5 @@ class Pacer:
         return min(self._owed_s / TICK_S, 1.0)
 
     def _hear(self, line: Line) -> None:
-        if isinstance(line, Failed | PutBack | Rewound):
+        if isinstance(line, Moved):
             self._before = self.run.state

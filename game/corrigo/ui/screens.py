@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from corrigo.errors import UserError
-from corrigo.learn.live import Setup
+from corrigo.learn.modes import Racing, play_mode
+from corrigo.learn.setup import Setup
 from corrigo.store import recording
 from corrigo.store.learners import pack
 from corrigo.tracks.catalog import IMPORTERS, load_track
@@ -19,7 +20,9 @@ from corrigo.ui.scenes.workshop import Workshop, open_workshop
 def scene_for(app: App, setup: Setup, mode: str | None) -> Scene:
     if mode is None:
         return Workshop(app, setup)
-    return workshop_race(app, setup) if mode == "race" else Drive(app, setup, mode)
+    if play_mode(mode)[1] is Racing:
+        return workshop_race(app, setup)
+    return Drive(app, setup, mode)
 
 
 def open_file(app: App, path: Path) -> None:

@@ -73,14 +73,17 @@ class World:
         blank = State(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, (0.0, 0.0), progress, 0, seed)
         return self.put(blank, progress)
 
-    def put(self, state: State, progress: float) -> State:
-        """As `at_rest`, in the same run as `state`: its clock, seed, grip and mass stay."""
+    def put(self, state: State, progress: float, behind: bool = False) -> State:
+        """As `at_rest`, in the same run as `state`: its clock, seed, grip and mass stay.
+
+        With `behind` the clear place is sought backwards, so that no ground is gained.
+        """
         length = self.vehicle.length_m
         near = obstacles_near(self.track, replace(state, progress=progress), self.track.length / 2)
-        for obstacle in near:
-            gap = obstacle.progress - progress
-            if -obstacle.radius - length < gap < obstacle.radius + ROOM_TO_PULL_AWAY * length:
-                progress = obstacle.progress + obstacle.radius + length
+        for obstacle in reversed(near) if behind else near:
+            before = obstacle.progress - obstacle.radius - ROOM_TO_PULL_AWAY * length
+            if before < progress < (past := obstacle.progress + obstacle.radius + length):
+                progress = before if behind else past
         x, y, heading = self.track.place(progress)
         left, right = self.vehicle.rest_actuators
         return replace(
@@ -195,7 +198,7 @@ def _free_worlds() -> None:
     gc.collect()
 
 
-def imagine(track: Track, vehicle: Vehicle, state: State, actions: Iterable[Action]) -> State:
+def integrate(track: Track, vehicle: Vehicle, state: State, actions: Iterable[Action]) -> State:
     """The state after these actions, if the air were still and there were no walls."""
     x, y, angle, vx, vy, spin = state.x, state.y, state.angle, state.vx, state.vy, state.spin
     actuators, clock = state.actuators, state.clock

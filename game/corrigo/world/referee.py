@@ -106,9 +106,9 @@ class Referee:
             self.lap = Lap()
         return state, failure
 
-    def put_back(self, state: State, ahead_m: float = 0.0) -> State:
-        """At rest on the centre line, at the first clear place `ahead_m` past the furthest yet."""
-        state = self._world.put(state, self._front + ahead_m)
+    def put_back(self, state: State, ahead_m: float = 0.0, behind: bool = False) -> State:
+        """Stand the vehicle on the centre line, `ahead_m` past the furthest that it has been."""
+        state = self._world.put(state, self._front + ahead_m, behind)
         self.note_placed(state)
         return state
 

@@ -5,10 +5,10 @@ from collections import deque
 
 from corrigo.drivers.driver import Cues
 from corrigo.drivers.noise import drift
+from corrigo.drivers.players.intervention_gate import InterventionGate
 from corrigo.drivers.players.road import Road
-from corrigo.drivers.players.vigilance import Vigilance
 from corrigo.names import REACTION_MS
-from corrigo.world.physics import imagine
+from corrigo.world.physics import integrate
 from corrigo.world.state import NEUTRAL, Action, State, clip, ticks
 from corrigo.world.vehicles.base import controller
 
@@ -31,7 +31,7 @@ class Keys:
     def __init__(self, track: Road, role: str, seed: int, delay_ms: float = REACTION_MS) -> None:
         self._road, self._delay_s, rng = track, delay_ms / 1000, random.Random(f"keys {seed}")
         self._wish = controller(track.geometry, track.vehicle, rng.uniform(*EFFORT))
-        self._vigilance = Vigilance(track, self._wish) if role == "correct" else None
+        self._gate = InterventionGate(track, self._wish) if role == "correct" else None
         self._past: deque[tuple[State, bool, Action]] = deque(maxlen=ticks(2 * self._delay_s))
         """Each recent state, whether it was warned then, and what it pressed."""
         self._jitter = drift(rng, DELAY_JITTER)
@@ -44,13 +44,13 @@ class Keys:
         seen, warned, _ = past[-late] if late > 0 else (state, cues.warned, NEUTRAL)
         if cues.in_control:
             since = (past[i][2] for i in range(-min(ticks(delay_s), len(past)), 0))
-            seen = imagine(self._road.geometry, self._road.vehicle, seen, since)
+            seen = integrate(self._road.geometry, self._road.vehicle, seen, since)
         steering, throttle = self._wish.act(seen)
         keys = self._fingers[0].press(steering), self._fingers[1].press(throttle)
         past.append((state, cues.warned, keys))
         self._held_back = self._held_back + 1 if throttle >= 1 else 0
         urged = warned or self._held_back > ticks(PATIENCE_S)
-        return keys if not self._vigilance or self._vigilance.steps_in(seen, urged) else NEUTRAL
+        return keys if not self._gate or self._gate.steps_in(seen, urged) else NEUTRAL
 
     def reset(self) -> None:
         self._past.clear()

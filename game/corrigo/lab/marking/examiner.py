@@ -21,7 +21,7 @@ from corrigo.drivers.onnx_file import OnnxPolicy
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.errors import UserError, describe
 from corrigo.lab.marking.hand_ins import WHOLE_MODEL, Members
-from corrigo.lab.runner import Row
+from corrigo.lab.runner import ResultRow
 from corrigo.run.exam import examine
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
@@ -48,7 +48,7 @@ class ExamTerms:
     """Whether a driver that never finishes a lap still gets its failures per lap."""
 
 
-def examine_hand_in(paper: ExamTerms, members: Members) -> list[Row]:
+def examine_hand_in(paper: ExamTerms, members: Members) -> list[ResultRow]:
     """The hand-in's row. If it has no score, this raises with the reason."""
     try:
         examiner = _idle.pop()
@@ -60,7 +60,7 @@ def examine_hand_in(paper: ExamTerms, members: Members) -> list[Row]:
     try:
         pickle.dump((members, paper), examiner.stdin)
         examiner.stdin.flush()
-        reply: Row | str = pickle.load(examiner.stdout)
+        reply: ResultRow | str = pickle.load(examiner.stdout)
     except (EOFError, OSError):
         _stop(examiner)
         if time.monotonic() - began >= paper.limit_s:
@@ -109,7 +109,7 @@ def serve() -> None:
         faulthandler.dump_traceback_later(paper.limit_s, exit=True)
         with tempfile.TemporaryDirectory() as scratch:
             try:
-                reply: Row | str = _examine(members, paper, Path(scratch))
+                reply: ResultRow | str = _examine(members, paper, Path(scratch))
             except (UserError, OSError, MemoryError) as error:
                 said = (
                     "it needs too much memory"
@@ -124,7 +124,7 @@ def serve() -> None:
         sys.stdout.buffer.flush()
 
 
-def _examine(members: Members, paper: ExamTerms, scratch: Path) -> Row:
+def _examine(members: Members, paper: ExamTerms, scratch: Path) -> ResultRow:
     policy, row = _opened(members, paper, scratch)
     own = policy.config.vehicle
     if own.kind != paper.vehicle.kind:
@@ -149,7 +149,7 @@ def _examine(members: Members, paper: ExamTerms, scratch: Path) -> Row:
     }
 
 
-def _opened(members: Members, paper: ExamTerms, scratch: Path) -> tuple[Policy, Row]:
+def _opened(members: Members, paper: ExamTerms, scratch: Path) -> tuple[Policy, ResultRow]:
     """Its policy, and what it says of how it was taught."""
     if WHOLE_MODEL in members:
         model = OnnxPolicy(members[WHOLE_MODEL], [paper.vehicle])
@@ -165,12 +165,9 @@ def _opened(members: Members, paper: ExamTerms, scratch: Path) -> tuple[Policy, 
         (store.path / name).write_bytes(data)
     learner = store.read()
     assert learner.best
-    methods = [
-        each.method for each in learner.rounds[: learner.best.round] if each.method != "edit"
-    ]
     row = {
         "round": learner.best.round,
-        "method": (methods or ["bc"])[-1][:40],
+        "method": learner.method_behind(learner.best)[:40],
         "teacher_seconds": learner.best.teacher_seconds,
     }
     return load_policy(store, learner.best), row

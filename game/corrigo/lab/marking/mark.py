@@ -12,7 +12,7 @@ from corrigo.lab.marking.copies import copies_among
 from corrigo.lab.marking.examiner import ExamTerms, examine_hand_in
 from corrigo.lab.marking.hand_ins import HandIn
 from corrigo.lab.report import Page
-from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, half_interval, mean_text
 from corrigo.world.referee import Score
 
@@ -28,8 +28,8 @@ MEASURES = {"race_time_s": "Race time, s", "failures_per_lap": "Failures per lap
 class Marking:
     hand_ins: Sequence[HandIn]
     paper: ExamTerms
-    entries: list[Row] = field(default_factory=list)
-    comparisons: list[Row] = field(default_factory=list)
+    entries: list[ResultRow] = field(default_factory=list)
+    comparisons: list[ResultRow] = field(default_factory=list)
     """For an experiment: each pair of conditions, compared within participants."""
 
     def __call__(self, runner: Runner) -> Page:
@@ -49,7 +49,7 @@ class Marking:
         self.comparisons = list(_paired([row for row in self.entries if not row["problem"]]))
         return self._page(self.entries[: len(times)])
 
-    def _with_copies(self, rows: list[Row]) -> list[Row]:
+    def _with_copies(self, rows: list[ResultRow]) -> list[ResultRow]:
         """The rows, best first, each with the files of others that have the same weights.
 
         A student who hands in one network twice, as a pack and as its export, gets one row.
@@ -58,7 +58,7 @@ class Marking:
         order = sorted(
             range(len(rows)), key=lambda i: (rows[i]["race_time_s"] or math.inf, rows[i]["file"])
         )
-        kept: dict[int, Row] = {}
+        kept: dict[int, ResultRow] = {}
         for i in order:
             student = None if hand_ins[i].condition else hand_ins[i].student
             if not (
@@ -71,8 +71,8 @@ class Marking:
             row |= {"student": hand_ins[i].student, "copies": sorted(files)}
         return list(kept.values())
 
-    def _row(self, hand_in: HandIn, outcome: list[Row] | str) -> Row:
-        row: Row = {
+    def _row(self, hand_in: HandIn, outcome: list[ResultRow] | str) -> ResultRow:
+        row: ResultRow = {
             "rank": None,
             "file": hand_in.file,
             **dict.fromkeys((*Score.__struct_fields__, *TAUGHT)),
@@ -91,7 +91,7 @@ class Marking:
             else outcome[0] | {"problem": None}
         )
 
-    def _page(self, marked: list[Row]) -> Page:
+    def _page(self, marked: list[ResultRow]) -> Page:
         paper, unmarked = self.paper, self.entries[len(marked) :]
         vehicle = "the standard" if paper.vehicle.is_standard else "a changed"
         laps = "a lap" if paper.laps == 1 else f"{paper.laps} laps"
@@ -140,11 +140,11 @@ class Marking:
         return page
 
 
-def _name(row: Row) -> str:
+def _name(row: ResultRow) -> str:
     return str(row["file"]) + (f" ({row['condition']})" if "condition" in row else "")
 
 
-def _cells(row: Row) -> list[object]:
+def _cells(row: ResultRow) -> list[object]:
     figures = (f"{row[key]:.2f}" for key in ("race_time_s", "failures_per_lap", "mean_lap_s"))
     seconds = "–" if row["teacher_seconds"] is None else f"{row['teacher_seconds']:.0f}"
     other = "" if row["taught_on_standard_vehicle"] else ", taught on another vehicle"
@@ -152,7 +152,7 @@ def _cells(row: Row) -> list[object]:
     return [row["rank"], name, *figures, (row["method"] or "–") + other, seconds]
 
 
-def _describe_class(page: Page, rows: list[Row]) -> None:
+def _describe_class(page: Page, rows: list[ResultRow]) -> None:
     places = {row["file"]: place for place, row in enumerate(rows)}
     rows = [x for i, x in enumerate(rows) if all(places.get(file, i) >= i for file in x["copies"])]
     if not rows:
@@ -190,7 +190,7 @@ def _describe_class(page: Page, rows: list[Row]) -> None:
     page.figure(axes)
 
 
-def _paired(rows: list[Row]) -> Iterator[Row]:
+def _paired(rows: list[ResultRow]) -> Iterator[ResultRow]:
     conditions = grouped((row for row in rows if "condition" in row), "condition")
     for first, second in itertools.combinations(sorted(conditions), 2):
         baseline = {row["participant"]: row for row in conditions[first]}
@@ -214,7 +214,7 @@ def _paired(rows: list[Row]) -> Iterator[Row]:
             }
 
 
-def comparison_cells(row: Row) -> list[object]:
+def comparison_cells(row: ResultRow) -> list[object]:
     return [
         f"{row['condition']} minus {row['minus']}",
         MEASURES[row["measure"]],
@@ -224,7 +224,7 @@ def comparison_cells(row: Row) -> list[object]:
     ]
 
 
-def _describe_experiment(page: Page, marked: list[Row], comparisons: list[Row]) -> None:
+def _describe_experiment(page: Page, marked: list[ResultRow], comparisons: list[ResultRow]) -> None:
     rows = [row for row in marked if "condition" in row]
     conditions = dict(sorted(grouped(rows, "condition").items()))
     teachers = ", ".join(map(teacher_in_words, sorted(grouped(rows, "teacher"))))

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from corrigo.lab import plots
 from corrigo.lab.report import Page
-from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped
 from corrigo.tracks.track import Floats
 
@@ -87,8 +87,8 @@ def episodes_needed(algorithm: str, chain: Chain, most: int) -> int | None:
 
 def run_one(
     algorithm: str, help_: str, seed: int, lengths: tuple[int, ...], most: int
-) -> list[Row]:
-    rows, rng = list[Row](), np.random.default_rng(seed)
+) -> list[ResultRow]:
+    rows, rng = list[ResultRow](), np.random.default_rng(seed)
     row = {"algorithm": algorithm, "help": help_, "seed": seed}
     for length in lengths:
         hopeless = rows and rows[-1]["episodes"] is None

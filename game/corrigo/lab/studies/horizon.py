@@ -9,20 +9,20 @@ from matplotlib.axes import Axes
 from corrigo.drivers.teachers import Expert
 from corrigo.lab import plots
 from corrigo.lab.report import Page
-from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, log_slope
 from corrigo.lab.studies import chains
 from corrigo.lab.trial import taught
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.aids import PLAIN
 from corrigo.names import METHODS
 from corrigo.run.exam import alone
-from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
 from corrigo.store.learners.config import config_for
+from corrigo.store.learners.recipe import PLAIN, Recipe
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Floats
 from corrigo.world.physics import World
+from corrigo.world.randomization import Randomization
 from corrigo.world.vehicles.car import Car
 
 E = 0.002
@@ -59,7 +59,7 @@ def _cases(n: int, rng: np.random.Generator) -> Iterator[tuple[str, str, float, 
             yield "Three states, discounted", name, 1 / (1 - g), costs, exact
 
 
-def small_problems(episodes: int, seed: int) -> list[Row]:
+def small_problems(episodes: int, seed: int) -> list[ResultRow]:
     return [
         {
             "problem": problem,
@@ -73,11 +73,11 @@ def small_problems(episodes: int, seed: int) -> list[Row]:
     ]
 
 
-def simulator(method: str, seed: int, runs: int) -> list[Row]:
+def simulator(method: str, seed: int, runs: int) -> list[ResultRow]:
     """With respawn off, each tick after the first failure costs 1."""
     world = World(load_track("circuit"), Car())
     teaching = TeachingConfig(
-        METHODS[method](), (world.track,), seed, aids=PLAIN, rounds=2, round_seconds=40
+        METHODS[method](), (world.track,), Recipe(seed, PLAIN), rounds=2, round_seconds=40
     )
     policy, lasted = taught(config_for(Car()), Expert(), teaching).policies[-1], []
     for i in range(runs):
@@ -113,7 +113,7 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
     return page
 
 
-def _show_exact(page: Page, axes: Axes, problem: str, rows: list[Row]) -> None:
+def _show_exact(page: Page, axes: Axes, problem: str, rows: list[ResultRow]) -> None:
     table = []
     for number, (method, own) in enumerate(grouped(rows, "method").items()):
         horizons, costs, look = column(own, "horizon"), column(own, "cost"), plots.look(number)
@@ -135,7 +135,7 @@ def _show_exact(page: Page, axes: Axes, problem: str, rows: list[Row]) -> None:
     page.table(["Learner", "Slope", "Furthest from exact"], table)
 
 
-def _show_simulator(page: Page, axes: Axes, rows: list[Row], runs: int) -> None:
+def _show_simulator(page: Page, axes: Axes, rows: list[ResultRow], runs: int) -> None:
     plots.curves(axes, rows, "method", "horizon", "cost", step="horizon", log="xy")
     axes.set(xlabel="Horizon, ticks", ylim=(0.01, TICKS[-1]))
     page.section(

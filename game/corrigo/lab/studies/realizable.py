@@ -9,10 +9,10 @@ from corrigo.drivers.driver import Driver
 from corrigo.drivers.policy import NetworkPolicy, load_policy
 from corrigo.lab import plots
 from corrigo.lab.report import Page
-from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
 from corrigo.lab.trial import driven, loss
-from corrigo.learn.data.dataset import Samples
+from corrigo.learn.data.samples import Samples
 from corrigo.learn.training.supervised import Hyperparameters, fit
 from corrigo.run.control import policy_drives
 from corrigo.run.loop import Run
@@ -62,7 +62,7 @@ def _demonstration(teacher: Driver, world: World, seed: int, seconds: float) -> 
     return states
 
 
-def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[Row]:
+def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[ResultRow]:
     config, rows = CASES[case][0], []
     world = World(load_track("circuit"), config.vehicle)
     teacher: Driver = load_policy(*find_round(SHIPPED, "sample-corrected")).on(world.track)

@@ -11,7 +11,7 @@ import scipy.linalg
 
 from corrigo.lab import plots
 from corrigo.lab.report import Page
-from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
 from corrigo.lab.studies import kart_view
 from corrigo.learn.methods.smile import ALPHA
@@ -112,8 +112,8 @@ def smile(lap: Lap, rng: random.Random) -> Iterator[Steer]:
 METHODS = {"Supervised": supervised, "SMILe": smile, "DAgger": dagger}
 
 
-def run_one(method: str, view: str, seed: int, rounds: int, laps: int) -> list[Row]:
-    world, rows, labels = World(load_track("skyway"), CAR), list[Row](), list[int]()
+def run_one(method: str, view: str, seed: int, rounds: int, laps: int) -> list[ResultRow]:
+    world, rows, labels = World(load_track("skyway"), CAR), list[ResultRow](), list[int]()
 
     def lap(steer: Steer) -> list[tuple[Floats, float]]:
         kart = Kart(world, view, steer)

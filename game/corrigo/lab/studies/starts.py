@@ -7,18 +7,18 @@ import numpy as np
 from corrigo.drivers.teachers import Expert
 from corrigo.lab import plots
 from corrigo.lab.report import Page
-from corrigo.lab.runner import Row, Runner, Task
+from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, half_interval, mean_text
 from corrigo.lab.trial import taught
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.aids import PLAIN
 from corrigo.names import METHODS
 from corrigo.run.exam import examine
-from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
 from corrigo.store.learners.config import config_for
+from corrigo.store.learners.recipe import PLAIN, Recipe
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
+from corrigo.world.randomization import Randomization
 from corrigo.world.vehicles.car import Car
 
 TRACK = "oval"
@@ -31,11 +31,11 @@ RANDOMIZATIONS = {
 }
 
 
-def run_one(name: str, seed: int, laps: int) -> list[Row]:
+def run_one(name: str, seed: int, laps: int) -> list[ResultRow]:
     world = World(load_track(TRACK), Car())
     method, randomization = METHODS["bc"](), RANDOMIZATIONS[name]
     teaching = TeachingConfig(
-        method, (world.track,), seed, randomization, aids=PLAIN, round_seconds=SECONDS
+        method, (world.track,), Recipe(seed, PLAIN, randomization), rounds=1, round_seconds=SECONDS
     )
     policy = taught(config_for(Car()), Expert(), teaching).policies[-1]
     rows = []

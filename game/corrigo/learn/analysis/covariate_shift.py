@@ -1,6 +1,8 @@
 """Covariate shift made visible: where the teacher has been, and where the learner goes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,21 +10,21 @@ from scipy.spatial import KDTree
 
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.errors import UserError
-from corrigo.learn.config import TeachingConfig
+from corrigo.learn.executors import Job
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.names import EXAM_LAPS
 from corrigo.run.exam import (
     Report,
     alone,
     between_respawns,
     drive_together,
     logged_exam,
+    shown_exam,
     silent,
 )
-from corrigo.run.seeds import Stream
 from corrigo.store.learners.learner import Round
+from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.polyline import spans_of
-from corrigo.tracks.track import Floats
+from corrigo.tracks.track import Floats, Track
 from corrigo.world.physics import Failure, World, world_of
 from corrigo.world.referee import Score
 from corrigo.world.state import State, ticks
@@ -56,25 +58,31 @@ class CovariateShift:
     round: int
 
 
+def survey_job(
+    store: LearnerStore,
+    tracks: Sequence[Track],
+    round_: Round | None = None,
+) -> Job:
+    return Job(
+        "It is driving alone…", partial(survey, LearnerTrainer(store), tracks, round_), store
+    )
+
+
 def survey(
-    trainer: LearnerTrainer, teaching: TeachingConfig, round_: Round | None, report: Report
+    trainer: LearnerTrainer, tracks: Sequence[Track], round_: Round | None, report: Report
 ) -> CovariateShift:
     """A round, or else the best, takes its exam. Its paths are compared with its labelled places.
 
     It drives the first of the tracks. Any others lie on the same ground, and their labels count.
     """
-    if round_ is None:
-        trainer.examine(TeachingConfig(teaching.method), report)
-    if not (round_ := round_ or trainer.store.read().best):
+    if not (round_ := round_ or trainer.learner.best):
         raise UserError("It has not learnt anything yet. Record a lap for it first.")
-    world = world_of(teaching.tracks[0], trainer.config.vehicle)
-    here = [
-        each for each in trainer.dataset() if each.track.spec in (t.spec for t in teaching.tracks)
-    ]
+    world = world_of(tracks[0], trainer.config.vehicle)
+    here = [each for each in trainer.dataset() if each.track.spec in (t.spec for t in tracks)]
     taught = [path for each in here for path in each.labelled_paths()]
     known = KDTree(np.vstack([np.full((1, 2), 1e9), *taught]))
     known_m, policy = KNOWN_M * world.vehicle.terrain.size, load_policy(trainer.store, round_)
-    result, logs = logged_exam(policy, world, EXAM_LAPS, Stream.VALIDATION, 0, report)
+    result, logs = logged_exam(policy, shown_exam(policy, tracks[0]), report)
     inside, outside, failures, strayed = list[Floats](), list[Floats](), [], []
     for states, failure in (stretch for log in logs for stretch in between_respawns(log)):
         path = np.array([(state.x, state.y) for state in states])
@@ -84,7 +92,7 @@ def survey(
         strayed.append(astray)
         if failure:
             failures.append((failure, states, bool(astray[-ticks(1) :].any())))
-    befores = _lead_ups(policy, world, [states for _, states, _ in failures])
+    befores = _lead_ups(policy, world, [(kind, states) for kind, states, _ in failures])
     return CovariateShift(
         tuple(map(_thinned, taught)),
         tuple(inside),
@@ -100,17 +108,20 @@ def survey(
     )
 
 
-def _lead_ups(policy: Policy, world: World, paths: list[list[State]]) -> list[State]:
-    """For each path into a failure, the earliest state from which the policy fails again.
+def _lead_ups(
+    policy: Policy, world: World, failures: list[tuple[Failure, list[State]]]
+) -> list[State]:
+    """For each path into a failure, the earliest state from which the policy fails so again.
 
     Without the exam's tremor, it may get through from further back.
     """
-    found = dict[int, State]()
+    found, paths = dict[int, State](), [path for _, path in failures]
     for lead_s in LEAD_UPS_S:
         tried = {i: p[-ticks(lead_s) :][0] for i, p in enumerate(paths) if i not in found}
         runs = [alone(policy, world, start) for start in tried.values()]
         drive_together(policy, runs, lambda r: not r.failures and 1 - r.seconds / AGAIN_S, silent)
-        found |= {i: tried[i] for i, run in zip(tried, runs, strict=True) if run.failures}
+        counts = {i: run.referee.lap.counts for i, run in zip(tried, runs, strict=True)}
+        found |= {i: start for i, start in tried.items() if counts[i][failures[i][0]]}
     return [found.get(i, path[-ticks(LEAD_UPS_S[0]) :][0]) for i, path in enumerate(paths)]
 
 

@@ -13,6 +13,7 @@ from corrigo.tracks.track import Track
 from corrigo.world.physics import Failure, world_of
 from corrigo.world.state import State, ticks
 
+FINDING_MENDED = "Trying what it has learnt…"
 EVERY_S = 1.5
 MOST_STARTS = 32
 LEAD_UP_S = (1.2, 4.5)
@@ -36,7 +37,7 @@ class Mended:
 
 def find_mended(trainer: LearnerTrainer, old_number: int, report: Report) -> Mended | None:
     """Try both rounds from states that led up to the labels which only the newest has learnt."""
-    learner = trainer.store.read()
+    learner = trainer.learner
     old, new = learner.rounds[old_number - 1], learner.rounds[-1]
     if new is old:
         return None
@@ -67,10 +68,10 @@ def find_mended(trainer: LearnerTrainer, old_number: int, report: Report) -> Men
 
 def _starts(trainer: LearnerTrainer, old: Round) -> list[tuple[Track, State]]:
     """The first states of the recordings come first, as clips begin just before a trouble."""
-    learnt = dict(zip(trainer.store.read().recordings, old.ticks, strict=False))
+    learnt = trainer.learner.ticks_of(old)
     found = []
     for each in trainer.dataset():
-        first, labelled = learnt.get(each.recording.path.name, 0), each.labels.labelled()
+        first, labelled = learnt.get(each.name, 0), each.labels.labelled()
         if labelled[first:].any():
             states = [tick.state for tick in Recording(each.recording.path).ticks()]
             found += [

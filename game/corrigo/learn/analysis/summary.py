@@ -12,20 +12,17 @@ from pathlib import Path
 from corrigo.drivers.teachers import teacher_in_words
 from corrigo.errors import UserError, describe
 from corrigo.learn.data.labels import Labels
+from corrigo.learn.data.rules import RULES
 from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.lines import Failed, Lapped, Mode
+from corrigo.store.lines import Failed, Lapped
 from corrigo.store.recording import Recording
 from corrigo.tracks.track import Track
 from corrigo.world.referee import failures_in_words
 from corrigo.world.state import TICK_S, State
 
-MODE_TITLES: dict[Mode, str] = {
-    "record": "Record", "correct": "Correct", "dagger": "Classic DAgger", "drill": "Drills",
-    "ask": "On call",
-}  # fmt: skip
 SITTING_GAP = datetime.timedelta(minutes=2)
-_NAMED_BY_GAME = re.compile(rf"(?:(\d{{8}}-\d{{6}})-)?(.+)-({'|'.join(MODE_TITLES)})(?:_\d+)?")
+_NAMED_BY_GAME = re.compile(rf"(?:(\d{{8}}-\d{{6}})-)?(.+)-({'|'.join(RULES)})(?:_\d+)?")
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ def recording_groups(paths: Iterable[Path]) -> list[RecordingGroup]:
     found, last = list[RecordingGroup](), None
     for path in paths:
         named, began = _NAMED_BY_GAME.fullmatch(path.stem), None
-        name = f"{named[2].replace('-', ' ')}, {MODE_TITLES[named[3]]}" if named else path.stem  # type: ignore[index]
+        name = f"{named[2].replace('-', ' ')}, {RULES[named[3]].title}" if named else path.stem  # type: ignore[index]
         name = re.sub(r"^wild (\d{4})(\d\d)(\d\d) \d+,", r"Daily \1-\2-\3,", name)
         if named and named[1]:
             with suppress(ValueError):
@@ -112,7 +109,7 @@ def _of_group(group: RecordingGroup) -> Summary:
                 laps.append(line.seconds)
         seconds, learnt_s = seconds + labels.seconds, learnt_s + labels.count * TICK_S
     table = {
-        "It is": f"{MODE_TITLES[recording.header.mode]} on {recording.track.name}",
+        "It is": f"{labels.rule.title} on {recording.track.name}",
         "Teacher": teacher_in_words(recording.header.teacher),
         "Length": f"{seconds:.0f} s, of which {learnt_s:.0f} s teach",
         "Failures": str(len(failures)),

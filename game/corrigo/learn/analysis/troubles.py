@@ -15,7 +15,6 @@ from msgspec.structs import replace
 
 from corrigo.drivers.policy import Policy
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.dataset import Dataset
 from corrigo.run.exam import (
     Report,
     alone,
@@ -28,14 +27,14 @@ from corrigo.run.exam import (
     part_of,
 )
 from corrigo.run.loop import Run
-from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
+from corrigo.store.learners.learner import Learner
 from corrigo.tracks.track import Track
 from corrigo.world.physics import Failure, world_of
 from corrigo.world.referee import Lap
 from corrigo.world.state import NEUTRAL, State, ticks
 
-PRACTICE_LAPS = 8
+SEARCH_LAPS = 8
 FURTHER_LAPS = 40
 """Of a thorough practice. They are driven as an exam's laps are, but on practice seeds."""
 RETRIES = 48
@@ -86,7 +85,7 @@ class Trouble:
 
 
 @dataclass(frozen=True)
-class Practice:
+class TroubleSearch:
     """What a policy's practice showed."""
 
     troubles: list[Trouble]
@@ -100,26 +99,30 @@ class Practice:
         return [trouble for trouble in self.troubles if trouble.room_m < 0]
 
 
-def practice_run(policy: Policy, track: Track, *seed_keys: int, clock: int = 0) -> Run:
+def search_run(
+    policy: Policy, track: Track, teaching: TeachingConfig, *seed_keys: int, clock: int = 0
+) -> Run:
     """The policy alone, from somewhere on the track."""
     world, seed = world_of(track, policy.config.vehicle), Stream.PRACTICE.seed(*seed_keys)
-    return alone(policy, world, replace(Randomization("varied").start(world, seed), clock=clock))
+    start = teaching.recipe.randomization.anywhere(world, seed)
+    return alone(policy, world, replace(start, clock=clock))
 
 
-def practise(
+def search_for_troubles(
     policy: Policy,
-    dataset: Dataset,
+    learner: Learner,
     teaching: TeachingConfig,
     seed: int,
     report: Report,
     at_random: bool = False,
-) -> Practice:
+) -> TroubleSearch:
     """`at_random` is a control for experiments: it picks moments from anywhere in the laps."""
     tracks = teaching.tracks
-    rng, count = random.Random(f"troubles {seed}"), max(PRACTICE_LAPS, len(tracks))
-    clock = ticks(dataset.teacher_seconds)
+    rng, count = random.Random(f"troubles {seed}"), max(SEARCH_LAPS, len(tracks))
+    clock = ticks(learner.teacher_seconds)
     laps = [
-        practice_run(policy, tracks[i % len(tracks)], seed, i, clock=clock) for i in range(count)
+        search_run(policy, tracks[i % len(tracks)], teaching, seed, i, clock=clock)
+        for i in range(count)
     ]
     found = _troubles(policy, laps, partial(laps_left, laps=1), part_of(report, 0, 2))
     if at_random:
@@ -136,10 +139,14 @@ def practise(
         )
     if teaching.thorough and not any(trouble.failure for trouble in found):
         worlds = [world_of(track, policy.config.vehicle) for track in tracks]
-        more = list(attempts(policy, worlds, FURTHER_LAPS, Stream.PRACTICE, seed))
+        more = list(
+            attempts(
+                policy, worlds, FURTHER_LAPS, Stream.PRACTICE, seed, teaching.recipe.randomization
+            )
+        )
         found += _troubles(policy, more, attempt_left, report)
     whole = [(run.referee.finished or [run.referee.lap])[0] for run in laps]
-    return Practice(_in_turn(found, TURNS_A_PLACE)[:MOST_TROUBLES], whole)
+    return TroubleSearch(_in_turn(found, TURNS_A_PLACE)[:MOST_TROUBLES], whole)
 
 
 def _retry(policy: Policy, trouble: Trouble, rng: random.Random) -> Run:

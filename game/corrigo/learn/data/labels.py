@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from corrigo.learn.data.rules import LabelRule, rule_of
 from corrigo.store.lines import Erased, Failed, Header, Line, Paced, PutBack, Rewound, Tick, Waited
 from corrigo.store.recording import Recording
 from corrigo.world.state import TICK_S, ticks
@@ -27,16 +28,20 @@ class Labels:
     docs/methods.md lists the rules, under "Labels".
     """
 
-    def __init__(self, header: Header, lines: Iterable[Line] = ()) -> None:
+    def __init__(
+        self, header: Header, lines: Iterable[Line] = (), rule: LabelRule | None = None
+    ) -> None:
+        self.rule = rule or rule_of(header)
         self.ticks = 0
         self.seconds = 0.0
         """Teacher time: real seconds of driving, watching and countdowns."""
         self.erased: set[tuple[int, int]] = set()
-        self._mode, self._delay_s = header.mode, header.reaction_ms / 1000
+        self._delay_s = header.reaction_ms / 1000
         self._axis_count = header.vehicle.axes
         self._axes = (array("f"), array("f"))
         self._executed: tuple[list[float], list[float]] = [], []
-        """On each axis, in the gap since the last press."""
+        """The actions that were executed on each axis since its last press."""
+        self._filled: list[tuple[int, int]] = []
         self._labelled, self._speed = 0, 1.0
         self._interruptions: list[tuple[int, int]] = []
         self._begin_afresh()
@@ -60,9 +65,15 @@ class Labels:
         """For each tick, whether it has a label on at least one axis."""
         return np.asarray(~np.isnan(self.values()).all(axis=1))
 
+    def filled(self) -> NDArray[np.bool_]:
+        """Shape (ticks, 2): whether a label only fills the gap between the teacher's taps."""
+        filled = np.zeros((self.ticks, 2), bool)
+        filled[tuple(np.array(self._filled, int).reshape(-1, 2).T)] = True
+        return filled
+
     def approved(self) -> NDArray[np.bool_]:
         """For each tick, whether the learner drove it in Correct and the teacher let it be."""
-        approved, (before, after) = np.full(self.ticks, self._mode == "correct"), SUSPECT_S
+        approved, (before, after) = np.full(self.ticks, self.rule.approves), SUSPECT_S
         for first, end in (*self._interruptions, *self.erased, (self.ticks, self.ticks)):
             approved[max(first - ticks(before), 0) : end + ticks(after)] = False
         return approved
@@ -72,7 +83,7 @@ class Labels:
             self._add_tick(line)
         elif isinstance(line, Failed | PutBack):
             self._note_interruption(self.ticks)
-            if self._mode == "drill":
+            if self.rule.drops_failed_runs:
                 self._drop_from(0)
             elif self._steered >= min(ticks(OWN_AFTER_S), self.ticks - self._placed_at):
                 self._drop_from(self.ticks - min(self._steered, ticks(BLAME_S)))
@@ -115,7 +126,7 @@ class Labels:
             pressed = bool(value) or tick.hold
             if tick.control[axis] == 1:
                 self._driven(now, axis, value, pressed, tick.action[axis])
-            elif self._mode != "dagger":
+            elif not self.rule.only_watches:
                 self._last_press[axis] = None
             elif pressed:
                 self._watched(now, axis, value)
@@ -123,12 +134,14 @@ class Labels:
     def _driven(self, now: int, axis: int, value: float, pressed: bool, executed: float) -> None:
         """In a correction, a gap is labelled with what was executed, once another press follows."""
         gap = self._executed[axis]
-        if not pressed and self._mode in ("correct", "ask"):
-            gap.append(executed)
+        if not pressed and self.rule.role == "correct":
+            if self.rule.fills_gaps:
+                gap.append(executed)
             return
         if (last := self._last_press[axis]) is not None:
             for tick, filled in zip(range(now - 1, last, -1), reversed(gap), strict=False):
                 self._set(tick, axis, filled)
+                self._filled.append((tick, axis))
         gap.clear()
         self._set(now, axis, value)
         self._last_press[axis] = now

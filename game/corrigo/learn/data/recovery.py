@@ -8,8 +8,7 @@ used, and never the centre line or the expert. The idea is ALVINN's (Pomerleau, 
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from typing import NamedTuple, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -43,17 +42,14 @@ class Displaced(NamedTuple):
     """What to add to that tick's action."""
 
 
-_kept = WeakKeyDictionary[Trajectory, dict[int, tuple[int, Displaced | None]]]()
-"""By block, with the tick up to which the path had been read."""
-
-
 def displaced(trajectory: Trajectory, block: int) -> Displaced | None:
     """The poses for one block of ticks. They depend on the recording alone, and are made once."""
-    kept, first = _kept.setdefault(trajectory, {}), block * BLOCK_TICKS
-    end = min(first + BLOCK_TICKS + ticks(PATH_S), trajectory.labels.ticks)
-    if block not in kept or kept[block][0] != end:
-        kept[block] = end, _displace(trajectory, first, end)
-    return kept[block][1]
+    first = block * BLOCK_TICKS
+    end = min(first + BLOCK_TICKS + ticks(PATH_S), trajectory.ticks)
+    read_to, poses = trajectory.derived.get((displaced, block), (0, None))
+    if read_to != end:
+        trajectory.derived[displaced, block] = end, (poses := _displace(trajectory, first, end))
+    return cast(Displaced | None, poses)
 
 
 def _displace(trajectory: Trajectory, first: int, end: int) -> Displaced | None:
@@ -95,15 +91,12 @@ def _sides_passed(track: Track, path: Sequence[State]) -> list[tuple[float, floa
     return sides
 
 
-_sides = WeakKeyDictionary[Trajectory, list[float]]()
-
-
 def sides_taken(trajectory: Trajectory) -> Floats:
     """For each tick: 1 or -1 if it is set to pass close to the left or right of an obstacle."""
-    sides, track = _sides.setdefault(trajectory, []), trajectory.track
+    sides, track = trajectory.derived.setdefault(sides_taken, []), trajectory.track
     if not track.spec.obstacles:
-        return np.zeros(trajectory.labels.ticks)
-    for state in map(trajectory.state, range(len(sides), trajectory.labels.ticks)):
+        return np.zeros(trajectory.ticks)
+    for state in map(trajectory.state, range(len(sides), trajectory.ticks)):
         sides.append(0.0)
         for each in obstacles_near(track, state, OBSTACLE_S * state.speed + AHEAD_M):
             soon = state.x + AHEAD_S * state.vx, state.y + AHEAD_S * state.vy

@@ -1,14 +1,17 @@
 """One recording, as one kind of policy sees it."""
 
+import itertools
 from array import array
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.learn.data.labels import Labels
+from corrigo.learn.data.rules import LabelRule
 from corrigo.store.learners.config import PolicyConfig
-from corrigo.store.lines import Failed, PutBack, Rewound, Tick
+from corrigo.store.lines import End, Moved, Tick
 from corrigo.store.recording import Recording
 from corrigo.tracks.track import Floats
 from corrigo.world.sensors.base import Observation, joined
@@ -17,44 +20,61 @@ from corrigo.world.state import State
 Rows = NDArray[np.int64]
 
 CHUNK_TICKS = 4096
-_COLUMNS = (
-    "x", "y", "angle", "vx", "vy", "spin", "progress", "clock", "steering", "throttle", "stretch"
-)  # fmt: skip
+STATE = ("x", "y", "angle", "vx", "vy", "spin", "progress")
+ACTION, CONTROL, TEACHER, POLICY = (
+    (f"{who}_steering", f"{who}_throttle") for who in ("action", "control", "teacher", "policy")
+)
+_COLUMNS = (*STATE, "clock", "stretch", *ACTION, *CONTROL, *TEACHER, *POLICY)
+_NONE = (np.nan, np.nan)
 
 
 class Trajectory:
     """Each tick is read and observed only once, and kept in arrays, because a file may be long."""
 
-    def __init__(self, path: Path, config: PolicyConfig) -> None:
+    def __init__(
+        self,
+        path: Path,
+        config: PolicyConfig,
+        rule: LabelRule | None = None,
+        lines: int | None = None,
+        erasures: int | None = None,
+    ) -> None:
+        """With `lines` and `erasures` it reads only so many, as an earlier round had."""
         self.recording, self.config = Recording(path), config
-        self.track, self.labels = self.recording.track, Labels(self.recording.header)
-        self.progress = 0.0
-        """Where on the track the last tick was."""
+        self.track, self.labels = self.recording.track, Labels(self.recording.header, rule=rule)
+        self.lines = self.erasures = 0
+        """How many lines have been read, and how many of the erasures that were made later."""
+        self.is_closed = False
+        self.derived: dict[object, Any] = {}
+        """What the aids have worked out from it, so that the next round need not do so again."""
         self._chunks: list[Observation] = []
-        self._numbers, self._jumps = array("d"), 0
-        self.catch_up()
+        self._numbers, self._stretch = array("d"), 0
+        self.catch_up(lines, erasures)
 
-    def catch_up(self) -> None:
+    @property
+    def name(self) -> str:
+        return self.recording.path.name
+
+    @property
+    def ticks(self) -> int:
+        return self.labels.ticks
+
+    def catch_up(self, lines: int | None = None, erasures: int | None = None) -> None:
         """Take in whatever has been appended to the recording since the last call."""
-        fresh = list[State]()
-        try:
-            for line in self.recording.read_on():
-                self.labels.add(line)
-                self._jumps += isinstance(line, Failed | PutBack | Rewound)
-                if isinstance(line, Tick):
-                    s = line.state
-                    self.progress = s.progress
-                    self._numbers.extend(
-                        (s.x, s.y, s.angle, s.vx, s.vy, s.spin, s.progress, s.clock)
-                    )
-                    self._numbers.extend((*line.action, self._jumps))
-                    fresh.append(s)
-                    if len(fresh) == CHUNK_TICKS:
-                        self._keep(fresh)
-        finally:
-            self._keep(fresh)
-        for erased in self.recording.later_erasures():
+        for line in itertools.islice(self.recording.read_on(), lines):
+            self.lines += 1
+            self.labels.add(line)
+            self.is_closed = isinstance(line, End)
+            self._stretch += isinstance(line, Moved)
+            if isinstance(line, Tick):
+                s = line.state
+                self._numbers.extend((s.x, s.y, s.angle, s.vx, s.vy, s.spin, s.progress, s.clock))
+                self._numbers.extend((self._stretch, *line.action, *line.control))
+                self._numbers.extend((*(line.teacher or _NONE), *(line.policy or _NONE)))
+        later = self.recording.later_erasures()[:erasures]
+        for erased in later:
             self.labels.add(erased)
+        self.erasures = len(later)
 
     def columns(self, *names: str, first: int = 0, end: int | None = None) -> Floats:
         """A row a tick. `stretch` counts up wherever the vehicle is moved, as by a respawn."""
@@ -69,6 +89,11 @@ class Trajectory:
         return State(x, y, angle, vx, vy, spin, (0.0, 0.0), progress, int(clock), seed)
 
     def seen(self, at: Rows) -> Observation:
+        """The observations of these ticks. The sensor only looks when they are first asked for."""
+        sensor, vehicle = self.config.sensor, self.recording.header.vehicle
+        for first in range(sum(len(each.view) for each in self._chunks), self.ticks, CHUNK_TICKS):
+            states = [*map(self.state, range(first, min(first + CHUNK_TICKS, self.ticks)))]
+            self._chunks.append(sensor.observe_all(self.track, vehicle, states))
         return Observation(*(part[at] for part in joined(self._chunks)))
 
     def labelled_paths(self) -> list[Floats]:
@@ -76,9 +101,3 @@ class Trajectory:
         at = np.flatnonzero(self.labels.labelled())
         breaks = (np.diff(self.columns("stretch")[at, 0]) > 0) | (np.diff(at) > 1)
         return np.split(self.columns("x", "y")[at], np.flatnonzero(breaks) + 1) if len(at) else []
-
-    def _keep(self, fresh: list[State]) -> None:
-        if fresh:
-            sensor, vehicle = self.config.sensor, self.recording.header.vehicle
-            self._chunks.append(sensor.observe_all(self.track, vehicle, fresh))
-            fresh.clear()

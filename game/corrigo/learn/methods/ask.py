@@ -11,26 +11,28 @@ from typing import Self
 
 import numpy as np
 
-from corrigo.drivers.driver import Driver
 from corrigo.drivers.policy import NetworkPolicy, Policy
-from corrigo.learn.analysis.troubles import practice_run
+from corrigo.learn.analysis.troubles import search_run
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.dataset import Dataset
+from corrigo.learn.data.rules import ANSWERS
 from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
+from corrigo.learn.pupil import Pupil
 from corrigo.names import CALLS_PER_LAP
 from corrigo.run.control import Intervention
 from corrigo.run.exam import Report, logged, part_of
-from corrigo.run.foresight import Foresight
 from corrigo.run.loop import Run
+from corrigo.run.prediction import PredictedRollout
 from corrigo.run.seeds import Stream
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.lines import Called, Tick
 from corrigo.store.settings import Settings
 from corrigo.tracks.track import Track
+from corrigo.world.physics import World
 from corrigo.world.state import TICK_S, State, ticks
 
 MEMBERS = 4
-PRACTICE_LAPS = 2
+SEARCH_LAPS = 2
 STEERING_WEIGHT = 0.8
 SMOOTHING_S = 0.12
 DOOMED = 2.0
@@ -57,7 +59,7 @@ class Ensemble:
 @dataclass(frozen=True)
 class Ask(Method):
     name = "ask"
-    recorded_as = "ask"
+    labels = ANSWERS
     play = PlayMode(
         "ask",
         "On call",
@@ -75,29 +77,28 @@ class Ask(Method):
         return cls(calls_per_lap=settings.calls_per_lap)
 
     def prepare(
-        self, policy: Policy, dataset: Dataset, teaching: TeachingConfig, seed: int, report: Report
+        self, policy: Policy, pupil: Pupil, teaching: TeachingConfig, seed: int, report: Report
     ) -> Ensemble:
         """The threshold is set so that some practice laps would use up the budget of calls."""
-        ensemble, tracks = train_ensemble(policy, dataset, seed, report), teaching.tracks
-        laps = [tracks[i % len(tracks)] for i in range(max(PRACTICE_LAPS, len(tracks)))]
+        ensemble, tracks = train_ensemble(policy, pupil.dataset(), seed, report), teaching.tracks
+        laps = [tracks[i % len(tracks)] for i in range(max(SEARCH_LAPS, len(tracks)))]
         disagreements = [
             ensemble.disagreement(track, line.state)
             for i, track in enumerate(laps)
-            for line in logged(practice_run(policy, track, seed, i), 1)
+            for line in logged(search_run(policy, track, teaching, seed, i), 1)
             if isinstance(line, Tick)
         ]
         return replace(ensemble, threshold=_peak(disagreements, self.calls_per_lap * len(laps)))
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         for world, start, seconds in context.turns():
-            run = context.run(world, start, Intervention(), "correct")
-            run.foresight = QueryGate(run, self.calls_per_lap, context.plan)
-            yield Episode(run, seconds)
+            gate = QueryGate(world, self.calls_per_lap, context.plan)
+            yield Episode(context.run(world, start, Intervention(), prediction=gate), seconds)
 
-    def carry_on(self, run: Run, context: RoundContext) -> None:
-        super().carry_on(run, context)
-        if isinstance(run.foresight, QueryGate):
-            run.foresight.ensemble = context.plan
+    def carry_on(self, episode: Episode, context: RoundContext) -> bool:
+        if isinstance(episode.run.prediction, QueryGate):
+            episode.run.prediction.ensemble = context.plan
+        return super().carry_on(episode, context)
 
 
 def train_ensemble(policy: Policy, dataset: Dataset, seed: int, report: Report) -> Ensemble:
@@ -119,16 +120,16 @@ def train_ensemble(policy: Policy, dataset: Dataset, seed: int, report: Report) 
     return Ensemble(tuple(NetworkPolicy(config, each.weights) for each in fits))
 
 
-class QueryGate(Foresight):
+class QueryGate(PredictedRollout):
     """Decides when to call, at most `budget` times a lap.
 
     The doubt is taken at the far end of the policy's path, so that help has time to come.
     """
 
-    def __init__(self, run: Run, budget: int, ensemble: Ensemble) -> None:
-        super().__init__(run.world)
+    def __init__(self, world: World, budget: int, ensemble: Ensemble) -> None:
+        super().__init__(world)
         self.ensemble, self.calls_left, self.calling = ensemble, budget, False
-        self._run, self._budget = run, budget
+        self._budget = budget
         self._level, self._since, self._laps = 0.0, 0, 0
 
     @property
@@ -140,28 +141,28 @@ class QueryGate(Foresight):
     def warning(self) -> bool:
         return self.calling
 
-    def update(self, policy: Driver, state: State) -> None:
-        super().update(policy, state)
-        if self._laps != len(self._run.referee.finished):
-            self._laps, self.calls_left = len(self._run.referee.finished), self._budget
+    def follow(self, run: Run) -> None:
+        super().follow(run)
+        if self._laps != len(run.referee.finished):
+            self._laps, self.calls_left = len(run.referee.finished), self._budget
         end, ensemble = self.path[-1], self.ensemble
         doomed = bool(self.failure) or self.stuck
-        disagreement = ensemble.disagreement(self._run.world.track, end)
+        disagreement = ensemble.disagreement(run.world.track, end)
         self._level = _smoothed(
-            self._level, max(disagreement, DOOMED * ensemble.threshold * doomed)
+            self._level, max(disagreement, DOOMED * ensemble.threshold if doomed else 0)
         )
         self._since += 1
         if self.calling:
             if self._since >= ticks(CALL_S[1] if self.doubt >= 1 else CALL_S[0]):
-                self._call(False)
+                self._call(run, False)
         elif self.doubt >= 1 and self.calls_left and self._since >= ticks(REST_S):
             self.calls_left -= 1
-            self._call(True)
+            self._call(run, True)
 
-    def _call(self, calling: bool) -> None:
+    def _call(self, run: Run, calling: bool) -> None:
         self.calling, self._since = calling, 0
-        self._run.tell(Called(calling))
-        self._run.set_speed(SLOW_SPEED if calling else 1.0)
+        run.tell(Called(calling))
+        run.set_speed(SLOW_SPEED if calling else 1.0)
 
 
 def _smoothed(level: float, disagreement: float) -> float:

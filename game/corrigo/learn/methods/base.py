@@ -1,28 +1,32 @@
 """What a teaching method is.
 
-A method says where runs start and who has control (`episodes`), which ticks get labels
-(`recorded_as`), and how the policy is updated (`update`). Its options are its dataclass fields.
+A method says where runs start and who has control (`episodes`), which ticks get labels and how
+much they weigh (`labels`), and how the policy is updated (`update`, or a user's `fit`). Its options
+are its dataclass fields.
 """
 
-import itertools
+import dataclasses
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from msgspec.structs import replace
 
+from corrigo.drivers.own import guarded, seeded
 from corrigo.drivers.policy import Policy
-from corrigo.drivers.teachers import Role, Teacher
+from corrigo.drivers.teachers import Teacher
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.aids import Aids
+from corrigo.learn.data.arrays import Arrays, by_round
 from corrigo.learn.data.dataset import Dataset
-from corrigo.run.control import Intervention, Rule
+from corrigo.learn.data.rules import LabelRule
+from corrigo.learn.pupil import Pupil
+from corrigo.run.control import Rule
 from corrigo.run.exam import Report
 from corrigo.run.loop import Run
 from corrigo.store.learners.learner import Learner
-from corrigo.store.lines import Mode
+from corrigo.store.learners.recipe import Recipe
 from corrigo.store.settings import Settings
 from corrigo.tracks.spec import TrackSpec
 from corrigo.tracks.track import Track
@@ -34,6 +38,9 @@ if TYPE_CHECKING:
 
 MIN_TURN_S = 18.0
 RANDOMIZED_TURN_S = 10.0
+
+Starts = dict[TrackSpec, float | State]
+"""For a track: the progress at which its last run stopped, or the very state to go on from."""
 
 
 class PlayMode(NamedTuple):
@@ -86,7 +93,7 @@ class Episode:
     @property
     def is_over(self) -> bool:
         run = self.run
-        helping = run.last and any(run.last.control) and isinstance(run.rule, Intervention)
+        helping = run.last and any(run.last.control) and run.rule.lets_teacher_step_in
         past = run.state.progress > self.past_m and not helping
         return self.failed or past or run.seconds >= self.seconds - 1e-6
 
@@ -102,18 +109,20 @@ class RoundContext:
     """The policy that is being taught."""
     plan: Any
     """What the method's `prepare` gave."""
-    starts: dict[TrackSpec, float | State]
-    """For a track: the progress at which its last run stopped, or the very state to go on from."""
+    starts: Starts
+    seeds: Iterator[int]
+    """Each seed that is asked for is made from the next of these numbers."""
     sets_begun: int = 0
     """How often `episodes` has been called before in this round."""
-    _count: Iterator[int] = field(default_factory=itertools.count)
+    is_superseded: bool = False
+    """Whether a newer round is being trained, so that these episodes only fill the time."""
 
     @property
     def number(self) -> int:
         return len(self.learner.rounds) + 1
 
     def next_seed(self) -> int:
-        return self.teaching.seed_for(self.number, next(self._count))
+        return self.teaching.seed_for(self.number, next(self.seeds))
 
     def world(self, track: Track) -> World:
         return world_of(track, self.learner.config.vehicle)
@@ -124,13 +133,13 @@ class RoundContext:
         Many tracks take turns from round to round, so that no run is too short to get going.
         """
         teaching, tracks = self.teaching, self.teaching.tracks
-        seconds, randomization = teaching.round_seconds, teaching.randomization
+        seconds, randomization = teaching.round_seconds, teaching.recipe.randomization
         if seconds == math.inf:
             turns = [(tracks[0], seconds)]
         else:
             count = min(len(tracks), int(seconds // MIN_TURN_S))
             count = int(seconds // RANDOMIZED_TURN_S) if randomization.by_run else count
-            count = min(max(count, math.ceil(len(tracks) / teaching.rounds)), ticks(seconds))
+            count = min(max(count, math.ceil(len(tracks) / (teaching.rounds or 1))), ticks(seconds))
             first = (self.number - 1) * count
             turns = [
                 (tracks[(first + i) % len(tracks)], (ticks(seconds) + i) // count * TICK_S)
@@ -144,34 +153,60 @@ class RoundContext:
                 start = replace(start, clock=ticks(self.learner.teacher_seconds))
             yield world, start, length_s
 
-    def run(self, world: World, start: State, rule: Rule, role: Role, policy: bool = True) -> Run:
-        """The teacher and, unless `policy` is false, the policy in one vehicle."""
-        driver = self.policy.on(world.track) if policy and self.policy else None
-        teacher = self.teacher.join(world, role, self.next_seed())
+    def run(self, world: World, start: State, rule: Rule, **options: Any) -> Run:
+        """The teacher and any policy in one vehicle. The options are those of `Run`."""
+        labels = self.teaching.method.labels if self.policy else None
         return Run(
-            world, start, rule, policy=driver, teacher=teacher, teacher_name=self.teacher.name
+            world,
+            start,
+            rule,
+            policy=self.policy.on(world.track) if self.policy else None,
+            teacher=self.teacher.join(world, labels.role if labels else "drive", self.next_seed()),
+            teacher_name=self.teacher.name,
+            **options,
         )
 
 
 @dataclass(frozen=True)
 class Method(ABC):
     name: ClassVar[str]
-    recorded_as: ClassVar[Mode | None]
-    """Which rules of `learn/data/labels.py` turn its input into labels. None is not recorded."""
+    """A subclass that does not set this is known by its class's name."""
+    labels: ClassVar[LabelRule | None]
+    """How its input becomes labels, and how much they weigh. With None, nothing is recorded."""
     play: ClassVar[PlayMode | None] = None
     """None keeps it out of the window."""
     needs_policy: ClassVar[bool] = True
     """Whether it can only begin once a demonstration has been cloned."""
+    takes_input: ClassVar[bool] = True
+    """Whether the teacher's keys do anything."""
     rewinds: ClassVar[bool] = False
     """Whether a person may wind the run back."""
+    warns: ClassVar[bool] = False
+    """Whether a person is told in words when the policy is heading for trouble."""
+
+    def __init_subclass__(cls) -> None:
+        cls.name = cls.__dict__.get("name", cls.__name__)
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
         """The method with the options that a person has set in the window."""
         return cls()
 
-    def suited_to(self, teacher: Teacher, aids: Aids) -> Self:
-        """The method as it is run with this teacher."""
+    @classmethod
+    def with_options(cls, options: Mapping[str, Any]) -> Self:
+        """The method with those of these options that it has."""
+        return cls(
+            **{x.name: options[x.name] for x in dataclasses.fields(cls) if x.name in options}
+        )
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those of its options that a learner's file can hold."""
+        values = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
+        return {key: x for key, x in values.items() if type(x) in (bool, int, float, str)}
+
+    def suited_to(self, teacher: Teacher, recipe: Recipe) -> Self:
+        """The method as it is run with this teacher and this recipe."""
         return self
 
     @property
@@ -179,12 +214,13 @@ class Method(ABC):
         """Whether a round must wait for `prepare`."""
         return type(self).prepare is not Method.prepare
 
-    def first_policy(self, trainer: "LearnerTrainer", seed: int) -> Policy | None:
-        """The policy that drives round 1. With None, round 1 is a demonstration."""
-        return None
+    @property
+    def starts_at_random(self) -> bool:
+        """Whether random weights drive round 1. Otherwise that is a demonstration."""
+        return False
 
     def prepare(
-        self, policy: Policy, dataset: Dataset, teaching: TeachingConfig, seed: int, report: Report
+        self, policy: Policy, pupil: Pupil, teaching: TeachingConfig, seed: int, report: Report
     ) -> Any:
         """Slow work that a round needs before it starts. The window has the trainer do it."""
         return None
@@ -197,13 +233,28 @@ class Method(ABC):
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         """Each is asked for once the one before is over. If time is left, this is called again."""
 
-    def carry_on(self, run: Run, context: RoundContext) -> None:
-        """A new round has begun under a run that did not stop for training."""
-        if run.policy and context.policy:
-            run.policy = context.policy.on(run.world.track)
+    def carry_on(self, episode: Episode, context: RoundContext) -> bool:
+        """A new round has begun during this episode. Give whether its policy takes over in it.
+
+        One of a set is there for a trouble of the old policy, which therefore finishes it.
+        """
+        if episode.title or not (episode.run.policy and context.policy):
+            return False
+        episode.run.policy = context.policy.on(episode.run.world.track)
+        return True
+
+    def fit(self, rounds: list[Arrays], seed: int) -> Any:
+        """A user's method may give the next policy here, as a torch module. See docs/python.md."""
+        raise NotImplementedError
 
     def update(
         self, trainer: "LearnerTrainer", dataset: Dataset, teaching: TeachingConfig, report: Report
     ) -> "Update":
         """The next policy. By default it is fitted to all labels so far."""
-        return trainer.fit(dataset, teaching, report)
+        if type(self).fit is Method.fit:
+            return trainer.supervised(dataset, teaching, report)
+        learner, seed = trainer.learner, teaching.training_seed % 2**31
+        rounds = by_round(dataset, map(learner.ticks_of, learner.rounds), teaching.recipe)
+        with seeded(seed):
+            module = guarded(self.fit, rounds, seed, whose="method")
+        return trainer.exported(module, dataset)

@@ -7,15 +7,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
+from corrigo.errors import UserError
+from corrigo.learn.config import TeachingConfig
+from corrigo.learn.data.dataset import Dataset
+from corrigo.learn.data.rules import DEMONSTRATIONS, LabelRule
+from corrigo.learn.learner_trainer import LearnerTrainer, Update
 from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
+from corrigo.names import METHODS
 from corrigo.run.control import teacher_drives
-from corrigo.store.lines import Mode
+from corrigo.run.exam import Report
+from corrigo.store.learners.learner import EDIT, Learner
 
 
 @dataclass(frozen=True)
 class BehaviourCloning(Method):
     name = "bc"
-    recorded_as: ClassVar[Mode | None] = "record"
+    labels: ClassVar[LabelRule | None] = DEMONSTRATIONS
     needs_policy = False
     rewinds = True
     play: ClassVar[PlayMode | None] = PlayMode(
@@ -30,11 +37,27 @@ class BehaviourCloning(Method):
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         for world, start, seconds in context.turns():
-            yield Episode(context.run(world, start, teacher_drives, "drive", policy=False), seconds)
+            yield Episode(context.run(world, start, teacher_drives), seconds)
 
 
 @dataclass(frozen=True)
 class Editing(BehaviourCloning):
     """Retraining after a recording was dropped, restored or erased. It collects nothing."""
 
-    name = "edit"
+    name = EDIT
+
+    def update(
+        self, trainer: LearnerTrainer, dataset: Dataset, teaching: TeachingConfig, report: Report
+    ) -> Update:
+        refuse_if_fitted_by_user(trainer.learner)
+        return super().update(trainer, dataset, teaching, report)
+
+
+def refuse_if_fitted_by_user(learner: Learner) -> None:
+    """A learner's file only names a user's method, because opening a file must never run code."""
+    for last in learner.rounds[-1:]:
+        if last.recipe and last.method not in (EDIT, *METHODS):
+            raise UserError(
+                f"Its last round was fitted by your own method {last.method}. To retrain it, "
+                f"give `edit` that method, as in --method module:{last.method}."
+            )

@@ -1,15 +1,19 @@
 """Clips: short runs in which the policy drives into one of its troubles again."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from corrigo.drivers.policy import Policy
-from corrigo.learn.analysis.troubles import Practice, Trouble, practise
+from corrigo.drivers.teachers import Teacher
+from corrigo.learn.analysis.troubles import Trouble, TroubleSearch, search_for_troubles
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.methods.base import Episode, Method, RoundContext
+from corrigo.learn.pupil import Pupil
 from corrigo.run.exam import Report
 from corrigo.run.loop import Run
+from corrigo.store.learners.recipe import Recipe
 from corrigo.world.physics import World
 from corrigo.world.state import State
 
@@ -21,7 +25,7 @@ LONGEST_S = 6.0
 
 @dataclass(frozen=True, kw_only=True)
 class ClipMethod(Method):
-    """A method that can cut to the policy's troubles, which the policy first practises to find."""
+    """A method that can cut to the policy's troubles, which are first searched for."""
 
     whole_laps: bool = False
     """The learner drives lap after lap, with no cuts."""
@@ -30,10 +34,20 @@ class ClipMethod(Method):
     def prepares(self) -> bool:
         return not self.whole_laps
 
+    def suited_to(self, teacher: Teacher, recipe: Recipe) -> Self:
+        """The textbook has no clips."""
+        return replace(self, whole_laps=True) if recipe.is_plain else self
+
     def prepare(
-        self, policy: Policy, dataset: Dataset, teaching: TeachingConfig, seed: int, report: Report
-    ) -> Practice | None:
-        return practise(policy, dataset, teaching, seed, report) if self.prepares else None
+        self, policy: Policy, pupil: Pupil, teaching: TeachingConfig, seed: int, report: Report
+    ) -> TroubleSearch:
+        return search_for_troubles(policy, pupil.learner, teaching, seed, report)
+
+
+def next_set(context: RoundContext, troubles: Sequence[Trouble], size: int) -> list[Trouble]:
+    """The troubles whose turn it is. After the last, the first comes again."""
+    first = context.sets_begun * size
+    return list(itertools.islice(itertools.cycle(troubles), first, first + size))
 
 
 def clips(

@@ -11,15 +11,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar, Literal, Self
 
-from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Expert, Teacher
-from corrigo.learn.data.aids import PLAIN, Aids
-from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.learn.data.rules import ADVICE
 from corrigo.learn.methods.base import Episode, PlayMode, RoundContext
-from corrigo.learn.methods.clips import SET_SIZE, ClipMethod, clips
+from corrigo.learn.methods.clips import SET_SIZE, ClipMethod, clips, next_set
 from corrigo.run.control import BetaMixture
-from corrigo.run.foresight import Foresight
 from corrigo.run.loop import Run
+from corrigo.run.prediction import PredictedRollout
+from corrigo.store.learners.recipe import Recipe
 from corrigo.store.settings import Settings
 from corrigo.world.physics import World
 from corrigo.world.state import State
@@ -28,7 +27,7 @@ from corrigo.world.state import State
 @dataclass(frozen=True)
 class DAgger(ClipMethod):
     name = "dagger"
-    recorded_as = "dagger"
+    labels = ADVICE
     play: ClassVar[PlayMode | None] = PlayMode(
         "dagger",
         "Classic DAgger",
@@ -51,33 +50,33 @@ class DAgger(ClipMethod):
     def from_settings(cls, settings: Settings) -> Self:
         return cls(beta=settings.beta, speed=settings.dagger_speed, whole_laps=settings.whole_laps)
 
-    def first_policy(self, trainer: LearnerTrainer, seed: int) -> Policy | None:
-        return trainer.random_policy(seed) if self.start == "random" else None
+    @property
+    def starts_at_random(self) -> bool:
+        return self.start == "random"
 
-    def suited_to(self, teacher: Teacher, aids: Aids) -> Self:
-        textbook = isinstance(teacher, Expert) or aids == PLAIN
-        return replace(self, whole_laps=True) if textbook else self
+    def suited_to(self, teacher: Teacher, recipe: Recipe) -> Self:
+        suited = super().suited_to(teacher, recipe)
+        return replace(suited, whole_laps=True) if isinstance(teacher, Expert) else suited
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
-        first, found = context.sets_begun * SET_SIZE, context.plan.troubles if context.plan else ()
-        troubles = list(itertools.islice(itertools.cycle(found), first, first + SET_SIZE))
+        troubles = next_set(context, context.plan.troubles if context.plan else (), SET_SIZE)
         yield from clips(context, troubles, partial(self._run, context))
         for world, start, seconds in () if troubles else context.turns():
             yield Episode(self._run(context, world, start), seconds)
 
     def _run(self, context: RoundContext, world: World, start: State) -> Run:
-        run = context.run(world, start, BetaMixture(self._beta(context), start.seed), "label")
-        run.speed = self.speed
         # An expert labels every state, and so needs no warning of trouble.
-        run.foresight = None if isinstance(context.teacher, Expert) else Foresight(world)
-        return run
+        prediction = None if isinstance(context.teacher, Expert) else PredictedRollout(world)
+        rule = BetaMixture(self._beta(context), start.seed)
+        return context.run(world, start, rule, speed=self.speed, prediction=prediction)
 
-    def carry_on(self, run: Run, context: RoundContext) -> None:
-        super().carry_on(run, context)
-        run.rule = BetaMixture(self._beta(context), context.next_seed())
+    def carry_on(self, episode: Episode, context: RoundContext) -> bool:
+        if takes_over := super().carry_on(episode, context):
+            episode.run.rule = BetaMixture(self._beta(context), context.next_seed())
+        return takes_over
 
     def _beta(self, context: RoundContext) -> float:
         """It has decayed once for each round of this method since the last of any other."""
-        rounds = context.learner.rounds[0 if self.start == "random" else 1 :]
+        rounds = context.learner.rounds[0 if self.starts_at_random else 1 :]
         in_a_row = itertools.takewhile(lambda round_: round_.method == self.name, reversed(rounds))
         return self.beta * self.beta_decay ** len(list(in_a_row))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from corrigo.drivers.noise import drift
+from corrigo.learn.data.rules import DEMONSTRATIONS
 from corrigo.learn.methods.base import Episode, Method, RoundContext
 from corrigo.run.control import teacher_drives
 from corrigo.world.state import TICK_S, Action
@@ -19,15 +20,13 @@ MEMORY_S = 10.0
 @dataclass(frozen=True)
 class Dart(Method):
     name = "dart"
-    recorded_as = "record"
+    labels = DEMONSTRATIONS
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         """The noise is on the executed action. The label is the intended one."""
         noise = DartNoise(context.next_seed())
         for world, start, seconds in context.turns():
-            run = context.run(world, start, teacher_drives, "drive")
-            run.disturb = noise
-            yield Episode(run, seconds)
+            yield Episode(context.run(world, start, teacher_drives, disturb=noise), seconds)
 
 
 class DartNoise:

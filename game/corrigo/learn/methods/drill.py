@@ -3,16 +3,17 @@
 This is cloning from the learner's own states, so the labels land where DAgger's would.
 """
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from corrigo.drivers.policy import Policy
-from corrigo.learn.analysis.troubles import Practice, Trouble, practise
+from corrigo.learn.analysis.troubles import Trouble, TroubleSearch, search_for_troubles
 from corrigo.learn.config import TeachingConfig
-from corrigo.learn.data.dataset import Dataset
+from corrigo.learn.data.rules import DRILLS
 from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
+from corrigo.learn.methods.clips import next_set
+from corrigo.learn.pupil import Pupil
 from corrigo.run.control import Handover
 from corrigo.run.exam import Report
 from corrigo.world.state import TICK_S
@@ -30,7 +31,7 @@ EARLIER_S, SLOWER = 1.0, 0.75
 @dataclass(frozen=True)
 class Drills(Method):
     name = "drill"
-    recorded_as = "drill"
+    labels = DRILLS
     play = PlayMode(
         "drill",
         "Drills",
@@ -42,22 +43,22 @@ class Drills(Method):
     """`random` starts the same drills anywhere, as a control for experiments."""
 
     def prepare(
-        self, policy: Policy, dataset: Dataset, teaching: TeachingConfig, seed: int, report: Report
-    ) -> Practice:
-        return practise(policy, dataset, teaching, seed, report, self.drill_at == "random")
+        self, policy: Policy, pupil: Pupil, teaching: TeachingConfig, seed: int, report: Report
+    ) -> TroubleSearch:
+        return search_for_troubles(
+            policy, pupil.learner, teaching, seed, report, self.drill_at == "random"
+        )
 
-    def is_finished(self, plan: Practice) -> bool:
+    def is_finished(self, plan: TroubleSearch) -> bool:
         return not plan.needed
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         count = min(max(len(context.plan.needed), SET_SIZES[0]), SET_SIZES[1])
-        first = context.sets_begun * count
-        troubles = itertools.islice(itertools.cycle(context.plan.troubles), first, first + count)
-        for number, trouble in enumerate(troubles, 1):
+        for number, trouble in enumerate(next_set(context, context.plan.troubles, count), 1):
             for lead_s, speed in tries_at(trouble):
                 world, start = context.world(trouble.track), trouble.before(ROLL_S + lead_s)
-                run = context.run(world, start, Handover(ROLL_S), "drive")
-                run.speed, longest_s = speed, (ROLL_S + 1.5 * lead_s + AFTER_S) / speed
+                run = context.run(world, start, Handover(ROLL_S), speed=speed)
+                longest_s = (ROLL_S + 1.5 * lead_s + AFTER_S) / speed
                 title, past_m = f"Drill {number} of {count}", trouble.past_m(AFTER_S)
                 yield (episode := Episode(run, longest_s, True, title, trouble.caption, past_m))
                 if not episode.failed:

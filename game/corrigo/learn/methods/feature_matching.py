@@ -3,10 +3,9 @@
 The learner practises until the means of some features of its states are the teacher's.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from corrigo.drivers.graph import is_aligned
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.learner_trainer import LearnerTrainer, Update
@@ -48,13 +47,21 @@ class FeatureMatching(BehaviourCloning):
             )
             if kept and min(tick.control) == 1
         ]
-        learner = trainer.store.read()
+        learner = trainer.learner
         newest, seed = learner.newest, teaching.seed_for(len(learner.rounds))
         module = trainer.new_module(seed)
         module.scale_to(dataset.samples().seen)
         # Practice trains a module that does not turn its view, so aligned weights are no start.
-        if newest and not is_aligned(weights := trainer.store.weights(newest)):
+        weights = trainer.store.weights(newest) if newest else {}
+        if goes_on := weights.keys() == module.weights().keys():
             module.load(weights)
-        features, graph = self.features(seed), trainer.graph
-        match(module, graph, visits[::EVERY_STATE], features, self.round_steps, seed, report)
-        return Update(module.weights(), uses_labels=False)
+        shown, features, varied = (
+            visits[::EVERY_STATE],
+            self.features(seed),
+            teaching.recipe.randomization,
+        )
+        match(module, trainer.graph, shown, features, varied, self.round_steps, seed, report)
+        builds_on = [newest] if newest and goes_on else []
+        return replace(
+            trainer.trained(module.weights(), dataset), uses_labels=False, builds_on=builds_on
+        )

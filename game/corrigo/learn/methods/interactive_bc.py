@@ -17,4 +17,4 @@ class InteractiveCloning(DAgger):
     def update(
         self, trainer: LearnerTrainer, dataset: Dataset, teaching: TeachingConfig, report: Report
     ) -> Update:
-        return trainer.fit(trainer.unlearnt(dataset), teaching, report)
+        return trainer.supervised(trainer.unlearnt(dataset), teaching, report)

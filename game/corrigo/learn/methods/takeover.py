@@ -8,13 +8,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import ClassVar, Self
 
+from corrigo.learn.data.rules import CORRECTIONS, LabelRule
 from corrigo.learn.methods.base import Episode, PlayMode, RoundContext
 from corrigo.learn.methods.clips import SET_SIZE, ClipMethod, clips
 from corrigo.run.control import Intervention
-from corrigo.run.foresight import Foresight
 from corrigo.run.loop import Run
+from corrigo.run.prediction import PredictedRollout
 from corrigo.store.settings import Settings
 from corrigo.world.physics import World
 from corrigo.world.state import State
@@ -23,8 +24,8 @@ from corrigo.world.state import State
 @dataclass(frozen=True)
 class Takeover(ClipMethod):
     name = "takeover"
-    recorded_as = "correct"
-    rewinds = True
+    labels: ClassVar[LabelRule | None] = CORRECTIONS
+    rewinds = warns = True
     play = PlayMode(
         "correct",
         "Correct",
@@ -39,18 +40,25 @@ class Takeover(ClipMethod):
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
-        return cls(settings.rewind_on_failure, whole_laps=settings.whole_laps)
+        return cls(rewind=settings.rewind_on_failure, whole_laps=settings.whole_laps)
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         """The next set of troubles. Once none is left, the learner drives on without cuts."""
-        first = context.sets_begun * SET_SIZE
-        troubles = context.plan.needed[first : first + SET_SIZE] if context.plan else []
+        needed, first = context.plan.needed if context.plan else [], context.sets_begun * SET_SIZE
+        troubles = needed[first : first + SET_SIZE]
+        if context.is_superseded and not troubles:
+            troubles = needed[:SET_SIZE]
         yield from clips(context, troubles, partial(self._run, context))
         for world, start, seconds in () if troubles else context.turns():
             lap_end_m = math.inf if self.whole_laps else start.progress + world.track.length
             yield Episode(self._run(context, world, start), seconds, past_m=lap_end_m)
 
+    def carry_on(self, episode: Episode, context: RoundContext) -> bool:
+        """Once there are troubles again, a whole lap ends as soon as the teacher lets go."""
+        if not episode.title and context.plan and context.plan.needed:
+            episode.past_m = -math.inf
+        return super().carry_on(episode, context)
+
     def _run(self, context: RoundContext, world: World, start: State) -> Run:
-        run = context.run(world, start, Intervention(), "correct")
-        run.rewinds_failures, run.foresight = self.rewind, Foresight(world)
-        return run
+        rule, prediction = Intervention(), PredictedRollout(world)
+        return context.run(world, start, rule, rewinds_failures=self.rewind, prediction=prediction)

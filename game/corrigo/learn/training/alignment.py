@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from corrigo.learn.data.dataset import Samples
+from corrigo.learn.data.samples import Samples
 from corrigo.learn.training.models import PolicyModule
 from corrigo.store.learners.config import PolicyConfig
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from corrigo.learn.data.dataset import Samples
+from corrigo.learn.data.samples import Samples
 from corrigo.learn.training.models import HIDDEN
 
 

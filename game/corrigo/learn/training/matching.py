@@ -15,6 +15,7 @@ from corrigo.learn.training.supervised import KEYS
 from corrigo.run.exam import Report
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.physics import World
+from corrigo.world.randomization import Randomization
 from corrigo.world.sensors.base import Observation
 from corrigo.world.state import State
 
@@ -85,6 +86,7 @@ def match(
     graph: bytes | None,
     visits: Sequence[Visit],
     features: Features,
+    randomization: Randomization,
     steps: int,
     seed: int,
     report: Report,
@@ -103,7 +105,7 @@ def match(
     worlds = [World(track, config.vehicle) for track in dict.fromkeys(t for t, _ in visits)]
     rng, used = np.random.default_rng(seed), 0
     while used < steps:
-        batch = roll_out(NetworkPolicy(config, module.weights(), graph), worlds, rng)
+        batch = roll_out(NetworkPolicy(config, module.weights(), graph), worlds, randomization, rng)
         learner = standard(np.array([lane_state(*visit) for visit in batch.reached]))
         features.tell_apart(learner, teacher)
         with torch.no_grad():

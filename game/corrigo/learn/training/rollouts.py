@@ -9,10 +9,10 @@ from corrigo.drivers.driver import Held
 from corrigo.drivers.policy import Policy
 from corrigo.run.control import policy_drives
 from corrigo.run.loop import Run
-from corrigo.run.randomization import Randomization
 from corrigo.run.seeds import Stream
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.physics import World
+from corrigo.world.randomization import Randomization
 from corrigo.world.sensors.base import Observation
 from corrigo.world.state import State
 
@@ -34,11 +34,13 @@ class Batch:
     reached: list[tuple[Track, State]]
 
 
-def roll_out(policy: Policy, worlds: Sequence[World], rng: np.random.Generator) -> Batch:
+def roll_out(
+    policy: Policy, worlds: Sequence[World], randomization: Randomization, rng: np.random.Generator
+) -> Batch:
     seen, actions, left, reached = [], [], [], []
     for _ in range(EPISODES):
         world, held = worlds[int(rng.integers(len(worlds)))], Held()
-        start = Randomization("varied").start(world, Stream.PRACTICE.seed(int(rng.integers(2**31))))
+        start = randomization.anywhere(world, Stream.PRACTICE.seed(int(rng.integers(2**31))))
         run, driver = Run(world, start, policy_drives, policy=held), policy.on(world.track)
         for _ in range(DECISIONS):
             left.append((world.track, run.state))

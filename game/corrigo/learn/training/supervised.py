@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from corrigo.errors import UserError
-from corrigo.learn.data.dataset import Samples
+from corrigo.learn.data.samples import Samples, noise_on
 from corrigo.learn.training.alignment import AlignedModule, can_align
 from corrigo.learn.training.models import Network, PolicyModule
 from corrigo.names import Device
@@ -22,15 +22,7 @@ from corrigo.world.sensors.base import Observation
 
 HELD_OUT_SHARE = 0.15
 VALIDATED_AFTER = 0.35
-"""This share of the steps."""
-NOISE = 0.03
-"""On every input, in standard deviations of that input."""
-CORRELATED_NOISE = 3.0
-"""On the inputs that repeat the last action, such as the yaw rate.
-
-In a demonstration they predict the next action best, so a clone would learn to turn only once it is
-already turning.
-"""
+"""The validation loss is measured after this fraction of the training steps."""
 WHITENING_FLOOR = 0.03
 FEW_ROWS = 1600
 WARM_UP_STEPS = 20
@@ -160,9 +152,8 @@ class _Batches:
         self.module, self._tensor, self._mirrored = module, tensor, samples.mirrored
         self._data = [*map(tensor, (samples.views, samples.feels, samples.labels))]
         self._feel_mirror, self._keys = tensor(sensor.feel_mirror(vehicle)), tensor(KEYS)
-        self._view_noise = NOISE * (aids.noise and not sensor.is_picture)
-        correlated = tensor(sensor.action_correlated(vehicle))
-        self._feel_noise = (NOISE + CORRELATED_NOISE * correlated) * aids.noise
+        self._view_noise, feel_noise = noise_on(module.config, aids)
+        self._feel_noise = tensor(feel_noise)
         self._whitening: Tensor | None = None
         if aids.whitening and isinstance(module.body, Network) and not sensor.is_picture:
             views = module.standardised(*self._data[:2])[0].cpu()

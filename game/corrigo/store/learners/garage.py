@@ -12,7 +12,7 @@ from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.roster import free_name, stores, vacant
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.naming import folded, require_name
-from corrigo.store.progress import Place, Progress, progress_file
+from corrigo.store.progress import LastRun, Progress, progress_file
 from corrigo.store.recording import ERASURES, SUFFIX, erasures_path
 
 
@@ -28,7 +28,7 @@ def rename_learner(store: LearnerStore, name: str) -> LearnerStore:
     def renamed_in(old: Progress) -> Progress:
         parts = {part: name if was == store.name else was for part, was in old.learners.items()}
         last = old.last
-        if isinstance(last, Place) and last.learner == store.name:
+        if isinstance(last, LastRun) and last.learner == store.name:
             last = replace(last, learner=name)
         return replace(old, learners=parts, last=last)
 

@@ -9,10 +9,13 @@ from msgspec.structs import replace
 
 from corrigo.store.fingerprint import Fingerprint
 from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.learners.recipe import Recipe
 from corrigo.tracks.spec import TrackSpec
 from corrigo.world.referee import Score
 
 FORMAT = 5
+EDIT = "edit"
+"""The method of a round that was retrained because something was taken back."""
 Paint = Literal["blue", "red", "green", "violet", "pink", "white", "lemon", "teal"]
 
 # A bare file name, so that someone else's learner cannot point outside the home folder.
@@ -31,8 +34,8 @@ class Exam(Struct, frozen=True):
         return (self.tracks, self.terms) == (other.tracks, other.terms)
 
 
-class Round(Struct, frozen=True):
-    """`labels` and `teacher_seconds` count all rounds so far."""
+class Round(Struct, frozen=True, omit_defaults=True):
+    """One policy of a learner. `labels` and the teacher time count all that it has learnt from."""
 
     round: int
     method: str
@@ -47,6 +50,20 @@ class Round(Struct, frozen=True):
     """For SMILe, the chance that this policy acts with the weights of each round so far."""
     graph_sha256: str = ""
     """The checksum of its graph, if that is a user's module other than the one in `model.onnx`."""
+    recipe: Recipe | None = None
+    """None if Corrigo did not train it, or did so before format 5, which added what follows."""
+    options: dict[str, bool | int | float | str] = {}
+    """The options of its method."""
+    parent: int | None = None
+    """The round that teaching went on from."""
+    digest: str = ""
+    """A checksum of the labels that it learnt."""
+    seconds_by_track: dict[str, float] = {}
+    """The teacher time on each track, by the track's key."""
+    lines: dict[int, int] = {}
+    """How many lines it read of each recording that had not been closed, by that one's place."""
+    erasures: dict[int, int] = {}
+    """How many later erasures it read of each recording that had any, by that one's place."""
 
     def __post_init__(self) -> None:
         if self.mixture and self.round and len(self.mixture) != self.round:
@@ -67,8 +84,10 @@ class Learner(Struct, frozen=True, kw_only=True):
     """What each recording held when it joined or was last learnt. Formats 1 and 2 have none."""
     tracks: tuple[TrackSpec, ...] = ()
     """Those that a user's own module was taught on, and that no recording of it holds."""
-    peers: tuple[FileName, ...] = ()
-    """Recordings that joined together with the one before them, and so are no newer than it."""
+    same_batch: tuple[FileName, ...] = field(default=(), name="peers")
+    """Recordings that were added together with the one before them, and count as no newer."""
+    recipe: Recipe = Recipe()
+    """How it was last taught, and so how it will be unless something else is asked for."""
     graph_sha256: str = ""
     """The checksum of `model.onnx`, which only a learner with a user's own module has."""
     dropped: tuple[FileName, ...] = ()
@@ -89,10 +108,21 @@ class Learner(Struct, frozen=True, kw_only=True):
 
     @property
     def ticks_learnt(self) -> dict[str, int]:
-        """Of each recording, by the last round."""
-        return dict(
-            zip(self.recordings, self.rounds[-1].ticks if self.rounds else (), strict=False)
-        )
+        """How many ticks of each recording the last round was trained on."""
+        return self.ticks_of(self.rounds[-1]) if self.rounds else {}
+
+    def ticks_of(self, round_: Round) -> dict[str, int]:
+        """How many ticks this round was trained on, of each recording that it learnt from."""
+        return {name: n for name, n in zip(self.recordings, round_.ticks, strict=False) if n}
+
+    def is_undone(self, round_: Round) -> bool:
+        """Whether this round learnt from a recording that has since been dropped."""
+        return not self.ticks_of(round_).keys().isdisjoint(self.dropped)
+
+    def method_behind(self, round_: Round) -> str:
+        """The method that last taught this round. A retraining after an edit is not one."""
+        methods = (each.method for each in self.rounds[round_.round - 1 :: -1])
+        return next((method for method in methods if method != EDIT), "bc")
 
     def renaming(self, names: Mapping[str, str]) -> "Learner":
         """The learner with new names for these of its recordings."""
@@ -104,7 +134,7 @@ class Learner(Struct, frozen=True, kw_only=True):
             self,
             recordings=renamed(self.recordings),
             dropped=renamed(self.dropped),
-            peers=renamed(self.peers),
+            same_batch=renamed(self.same_batch),
             fingerprints={names.get(name, name): its for name, its in self.fingerprints.items()},
         )
 
@@ -141,8 +171,7 @@ class Learner(Struct, frozen=True, kw_only=True):
         """
 
         def rank(round_: Round) -> list[float]:
-            learnt = zip(self.recordings, round_.ticks, strict=False)
-            is_undone = any(ticks and name in self.dropped for name, ticks in learnt)
+            is_undone = self.is_undone(round_)
             score = round_.exam.score if round_.exam else None
             figures = round_.failures_per_lap, score.mean_lap_s if score else None
             return [is_undone, *(math.inf if figure is None else figure for figure in figures)]

@@ -64,7 +64,7 @@ def with_recordings(learner: Learner, home: Home, paths: Sequence[Path]) -> Lear
     # The longest go first, so that a partial copy is seen to be part of one.
     for path in sorted(paths, key=lambda p: (-fingerprint(p).lines, fingerprint(p).sha256)):
         learner = _with_recording(learner, home, path)
-    return replace(learner, peers=(*learner.peers, *learner.recordings[first_new + 1 :]))
+    return replace(learner, same_batch=(*learner.same_batch, *learner.recordings[first_new + 1 :]))
 
 
 def _with_recording(learner: Learner, home: Home, path: Path) -> Learner:

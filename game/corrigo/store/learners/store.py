@@ -18,7 +18,8 @@ from corrigo.store import versioned
 from corrigo.store.atomic import claimed, locked, write_atomically
 from corrigo.store.home import Home
 from corrigo.store.learners.config import PolicyConfig
-from corrigo.store.learners.learner import FORMAT, Exam, Learner, Round
+from corrigo.store.learners.learner import EDIT, FORMAT, Exam, Learner, Round
+from corrigo.store.learners.recipe import Recipe
 from corrigo.store.learners.sources import bring_home, changes, relinked, stamped, with_recordings
 from corrigo.store.recording import Recording
 from corrigo.tracks.catalog import drivable
@@ -122,10 +123,11 @@ class LearnerStore:
     def graph(self, round_: Round | None = None) -> bytes | None:
         """The graph of a user's own module, if it has one: this round's, or the newest round's."""
         learner = self.read()
-        if learner.config.model != "own":
-            return None
         round_ = round_ or learner.newest
-        if not (checksum := (round_ and round_.graph_sha256) or learner.graph_sha256):
+        checksum = (round_ and round_.graph_sha256) or learner.graph_sha256
+        if not checksum and learner.config.model != "own":
+            return None
+        if not checksum:
             raise UserError(
                 f"'{self.name}' was stored without the graph of your own torch module. "
                 "Teach it one more round with corrigo.teach(..., module=...), which adds that."
@@ -184,9 +186,11 @@ class LearnerStore:
         """Add those that the learner does not have. One from elsewhere is copied home first."""
         self.change(lambda old: with_recordings(old, self.home, paths))
 
-    def add_growing(self, path: Path) -> None:
-        """Add a recording that has just been begun at home."""
-        self.change(lambda old: replace(old, recordings=(*old.recordings, path.name)))
+    def add_growing(self, path: Path, recipe: Recipe) -> None:
+        """Add a recording that has just been begun at home, and the recipe to learn it by."""
+        self.change(
+            lambda old: replace(old, recordings=(*old.recordings, path.name), recipe=recipe)
+        )
 
     def add_round(
         self, weights: Weights, facts: Round, fresh: Sequence[Path] = (), graph: bytes | None = None
@@ -205,10 +209,11 @@ class LearnerStore:
                 if checksum not in self.graph_paths():
                     write_atomically(self.path / f"round-{new.round}.onnx", graph)
             # Only new teaching ends a going back. Dropping a recording does not.
-            chosen = old.chosen if facts.method == "edit" else None
+            chosen = old.chosen if facts.method == EDIT else None
             names = (*old.recordings, *(path.name for path in fresh))
             learnt = [name for name, ticks in zip(names, new.ticks, strict=False) if ticks]
             grown = replace(old, rounds=(*old.rounds, new), chosen=chosen, recordings=names)
+            grown = replace(grown, recipe=new.recipe or old.recipe)
             self._write(stamped(grown, self.home, learnt))
         return new
 

@@ -4,7 +4,7 @@ from corrigo.career.race import Starter, starter_of
 from corrigo.career.rivals import rivals_on
 from corrigo.errors import UserError
 from corrigo.run.exam import alone
-from corrigo.run.foresight import Foresight
+from corrigo.run.prediction import PredictedRollout
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.track import Track
 from corrigo.ui.app import Scene
@@ -28,7 +28,7 @@ class Backdrop(Scene):
         assert policy
         world = world_of(track, policy.config.vehicle)
         self.pacer = Pacer(alone(policy, world, world.at_rest(0.0, 0)), across)
-        self.pacer.run.foresight, self.pacer.stage.is_calm = Foresight(world), True
+        self.pacer.run.prediction, self.pacer.stage.is_calm = PredictedRollout(world), True
 
     def update(self, dt: float) -> None:
         self.pacer.roll(dt)

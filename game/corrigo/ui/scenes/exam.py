@@ -9,10 +9,8 @@ import pygame
 
 from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError
-from corrigo.learn.live import Setup
-from corrigo.names import EXAM_LAPS
-from corrigo.run.exam import attempt_left, attempts, tick_together
-from corrigo.run.seeds import Stream
+from corrigo.learn.setup import Setup
+from corrigo.run.exam import attempt_left, shown_exam, tick_together
 from corrigo.store.lines import Failed, Line
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
@@ -23,7 +21,6 @@ from corrigo.ui.scenes.backdrop import INNER, LEFT
 from corrigo.ui.scenes.cards import BODY_INK
 from corrigo.ui.scenes.track_screen import Debrief, Frame, TrackScreen
 from corrigo.ui.widgets import ENTER, Row
-from corrigo.world.physics import world_of
 from corrigo.world.referee import Score, score
 from corrigo.world.state import TICK_S
 
@@ -42,8 +39,8 @@ EXPLAINED = {
 }
 
 
-class Exam(TrackScreen):
-    """This very exam picks a learner's best round. `then` says what the score leads to."""
+class ExamScene(TrackScreen):
+    """The learner's best round takes it. `then` says what the score leads to."""
 
     def __init__(
         self,
@@ -60,8 +57,7 @@ class Exam(TrackScreen):
         super().__init__(app, frame, f"{name}'s exam" if len(name) <= LONGEST_NAME else "Its exam")
         self._policy, self._then = load_policy(setup.store, best), then
         self._round, self._paint = best.round, PAINTS[learner.paint]
-        world = world_of(frame.track, learner.config.vehicle)
-        self._runs = list(attempts(self._policy, [world], EXAM_LAPS, Stream.VALIDATION, 0))
+        self._runs = shown_exam(self._policy, frame.track)
         self._going, self._owed_s, self._age_s, self._skipping = self._runs, 0.0, 0.0, seen
         self._failures = list[tuple[float, Failed]]()
         """With the time at which each was seen."""
@@ -143,7 +139,7 @@ class Exam(TrackScreen):
             facts = ", ".join(counts)
         canvas.text(facts, (LEFT + used, y + 45), 17, INK.muted, fit=INNER - used)
         if not self.debrief:
-            canvas.gauge(Box(LEFT, y + 80, INNER, 8), now.laps / EXAM_LAPS, INK.good)
+            canvas.gauge(Box(LEFT, y + 80, INNER, 8), now.laps / len(self._runs), INK.good)
             canvas.paragraph(self._explanation, Box(LEFT, y + 104, INNER, 120), 19, BODY_INK)
         return y + 76
 

@@ -3,9 +3,10 @@
 import pygame
 
 from corrigo.career.chapters import chapters, current
-from corrigo.career.cups import CUPS, DRIVER
+from corrigo.career.cups import CUPS
 from corrigo.career.daily import daily
 from corrigo.career.drivers import learner_for
+from corrigo.store.progress import CAR_SLOT
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Canvas
@@ -23,12 +24,12 @@ from corrigo.ui.widgets import Choices, Row, hint_bar
 
 class Title(Backdrop):
     def __init__(self, app: App) -> None:
-        self._app, progress, driver = app, app.logbook.read(), learner_for(app.logbook, DRIVER)
+        self._app, progress, driver = app, app.logbook.read(), learner_for(app.logbook, CAR_SLOT)
         won = [
             e
             for cup in CUPS
             for e in cup.events
-            if e.part == DRIVER and progress.record(e.key).stars
+            if e.part == CAR_SLOT and progress.record(e.key).stars
         ]
         self.stage((won or CUPS[0].events[:1])[-1].track, driver if won else None)
         found, best_s = chapters(app.logbook), progress.record(daily(app.today()).key).race_time_s

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pygame
 
 from corrigo.errors import UserError, describe
-from corrigo.learn.worker import Job
+from corrigo.learn.executors import Job
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
@@ -113,7 +113,7 @@ class Waiting(TrackScreen):
 
     @property
     def _job(self) -> Job | None:
-        return next(filter(None, map(self.app.worker.job_for, self._stores)), None)
+        return next(filter(None, map(self.app.executor.job_for, self._stores)), None)
 
     def hear(self, job: Job) -> None:
         if job.error and job.store in self._stores:

@@ -7,14 +7,13 @@ from functools import partial
 
 import pygame
 
-from corrigo.career.cups import DRIVER
 from corrigo.career.daily import is_daily_learner
 from corrigo.career.drivers import learner_for
 from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError, describe
-from corrigo.learn.live import Setup
+from corrigo.learn.executors import Job
 from corrigo.learn.modes import play_mode, play_modes
-from corrigo.learn.worker import Job
+from corrigo.learn.setup import Setup
 from corrigo.names import SENSORS, VEHICLES
 from corrigo.store.learners.config import PolicyConfig, config_for
 from corrigo.store.learners.learner import Learner
@@ -27,7 +26,7 @@ from corrigo.store.learners.roster import (
     visible,
 )
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.progress import Place
+from corrigo.store.progress import CAR_SLOT, LastRun
 from corrigo.tracks.catalog import BUILT_IN, Catalog, drivable, load_track
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
@@ -50,7 +49,7 @@ FIRST_TRACK = "circuit"
 def open_workshop(app: App, track: Track | None = None) -> None:
     """Where the last run was or, on a given track, with the learner that was taught last."""
     last = app.logbook.read().last
-    if not track and isinstance(last, Place):
+    if not track and isinstance(last, LastRun):
         with contextlib.suppress(UserError, OSError):
             store = named(app.home, last.learner)
             setup = Setup(store, store.read().config, drivable(last.track, "The last track"))
@@ -59,7 +58,7 @@ def open_workshop(app: App, track: Track | None = None) -> None:
     track = track or load_track(FIRST_TRACK)
     store = usual_or_new(app.home, vehicle := VEHICLES[track.spec.vehicle]())
     if is_daily_learner(app.logbook, store):
-        store = learner_for(app.logbook, DRIVER) or unnamed_learner(app.home, vehicle)
+        store = learner_for(app.logbook, CAR_SLOT) or unnamed_learner(app.home, vehicle)
     app.play(Setup(store, store.config_or(config_for(vehicle)), track), None)
 
 

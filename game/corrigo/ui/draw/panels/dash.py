@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from corrigo.learn.analysis.troubles import Practice
+from corrigo.learn.analysis.troubles import TroubleSearch
 from corrigo.learn.data.timeline import Timeline
-from corrigo.learn.live import Live
+from corrigo.learn.interactive import InteractiveTeaching
 from corrigo.learn.methods.ask import QueryGate
 from corrigo.learn.methods.base import Episode
 from corrigo.run.loop import Run
@@ -32,19 +32,19 @@ class Dash:
     """During a short clip, the laps that this round drove alone. The rates are theirs."""
 
     @classmethod
-    def of_run(cls, live: Live, episode: Episode | None = None) -> "Dash":
+    def of_run(cls, course: InteractiveTeaching, episode: Episode | None = None) -> "Dash":
         """`episode` is the one on screen, which may be over."""
-        run = episode.run if episode else live.run
-        is_clip = episode and episode.title and isinstance(live.plan, Practice)
+        run = episode.run if episode else course.run
+        is_clip = episode and episode.title and isinstance(course.collector.plan, TroubleSearch)
         return cls(
             run.state,
             run.last,
             [*run.referee.finished, run.referee.lap],
             run.policy is not None,
-            only_labels=live.method.recorded_as == "dagger",
-            calling=isinstance(run.foresight, QueryGate) and run.foresight.calling,
-            paint=PAINTS[live.learner.paint],
-            practice=live.plan.laps if is_clip else (),
+            only_labels=bool(course.method.labels and course.method.labels.only_watches),
+            calling=isinstance(run.prediction, QueryGate) and run.prediction.calling,
+            paint=PAINTS[course.learner.paint],
+            practice=course.collector.plan.laps if is_clip else (),
         )
 
     @classmethod
@@ -62,7 +62,7 @@ class Dash:
             timeline.laps(at),
             tick.policy is not None,
             teacher=header.teacher,
-            only_labels=header.mode == "dagger",
+            only_labels=timeline.labels.rule.only_watches,
             is_replay=True,
         )
 

@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from corrigo.store.lines import Failed, Line, PutBack, Rewound, Tick
+from corrigo.store.lines import Failed, Line, Moved, Tick
 from corrigo.tracks.track import Floats
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour, look_of
@@ -56,7 +56,7 @@ class Effects:
         if isinstance(line, Tick):
             self._trail.append((line.state.x, line.state.y, any(line.control)))
             self._leave_marks(line.state)
-        elif isinstance(line, Failed | PutBack | Rewound):
+        elif isinstance(line, Moved):
             self._trail.clear()
             self._tyres = None
         if isinstance(line, Failed):

@@ -9,7 +9,7 @@ from corrigo.run.loop import Run
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import INK, Colour
 from corrigo.ui.draw.world.view import View
-from corrigo.world.physics import imagine
+from corrigo.world.physics import integrate
 from corrigo.world.state import State
 
 LABEL_TICKS = 21
@@ -44,11 +44,11 @@ def draw_path(
 
 
 def draw_intentions(canvas: Canvas, view: View, run: Run, labelling: bool = False) -> None:
-    if (foresight := run.foresight) and foresight.path:
-        colour = INK.danger if foresight.trouble else INK.learner
-        draw_path(canvas, view, run, foresight.path, colour, bool(foresight.failure))
+    if (prediction := run.prediction) and prediction.path:
+        colour = INK.danger if prediction.trouble else INK.learner
+        draw_path(canvas, view, run, prediction.path, colour, bool(prediction.failure))
     if labelling and (last := run.last) and last.teacher and (any(last.teacher) or last.hold):
         states, world = [run.state], run.world
         for _ in range(LABEL_TICKS):
-            states.append(imagine(world.track, world.vehicle, states[-1], [last.teacher]))
+            states.append(integrate(world.track, world.vehicle, states[-1], [last.teacher]))
         draw_path(canvas, view, run, states, INK.person)

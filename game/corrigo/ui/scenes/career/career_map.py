@@ -6,8 +6,9 @@ import pygame
 
 from corrigo.career.attempt import Lesson
 from corrigo.career.chapters import Stop, chapters, current
-from corrigo.career.cups import CUPS, DRIVER, Event
+from corrigo.career.cups import CUPS, Event
 from corrigo.career.drivers import learner_for
+from corrigo.store.progress import CAR_SLOT
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
@@ -26,7 +27,7 @@ TILE = (186, 196)
 
 def open_career(app: App) -> None:
     """A player without a driver names and paints one first."""
-    if learner_for(app.logbook, DRIVER):
+    if learner_for(app.logbook, CAR_SLOT):
         app.show(CareerMap(app))
     else:
         app.push(name_the_driver(app, partial(open_career, app)))
@@ -37,7 +38,7 @@ class CareerMap(Backdrop):
 
     def __init__(self, app: App) -> None:
         self._app, self._progress, self._chapters = app, app.logbook.read(), chapters(app.logbook)
-        self._own = learner_for(app.logbook, DRIVER)
+        self._own = learner_for(app.logbook, CAR_SLOT)
         self._learner = self._own.try_read() if self._own else None
         rows = [
             Row(

@@ -4,10 +4,11 @@ from functools import partial
 
 import pygame
 
-from corrigo.career.daily import daily, daily_learner, result_line
+from corrigo.career.daily import daily, daily_learner, enter_result
 from corrigo.career.entry import Entry
-from corrigo.career.steps import Go
+from corrigo.career.steps import DriveStep
 from corrigo.errors import UserError
+from corrigo.learn.config import Limits
 from corrigo.store.learners import pack
 from corrigo.ui.app import App
 from corrigo.ui.draw.canvas import Box, Canvas
@@ -38,24 +39,23 @@ class DailyDirector(ClockDirector):
                 "to teach it. Its lap time in the exam is your result, with 10 s added for each "
                 "failure per lap. Begin by recording a lap."
             )
-            go = Go("Practise", "", "practise", entry.setup, laps=1)
+            step = DriveStep("Practise", "", "practise", entry.setup, Limits(laps=1))
             practise = Row(
                 "Practise a lap",
-                partial(self.drive, go, lambda: None, None),
+                partial(self.drive, step, lambda: None, None),
                 "the clock stands still",
             )
             return Debrief(text, [*rows, practise] if rows else [again], clock)
         if entry.is_overspent:
             return Debrief("It has had more teaching than the clock allows.", [again], clock)
-        if not (entry.teaching.counts and exam.race_time_s):
+        if not ((line := enter_result(app.logbook, entry, exam)) and exam.race_time_s):
             return Debrief(
                 "It has no result yet. It must be taught to steer round a whole lap.",
                 [*rows, again],
                 clock,
             )
-        app.save_progress(lambda old: old.with_result(key, exam.race_time_s))
+        app.save_progress()
         record = app.logbook.read().record(key)
-        line = result_line(entry, exam, record.tries)
         sharing = [
             Row("Copy the result", partial(self._copy, line)),
             Row("Save a pack", self._save, "a friend can race its ghost"),

@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from corrigo.career.steps import Go
-from corrigo.learn.analysis.mended import Mended, find_mended
-from corrigo.learn.live import Setup
-from corrigo.learn.methods.bc import BehaviourCloning
+from corrigo.career.steps import DriveStep
+from corrigo.learn.analysis.mended import FINDING_MENDED, Mended, find_mended
+from corrigo.learn.executors import Job
+from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.learn.setup import Setup
 from corrigo.ui.app import App
 from corrigo.ui.scenes.before_after import BeforeAfter
 from corrigo.ui.scenes.driving.drive import Drive
-from corrigo.ui.scenes.driving.exits import Task
+from corrigo.ui.scenes.driving.exits import DriveTask
 from corrigo.ui.scenes.track_screen import Frame, Waiting
 from corrigo.ui.widgets import Row
 
@@ -34,9 +36,7 @@ class Director(ABC):
     def go_on(self) -> None:
         self.wait(self.present)
         for setup in self.setups():
-            # The game may have been closed before the last labels were learnt.
-            if setup.store.read().kept and not self.app.worker.job_for(setup.store):
-                self.app.retrain(setup.store, BehaviourCloning(), setup.exam_tracks)
+            setup.catch_up(self.app.executor)
 
     def wait(self, then: Callable[[], None]) -> None:
         """This closes any run first, so that all of it is learnt."""
@@ -45,9 +45,11 @@ class Director(ABC):
         self.app.show(waiting)
         self.app.save_progress()
 
-    def drive(self, go: Go, done: Callable[[], None], again: Callable[[], None] | None) -> None:
+    def drive(
+        self, step: DriveStep, done: Callable[[], None], again: Callable[[], None] | None
+    ) -> None:
         """`done` is called as the run ends. If it has mended a corner, that is then shown."""
-        app, store = self.app, go.setup.store
+        app, store = self.app, step.setup.store
         old = store.read().newest
 
         def end() -> None:
@@ -55,8 +57,12 @@ class Director(ABC):
             if not old:
                 self.go_on()
                 return
+            self.wait(partial(look_for_mended, old.round))
+
+        def look_for_mended(number: int) -> None:
+            job = Job(FINDING_MENDED, partial(find_mended, LearnerTrainer(store), number), store)
             self.wait(lambda: show(job.result))
-            job = app.worker.submit(find_mended, store, old.round)
+            app.executor.submit(job)
 
         def show(mended: Mended | None) -> None:
             if mended:
@@ -64,4 +70,4 @@ class Director(ABC):
             else:
                 self.present()
 
-        app.show(Drive(app, go.setup, go.mode, Task(go, end, again, self.frame.leave)))
+        app.show(Drive(app, step.setup, step.mode, DriveTask(step, end, again, self.frame.leave)))

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import pygame
 
-from corrigo.career.cups import CUPS, DRIVER
+from corrigo.career.cups import CUPS
 from corrigo.career.drivers import career_learner
+from corrigo.store.progress import CAR_SLOT
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
@@ -22,7 +23,7 @@ class Ending(Backdrop):
     """The driver's lap of honour, while its career is told."""
 
     def __init__(self, app: App, leave: Callable[[], None]) -> None:
-        store, self._progress = career_learner(app.logbook, DRIVER), app.logbook.read()
+        store, self._progress = career_learner(app.logbook, CAR_SLOT), app.logbook.read()
         self.stage(CUPS[-1].events[0].track, store)
         self._name, self._leave, self._age_s, learner = store.name, leave, 0.0, store.read()
         self._text = (

@@ -5,14 +5,20 @@ from collections.abc import Callable
 from functools import partial
 
 from corrigo.career import tips
-from corrigo.career.cups import CUPS, Event, cup_of, is_champion, is_won, wild_event, wild_reached
+from corrigo.career.cups import (
+    CUPS,
+    Event,
+    cup_of,
+    event_after,
+    is_champion,
+    is_won,
+)
 from corrigo.career.drivers import career_learner
 from corrigo.career.entry import Entry
 from corrigo.career.race import Race, starter_of
 from corrigo.career.rivals import rivals_in
-from corrigo.career.steps import Go
-from corrigo.learn.live import Setup
 from corrigo.learn.modes import play_mode
+from corrigo.learn.setup import Setup
 from corrigo.store.learners.store import LearnerStore
 from corrigo.ui.app import App
 from corrigo.ui.draw.panels.goals import draw_clock, draw_goals
@@ -21,12 +27,11 @@ from corrigo.ui.scenes.career.director import Director
 from corrigo.ui.scenes.career.ending import Ending
 from corrigo.ui.scenes.driving.podium import Podium, about_the_time
 from corrigo.ui.scenes.driving.race import RaceScene
-from corrigo.ui.scenes.exam import Exam
+from corrigo.ui.scenes.exam import ExamScene
 from corrigo.ui.scenes.track_screen import Debrief, Frame, TrackScreen
 from corrigo.ui.widgets import Row
 from corrigo.world.referee import Score
 
-WAYS = ("correct", "drill", "record", "dagger")
 OVERSPENT = "It has had more teaching here than the clock allows. Start over to win stars."
 
 
@@ -50,37 +55,25 @@ class ClockDirector(Director):
 
     def present(self) -> None:
         app, entry, learner = self.app, Entry.of(self.event, self.store), self.store.read()
-        if (best := learner.best) and learner.kept:
+        if (best := entry.round) and learner.kept:
             seen, self._examined = self._examined == best.sha256, best.sha256
-            app.show(Exam(app, self.frame, entry.setup, partial(self.debrief, entry), seen))
+            app.show(ExamScene(app, self.frame, entry.setup, partial(self.debrief, entry), seen))
         else:
             app.show(
                 TrackScreen(app, self.frame, "It knows nothing yet", self.debrief(entry, None))
             )
 
     def teaching_rows(self, entry: Entry, exam: Score | None) -> list[Row]:
-        """The way that suits this exam comes first."""
-        ways = (
-            WAYS
-            if exam and exam.failures
-            else ("record", "correct", "drill", "dagger")
-            if exam
-            else ("record",)
-        )
         words = entry.setup.config.vehicle.words._asdict()
-        plays = (play_mode(mode)[0] for mode in ways if entry.left_s)
+        plays = (play_mode(mode)[0] for mode in entry.ways_to_teach(exam))
         return [
             Row(p.title, partial(self._teach, entry, p.name), p.note.format_map(words))
             for p in plays
         ]
 
     def _teach(self, entry: Entry, mode: str) -> None:
-        briefing = tips.BRIEFINGS[mode] * self.app.first_time(mode)
-        go = Go(
-            play_mode(mode)[0].title, briefing, mode, entry.setup,
-            laps=1, seconds=entry.spell_s(mode), sets=1, clock_s=entry.left_s,
-        )  # fmt: skip
-        self.drive(go, lambda: None, None)
+        briefing = tips.BRIEFINGS[mode] if self.app.first_time(mode) else ""
+        self.drive(entry.spell(mode, briefing), lambda: None, None)
 
 
 class EventDirector(ClockDirector):
@@ -95,7 +88,7 @@ class EventDirector(ClockDirector):
             race = Row("Race", partial(self._race, entry, exam), "against five rivals")
             ready = not exam.failures and entry.teaching.counts
             rows = [race, *rows] if ready else [*rows, race]
-        if entry.teaching.recordings:
+        if entry.spent_s:
             rows.append(
                 Row("Start over", partial(self._ask_to_start_over, entry), "wind the clock back")
             )
@@ -105,9 +98,8 @@ class EventDirector(ClockDirector):
 
     def _advice(self, entry: Entry, exam: Score | None) -> str:
         cup, counts, learner = self._cup, entry.teaching.counts, self.store.read()
-        stays = "Its newest round did no better. " * (
-            counts and learner.best not in learner.rounds[-1:]
-        )
+        is_older = counts and entry.round not in learner.rounds[-1:]
+        stays = "Its newest round did no better. " if is_older else ""
         if not exam:
             return "Record a lap for it to copy."
         if entry.is_overspent:
@@ -124,7 +116,7 @@ class EventDirector(ClockDirector):
                 if counts
                 else "You did not steer or brake, and only teaching wins stars."
             )
-        return f"{self.event.track.spec.about} {cup.advice * (self.event is cup.events[0])}"
+        return f"{self.event.track.spec.about} {cup.advice if self.event is cup.events[0] else ''}"
 
     def _ask_to_start_over(self, entry: Entry) -> None:
         def start_over() -> None:
@@ -138,7 +130,7 @@ class EventDirector(ClockDirector):
         self.app.push(action_card(self.app, "Start over?", text, [Row("Start over", start_over)]))
 
     def _race(self, entry: Entry, exam: Score) -> None:
-        field, setup = [*rivals_in(self._cup), starter_of(self.store)], entry.setup
+        field, setup = [*rivals_in(self._cup), starter_of(self.store, entry.round)], entry.setup
         finish = partial(self._finish, entry, exam)
         self.app.show(
             RaceScene(self.app, setup.track, setup.config.vehicle, field, finish, self.frame.leave)
@@ -146,11 +138,7 @@ class EventDirector(ClockDirector):
 
     def _finish(self, entry: Entry, exam: Score, race: Race) -> None:
         app, key, cup, leave = self.app, self.event.key, self._cup, self.frame.leave
-        before, stars = (
-            app.logbook.read(),
-            entry.stars(exam, race.place if race.own.race_time_s else None),
-        )
-        app.logbook.change(lambda old: old.with_result(key, race.own.race_time_s, stars))
+        before, stars = app.logbook.read(), entry.enter_result(app.logbook, exam, race)
         after, text = app.logbook.read(), about_the_time(app, race, before.record(key).race_time_s)
         if not entry.teaching.counts:
             text += " Stars are only for a learner that you have taught here."
@@ -164,7 +152,7 @@ class EventDirector(ClockDirector):
         ]
         if is_champion(after) and "ending" not in after.told:
             rows.insert(0, Row("Go on", lambda: app.show(Ending(app, leave))))
-        elif following := self._following():
+        elif following := event_after(self.event, after):
             rows.insert(
                 0,
                 Row(
@@ -183,13 +171,6 @@ class EventDirector(ClockDirector):
             )
         )
         app.save_progress()
-
-    def _following(self) -> Event | None:
-        events = self._cup.events
-        if self.event in events:
-            return next(iter(events[events.index(self.event) + 1 :]), None)
-        reached = wild_event(wild_reached(self.app.logbook.read()))
-        return None if reached == self.event else reached
 
 
 def begin_event(app: App, event: Event, leave: Callable[[], None]) -> None:

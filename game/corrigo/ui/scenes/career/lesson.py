@@ -6,17 +6,15 @@ from functools import partial
 from corrigo.career.attempt import Attempt, Lesson
 from corrigo.career.cups import SCHOOL
 from corrigo.career.lessons import LESSONS
-from corrigo.career.steps import Answer, Examine, Go, Look, Quiz, Step, Survey, Tell, Verdict
-from corrigo.learn.analysis.covariate_shift import survey
-from corrigo.learn.config import TeachingConfig
-from corrigo.learn.live import Setup
-from corrigo.learn.modes import Watch
+from corrigo.career.steps import Answer, DriveStep, Examine, Look, Quiz, Step, Survey, Tell, Verdict
+from corrigo.learn.analysis.covariate_shift import survey_job
+from corrigo.learn.setup import Setup
 from corrigo.store.progress import Medal
 from corrigo.ui.app import App
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.medals import METALS, draw_medal
 from corrigo.ui.scenes.career.director import Director
-from corrigo.ui.scenes.exam import Exam
+from corrigo.ui.scenes.exam import ExamScene
 from corrigo.ui.scenes.library.covariate_shift import CovariateShiftMap
 from corrigo.ui.scenes.track_screen import Debrief, Frame, TrackScreen
 from corrigo.ui.widgets import Row
@@ -26,7 +24,9 @@ class LessonDirector(Director):
     """Turns each step into a scene."""
 
     def __init__(self, app: App, lesson: Lesson, leave: Callable[[], None]) -> None:
-        heading = f"Lesson {lesson.number}: " * (lesson.number in SCHOOL) + lesson.title
+        heading = (
+            f"Lesson {lesson.number}: {lesson.title}" if lesson.number in SCHOOL else lesson.title
+        )
         super().__init__(app, Frame(lesson.track, heading, leave))
         self.attempt = Attempt(app.logbook, lesson)
 
@@ -44,13 +44,14 @@ class LessonDirector(Director):
         match step:
             case Survey(setup, following, taught_on):
                 self.wait(lambda: self._show(following(job.result)))
-                teaching = TeachingConfig(Watch(), (setup.track, *taught_on))
-                job = app.worker.submit(survey, setup.store, teaching, setup.pinned)
-            case Go(mode=mode):
+                job = app.executor.submit(survey_job(setup.store, (setup.track, *taught_on)))
+            case DriveStep(mode=mode):
                 app.first_time(mode)
                 self.drive(step, self.attempt.advance, self.go_on)
             case Examine(setup, then):
-                app.show(Exam(app, self.frame, setup, lambda score: self._debrief(then(score))))
+                app.show(
+                    ExamScene(app, self.frame, setup, lambda score: self._debrief(then(score)))
+                )
             case Look(setup, shift):
                 app.show(CovariateShiftMap(app, setup, self.frame.leave, shift, self._advance))
             case Tell(title, text):

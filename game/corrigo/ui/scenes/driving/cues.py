@@ -1,6 +1,6 @@
 """The signs and sounds that tell a person when to act: warnings, a drill's handover, a save."""
 
-from corrigo.learn.live import Live
+from corrigo.learn.interactive import InteractiveTeaching
 from corrigo.learn.methods.base import Episode
 from corrigo.run.control import Handover
 from corrigo.run.loop import Run
@@ -36,9 +36,9 @@ class CueSigns:
         """Show this sign for a moment, unless a more urgent one is up."""
         self._flash, self._flash_s = (words, colour), seconds
 
-    def update(self, live: Live, dt: float) -> None:
+    def update(self, course: InteractiveTeaching, dt: float) -> None:
         self._flash_s -= dt
-        last, self._episode = self._episode, live.session.episode
+        last, self._episode = self._episode, course.collector.episode
         self._lingers_s -= dt
         if last and last is not self._episode and last.caption and not last.given_up:
             self._sign = _outcome(last)
@@ -47,7 +47,7 @@ class CueSigns:
                 self._app.sound.play("saved")
         if self.lingers:
             return
-        sign, sound = self._wanted(live)
+        sign, sound = self._wanted(course)
         if sound and sign and not (self._sign and self._sign[1] == sign[1]):
             self._app.sound.play(sound)
         self._sign = sign
@@ -56,19 +56,21 @@ class CueSigns:
         if self._sign or self._flash_s > 0:
             draw_sign(canvas, *self._sign or self._flash)
 
-    def _wanted(self, live: Live) -> tuple[tuple[str, Colour] | None, Effect | None]:
-        run, rule = live.run, live.run.rule
+    def _wanted(
+        self, course: InteractiveTeaching
+    ) -> tuple[tuple[str, Colour] | None, Effect | None]:
+        run, rule = course.run, course.run.rule
         if isinstance(rule, Handover) and rule.ticks_left >= 0:
             return ("Get ready…", INK.learner), "count"
         if isinstance(rule, Handover) and rule.ticks_left > -ticks(SHOWN_S):
             return ("GO! Your turn", INK.person), "go"
-        if live.ready and live.method.recorded_as == "correct" and (words := warning_in(run)):
+        if course.ready and course.method.warns and (words := warning_in(run)):
             return (words, INK.danger), "warn"
         return None, None
 
 
 def warning_in(run: Run) -> str:
-    cause = run.foresight.cause if run.foresight else None
+    cause = run.prediction.cause if run.prediction else None
     return WARNINGS[cause].format_map(run.world.vehicle.words._asdict()) if cause else ""
 
 

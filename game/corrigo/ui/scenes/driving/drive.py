@@ -4,20 +4,19 @@ import contextlib
 import math
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import msgspec
 import pygame
 
 from corrigo.errors import UserError
-from corrigo.learn.live import Live, Setup
+from corrigo.learn.config import Limits
 from corrigo.learn.methods.clips import ClipMethod
 from corrigo.learn.modes import play_mode
-from corrigo.learn.worker import Job
+from corrigo.learn.setup import Setup
 from corrigo.run.control import Handover
 from corrigo.run.loop import REWIND_WAIT_S
 from corrigo.store.lines import Called, Failed, Lapped, Line, Rewound, Tick
-from corrigo.store.progress import Place, progress_file
+from corrigo.store.progress import LastRun, progress_file
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import LOST_INPUT, pressed
 from corrigo.ui.draw.canvas import Canvas
@@ -30,7 +29,7 @@ from corrigo.ui.pacer import Pacer
 from corrigo.ui.scenes.before_after import BeforeAfter
 from corrigo.ui.scenes.cards import DEAF_S, Card, action_card
 from corrigo.ui.scenes.driving.cues import CueSigns
-from corrigo.ui.scenes.driving.exits import Exits, Task
+from corrigo.ui.scenes.driving.exits import DriveTask, Exits
 from corrigo.ui.scenes.driving.overlays import Overlays
 from corrigo.ui.widgets import ENTER, Hint, Row, choose_by_key, hint_bar, keyed
 
@@ -41,51 +40,46 @@ TIP_S = 2.5
 
 
 class Drive(Scene):
-    def __init__(self, app: App, setup: Setup, mode: str, task: Task | None = None) -> None:
+    def __init__(self, app: App, setup: Setup, mode: str, task: DriveTask | None = None) -> None:
         self._app, self._task, self.mode, self._play = app, task, mode, play_mode(mode)[0]
         self._setup = replace(setup, pinned=None, start=None)
-        self._overlays = Overlays(app, bool(task and task.go.shows_sight))
         self._tip, self._tip_left_s, self._signs = "", 0.0, CueSigns(app)
-        self._must_brief, self._earlier_s = bool(task and task.go.briefing), 0.0
-        self.recordings = list[Path]()
-        """Of the sessions that have been closed."""
-        self._enter(app.live(mode, setup))
-        self._first_lap = mode == "record" and not (
-            self.live.learner.rounds or task or setup.for_guest
-        )
+        self._must_brief, self._settings = bool(task and task.step.briefing), app.settings
+        self.course = course = app.course(mode, setup, task.step.limits if task else Limits())
+        self._exits, self._round = Exits(app, self._setup, course, task), course.round
+        self._overlays = Overlays(app, course, bool(task and task.step.shows_sight))
+        is_demonstration = bool(course.method.labels and not course.method.needs_policy)
+        self._first_lap = is_demonstration and not (course.learner.rounds or task or setup.guest)
         app.controls.stick_sets_throttle = setup.config.vehicle.terrain.side_view
+        self._begin()
 
-    def _enter(self, live: Live) -> None:
-        self.live, self._started = live, live.method.needs_policy
-        self._exits = Exits(self._app, self._setup, live, self._task)
-        self._countdown_s = COUNTDOWN_S if self._started and self.mode != "watch" else 0.0
+    def _begin(self) -> None:
+        method = self.course.method
+        self._started = method.needs_policy
+        self._countdown_s = COUNTDOWN_S if self._started and method.takes_input else 0.0
         self._show_run()
 
     def _show_run(self) -> None:
-        self.pacer, self._episode = Pacer(self.live.run), self.live.session.episode
-        self.live.run.listeners.append(self._announce)
-
-    @property
-    def _task_done(self) -> float:
-        return self._task.go.done(self.live, self._earlier_s) if self._task else 0.0
+        self.pacer, self._episode = Pacer(self.course.run), self.course.collector.episode
+        self.course.run.listeners.append(self._announce)
 
     def handle(self, event: pygame.Event) -> None:
-        live, button, task = self.live, self._app.controls.button(event), self._task
-        if event.type in LOST_INPUT and self.mode != "watch" and self._started:
+        course, button, task = self.course, self._app.controls.button(event), self._task
+        if event.type in LOST_INPUT and self.course.method.takes_input and self._started:
             # That lets go of every key, and an empty seat must not be recorded as driving.
             self._hold(self._exits.paused())
         elif event.type != pygame.KEYDOWN:
             return
         elif button:
-            if button == "rewind" and live.method.rewinds and live.ready:
-                live.run.rewind()
+            if button == "rewind" and course.method.rewinds and course.ready:
+                course.run.rewind()
         elif pressed(event, pygame.K_ESCAPE, pygame.K_p):
             self._hold(self._exits.paused())
         elif pressed(event, pygame.K_TAB):
             self._hold(
                 action_card(self._app, "More", "", keyed(self._actions(), self._app.controls))
             )
-        elif pressed(event, *ENTER) and task and task.may_end_early and live.session.seconds:
+        elif pressed(event, *ENTER) and task and task.may_end_early and course.collector.seconds:
             task.then()
         elif pressed(event, *ENTER) and self._exits.can_switch_to(self._play.then):
             self._exits.switch(self._play.then)
@@ -94,89 +88,88 @@ class Drive(Scene):
 
     def _actions(self) -> dict[str, Row]:
         """By key. Tab lists them, for a gamepad or a mouse."""
-        live, app, episode = self.live, self._app, self.live.session.episode
+        course, app, episode = self.course, self._app, self.course.collector.episode
 
         def erase() -> None:
-            live.erase()
+            course.erase()
             undo = app.controls.shortcuts.names["U"]
             app.toast(f"The last five seconds will not be learnt. Press {undo} to undo.")
 
         def unerase() -> None:
-            if live.unerase():
+            if course.unerase():
                 app.toast("Those seconds will be learnt after all.")
 
-        actions = {"R": Row("Restart", self._exits.restart), **self._overlays.actions(live)}
-        if isinstance(live.method, ClipMethod) and not self._setup.for_guest:
-            label, whole = "Whole laps, or cuts to its troubles", not live.method.whole_laps
+        actions = {"R": Row("Restart", self._exits.restart), **self._overlays.actions()}
+        if isinstance(course.method, ClipMethod) and not course.teaching.recipe.is_plain:
+            label, whole = "Whole laps, or cuts to its troubles", not course.method.whole_laps
             actions["L"] = Row(label, partial(app.change_settings, whole_laps=whole))
-        if episode and episode.ends_at_failure and isinstance(live.run.rule, Handover):
-            actions["R"] = Row("Try again", live.give_up)
-        elif episode and live.run.ticks and live.run.teacher_name:
-            actions["B"] = Row("Put me back on the track", live.run.put_back)
-        if episode and live.run.ticks and live.teaches:
+        if episode and episode.ends_at_failure and isinstance(course.run.rule, Handover):
+            actions["R"] = Row("Try again", course.give_up)
+        elif episode and course.run.ticks and course.run.teacher_name:
+            actions["B"] = Row("Put me back on the track", course.run.put_back)
+        if episode and course.run.ticks and course.method.labels:
             actions["E"] = Row("Erase the last five seconds", erase)
             actions["U"] = Row("Undo an erasure", unerase)
         barred = "LVOG" if self._task and self._task.is_locked else ""
         return {key: row for key, row in actions.items() if row.choose and key not in barred}
 
     def update(self, dt: float) -> None:
-        live, app, task = self.live, self._app, self._task
+        course, app, task = self.course, self._app, self._task
         if task and self._must_brief:
             # Only Enter dismisses it, so no tap that is left over from the last run can.
             self._must_brief, rows = False, [Row("Go", app.pop)]
-            app.push(Card(task.go.goal, task.go.briefing, lambda: rows, task.leave, DEAF_S))
+            app.push(Card(task.step.goal, task.step.briefing, lambda: rows, task.leave, DEAF_S))
             return
         self._started |= app.controls.touched
-        if self._signs.lingers or not (self._started and live.ready):
+        if self._signs.lingers or not (self._started and course.ready):
             app.controls.forget_taps()
-        if live.problem:
+        if course.problem:
             app.push(self._exits.stopped())
-        elif self._settings_have_changed():
-            self._earlier_s += live.session.seconds
-            live.close()
-            self.recordings += live.session.recordings
-            start = None if live.method.prepares else live.run.state
-            self._enter(app.live(self.mode, replace(self._setup, start=start)))
-        elif task and (live.finished or self._task_done >= 1):
+        elif self._settings != app.settings:
+            self._follow_settings()
+        elif task and (course.is_over or (course.is_clean and not course.ready)):
             if not self._signs.lingers:
                 task.then()
-        elif live.mended and not (task and task.is_locked):
+        elif course.mended and self._is_between_clips and not (task and task.is_locked):
             if not self._signs.lingers:
-                self._hold(BeforeAfter(app, live.mended, live.learner, app.pop))
-                live.mended = None
-        elif live.finished and not live.job:
+                self._hold(BeforeAfter(app, course.mended, course.learner, app.pop))
+                course.mended = None
+        elif course.is_clean and not (course.ready or course.job):
             app.push(self._exits.finished())
-        elif live.ready and self._countdown_s > 0:
+        elif course.ready and self._countdown_s > 0:
             self._count_down(dt) if app.focused else self._hold(self._exits.paused())
-        elif self._started and (live.ready or live.run.policy):
+        elif self._started and course.ready:
             self._drive(dt)
-        self._signs.update(self.live, dt)
-        if self.pacer.run is not self.live.run and not self._signs.lingers:
+        if course.round > self._round and course.method.labels and course.collector.seconds:
+            self._signs.flash("It has learnt from you", INK.learner)
+        self._round = course.round
+        self._signs.update(self.course, dt)
+        if self.pacer.run is not self.course.run and not self._signs.lingers:
             self._show_run()
             app.fade_in()
-        self._overlays.update(self.live)
+        self._overlays.update()
         self.pacer.animate(dt)
 
     def idle(self, dt: float) -> None:
         self.pacer.animate(dt)
 
     def _drive(self, dt: float) -> None:
-        live, run, ticks_before = self.live, self.live.run, self.live.run.ticks
-        self.pacer.owe(dt * (self.pacer.run is run))
-        while self._may_tick() and self.pacer.step(live.tick):
+        course, run, ticks_before = self.course, self.course.run, self.course.run.ticks
+        self.pacer.owe(dt if self.pacer.run is run else 0.0)
+        while self._may_tick() and self.pacer.step(course.tick):
             pass
         if run.ticks == ticks_before:
-            live.ghosts.prepare()
+            self._overlays.ghosts.prepare()
         self._app.sound.run_engine(run.world.vehicle, run.state)
         self._tip_left_s -= dt
         if self._task and self._tip_left_s <= 0:
-            self._tip = self._task.go.tip(live)
-            self._tip_left_s = TIP_S * bool(self._tip)
+            self._tip = self._task.step.tip(course)
+            self._tip_left_s = TIP_S if self._tip else 0.0
 
     def _may_tick(self) -> bool:
-        live = self.live
-        held = live.problem or (live.ready and self._countdown_s > 0) or self._task_done >= 1
-        return self.pacer.run is live.run and self._app.on_top(self) and not held
+        course = self.course
+        held = course.problem or self._countdown_s > 0 or not course.ready
+        return self.pacer.run is course.run and self._app.on_top(self) and not held
 
     def _count_down(self, dt: float) -> None:
         if math.ceil(self._countdown_s - dt) < math.ceil(self._countdown_s):
@@ -184,67 +177,70 @@ class Drive(Scene):
         self._countdown_s -= dt
         self._app.controls.forget_taps()
 
-    def _settings_have_changed(self) -> bool:
-        """Whether it takes a new run, and so a new recording, to follow the settings."""
-        live, settings = self.live, self._app.settings
-        delayed = live.method.recorded_as == "dagger"
-        new_delay = delayed and live.session.teacher.label_delay_ms != settings.reaction_ms
-        return new_delay or live.method != live.method_under(settings)
+    @property
+    def _is_between_clips(self) -> bool:
+        episode = self.course.collector.episode
+        return not (episode and episode.title and episode.run.ticks)
 
-    def before_leaving(self) -> None:
-        self.live.learn()
-
-    def hear(self, job: Job) -> None:
-        live, before = self.live, self.live.round
-        live.hear(job)
-        if live.round > before and live.teaches and live.session.seconds:
-            self._signs.flash("It has learnt from you", INK.learner)
+    def _follow_settings(self) -> None:
+        """Some settings take a new run, and so a new recording."""
+        course, old, new = self.course, self._settings, self._app.settings
+        method, self._settings = course.method.from_settings(new), new
+        is_delayed = course.method.labels and course.method.labels.only_watches
+        if method != method.from_settings(old) or (
+            is_delayed and new.reaction_ms != old.reaction_ms
+        ):
+            course.change(method, self._app.person())
+            self._begin()
 
     def close(self) -> None:
         self._overlays.close()
-        self.recordings += self.live.session.recordings
-        self.live.close()
+        self.course.finish()
 
     def draw(self, canvas: Canvas) -> None:
-        live, stage, dash = self.live, self.pacer.stage, Dash.of_run(self.live, self._episode)
+        course, stage, dash = self.course, self.pacer.stage, Dash.of_run(self.course, self._episode)
 
         def on_road() -> None:
-            self._overlays.draw_on_road(canvas, self.pacer, live)
-            if self.pacer.run is live.run:
-                draw_intentions(canvas, stage.view, live.run, dash.only_labels)
+            self._overlays.draw_on_road(canvas, self.pacer)
+            if self.pacer.run is course.run:
+                draw_intentions(canvas, stage.view, course.run, dash.only_labels)
 
         stage.draw(canvas, dash.colour, on_road)
         if not self._app.on_top(self):
             return
-        heading = self._heading(dash)._replace(recording=live.teaches and live.ready)
-        y = draw_hud(canvas, dash, stage, heading, counts_failures=live.teaches or dash.has_learner)
-        self._overlays.draw_panels(canvas, live, y)
+        teaches = course.method.labels is not None
+        heading = self._heading(dash)._replace(recording=teaches and course.ready)
+        y = draw_hud(canvas, dash, stage, heading, counts_failures=teaches or dash.has_learner)
+        self._overlays.draw_panels(canvas, y)
         if notice := self._notice():
-            draw_notice(canvas, *notice, live.job.progress if live.job and not live.ready else None)
+            draw_notice(
+                canvas, *notice, course.job.progress if course.job and not course.ready else None
+            )
         else:
             draw_tip(canvas, self._tip.format_map(canvas.key_names) or self._caption())
             self._signs.draw(canvas)
         hint_bar(canvas, [*self._hints(), ("Tab", "more"), ("Esc", "pause")])
 
     def _heading(self, dash: Dash) -> Heading:
-        live, episode, task = self.live, self._episode, self._task
+        course, episode, task = self.course, self._episode, self._task
         clip = episode.title if episode else ""
-        if task and task.go.clock_s:
-            left_s = max(task.go.clock_s - self._earlier_s - live.session.seconds, 0)
-            return Heading("Clock", f"{left_s:.0f} s", self._task_done, clip or task.go.goal)
+        if task and task.step.clock_s:
+            left_s = max(task.step.clock_s - course.collector.seconds, 0)
+            return Heading("Clock", f"{left_s:.0f} s", course.progress, clip or task.step.goal)
         if episode and clip:
-            return Heading(clip, "", episode.done, f"{self._play.title}, round {live.round}")
+            return Heading(clip, "", episode.done, f"{self._play.title}, round {course.round}")
         if task:
-            return Heading.of_lap(dash, self._task_done, task.go.goal)
-        aside = f"round {live.round}" if live.round else live.track.name
-        return Heading.of_lap(dash, live.run.referee.laps % 1, f"{self._play.title}, {aside}")
+            return Heading.of_lap(dash, course.progress, task.step.goal)
+        aside = f"round {course.round}" if course.round else course.track.name
+        return Heading.of_lap(dash, course.run.referee.laps % 1, f"{self._play.title}, {aside}")
 
     def _caption(self) -> str:
         """Why the person has been brought here, and to which track if it is not the usual one."""
         if not self._episode or not self._episode.caption:
             return ""
         track = self._episode.run.world.track
-        return self._episode.caption + f" This is {track.name}." * (track is not self._setup.track)
+        elsewhere = "" if track is self._setup.track else f" This is {track.name}."
+        return self._episode.caption + elsewhere
 
     def _worded(self, text: str) -> str:
         return text.format_map(self._setup.config.vehicle.words._asdict())
@@ -254,20 +250,20 @@ class Drive(Scene):
         hints = [(keys, self._worded(does)) for keys, does in self._play.hints]
         if self._task:
             hints = [hint for hint in hints if not hint[0].isupper()]
-            return hints + [("Enter", "done")] * self._task.may_end_early
+            return [*hints, ("Enter", "done")] if self._task.may_end_early else hints
         if self._exits.can_switch_to(self._play.then):
             hints.append(("Enter", play_mode(self._play.then)[0].title))
         return hints
 
     def _notice(self) -> tuple[str, str] | None:
         """A title and a text, while the run is held."""
-        live = self.live
-        text = "" if self._task or live.session.seconds else self._worded(self._play.briefing)
-        if self._signs.lingers:
+        course = self.course
+        text = "" if self._task or course.collector.seconds else self._worded(self._play.briefing)
+        if self._signs.lingers or course.is_over:
             return None
-        if not live.ready and live.job:
-            return live.job.title, "This takes a few seconds."
-        if not live.ready:
+        if not course.ready and course.job:
+            return course.job.title, "This takes a few seconds."
+        if not course.ready:
             return "It cannot drive yet", "Press Esc and choose Record to show it a lap."
         if self._countdown_s > 0:
             return str(math.ceil(self._countdown_s)), text
@@ -280,11 +276,11 @@ class Drive(Scene):
         return call, text
 
     def _announce(self, line: Line) -> None:
-        live, app = self.live, self._app
-        if isinstance(line, Tick) and live.run.ticks == 1 and not live.session.recordings[1:]:
+        course, app = self.course, self._app
+        if isinstance(line, Tick) and course.run.ticks == 1 and not course.collector.recordings[1:]:
             self._remember()
-        elif isinstance(line, Failed) and live.ready:
-            if not (live.session.episode and live.session.episode.ends_at_failure):
+        elif isinstance(line, Failed) and course.ready:
+            if not (course.collector.episode and course.collector.episode.ends_at_failure):
                 self._signs.flash(FAILED[line.kind], INK.danger)
             app.sound.play(line.kind)
         elif isinstance(line, Called) and line.on:
@@ -292,23 +288,22 @@ class Drive(Scene):
         elif isinstance(line, Rewound):
             self._countdown_s = REWIND_WAIT_S
             self._signs.flash("Rewound. You have control.", INK.person, 2.0)
-        elif isinstance(line, Lapped) and live.ready:
+        elif isinstance(line, Lapped) and course.ready:
             app.sound.play("lap")
             self._signs.flash(f"Lap in {line.seconds:.1f} s", INK.text)
             if self._first_lap:
                 self._first_lap = False
-                live.learn()
                 self._hold(self._exits.after_first_lap(line.seconds))
 
     def _remember(self) -> None:
         """For the workshop to open here again, which is not worth a message if it fails."""
-        if not self._task and self.live.store.exists():
-            place = Place(self.live.store.name, self.mode, self._setup.track.spec)
+        if not self._task and self.course.store.exists():
+            place = LastRun(self.course.store.name, self.mode, self._setup.track.spec)
             with contextlib.suppress(OSError, UserError):
                 progress_file(self._app.home).change(partial(msgspec.structs.replace, last=place))
 
     def _hold(self, scene: Scene) -> None:
         """Stop for a card or a replay. The run goes on after a short countdown."""
         self._app.push(scene)
-        if self.mode != "watch" and self._started:
+        if self.course.method.takes_input and self._started:
             self._countdown_s = max(self._countdown_s, RESUME_S)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from corrigo.career.steps import Go
-from corrigo.learn.live import Live, Setup
+from corrigo.career.steps import DriveStep
+from corrigo.learn.interactive import InteractiveTeaching
 from corrigo.learn.modes import play_mode, play_modes
+from corrigo.learn.setup import Setup
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.scenes.cards import DEAF_S, Card, action_card
@@ -18,10 +19,10 @@ AFTER_FIRST_LAP = ("correct", "drill", "watch")
 
 
 @dataclass(frozen=True)
-class Task:
+class DriveTask:
     """A run that is part of a lesson, an event or a test drive, and where it leads."""
 
-    go: Go
+    step: DriveStep
     then: Callable[[], None]
     again: Callable[[], None] | None
     """None if it cannot be restarted, as in an event, whose clock has run."""
@@ -33,12 +34,12 @@ class Task:
 
     @property
     def may_end_early(self) -> bool:
-        return self.go.clock_s is not None and not (self.is_locked or self.is_timed)
+        return self.step.clock_s is not None and not (self.is_locked or self.is_timed)
 
 
 def pause_card(app: App, text: str, rows: list[Row], has_settings: bool = True) -> Card:
     """The last of the rows is the one that leaves."""
-    settings = [Row("Settings", lambda: app.push(settings_card(app)))] * has_settings
+    settings = [Row("Settings", lambda: app.push(settings_card(app)))] if has_settings else []
     return Card(
         "Paused", text, lambda: [Row("Resume", app.pop), *rows[:-1], *settings, rows[-1]], app.pop
     )
@@ -48,12 +49,12 @@ def pause_card(app: App, text: str, rows: list[Row], has_settings: bool = True) 
 class Exits:
     app: App
     setup: Setup
-    live: Live
-    task: Task | None
+    course: InteractiveTeaching
+    task: DriveTask | None
 
     @property
     def restart(self) -> Callable[[], None] | None:
-        return self.task.again if self.task else partial(self.switch, self.live.mode)
+        return self.task.again if self.task else partial(self.switch, self.course.mode)
 
     def switch(self, mode: str) -> None:
         self.app.play(self.setup, mode)
@@ -62,39 +63,38 @@ class Exits:
         self.task.leave() if self.task else self.app.play(self.setup, None)
 
     def can_switch_to(self, mode: str) -> bool:
-        taught = bool(self.live.learner.rounds or self.live.job or self.setup.guest)
-        return not self.task and (taught or not play_mode(mode)[1].needs_policy)
+        guest, course = self.setup.guest, self.course
+        can_drive = guest.driver if guest else course.learner.rounds or course.collector.recordings
+        return not self.task and bool(can_drive or not play_mode(mode)[1].needs_policy)
 
     def paused(self) -> Card:
-        saved = "Your driving so far is saved." * bool(self.live.session.recordings)
+        saved = "Your driving so far is saved." if self.course.collector.recordings else ""
         return pause_card(
             self.app, saved, self._leaving_rows(), not (self.task and self.task.is_locked)
         )
 
     def stopped(self) -> Card:
-        return Card("It cannot go on", self.live.problem, self._leaving_rows, self.leave, DEAF_S)
+        return Card("It cannot go on", self.course.problem, self._leaving_rows, self.leave, DEAF_S)
 
     def after_first_lap(self, seconds: float) -> Card:
         text = (
-            f"{self.live.store.name} is learning to copy that lap. It has only seen the places "
+            f"{self.course.store.name} is learning to copy that lap. It has only seen the places "
             "where you were, so it may be lost when it drifts away from them."
         )
         rows = [*map(self._mode_row, AFTER_FIRST_LAP), Row("Record more", self.app.pop)]
         return Card(f"A lap in {seconds:.1f} s", text, lambda: rows, self.app.pop, DEAF_S)
 
     def finished(self) -> Card:
-        """It names the round that practised, and says so if Watch would show another."""
-        live, terrain = self.live, self.setup.config.vehicle.terrain
+        """It names the round that drove, and says so if Watch would show another."""
+        course, terrain = self.course, self.setup.config.vehicle.terrain
 
         def go_abroad() -> None:
             names = (f"wild:{self.app.next_seed() % 1000}" for _ in range(NEW_TRACKS))
             more = tuple(load_track(name, terrain) for name in names)
-            self.app.play(replace(self.setup, more_tracks=more), live.mode)
+            self.app.play(replace(self.setup, more_tracks=more), self.course.mode)
 
-        text = (
-            f"Round {live.round} of {live.store.name} practised without a failure or a near miss."
-        )
-        if (best := live.learner.best) and best.round != live.round:
+        text = f"Round {course.round} of {course.store.name} had no failure or near miss by itself."
+        if (best := course.learner.best) and best.round != course.round:
             text += f" Round {best.round} did better in the exam, so that is the one you watch."
         rows = [self._mode_row("watch"), Row("New tracks", go_abroad, "where it has never been")]
         return Card(
@@ -103,16 +103,16 @@ class Exits:
 
     def _leaving_rows(self) -> list[Row]:
         def other_modes() -> None:
-            rows = [self._mode_row(mode) for mode in play_modes() if mode != self.live.mode]
+            rows = [self._mode_row(mode) for mode in play_modes() if mode != self.course.mode]
             self.app.push(action_card(self.app, "Another mode", "", rows))
 
-        rows = [Row("Restart", self.restart)] * bool(self.restart)
+        rows = [Row("Restart", self.restart)] if self.restart else []
         if self.task:
             return [*rows, Row("Leave", self.leave)]
         return [
             *rows,
             Row("Another mode", other_modes),
-            Row("Quit" if self.setup.for_guest else "Menu", self.leave),
+            Row("Quit" if self.setup.guest else "Menu", self.leave),
         ]
 
     def _mode_row(self, mode: str) -> Row:

@@ -7,8 +7,7 @@ from corrigo.career.daily import daily_on
 from corrigo.career.drivers import learner_for
 from corrigo.career.race import Race, Starter, starter_of
 from corrigo.career.rivals import rivals_on
-from corrigo.learn.live import Setup
-from corrigo.learn.methods.bc import BehaviourCloning
+from corrigo.learn.setup import Setup
 from corrigo.ui.app import App, Scene
 from corrigo.ui.scenes.driving.podium import Podium, about_the_time
 from corrigo.ui.scenes.driving.race import RaceScene
@@ -23,16 +22,12 @@ def workshop_race(app: App, setup: Setup) -> Scene:
     leave = partial(app.play, setup, None)
 
     def start() -> None:
-        guest = Starter(setup.store.name, "blue", setup.guest) if setup.guest else None
+        guest = Starter(setup.store.name, "blue", setup.guest.driver) if setup.guest else None
         field = [*rivals_on(setup.track)[1:], guest or starter_of(setup.store, setup.pinned), YOU]
         _race(app, setup, field, leave)
 
-    if (
-        setup.store.exists()
-        and not setup.store.read().rounds
-        and not app.worker.job_for(setup.store)
-    ):
-        app.retrain(setup.store, BehaviourCloning())
+    if setup.store.exists() and not setup.store.read().rounds:
+        setup.catch_up(app.executor)
     return Waiting(app, Frame(setup.track, "Race", leave), [setup.store], start)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 
 from corrigo.career.race import LAPS, TAKEOVER_S, TAKEOVERS, Race, Racer, Starter, Takeovers
-from corrigo.run.foresight import Foresight
+from corrigo.run.prediction import PredictedRollout
 from corrigo.store.lines import Failed, Line
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
@@ -57,7 +57,7 @@ class RaceScene(Scene):
         self.pacer, self._countdown_s, self._after_s = Pacer(run), COUNTDOWN_S, 0.0
         self._failed, self._failed_s = "", 0.0
         self._must_brief = run.policy is not None and app.first_time("race")
-        run.foresight = Foresight(run.world) if run.policy else None
+        run.prediction = PredictedRollout(run.world) if run.policy else None
         run.listeners.append(self._hear)
         app.controls.stick_sets_throttle = vehicle.terrain.side_view
 
@@ -123,7 +123,7 @@ class RaceScene(Scene):
             draw_notice(canvas, str(math.ceil(self._countdown_s)), how)
         elif self._failed_s > 0:
             draw_sign(canvas, f"{self._failed} +{FAILURE_PENALTY_S:.0f} s", INK.danger)
-        elif run.foresight and run.foresight.failure:
+        elif run.prediction and run.prediction.failure:
             draw_sign(canvas, warning_in(run), INK.danger)
         keys = (
             [("← → ↑ ↓", "take over")]

@@ -8,9 +8,10 @@ from typing import get_args
 import numpy as np
 import pygame
 
-from corrigo.career.steps import Go
+from corrigo.career.steps import DriveStep
 from corrigo.errors import UserError
-from corrigo.learn.live import Setup
+from corrigo.learn.config import Limits
+from corrigo.learn.setup import Setup
 from corrigo.names import VEHICLES
 from corrigo.store.atomic import free_path, locked, write_atomically
 from corrigo.store.learners.config import config_for
@@ -27,7 +28,7 @@ from corrigo.ui.draw.world.plan import draw_plan, grid_step
 from corrigo.ui.draw.world.view import View, framing
 from corrigo.ui.scenes.cards import Card, Prompt, action_card, closing_rows
 from corrigo.ui.scenes.driving.drive import Drive
-from corrigo.ui.scenes.driving.exits import Task
+from corrigo.ui.scenes.driving.exits import DriveTask
 from corrigo.ui.scenes.editing.tools import TOOLS, Stroke, remove
 from corrigo.ui.widgets import ENTER, Row, choose_by_key, clicked, hint_bar, keyed
 
@@ -217,9 +218,9 @@ class Editor(Scene):
         self._refuse_flaw()
         app, vehicle = self._app, VEHICLES[self.draft.spec.vehicle]()
         setup = Setup(unnamed_learner(app.home, vehicle), config_for(vehicle), self.draft.track)
-        go = Go("Test drive", "", "practise", setup, laps=1)
+        step = DriveStep("Test drive", "", "practise", setup, Limits(laps=1))
         back = partial(app.show, self)
-        app.show(Drive(app, setup, "practise", Task(go, back, self._test_drive, back)))
+        app.show(Drive(app, setup, "practise", DriveTask(step, back, self._test_drive, back)))
 
     def _ask_name(self) -> None:
         def save(name: str, instead_of: Path | None) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from corrigo.career.drivers import set_driver
 from corrigo.errors import UserError
 from corrigo.learn.analysis.summary import Item, RecordingGroup
-from corrigo.learn.live import Setup
+from corrigo.learn.setup import Setup
 from corrigo.store.learners import garage, pack
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import free_name, vacant
@@ -60,7 +60,7 @@ class Actions:
         app, learner = self.app, store.try_read()
 
         def refuse_while_learning() -> None:
-            if app.worker.job_for(store):
+            if app.executor.job_for(store):
                 raise UserError(f"{store.name} is still learning. Try again in a moment.")
 
         def copy(name: str) -> LearnerStore:

@@ -5,11 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import pygame
 
-from corrigo.learn.analysis.covariate_shift import CovariateShift, in_words, survey
-from corrigo.learn.config import TeachingConfig
-from corrigo.learn.live import Setup
-from corrigo.learn.modes import Watch
-from corrigo.learn.worker import Job
+from corrigo.learn.analysis.covariate_shift import CovariateShift, in_words, survey_job
+from corrigo.learn.executors import Job
+from corrigo.learn.setup import Setup
 from corrigo.tracks.track import Floats
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
@@ -45,9 +43,8 @@ class CovariateShiftMap(Scene):
         self._view = View(*self._whole, (0.5 + PANEL / 2 / LAYOUT[0], 0.47))
         self._at, self._tour_in_s = 0, FIRST_LOOK_S
         self._words = "It is practising alone…"
-        self._worker = app.worker
-        teaching = TeachingConfig(Watch(), (setup.track,), app.next_seed())
-        self._job = None if shift else app.worker.submit(survey, setup.store, teaching, None)
+        self._worker = app.executor
+        self._job = None if shift else app.executor.submit(survey_job(setup.store, [setup.track]))
 
     def hear(self, job: Job) -> None:
         if job is self._job:

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import pygame
 
-from corrigo.career.cups import CUPS, DRIVER, FLYER
+from corrigo.career.cups import CUPS
 from corrigo.career.drivers import learner_for
 from corrigo.learn.analysis.summary import Item, RecordingGroup, recording_groups, summary_of
 from corrigo.store.home import SHIPPED
 from corrigo.store.learners import garage, pack
 from corrigo.store.learners.roster import stores, visible
 from corrigo.store.learners.store import LearnerStore
+from corrigo.store.progress import CAR_SLOT, QUAD_SLOT
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
@@ -99,7 +100,7 @@ class Garage(Scene):
     def _refresh(self, select: LearnerStore | Path | None = None) -> None:
         home, binned, logbook = self._app.home, garage.bin_of(self._app.home), self._app.logbook
         self._progress = logbook.read()
-        self._career = {part: learner_for(logbook, part) for part in (DRIVER, FLYER)}
+        self._career = {part: learner_for(logbook, part) for part in (CAR_SLOT, QUAD_SLOT)}
         if self._shelf == LEARNERS:
             self._items = [*dict.fromkeys([*filter(None, self._career.values()), *visible(home)])]
         elif self._shelf == RECORDINGS:

@@ -3,10 +3,9 @@
 from functools import lru_cache
 
 from corrigo.errors import UserError
-from corrigo.learn.analysis.summary import MODE_TITLES
+from corrigo.learn.course import retrain_after_edit
 from corrigo.learn.data import edits
 from corrigo.learn.data.labels import read_labels
-from corrigo.learn.methods.bc import Editing
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.recording import Recording
 from corrigo.ui.app import App
@@ -27,7 +26,7 @@ class History(Card):
         super().__init__(f"History of {store.name}", text, self._history_rows, app.pop)
 
     def close(self) -> None:
-        self._app.retrain(self._store, Editing())
+        retrain_after_edit(self._store, self._app.executor)
 
     def _history_rows(self) -> list[Row]:
         learner = self._learner
@@ -55,9 +54,7 @@ class History(Card):
             labels, restored = read_labels(recording), bool(recording.later_erasures())
         except (UserError, OSError):
             return UNREADABLE, 0, False
-        about = (
-            f"{MODE_TITLES[recording.header.mode]}, {recording.track.name}, {labels.seconds:.0f} s"
-        )
+        about = f"{labels.rule.title}, {recording.track.name}, {labels.seconds:.0f} s"
         return about, len(labels.erased), restored
 
     def _turn_round(self, step: int) -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 import pygame
 
 from corrigo.errors import UserError
+from corrigo.learn.course import retrain_after_edit
 from corrigo.learn.data.timeline import Timeline
-from corrigo.learn.live import Setup
-from corrigo.learn.methods.bc import Editing
+from corrigo.learn.setup import Setup
 from corrigo.store.atomic import free_path
 from corrigo.store.learners import garage
 from corrigo.store.learners.config import config_for
@@ -83,7 +83,7 @@ class Viewer(Scene):
     def close(self) -> None:
         app = self._app
         for store in garage.learners_of(app.home, self._path) if self._changed else ():
-            app.retrain(store, Editing())
+            retrain_after_edit(store, app.executor)
 
     def draw(self, canvas: Canvas) -> None:
         self.player.draw(canvas)

@@ -1,13 +1,16 @@
 """Where a policy is about to go, and the warning that it is heading for trouble."""
 
 from collections import deque
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
 from corrigo.drivers.driver import Driver, fork
 from corrigo.world.physics import Failure, World
 from corrigo.world.state import State, quantize_action, ticks
+
+if TYPE_CHECKING:
+    from corrigo.run.loop import Run
 
 AHEAD_S = 2.2
 REDRAW_TICKS = 6
@@ -18,7 +21,7 @@ SLOWER = 0.7
 Cause = Literal["steering", "speed", "stuck"]
 
 
-class Foresight:
+class PredictedRollout:
     """The policy's path from the present state. While it drives, a tick only adds to the end."""
 
     def __init__(self, world: World) -> None:
@@ -67,8 +70,10 @@ class Foresight:
             self._cause = "speed" if helps else "steering"
         return self._cause
 
-    def update(self, policy: Driver, state: State) -> None:
-        """Call this once a tick."""
+    def follow(self, run: "Run") -> None:
+        """The run calls this after each tick."""
+        policy, state = run.policy, run.state
+        assert policy
         path, self._age = self.path, self._age + 1
         while path and path[0].clock < state.clock:
             path.popleft()

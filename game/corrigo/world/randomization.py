@@ -2,8 +2,9 @@
 
 import math
 import random
-from dataclasses import dataclass
+from typing import Annotated
 
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from corrigo.names import Starts
@@ -15,20 +16,25 @@ ACROSS_SHARE = 0.4
 ASKEW_RAD = 0.15
 SPEED_SHARE = 0.6
 
+Spread = Annotated[float, Meta(ge=0, le=0.9)]
 
-@dataclass(frozen=True)
-class Randomization:
+
+class Randomization(Struct, frozen=True):
     """How runs differ. Grip, mass and wind are each scaled by 1 plus or minus up to this much."""
 
     starts: Starts = "onward"
-    grip: float = 0.0
-    mass: float = 0.0
-    wind: float = 0.0
+    grip: Spread = 0.0
+    mass: Spread = 0.0
+    wind: Spread = 0.0
 
     @property
     def by_run(self) -> bool:
         """Whether each run differs, so that it takes many short runs to cover the range."""
         return self.starts == "varied" or any((self.grip, self.mass, self.wind))
+
+    def anywhere(self, world: World, seed: int) -> State:
+        """A varied start, under this randomization's physics."""
+        return replace(self, starts="varied").start(world, seed)
 
     def start(self, world: World, seed: int, left_off: float = 0.0) -> State:
         """`fixed` is at rest on the line, and `onward` at rest at `left_off`."""

@@ -16,7 +16,7 @@ TOO_SLOW = 0.25
 PATIENCE_S = 1.5
 
 
-class Vigilance:
+class InterventionGate:
     """Steps in at a warning, near an edge or at a wrong speed, and lets go after some calm."""
 
     def __init__(self, road: Road, expert: Controller) -> None:

@@ -1,69 +1,91 @@
-"""The trainer's process, which the window never waits for.
+"""Executors take a course's slow steps: inline, or in the background while the window goes on.
 
-Jobs wait in the window's process. A thread sends them one at a time and reads the replies, so
-that only this thread can ever block on the pipe.
+In the background, jobs wait in the window's process. A thread sends them one at a time to the
+trainer's process and reads the replies, so that only this thread can ever block on the pipe.
 """
 
 import contextlib
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
 from corrigo.errors import UserError, describe
-from corrigo.learn import rounds
-from corrigo.learn.analysis.mended import find_mended
-from corrigo.learn.config import TeachingConfig
-from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.run.exam import Report, silent
 from corrigo.store.learners.store import LearnerStore
 
-Work = Callable[..., Any]
-"""It is called with the learner's trainer, the job's arguments, and a report for its progress."""
+Work = Callable[[Report], Any]
+Stages = Callable[[str], Report]
+"""Given the name of the next stage of some work, it gives the report for that stage."""
 
 REPORT_EVERY_S = 0.05
-TITLES: dict[Work, str] = {
-    rounds.fit_if_changed: "Learning…",
-    find_mended: "Trying what it has learnt…",
-    LearnerTrainer.examine: "Finding its best round…",
-}
+_STOP = b"stop"
+
+
+def no_stages(title: str) -> Report:
+    return silent
 
 
 @dataclass(eq=False)
 class Job:
+    title: str
     work: Work
     store: LearnerStore
-    args: tuple[Any, ...]
+    """The learner that it is for."""
+    then: Callable[["Job"], None] | None = None
+    """This is called with the job once it has ended, in the thread that submitted it."""
     progress: float = 0.0
     result: Any = None
     error: str = ""
     stale: bool = False
-    """Nobody wants its result any more, so it stops at its next report."""
-
-    @property
-    def title(self) -> str:
-        if not self.progress:
-            return "Getting ready…"
-        return TITLES.get(self.work, "It is practising alone…")
-
-    @property
-    def urgency(self) -> int:
-        """Other jobs need what training makes, and nobody waits for an exam."""
-        return (self.work is rounds.fit_if_changed) - (self.work is LearnerTrainer.examine)
+    """Whether it has been cancelled, and so stops at its next report."""
 
 
-class Worker:
-    """Starts the trainer at once and keeps it, because loading torch takes seconds.
+class Executor(ABC):
+    @abstractmethod
+    def submit(self, job: Job) -> Job: ...
 
-    Without `trains` there is no process and no job runs. Starting one would import a user's script
-    a second time, which only a script that guards its main part survives.
+    def cancel(self, job: Job | None) -> None:
+        if job:
+            job.stale = True
+
+    def is_waiting(self, job: Job) -> bool:
+        return False
+
+    def job_for(self, store: LearnerStore) -> Job | None:
+        """What this learner is busy with, or will be next."""
+        return None
+
+
+@dataclass(frozen=True)
+class Inline(Executor):
+    """It does each job at once, and lets its errors be raised."""
+
+    stage: Stages = no_stages
+
+    def submit(self, job: Job) -> Job:
+        job.result = job.work(self.stage(job.title))
+        if job.then:
+            job.then(job)
+        return job
+
+
+class Background(Executor):
+    """It starts the trainer's process at once and keeps it, because loading torch takes seconds.
+
+    Without `trains` there is no process, and the thread does the jobs itself. Starting one would
+    import a user's script a second time, which only a script that guards its main part survives.
     """
 
     def __init__(self, trains: bool = True) -> None:
@@ -74,56 +96,49 @@ class Worker:
         self._thread, self.trains = threading.Thread(target=self._feed, daemon=True), trains
         if trains:
             self._start()
-            self._thread.start()
+        self._thread.start()
 
     @property
     def jobs(self) -> list[Job]:
-        """Those that `poll` has not given yet, in the order in which they end."""
+        """The jobs that `poll` has not given yet, in the order in which they end."""
         with self._changed:
             return [*self._finished, *filter(None, [self._running]), *self._waiting]
 
     def job_for(self, store: LearnerStore) -> Job | None:
-        """What this learner is busy with, or will be next."""
         return next((job for job in self.jobs if job.store == store), None)
 
-    def submit(self, work: Work, store: LearnerStore, *args: Any) -> Job:
-        """A waiting job of the same work for the same learner is stale, and is dropped."""
-        job = Job(work, store, args)
+    def submit(self, job: Job) -> Job:
         with self._changed:
-            others = [old for old in self._waiting if (old.work, old.store) != (work, store)]
-            self._waiting = sorted([*others, job], key=lambda each: -each.urgency)
+            self._waiting.append(job)
             self._changed.notify()
         return job
 
-    def retrain(self, store: LearnerStore, teaching: TeachingConfig) -> None:
-        """Learn whatever is new, and then examine whichever rounds have had no exam."""
-        self.submit(rounds.fit_if_changed, store, teaching)
-        exam = TeachingConfig(teaching.method, exam_tracks=teaching.exam_tracks)
-        self.submit(LearnerTrainer.examine, store, exam)
+    def is_waiting(self, job: Job) -> bool:
+        return job in self._waiting
 
     def cancel(self, job: Job | None) -> None:
         with self._changed:
             self._waiting = [other for other in self._waiting if other is not job]
-            if job:
-                job.stale = True
+            super().cancel(job)
 
     def poll(self) -> list[Job]:
-        """The jobs that have ended since the last call, bar stale ones."""
+        """The jobs that have ended since the last call. The caller is to call their `then`."""
         with self._changed:
             finished, self._finished = self._finished, deque()
         return [job for job in finished if not job.stale]
 
     def close(self) -> None:
-        """Safe at any moment: files are written atomically, and a later job picks up the rest."""
-        if not self.trains:
-            return
+        """This is safe at any moment: files are written atomically, and a later job catches up."""
         with self._changed:
             self._closed = True
-            self._process.kill()
+            self.cancel(self._running)
+            if self.trains:
+                self._process.kill()
             self._changed.notify()
         self._thread.join()
-        self._process.join()
-        self._pipe.close()
+        if self.trains:
+            self._process.join()
+            self._pipe.close()
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
@@ -142,20 +157,27 @@ class Worker:
                 if self._closed:
                     return
                 job = self._running = self._waiting.pop(0)
-            if not (self._run(job) or self._run(job)):
+            if not self.trains:
+                job.result, job.error = _attempt(job.work, partial(_note_progress, job))
+            elif not (self._send(job) or self._send(job)):
                 job.error = "The trainer stopped twice. Your recordings are safe."
             with self._changed:
                 self._running = None
                 self._finished.append(job)
 
-    def _run(self, job: Job) -> bool:
+    def _send(self, job: Job) -> bool:
         """If the trainer dies on the way, it is started anew and this gives False."""
         try:
-            self._pipe.send((job.work, job.store, job.args))
+            message = pickle.dumps(job.work)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            job.error = f"Your method cannot be sent to the trainer's process ({error})."
+            return True
+        try:
+            self._pipe.send_bytes(message)
             while isinstance(reply := self._pipe.recv(), float):
                 job.progress = reply
                 if job.stale:
-                    self._pipe.send(None)
+                    self._pipe.send_bytes(_STOP)
         except (EOFError, OSError):
             with self._changed:
                 if not self._closed:
@@ -176,7 +198,7 @@ def _serve(pipe: Connection) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # Loading torch takes seconds. That is paid here, before anyone waits, and never by the window.
     import_module("corrigo.learn.training.supervised").warm_up()
-    trainer, reported_at = None, 0.0
+    reported_at = 0.0
 
     def report(done: float) -> None:
         nonlocal reported_at
@@ -188,18 +210,30 @@ def _serve(pipe: Connection) -> None:
 
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
-            if (message := pipe.recv()) is None:
-                continue
-            work, store, args = message
-            try:
-                # A deleted learner's name may have gone to another kind of learner.
-                if not trainer or (trainer.store, trainer.config) != (store, store.read().config):
-                    trainer = LearnerTrainer(store)
-                pipe.send((work(trainer, *args, report), ""))
-            except (UserError, OSError) as error:
-                pipe.send((None, describe(error)))
-            except _StaleError:
-                pipe.send((None, ""))
+            # Unpickling a job may read its learner, which can fail as the job itself can.
+            message = pipe.recv_bytes()
+            if message != _STOP:
+                pipe.send(_attempt(partial(_unpickled, message), report))
+
+
+def _unpickled(message: bytes, report: Report) -> Any:
+    return pickle.loads(message)(report)
+
+
+def _attempt(work: Work, report: Report) -> tuple[Any, str]:
+    """Give the work's result, or a message for its error."""
+    try:
+        return work(report), ""
+    except (UserError, OSError) as error:
+        return None, describe(error)
+    except _StaleError:
+        return None, ""
+
+
+def _note_progress(job: Job, done: float) -> None:
+    job.progress = done
+    if job.stale:
+        raise _StaleError
 
 
 def _die_with_parent() -> None:

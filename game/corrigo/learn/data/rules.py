@@ -1,0 +1,63 @@
+"""Label rules: how a teacher's input becomes labels, and how much those labels count.
+
+Each method names its rule. A recording's header keeps the rule's `mode`, so the recording is read
+by the same rule whichever method teaches next. docs/methods.md describes them, under "Labels".
+"""
+
+from dataclasses import dataclass, replace
+
+from corrigo.drivers.teachers import Role
+from corrigo.store.lines import Header, Mode
+
+CORRECTION_WEIGHT = 1.5
+
+
+@dataclass(frozen=True)
+class LabelRule:
+    mode: Mode
+    title: str
+    method: str
+    """The name of the method that usually records by this rule."""
+    role: Role = "drive"
+    """What the teacher is asked to do. In the role `label`, their keys count without control."""
+    fills_gaps: bool = False
+    """Whether a gap between the taps of a correction is labelled with what was executed."""
+    approves: bool = False
+    """Whether the learner's driving counts as approved wherever the teacher let it be."""
+    drops_failed_runs: bool = False
+    """Whether a failure takes away all the labels of its run, and not only the last second's."""
+    weight: float = 1.0
+    """The weight of a label, relative to one from a demonstration."""
+    supersedes: float = 1.0
+    """How much of a later pass its labels count as, against older labels at the same place."""
+    recovery_trust: float = 1.0
+    """How strongly recovery labels lead back to the path that was driven."""
+    sets_pace: bool = False
+    """Whether a whole lap of it outweighs older laps that were much faster or slower."""
+
+    @property
+    def only_watches(self) -> bool:
+        return self.role == "label"
+
+    def textbook(self) -> "LabelRule":
+        """The rule under `--plain`, where a label is never the learner's own action."""
+        return replace(self, fills_gaps=False)
+
+
+DEMONSTRATIONS = LabelRule("record", "Record", "bc", sets_pace=True)
+DRILLS = LabelRule("drill", "Drills", "drill", drops_failed_runs=True, weight=CORRECTION_WEIGHT)
+CORRECTIONS = LabelRule(
+    "correct", "Correct", "takeover", "correct", True, approves=True, weight=CORRECTION_WEIGHT
+)
+ANSWERS = LabelRule("ask", "On call", "ask", "correct", True, weight=CORRECTION_WEIGHT)
+# Someone who only watches is less sure, and the path that was driven is not theirs.
+ADVICE = LabelRule(
+    "dagger", "Classic DAgger", "dagger", "label", supersedes=0.25, recovery_trust=0.5
+)
+RULES = {rule.mode: rule for rule in (DEMONSTRATIONS, CORRECTIONS, ADVICE, DRILLS, ANSWERS)}
+
+
+def rule_of(header: Header, own: LabelRule | None = None, plain: bool = False) -> LabelRule:
+    """The rule that a recording is read by. A method's `own` replaces the usual one of its mode."""
+    rule = own if own and own.mode == header.mode else RULES[header.mode]
+    return rule.textbook() if plain or header.plain else rule

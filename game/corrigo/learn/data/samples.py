@@ -1,0 +1,218 @@
+"""The rows that the trainer draws from: the labels, and the rows and weights that the aids add."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
+
+from corrigo.errors import UserError
+from corrigo.learn.data import recovery
+from corrigo.learn.data.trajectory import ACTION, Rows, Trajectory
+from corrigo.store.learners.config import PolicyConfig
+from corrigo.store.learners.recipe import PLAIN, Aids, Recipe, track_key
+from corrigo.tracks.spec import TrackSpec
+from corrigo.tracks.track import Floats
+from corrigo.world.sensors.base import Observation, joined
+from corrigo.world.state import ticks
+
+STRETCH_S = 2.0
+SMOOTHING_S = 0.13
+REHEARSED_PER_LABEL = 1.5
+REHEARSED_WEIGHT = 0.5
+PLACE_M = 10.0
+RECENCY_POWER = 1.5
+"""A label that n later passes have taught over has the weight 1 / (1 + n) to this power.
+
+These weights have a bounded sum, so an hour on a new track cannot drown a lap of an old one.
+"""
+OTHER_PACE, OUTPACED_WEIGHT = 1.2, 0.05
+"""A demonstration counts this little once a newer whole lap is this much faster or slower.
+
+Otherwise both speeds would be learnt, and the learner would keep whichever it reached first.
+"""
+FOCUS_SHARE = 0.35
+"""The tracks being taught get at least this share of the training, however much else is known."""
+RECOVERED_TICKS = 16_000
+"""With more labels than this, only an even share of them gets recovery labels."""
+NOISE = 0.03
+"""The noise on every input, in standard deviations of that input."""
+CORRELATED_NOISE = 3.0
+"""The further noise on the inputs that repeat the last action, such as the yaw rate.
+
+In a demonstration they predict the next action best, so a clone would learn to turn only once it is
+already turning.
+"""
+
+
+class Labelled(NamedTuple):
+    """A trajectory with the labels to learn from it, and the ticks that the teacher approved."""
+
+    trajectory: Trajectory
+    labels: NDArray[np.float32]
+    approved: NDArray[np.bool_]
+
+    @property
+    def labelled(self) -> NDArray[np.bool_]:
+        return np.asarray(~np.isnan(self.labels).all(axis=1))
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The arrays that the trainer draws its batches from, with a row for each example."""
+
+    views: NDArray[Any]
+    feels: NDArray[np.float32]
+    labels: NDArray[np.float32]
+    """Shape (n, 2), with NaN where an axis has no label."""
+    stretches: NDArray[np.int64]
+    """Neighbouring ticks share a number. They are near copies, so they are held out together."""
+    weights: Floats
+    """How often each row is drawn, relative to the others."""
+    taught: NDArray[np.bool_]
+    """Whether the row is a tick that the teacher labelled. Only those are validated on."""
+    mirrored: float = 0.0
+    """The share of each batch that is mirrored left to right."""
+    aids: Aids = PLAIN
+
+    @classmethod
+    def of(cls, seen: Observation, labels: NDArray[np.float32]) -> "Samples":
+        """The consecutive ticks of one demonstration."""
+        count = len(labels)
+        stretches = np.arange(count) // ticks(STRETCH_S)
+        return cls(*seen, labels, stretches, np.ones(count), np.ones(count, bool))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def seen(self) -> Observation:
+        return Observation(self.views, self.feels)
+
+
+def samples_of(
+    parts: Sequence[Labelled], recipe: Recipe, same_batch: frozenset[str] = frozenset()
+) -> Samples:
+    """A row for each label, and those that the recipe's aids add. The oldest part comes first."""
+    aids, by_track = recipe.aids, Counter[TrackSpec]()
+    for part in parts:
+        by_track[part.trajectory.track.spec] += int(part.labelled.sum())
+    if not (count := by_track.total()):
+        raise UserError("There are no labels to learn from yet. Record some driving first.")
+    groups, first, focused = [], 0, list[NDArray[np.bool_]]()
+    newest_first = [part for part in parts if len(part.labels)][::-1]
+    recency = _by_recency(newest_first, same_batch)
+    rehearsed = int(REHEARSED_PER_LABEL * count) if aids.rehearsal else 0
+    # A power of two, so that a growing dataset goes on using blocks that it has computed.
+    every = 1 << (count // RECOVERED_TICKS).bit_length()
+    for part in newest_first:
+        approved = np.flatnonzero(part.approved)[::-1][:rehearsed]
+        weights = next(recency) if aids.recency else np.ones(len(part.labels))
+        weights[approved] *= REHEARSED_WEIGHT
+        for seen, at, labels, share, taught in _examples(part, approved, aids, every):
+            stretches, flags = first + at // ticks(STRETCH_S), np.full(len(at), taught)
+            groups.append((*seen, labels.astype("f"), stretches, weights[at] * share, flags))
+            focused.append(np.full(len(at), track_key(part.trajectory.track.spec) in recipe.focus))
+        first += len(part.labels) // ticks(STRETCH_S) + 1
+        rehearsed -= len(approved)
+    # On its one track, a place that looks like another's mirror image would be steered wrongly.
+    mirrored = (1 - max(by_track.values()) / count) / 2 if aids.mirroring else 0.0
+    columns: list[Any] = [*map(np.concatenate, zip(*groups, strict=True))]
+    samples, rows = Samples(*columns), np.concatenate(focused)
+    here, elsewhere = samples.weights[rows].sum(), samples.weights[~rows].sum()
+    if aids.recency and here:
+        samples.weights[rows] *= max(FOCUS_SHARE / (1 - FOCUS_SHARE) * elsewhere / here, 1)
+    return replace(samples, mirrored=mirrored, aids=aids)
+
+
+def noise_on(config: PolicyConfig, aids: Aids) -> tuple[float, NDArray[np.float32]]:
+    """The noise on the view, and on each value of the feel, in standard deviations of each."""
+    noise = NOISE if aids.noise else 0.0
+    correlated = np.array(config.sensor.action_correlated(config.vehicle)) & aids.noise
+    feel_noise = np.float32(noise) + np.float32(CORRELATED_NOISE) * correlated
+    return 0.0 if config.sensor.is_picture else noise, np.asarray(feel_noise, np.float32)
+
+
+def mirrored_and_noisy(
+    samples: Samples, config: PolicyConfig, seed: int
+) -> tuple[Observation, NDArray[np.float32], Floats]:
+    """Observations, labels and weights, with what the trainer does to each batch done once."""
+    seen, labels, weights = samples.seen, samples.labels, samples.weights
+    if share := samples.mirrored:
+        flips = np.array(config.sensor.feel_mirror(config.vehicle), "f")
+        seen = joined([seen, Observation(seen.view[..., ::-1], seen.feel * flips)])
+        labels = np.concatenate([labels, labels * np.array([-1, 1], "f")])
+        weights = np.concatenate([weights * (1 - share), weights * share])
+    rng = np.random.default_rng(seed)
+    noises: tuple[Any, Any] = noise_on(config, samples.aids)
+    noisy = (
+        x + noise * x.std(0) * rng.standard_normal(x.shape, np.float32) if np.any(noise) else x
+        for x, noise in zip(seen, noises, strict=True)
+    )
+    return Observation(*noisy), labels, weights
+
+
+def _examples(
+    part: Labelled, approved: Rows, aids: Aids, every: int
+) -> Iterator[tuple[Observation, Rows, Floats, float, bool]]:
+    """Groups of rows: their observations, ticks, labels and weight, and if they were taught."""
+    trajectory, labels, at = part.trajectory, part.labels.astype(float), part.labelled.nonzero()[0]
+    rule, executed = trajectory.labels.rule, trajectory.columns(*ACTION)
+    if aids.rehearsal and rule.role == "correct":
+        # The axis that the teacher left alone is rehearsed too.
+        labels[at] = np.where(np.isnan(labels[at]), executed[at], labels[at])
+        labels[approved] = executed[approved]
+    if aids.smoothing:
+        known, spread = ~np.isnan(labels), ticks(SMOOTHING_S)
+        sums, shares = (
+            gaussian_filter1d(x, spread, 0) for x in (np.nan_to_num(labels), known * 1.0)
+        )
+        labels[known] = sums[known] / shares[known]
+    if aids.recovery and rule.only_watches and not trajectory.config.vehicle.world_axes:
+        # Someone who only watches may still want the side of a boulder that the learner has not
+        # taken. Such labels steer into it.
+        across = (labels[:, 0] - executed[:, 0]) * recovery.sides_taken(trajectory) < 0
+        labels[across, 0] = np.nan
+    yield trajectory.seen(at), at, labels[at], 1.0, True
+    yield trajectory.seen(approved), approved, labels[approved], 1.0, False
+    used = ~np.isnan(labels).all(axis=1)
+    blocks = np.unique(used.nonzero()[0] // recovery.BLOCK_TICKS)
+    for block in blocks[::every] if aids.recovery else ():
+        if found := recovery.displaced(trajectory, int(block)):
+            keep = used[found.ticks]
+            seen, at = Observation(found.seen.view[keep], found.seen.feel[keep]), found.ticks[keep]
+            leading_back = (labels[at] + rule.recovery_trust * found.extra[keep]).clip(-1, 1)
+            yield seen, at, leading_back, min(every, len(blocks)), False
+
+
+def _by_recency(newest_first: Sequence[Labelled], same_batch: frozenset[str]) -> Iterator[Floats]:
+    """For each trajectory, a weight for each tick, which falls with later teaching at its place."""
+    passes: dict[TrackSpec, Floats] = {}
+    newer, paces = passes.copy(), dict[TrackSpec, float]()
+    for part in newest_first:
+        each, labelled = part.trajectory, part.labelled
+        track, rule = each.track, each.labels.rule
+        count = round(track.length / (PLACE_M * track.spec.terrain.size))
+        steps = np.floor(each.columns("progress")[:, 0] / track.length * count).astype(int)
+        # Each visit is one place in one lap. They are in driving order, and so the latest is last.
+        visits, visit_of = np.unique(steps, return_inverse=True)
+        taught = (np.bincount(visit_of, labelled) > 0) * rule.supersedes
+        later, own = newer.get(track.spec, np.zeros(count)), np.zeros(count)
+        outdone = np.zeros(len(visits))
+        for i, place in reversed(list(enumerate(visits % count))):
+            outdone[i] = later[place] + own[place]
+            own[place] += taught[i]
+        passes[track.spec] = passes.get(track.spec, 0.0) + own
+        if each.name not in same_batch:
+            newer = passes.copy()
+        boost = np.where(labelled, rule.weight, 1.0)
+        if rule.sets_pace and np.ptp(steps) >= count - 1 and labelled.mean() > 0.8:
+            pace = np.ptp(steps) / len(steps)
+            ratio = pace / paces.get(track.spec, pace)
+            boost *= 1.0 if 1 / OTHER_PACE < ratio < OTHER_PACE else OUTPACED_WEIGHT
+            if each.name not in same_batch:
+                paces.setdefault(track.spec, pace)
+        yield boost * (1 + outdone[visit_of]) ** -RECENCY_POWER
