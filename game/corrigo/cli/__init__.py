@@ -1,1 +1,1 @@
-"""The command line: one small module a command."""
+"""The command line: a module for each group of commands."""

@@ -1,6 +1,6 @@
 """The commands by name, and the one place where errors become messages.
 
-A command imports what it runs inside its function, so `--help` loads no more than typer.
+A command imports what it runs inside its function, so that `--help` starts at once.
 """
 
 import io

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from corrigo.cli import options, output
-from corrigo.cli.lab import Out, Scheduler
+from corrigo.cli.options import TEACHER, flag, number, value
 from corrigo.errors import UserError
+from corrigo.store.home import find_home
 
 if TYPE_CHECKING:
     from corrigo.api.choices import WorldChoice
@@ -17,9 +18,7 @@ SHOWN = 10
 
 def assignment(
     folder: Annotated[Path, typer.Argument(help="Where to write it.")],
-    solution: Annotated[
-        bool, typer.Option("--solution", help="With the two steps filled in.")
-    ] = False,
+    solution: Annotated[bool, flag("--solution", "With the two steps filled in.")] = False,
     home: options.Home = None,
     as_json: options.Json = False,
 ) -> None:
@@ -27,11 +26,8 @@ def assignment(
     from corrigo.lab.assignment import write_assignment
 
     write_assignment(folder, solution)
-    output.show(
-        as_json,
-        {"path": folder},
-        f"Saved the {'solution' if solution else 'assignment'} in {folder}",
-    )
+    what = "solution" if solution else "assignment"
+    output.show(as_json, {"path": folder}, f"Saved the {what} in {folder}")
 
 
 def mark(
@@ -40,14 +36,13 @@ def mark(
         list[Path],
         typer.Argument(help="Packs, ONNX files, participants' files, or folders or zips of them."),
     ],
-    out: Out,
+    out: options.ReportFolder,
     laps: options.Laps = 20,
     time_limit: Annotated[
-        float | None,
-        options.number(1, 1e6, "Seconds for one exam. Default: about 40 times the usual."),
+        float | None, number(1, 1e6, "Seconds for one exam. Default: about 40 times the usual.")
     ] = None,
     jobs: options.Jobs = None,
-    scheduler: Scheduler = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -62,22 +57,19 @@ def mark(
 
     with marking(files, where, laps, seed, time_limit) as made, output.stages() as stage:
         report = publish(made, Runner(out, jobs, scheduler, stage("Marking")))
-    keys, entries = ("rank", "file", "race_time_s", "failures_per_lap"), made.entries
+    entries = made.entries
+    if made.comparisons:
+        table = output.table(COMPARISON_HEADINGS, map(comparison_cells, made.comparisons))
+    else:
+        keys = ("rank", "file", "race_time_s", "failures_per_lap")
+        ranked = ([row[key] for key in keys] for row in entries[:SHOWN] if row["rank"])
+        table = output.table(["Rank", "File", "Race time, s", "Failures per lap"], ranked)
     copied = {row["file"]: ", ".join(row["copies"]) for row in entries if row["copies"]}
+    files_written = {"report": report, "results": out / "results.csv"}
     output.show(
         as_json,
-        {
-            "report": report,
-            "results": out / "results.csv",
-            "entries": entries,
-            "comparisons": made.comparisons,
-        },
-        output.table(COMPARISON_HEADINGS, map(comparison_cells, made.comparisons))
-        if made.comparisons
-        else output.table(
-            ["Rank", "File", "Race time, s", "Failures per lap"],
-            ([row[key] for key in keys] for row in entries[:SHOWN] if row["rank"]),
-        ),
+        files_written | {"entries": entries, "comparisons": made.comparisons},
+        table,
         *(f"No score for {row['file']}: {row['problem']}." for row in entries if row["problem"]),
         *(f"{file} has the same weights as {others}." for file, others in copied.items()),
         f"Saved {report}",
@@ -88,11 +80,9 @@ def mark(
 
 def experiment(
     file: Annotated[Path, typer.Argument(help="A protocol: FILE.toml, or three-ways.")],
-    participant: Annotated[
-        int, typer.Option(min=1, max=100_000, help="Their number, from 1. It picks the order.")
-    ],
+    participant: Annotated[int, number(1, 100_000, "Their number, from 1. It picks the order.")],
     teacher: Annotated[
-        str, typer.Option(help="A simulated player tries the protocol without a window.")
+        str, value("NAME", "A simulated player tries the protocol without a window.", TEACHER)
     ] = "person",
     out: Annotated[
         Path | None, typer.Option(help="Their file. Default: in the home's exports.")
@@ -102,7 +92,6 @@ def experiment(
 ) -> None:
     """Take one participant through a study. After a crash, the same command goes on."""
     from corrigo.api import lab
-    from corrigo.store.home import find_home
 
     with output.stages() as stage:
         path = lab.experiment(file, participant, teacher, find_home(home), out, stage)

@@ -17,7 +17,7 @@ def play(
         str | None,
         typer.Option(
             parser=str.lower,
-            metavar="<mode>",
+            metavar="MODE",
             help="Go straight into practise, record, drill, correct, dagger, ask, watch or race.",
         ),
     ] = None,
@@ -97,8 +97,12 @@ def evaluate(
     score, driven = result.score, entrant.worlds[0].vehicle
     tracks = [(w.track.name, each) for w, each in zip(entrant.worlds, result.by_track, strict=True)]
     low, high = poisson_interval(score.failures, score.laps)
-    standard = driven.is_standard
     where_text = tracks[0][0] if len(tracks) == 1 else f"{len(tracks)} tracks"
+    warnings = []
+    if not driven.is_standard:
+        warnings.append(f"Its {driven.words.noun} is not the standard one.")
+    if score.laps < laps * len(tracks):
+        warnings.append("It failed so often that the exam was stopped early.")
     output.show(
         as_json,
         {
@@ -108,16 +112,14 @@ def evaluate(
             "ci95": [low, high],
             "tracks": [{"name": each, **output.score_keys(its)} for each, its in tracks],
             "vehicle": driven.kind,
-            "standard_vehicle": standard,
+            "standard_vehicle": driven.is_standard,
             "sim_seconds": result.sim_seconds,
             "wall_seconds": result.wall_seconds,
         },
         f"{teacher_in_words(entrant.name)} on {where_text}: {output.score_text(score)}",
         *(f"  {each}: {output.score_text(its)}" for each, its in tracks if len(tracks) > 1),
         f"95% interval: {low:.2f} to {high:.2f} failures per lap",
-        *[f"Its {driven.words.noun} is not the standard one."] * (not standard),
-        *["It failed so often that the exam was stopped early."]
-        * (score.laps < laps * len(tracks)),
+        *warnings,
     )
     if max_failures_per_lap is not None and score.failures / score.laps > max_failures_per_lap:
         raise typer.Exit(1)

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
-from corrigo import names
 from corrigo.cli import options, output
 from corrigo.errors import UserError, describe
+from corrigo.store.home import find_home
 
 Recordings = Annotated[list[Path], typer.Argument(help="Recordings, learners, packs or folders.")]
 Out = Annotated[Path | None, typer.Option(help="A new file. Default: named after what goes in.")]
@@ -18,7 +18,7 @@ def csv(
     recordings: Recordings,
     out: Out = None,
     observations: Annotated[
-        bool, typer.Option("--observations", help="Add what the rays see, and the vehicle feels.")
+        bool, options.flag("--observations", "Add what the rays see, and the vehicle feels.")
     ] = False,
     home: options.Home = None,
     as_json: options.Json = False,
@@ -26,7 +26,6 @@ def csv(
     """A row a tick, with raw input, labels per axis and who had control."""
     from corrigo.api.exports import sources
     from corrigo.interop.table import write_csv
-    from corrigo.store.home import find_home
 
     path = out or Path(f"{recordings[0].absolute().stem}.csv")
     with sources(recordings, find_home(home)) as found:
@@ -40,14 +39,13 @@ def minari(
     out: Annotated[
         Path | None, typer.Option(help="A folder of datasets. Default: Minari's.")
     ] = None,
-    sensor: Annotated[str, options.one_of(names.SENSORS, "What the observations are.")] = "rays",
+    sensor: Annotated[str, options.sensor_name("What the observations are.")] = "rays",
     home: options.Home = None,
     as_json: options.Json = False,
 ) -> None:
     """Recordings as a Minari dataset, split into episodes wherever the state jumps."""
     from corrigo.api.exports import sources
     from corrigo.interop.minari import write_minari
-    from corrigo.store.home import find_home
 
     with sources(recordings, find_home(home)) as found:
         path = write_minari(found, dataset, out, sensor)
@@ -74,7 +72,6 @@ def pack(
     as_json: options.Json = False,
 ) -> None:
     """Put a learner and its recordings into one file, to hand in or share."""
-    from corrigo.store.home import find_home
     from corrigo.store.learners import pack as packing
     from corrigo.store.learners.roster import existing
 
@@ -91,7 +88,6 @@ def unpack(
     as_json: options.Json = False,
 ) -> None:
     """Check a packed learner, and add it to the home folder. Nothing there is replaced."""
-    from corrigo.store.home import find_home
     from corrigo.store.learners import pack as packing
 
     store = packing.unpack(file, find_home(home), name)
@@ -101,7 +97,6 @@ def unpack(
 def listing(home: options.Home = None, as_json: options.Json = False) -> None:
     """List the recordings and learners. A bad file is reported, and hides no other."""
     from corrigo.learn.data.contents import contents_of
-    from corrigo.store.home import find_home
     from corrigo.store.learners.roster import visible
 
     at = find_home(home)
@@ -126,27 +121,22 @@ def listing(home: options.Home = None, as_json: options.Json = False) -> None:
         }
         (learners if store.home == at else shipped).append(row)
 
+    recordings_table = output.table(
+        ["Recording", "Track", "Mode", "Teacher", "Ticks", "Labels"],
+        ([path.name, *asdict(held).values()] for path, held in contents.items()),
+    )
+    learners_table = output.table(
+        ["Learner", "Vehicle", "Sensor", "Rounds", "Best", "Failures per lap"],
+        (row.values() for row in learners + shipped),
+    )
+    found = {"recordings": recordings, "learners": learners, "shipped": shipped}
     output.show(
         as_json,
-        {
-            "home": at.root,
-            "recordings": recordings,
-            "learners": learners,
-            "shipped": shipped,
-            "problems": problems,
-        },
+        {"home": at.root, **found, "problems": problems},
         f"Home: {at.root}\n",
-        output.table(
-            ["Recording", "Track", "Mode", "Teacher", "Ticks", "Labels"],
-            ([path.name, *asdict(held).values()] for path, held in contents.items()),
-        )
-        if recordings
-        else "No recordings yet.",
+        recordings_table if recordings else "No recordings yet.",
         "",
-        output.table(
-            ["Learner", "Vehicle", "Sensor", "Rounds", "Best", "Failures per lap"],
-            (row.values() for row in learners + shipped),
-        ),
+        learners_table,
     )
     for problem in problems:
         output.note(f"Problem: {problem}")

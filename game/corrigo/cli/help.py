@@ -1,12 +1,13 @@
 """`--help`: options in groups, values in plain words, and an example for each command."""
 
-import re
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 from corrigo import shipped
+from corrigo.cli.options import GENERAL, PANELS
 
 COMMAND_GROUPS = {
     "Play and teach": "play record train teach edit",
@@ -14,28 +15,6 @@ COMMAND_GROUPS = {
     "For a class or a study": "assignment mark experiment",
     "Files": "list pack unpack track export",
 }
-OPTION_GROUPS = {
-    "Only for some methods": (
-        "start beta beta_decay speed rewind whole_laps calls_per_lap drill_at round_steps"
-    ),
-    "The teacher": "teacher delay_ms shift_ms",
-    "Track and vehicle": "track scale reverse vehicle steering_only",
-    "Starts and physics": "starts vary_grip vary_mass vary_wind",
-    "The learner and its training": "sensor model loss plain device",
-    "General": "jobs scheduler seed home as_json help",
-}
-VALUE_WORDS = {
-    "DIR": "home against",
-    "FILE": "video",
-    "METHOD": "method",
-    "MODE": "mode",
-    "PART": "only",
-    "PATH": "out",
-    "RECORDING": "drop restore toggle_erasures",
-    "TRACK": "track exam_track",
-    "ADDRESS": "scheduler",
-}
-"""What to call the value of these options. Any other is N, X or NAME, by its type."""
 EXAMPLES = {
     "play": "play --mode correct --learner sample-cloned",
     "record": "record --teacher keys --track oval --laps 2",
@@ -81,26 +60,28 @@ OTHER_TRACKS = {
 
 class Command(TyperCommand):
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        return ["[OPTIONS]", *(_typed(each) for each in self.params if _is_argument(each))]
+        arguments = (each for each in self._shown(ctx) if isinstance(each, TyperArgument))
+        return ["[OPTIONS]", *map(_as_typed, arguments)]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections = defaultdict[str, list[tuple[str, str]]](list)
-        for each in self.get_params(ctx):
-            if record := each.get_help_record(ctx):
-                group = _key_for(each.name, OPTION_GROUPS) or "Options"
-                title = "Arguments" if _is_argument(each) else group
-                sections[title].append((_typed(each, record[0]), _in_words(record[1])))
+        for each in self._shown(ctx):
+            sections[_panel(each)].append((_as_typed(each), _description(each)))
         names = {each.name for each in self.params}
         if "method" in names:
             sections["Methods"] = [*METHODS.items()]
         if "track" in names:
             built_in = sorted(path.stem for path in (shipped.ASSETS / "tracks").glob("*.toml"))
             sections["Tracks"] = [("Built in", ", ".join(built_in)), *OTHER_TRACKS.items()]
-        for title in ("Arguments", "Options", *OPTION_GROUPS, "Methods", "Tracks"):
+        for title in ("Arguments", "Options", *PANELS, "Methods", "Tracks"):
             if sections[title]:
                 with formatter.section(title):
                     formatter.write_dl(sections[title], col_max=24)
         formatter.write(f"\nExample:\n  corrigo {EXAMPLES[self.name or '']}\n")
+
+    def _shown(self, ctx: Any) -> list[Any]:
+        parameters: list[Any] = self.get_params(ctx)
+        return [each for each in parameters if not each.hidden]
 
 
 class Overview(TyperGroup):
@@ -113,24 +94,33 @@ class Overview(TyperGroup):
         formatter.write("`corrigo --version` prints the version.\n")
 
 
-def _is_argument(parameter: Any) -> bool:
-    return bool(parameter.param_type_name == "argument" and not parameter.hidden)
+def _panel(parameter: Any) -> str:
+    if isinstance(parameter, TyperArgument):
+        return "Arguments"
+    return GENERAL if parameter.name == "help" else parameter.rich_help_panel or "Options"
 
 
-def _key_for(name: str | None, table: dict[str, str]) -> str | None:
-    return next((key for key, names in table.items() if name in names.split()), None)
-
-
-def _typed(parameter: Any, shown: str = "") -> str:
-    """As the user types it. typer would show its Python type, as in `--track <list[str]>`."""
-    if _is_argument(parameter):
+def _as_typed(parameter: Any) -> str:
+    """A parameter as the user types it. typer would show its type, as in `--laps <int>`."""
+    if isinstance(parameter, TyperArgument):
         return str(parameter.name).upper() + ("..." if parameter.nargs == -1 else "")
-    option, _, kind = shown.partition(" <")
-    by_type = "N" if kind.startswith("int") else "X" if kind.startswith("float") else "NAME"
-    word = _key_for(parameter.name, VALUE_WORDS) or (kind[:-1] if "|" in kind else by_type)
-    return f"{option} {word}" if kind else option
+    option = " / ".join([", ".join(sorted(parameter.opts, key=len)), *parameter.secondary_opts])
+    if parameter.is_flag:
+        return option
+    kind = parameter.type_descriptor
+    by_type = {int: "N", float: "X", Path: "PATH"}.get(kind.annotation, "NAME")
+    return f"{option} {parameter.metavar or '|'.join(kind.choices or [by_type])}"
 
 
-def _in_words(text: str) -> str:
-    text = re.sub(r"([\d.]+)<=x<=([\d.]+)", r"from \1 to \2", text)
-    return re.sub(r"x>=([\d.]+)", r"\1 or more", text).replace("  [", " [")
+def _description(parameter: Any) -> str:
+    """A parameter's help, then its default and its range in words."""
+    notes = []
+    if parameter.show_default and parameter.default is not None and parameter.default is not False:
+        notes.append(f"default: {parameter.default}")
+    if parameter.max is not None:
+        notes.append(f"from {parameter.min} to {parameter.max}")
+    elif parameter.min is not None:
+        notes.append(f"{parameter.min} or more")
+    if parameter.required:
+        notes.append("required")
+    return f"{parameter.help} [{'; '.join(notes)}]" if notes else str(parameter.help)

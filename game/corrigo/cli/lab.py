@@ -10,41 +10,40 @@ import typer
 
 from corrigo import names
 from corrigo.cli import options, output
+from corrigo.cli.options import LEARNER, TEACHER, flag, number, value
 
 if TYPE_CHECKING:
     from corrigo.api.choices import PolicyChoice, WorldChoice
     from corrigo.lab.report import Page
     from corrigo.lab.runner import Runner
 
-Out = Annotated[Path, typer.Option(help="For report.html and results.csv. Reuse it to resume.")]
-Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")]
 _STUDIES, _PARTS = (", ".join(get_args(each)) for each in (names.StudyName, names.BenchName))
 
 
 def compare(
     where: "WorldChoice",
     kind: "PolicyChoice",
-    out: Out,
+    out: options.ReportFolder,
     more_methods: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     method: Annotated[
         list[str] | None,
-        typer.Option(help="One or more of the Methods below, or module:Class. Default: bc dagger."),
+        value("METHOD", "One or more of the Methods below, or module:Class. Default: bc dagger."),
     ] = None,
     learner: Annotated[
         list[str] | None, typer.Option(help="Put your own learner on the charts. May repeat.")
     ] = None,
-    seeds: Annotated[int, typer.Option(min=1, max=1000, help="How many, from --seed on.")] = 5,
-    teacher: Annotated[str, typer.Option(help=f"{options.BUILT_IN_TEACHERS}.")] = "expert",
+    seeds: Annotated[int, number(1, 1000, "How many, from --seed on.")] = 5,
+    teacher: Annotated[str, value("NAME", f"{options.BUILT_IN_TEACHERS}.", TEACHER)] = "expert",
     rounds: options.Rounds = 5,
     round_seconds: options.RoundSeconds = 40,
     round_steps: options.RoundSteps = None,
     laps: options.Laps = 20,
     delay_ms: options.Delay = None,
     plain: Annotated[
-        bool, typer.Option("--plain", help="The textbook algorithms, without the trainer's aids.")
+        bool, flag("--plain", "The textbook algorithms, without the trainer's aids.", LEARNER)
     ] = False,
     jobs: options.Jobs = None,
-    scheduler: Scheduler = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -67,12 +66,10 @@ def study(
     name: Annotated[
         names.StudyName, typer.Argument(case_sensitive=False, help=f"One of {_STUDIES}.")
     ],
-    out: Out,
-    quick: Annotated[
-        bool, typer.Option("--quick", help="A first look, in under a minute.")
-    ] = False,
+    out: options.ReportFolder,
+    quick: Annotated[bool, flag("--quick", "A first look, in under a minute.")] = False,
     jobs: options.Jobs = None,
-    scheduler: Scheduler = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
     home: options.Home = None,
     as_json: options.Json = False,
@@ -105,10 +102,11 @@ def _publish(
 
 def bench(
     only: Annotated[
-        list[names.BenchName] | None, options.choice(f"One of {_PARTS}. May repeat.")
+        list[names.BenchName] | None,
+        typer.Option(metavar="PART", case_sensitive=False, help=f"One of {_PARTS}. May repeat."),
     ] = None,
     against: Annotated[
-        Path | None, typer.Option(help="Compare with this checkout of an earlier release.")
+        Path | None, value("DIR", "Compare with this checkout of an earlier release.")
     ] = None,
     home: options.Home = None,
     as_json: options.Json = False,
@@ -118,17 +116,10 @@ def bench(
 
     with output.stages() as stage:
         figures = list(measure(only, against, stage))
-    rows = (
-        (
-            f.work,
-            _rounded(f.value),
-            f.baseline,
-            _rounded(f.baseline_value),
-            f"{f.ratio:,.3g}",
-            f.verdict,
-        )
-        for f in figures
-    )
+    rows = []
+    for f in figures:
+        measured, its_figure = _rounded(f.value), _rounded(f.baseline_value)
+        rows.append((f.work, measured, f.baseline, its_figure, f"{f.ratio:,.3g}", f.verdict))
     output.show(
         as_json,
         {"figures": [asdict(f) | {"ratio": f.ratio, "met": f.met} for f in figures]},
@@ -136,5 +127,5 @@ def bench(
     )
 
 
-def _rounded(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+def _rounded(figure: float) -> str:
+    return f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"

@@ -27,7 +27,7 @@ def _console(stderr: bool = False) -> Console:
 
 @contextmanager
 def only_json(wanted: bool) -> Iterator[None]:
-    """Keep stdout for the JSON. What else is printed, as by a user's driver, goes to stderr."""
+    """Keep stdout for the JSON. Anything else, such as a user's own prints, goes to stderr."""
     _stdout.set(sys.stdout)
     with redirect_stdout(sys.stderr if wanted else sys.stdout):
         yield
@@ -47,7 +47,7 @@ def note(text: str) -> None:
 
 @contextmanager
 def stages() -> Iterator[Callable[[str], "Report"]]:
-    """One progress bar. Calling what this yields names the next stage and gives its report."""
+    """Show one progress bar. `stage(title)` starts its next stage, and gives what moves the bar."""
     console = _console(stderr=True)
     columns = TextColumn("{task.description:<24}"), BarColumn(), TaskProgressColumn()
     with Progress(*columns, TimeElapsedColumn(), console=console, redirect_stdout=False) as bar:

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from corrigo.cli import options, output
+from corrigo.cli.options import flag, number, value
+from corrigo.store.home import find_home
 
 
 def replay(
@@ -13,9 +15,9 @@ def replay(
     learner: Annotated[
         str | None, typer.Option(help="Also try this learner on the labels, and from the start.")
     ] = None,
-    window: Annotated[bool, typer.Option("--window", help="Open it in the viewer.")] = False,
-    video: Annotated[Path | None, typer.Option(help="Film it: .webm, .gif or .webp.")] = None,
-    from_s: Annotated[float, options.number(0, 1e9, "The video starts at this second.")] = 0,
+    window: Annotated[bool, flag("--window", "Open it in the viewer.")] = False,
+    video: Annotated[Path | None, value("FILE", "Film it: .webm, .gif or .webp.")] = None,
+    from_s: Annotated[float, number(0, 1e9, "The video starts at this second.")] = 0,
     to_s: Annotated[
         float, typer.Option(min=0, show_default=False, help="And ends at this one.")
     ] = 1e9,
@@ -28,7 +30,6 @@ def replay(
     from corrigo.learn.analysis.open_loop import action_error, closed_loop
     from corrigo.learn.data.labels import read_labels
     from corrigo.learn.data.trajectory import Trajectory
-    from corrigo.store.home import find_home
     from corrigo.store.recording import Recording
 
     at = find_home(home)

@@ -7,6 +7,8 @@ import typer
 
 from corrigo import names
 from corrigo.cli import options, output
+from corrigo.cli.options import METHOD, TEACHER, choice, flag, number, value
+from corrigo.store.home import find_home
 
 if TYPE_CHECKING:
     from corrigo.api.choices import PolicyChoice, WorldChoice
@@ -21,42 +23,40 @@ def teach(
     varied: dict[str, Any],
     name: options.Name,
     method: Annotated[
-        str, typer.Option(help="One of the Methods below, or your own as module:Class.")
+        str, value("METHOD", "One of the Methods below, or your own as module:Class.")
     ] = "dagger",
     teacher: options.Teacher = "expert",
     rounds: options.Rounds = 5,
     round_seconds: options.RoundSeconds = 40,
     round_steps: options.RoundSteps = None,
     exam_track: Annotated[
-        list[str] | None, typer.Option(help="Examine here instead. May repeat.")
+        list[str] | None, value("TRACK", "Examine here instead. May repeat.")
     ] = None,
     exam_laps: Annotated[
-        int, typer.Option(min=0, max=10_000, help="Of each round's exam, in all. 0 skips it.")
+        int, number(0, 10_000, "Of each round's exam, in all. 0 skips it.")
     ] = names.EXAM_LAPS,
     start: Annotated[
-        Literal["clone", "random"], options.choice("The policy that DAgger starts from.")
+        Literal["clone", "random"], choice("The policy that DAgger starts from.", METHOD)
     ] = "clone",
     beta: Annotated[
-        float, options.number(0, 1, "The teacher's share of DAgger's first round.")
+        float, number(0, 1, "The teacher's share of DAgger's first round.", METHOD)
     ] = 0,
-    beta_decay: Annotated[float, options.number(0, 1, "Beta is multiplied by this a round.")] = 0.5,
-    speed: Annotated[float, options.number(0.25, 1, "Slow motion, for dagger.")] = 1,
-    rewind: Annotated[
-        bool, typer.Option("--rewind", help="In takeover, a failure rewinds.")
-    ] = False,
+    beta_decay: Annotated[float, number(0, 1, "Beta is multiplied by this a round.", METHOD)] = 0.5,
+    speed: Annotated[float, number(0.25, 1, "Slow motion, for dagger.", METHOD)] = 1,
+    rewind: Annotated[bool, flag("--rewind", "In takeover, a failure rewinds.", METHOD)] = False,
     whole_laps: Annotated[
-        bool, typer.Option("--whole-laps", help="In takeover and dagger, do not cut to troubles.")
+        bool, flag("--whole-laps", "In takeover and dagger, do not cut to troubles.", METHOD)
     ] = False,
     calls_per_lap: Annotated[
-        int, typer.Option(min=1, max=20, help="How often ask may call for help.")
+        int, number(1, 20, "How often ask may call for help.", METHOD)
     ] = names.CALLS_PER_LAP,
     drill_at: Annotated[
-        Literal["trouble", "random"], options.choice("Where drills start. random is a control.")
+        Literal["trouble", "random"], choice("Where drills start. random is a control.", METHOD)
     ] = "trouble",
     delay_ms: options.Delay = None,
     shift_ms: Annotated[
         float | None,
-        options.number(0, names.MAX_DELAY_MS, "How late the teacher's labels are taken to be."),
+        number(0, names.MAX_DELAY_MS, "How late the teacher's labels are taken to be.", TEACHER),
     ] = None,
     plain: options.Plain = None,
     device: options.Device = "cpu",
@@ -125,7 +125,6 @@ def train(
 ) -> None:
     """Clone recordings. A learner that exists keeps what it has and gains a round."""
     from corrigo.api import teaching
-    from corrigo.store.home import find_home
     from corrigo.store.learners.recipe import RecipeChoice
 
     with output.stages() as stage:
@@ -153,11 +152,11 @@ def train(
 def edit(
     name: Annotated[str, typer.Argument(help="The learner.")],
     drop: Annotated[
-        Recordings, typer.Option(help="Learn without this recording from now on.")
+        Recordings, value("RECORDING", "Learn without this recording from now on.")
     ] = None,
-    restore: Annotated[Recordings, typer.Option(help="Undo a drop.")] = None,
+    restore: Annotated[Recordings, value("RECORDING", "Undo a drop.")] = None,
     toggle_erasures: Annotated[
-        Recordings, typer.Option(help="Undo its erasures, or redo them.")
+        Recordings, value("RECORDING", "Undo its erasures, or redo them.")
     ] = None,
     round_: Annotated[
         str | None, typer.Option("--round", help="Go back to this round, or to: best.")
@@ -169,7 +168,6 @@ def edit(
 ) -> None:
     """Drop or restore recordings and retrain, or go back a round. Nothing is deleted."""
     from corrigo.api import teaching
-    from corrigo.store.home import find_home
     from corrigo.store.learners.recipe import RecipeChoice
 
     out, back, toggled = (

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from corrigo.cli import options, output
+from corrigo.store.home import find_home
 from corrigo.tracks.terrain import ROAD, Terrain
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ def info(
     as_json: options.Json = False,
 ) -> None:
     """Read, check and describe a track."""
-    from corrigo.store.home import find_home
     from corrigo.tracks.catalog import Catalog
 
     found = Catalog(find_home(home).tracks, scale, reverse).find(file, _terrain(vehicle))
@@ -41,7 +41,6 @@ def keep(
     as_json: options.Json = False,
 ) -> None:
     """Keep a track in the home folder, so that --track NAME and the game find it."""
-    from corrigo.store.home import find_home
     from corrigo.store.tracks import keep_track, name_for
     from corrigo.tracks.catalog import Catalog
 
