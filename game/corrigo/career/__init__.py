@@ -1,1 +1,1 @@
-"""The lessons: what each asks of the player, and what it makes of their driving."""
+"""The rules of lessons, cups, stars, races and the Daily. Nothing here draws."""

@@ -24,16 +24,16 @@ class Lesson:
     title: str
     goal: str
     key: str
-    """What `--track` calls its track."""
+    """The name of its track, as `--track` takes it."""
     steps: Sequence[Callable[["Attempt"], Step]]
     retry_at: int = 0
     """The step that another try goes back to."""
     after: int | None = None
     """The lesson whose medal opens this one."""
     part: str = CAR_SLOT
-    """Who is taught, unless the lesson has `own_learners`."""
+    """The career's learner that is taught, unless the lesson has `own_learners`."""
     own_learners: tuple[str, ...] = ()
-    """The parts of learners that are made anew for each try."""
+    """The learners that exist only for this lesson, such as twins. Each try makes them anew."""
     shown_at: int | None = None
     """The step at which its learner is shown its first lap."""
     sensor: str | None = None
@@ -82,7 +82,7 @@ class Attempt:
         return [self.setup(part) for part in self.lesson.own_learners or (self.lesson.part,)]
 
     def step(self) -> Step:
-        """If the learner has lost its driving, or was never shown any, that is asked for again."""
+        """The step to show. It goes back to the first lap if the learner has no round."""
         shown_at = self.lesson.shown_at
         if shown_at is not None and self.at > shown_at and not self.store().read().rounds:
             self._go_to(shown_at)
@@ -92,7 +92,7 @@ class Attempt:
         self._go_to(self.at + 1)
 
     def finish(self, medal: Medal | None) -> None:
-        """A better medal stays. Without one, the lesson opens again where another try begins."""
+        """Keep the best medal so far. With no medal, the lesson will reopen at `retry_at`."""
         number = self.lesson.number
 
         def finished(old: Progress) -> Progress:

@@ -1,6 +1,5 @@
 """The career as its map shows it: chapters, each with a few stops."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from corrigo.career.attempt import Lesson, lock_on_lesson
@@ -20,6 +19,7 @@ from corrigo.career.drivers import is_taught, learner_for
 from corrigo.career.lessons import EXPERIMENTS, FLYING, LESSONS
 from corrigo.store.progress import CAR_SLOT, QUAD_SLOT, Logbook, Progress
 
+FIRST_FLYING_CUP = next(cup for cup in CUPS if cup.part == QUAD_SLOT)
 WILD_SHOWN = 3
 WILD_LOCK = f"Win {STARS_TO_GO_ON} stars in the {CUPS[-1].name}, one of them in its last event"
 
@@ -27,7 +27,7 @@ WILD_LOCK = f"Win {STARS_TO_GO_ON} stars in the {CUPS[-1].name}, one of them in 
 class Stop(NamedTuple):
     what: Lesson | Event
     lock: str
-    """What it takes to open it, or nothing."""
+    """What the player must do to open this stop. It is empty if the stop is open."""
     is_done: bool
 
 
@@ -51,60 +51,15 @@ class Chapter(NamedTuple):
 
 def chapters(logbook: Logbook) -> list[Chapter]:
     progress = logbook.read()
-
-    def lessons(*numbers: int) -> list[Stop]:
-        def is_done(lesson: Lesson) -> bool:
-            return lesson.number in progress.medals and is_taught(learner_for(logbook, lesson.part))
-
-        return [
-            Stop(LESSONS[n], lock_on_lesson(LESSONS[n], logbook), is_done(LESSONS[n]))
-            for n in numbers
-        ]
-
-    def medals(stops: list[Stop]) -> str:
-        return f"{sum(stop.is_done for stop in stops)} of {len(stops)} medals"
-
-    def of_cup(cup: Cup) -> Chapter:
-        lock, first_flight = (
-            lock_on(cup, progress),
-            cup is next(c for c in CUPS if c.part == QUAD_SLOT),
-        )
-        stops = [stop._replace(lock=lock) for stop in lessons(FLYING) * first_flight]
-        stops += [Stop(event, lock, bool(progress.record(event.key).stars)) for event in cup.events]
-        about = f"New here: {cup.novelty}. {cup.advice}"
-        done = (
-            is_champion(progress)
-            if cup is CUPS[-1]
-            else is_won(cup, progress) and all(s.is_done for s in stops[-len(cup.events) :])
-        )
-        return Chapter(
-            cup.name,
-            about,
-            f"{cup.stars(progress)} of {cup.most_stars} stars",
-            stops,
-            cup.part,
-            done,
-        )
-
-    school, experiments = lessons(*SCHOOL), lessons(*EXPERIMENTS)
-    reached = wild_reached(progress)
+    school, experiments = _lesson_stops(logbook, *SCHOOL), _lesson_stops(logbook, *EXPERIMENTS)
+    graduated, reached = all(stop.is_done for stop in school), wild_reached(progress)
+    about_school = "Four short lessons, in ten minutes."
+    about_wild = "Tracks without end. A star opens a harder one."
     return [
-        Chapter(
-            "School",
-            "Four short lessons, in ten minutes.",
-            medals(school),
-            school,
-            is_done=all(s.is_done for s in school),
-        ),
-        *map(of_cup, CUPS),
-        Chapter(
-            "The wild",
-            "Tracks without end. A star opens a harder one.",
-            f"stage {reached}",
-            [*_wild_stops(progress, reached)],
-            is_done=False,
-        ),
-        Chapter("Experiments", "Optional, for the curious.", medals(experiments), experiments),
+        Chapter("School", about_school, _medals(school), school, is_done=graduated),
+        *(_cup_chapter(cup, logbook, progress) for cup in CUPS),
+        Chapter("The wild", about_wild, f"stage {reached}", _wild_stops(progress), is_done=False),
+        Chapter("Experiments", "Optional, for the curious.", _medals(experiments), experiments),
     ]
 
 
@@ -116,10 +71,37 @@ def current(found: list[Chapter]) -> int:
     return 0 if 0 in waiting else max(begun, default=min(waiting, default=0))
 
 
-def _wild_stops(progress: Progress, reached: int) -> Iterator[Stop]:
+def _lesson_stops(logbook: Logbook, *numbers: int) -> list[Stop]:
+    stops, medals = [], logbook.read().medals
+    for lesson in (LESSONS[number] for number in numbers):
+        is_done = lesson.number in medals and is_taught(learner_for(logbook, lesson.part))
+        stops.append(Stop(lesson, lock_on_lesson(lesson, logbook), is_done))
+    return stops
+
+
+def _medals(stops: list[Stop]) -> str:
+    return f"{sum(stop.is_done for stop in stops)} of {len(stops)} medals"
+
+
+def _cup_chapter(cup: Cup, logbook: Logbook, progress: Progress) -> Chapter:
+    lock = lock_on(cup, progress)
+    stops = [Stop(event, lock, bool(progress.record(event.key).stars)) for event in cup.events]
+    is_done = is_won(cup, progress) and all(stop.is_done for stop in stops)
+    if cup is CUPS[-1]:
+        is_done = is_champion(progress)
+    if cup is FIRST_FLYING_CUP:
+        stops.insert(0, _lesson_stops(logbook, FLYING)[0]._replace(lock=lock))
+    about = f"New here: {cup.novelty}. {cup.advice}"
+    tally = f"{cup.stars(progress)} of {cup.most_stars} stars"
+    return Chapter(cup.name, about, tally, stops, cup.part, is_done)
+
+
+def _wild_stops(progress: Progress) -> list[Stop]:
+    stops, reached = [], wild_reached(progress)
     first = max(reached + 1 - WILD_SHOWN, 1)
     for number in range(first, first + WILD_SHOWN):
-        lock = WILD_LOCK * (not is_champion(progress))
-        yield Stop(
-            wild_event(number), lock or "Win a star first" * (number > reached), number < reached
+        lock = "Win a star first" if number > reached else ""
+        stops.append(
+            Stop(wild_event(number), lock if is_champion(progress) else WILD_LOCK, number < reached)
         )
+    return stops

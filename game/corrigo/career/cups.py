@@ -12,14 +12,14 @@ from corrigo.tracks.wild import LEVELS
 SCHOOL = (1, 2, 3, 4)
 """The lessons whose medals open the first cup."""
 STARS_TO_GO_ON = 4
-"""Of the nine in a cup."""
+"""This many of a cup's nine stars open the next cup."""
 FIRST_WILD_SEED = 1000
 
 
 @dataclass(frozen=True)
 class Event:
     key: str
-    """What `--track` calls its track."""
+    """The name of its track, as `--track` takes it."""
     part: str = CAR_SLOT
     clock_s: float = 90.0
     """The teacher time that the learner may have on this track."""
@@ -86,12 +86,8 @@ CUPS = (
 
 
 def cup_of(event: Event) -> Cup:
-    """The wild tracks count as the last cup's, whose rivals they have."""
+    """The cup that holds this event. A wild event gets the last cup, and so its rivals."""
     return next((cup for cup in CUPS if event in cup.events), CUPS[-1])
-
-
-def has_graduated(progress: Progress) -> bool:
-    return all(number in progress.medals for number in SCHOOL)
 
 
 def is_won(cup: Cup, progress: Progress) -> bool:
@@ -101,9 +97,20 @@ def is_won(cup: Cup, progress: Progress) -> bool:
 def lock_on(cup: Cup, progress: Progress) -> str:
     """What it takes to open this cup, or nothing if it is open."""
     if cup is CUPS[0]:
-        return "" if has_graduated(progress) else "Finish School"
+        return "" if all(number in progress.medals for number in SCHOOL) else "Finish School"
     before = CUPS[CUPS.index(cup) - 1]
     return "" if is_won(before, progress) else f"Win {STARS_TO_GO_ON} stars in the {before.name}"
+
+
+def cup_opened(cup: Cup, before: Progress, after: Progress) -> Cup | None:
+    """The cup after this one, if the change from `before` to `after` has opened it."""
+    just_won = is_won(cup, after) and not is_won(cup, before)
+    return CUPS[CUPS.index(cup) + 1] if just_won and cup is not CUPS[-1] else None
+
+
+def events_of(part: str) -> list[Event]:
+    """The cups' events for the car or for the quadcopter, in their order."""
+    return [event for cup in CUPS for event in cup.events if event.part == part]
 
 
 def is_champion(progress: Progress) -> bool:

@@ -16,14 +16,15 @@ from corrigo.world.referee import Score, failures_in_words
 from corrigo.world.vehicles.car import Car
 
 LEVEL = 4
+PREFIX = "daily-"
 
 
 def daily(date: datetime.date) -> Event:
-    return Event(f"wild:{date:%Y%m%d}:{LEVEL}", f"daily-{date}", counts_every_track=True)
+    return Event(f"wild:{date:%Y%m%d}:{LEVEL}", f"{PREFIX}{date}", counts_every_track=True)
 
 
 def daily_on(track: Track) -> Event | None:
-    """The Daily that had this track, if one had."""
+    """The Daily whose track this is, if any."""
     found = re.fullmatch(rf"wild:([0-9]{{8}}):{LEVEL}", track.name)
     try:
         event = daily(datetime.date.fromisoformat(found[1])) if found else None
@@ -33,15 +34,10 @@ def daily_on(track: Track) -> Event | None:
 
 
 def daily_learner(logbook: Logbook, event: Event, anew: bool = False) -> LearnerStore:
-    """The learner of the present try, which is named and painted after the player's driver.
-
-    Earlier tries stay in the garage.
-    """
+    """The learner of the present try. `anew` begins another, and leaves that one in the garage."""
     if not anew and (store := learner_for(logbook, event.part)):
         return store
-    store = new_learner_for(
-        logbook, event.part, event.part.removeprefix("daily-"), config_for(Car())
-    )
+    store = new_learner_for(logbook, event.part, event.part.removeprefix(PREFIX), config_for(Car()))
 
     def counted(old: Progress) -> Progress:
         record = old.record(event.key)
@@ -52,17 +48,12 @@ def daily_learner(logbook: Logbook, event: Event, anew: bool = False) -> Learner
 
 
 def enter_result(logbook: Logbook, entry: Entry, exam: Score) -> str | None:
-    """Keep this exam's race time, and give a line to send to friends. None is no result.
-
-    The line says which try it was, unless it was the first.
-    """
+    """Keep this exam's race time and give a line for friends, or None if it does not count."""
     if not (entry.is_eligible and exam.race_time_s):
         return None
     logbook.change(lambda old: old.with_result(entry.event.key, exam.race_time_s))
-    date, tries = (
-        entry.event.part.removeprefix("daily-"),
-        logbook.read().record(entry.event.key).tries,
-    )
+    date = entry.event.part.removeprefix(PREFIX)
+    tries = logbook.read().record(entry.event.key).tries
     which = f"{date}, try {tries}" if tries > 1 else date
     return (
         f"Corrigo Daily {which}: race time {exam.race_time_s:.2f} s, "
@@ -72,4 +63,4 @@ def enter_result(logbook: Logbook, entry: Entry, exam: Score) -> str | None:
 
 def is_daily_learner(logbook: Logbook, store: LearnerStore) -> bool:
     parts = logbook.read().learners
-    return any(part.startswith("daily-") and name == store.name for part, name in parts.items())
+    return any(part.startswith(PREFIX) and name == store.name for part, name in parts.items())

@@ -24,10 +24,15 @@ def is_taught(store: LearnerStore | None) -> bool:
     return bool(learner and learner.kept)
 
 
+def may_be_driver(config: PolicyConfig) -> bool:
+    """The career is only for the standard car with rays."""
+    return config == config_for(Car())
+
+
 def set_driver(logbook: Logbook, name: str) -> LearnerStore:
     """Make the learner of this name the player's driver. A new name makes a new learner."""
     store, config = named(logbook.home, name), config_for(Car())
-    if store.is_shipped() or store.config_or(config) != config:
+    if store.is_shipped() or not may_be_driver(store.config_or(config)):
         raise UserError(f"'{store.name}' is a sample, or is not the standard car with rays.")
     store.create(config)
     logbook.change(lambda old: old.with_learner(CAR_SLOT, store.name))

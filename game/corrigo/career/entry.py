@@ -23,7 +23,7 @@ SPELL_S = 30.0
 LEAST_SPELL_S = 3.0
 PODIUM = 3
 OVERSHOOT_S = 1.5
-"""A spell may end this much late, as with a rewind's countdown, and not lose a star for it."""
+"""A spell may run over by this long, as in a rewind's countdown, without losing a star."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Entry:
     event: Event
     store: LearnerStore
     teaching: TimeTaught = field(default_factory=TimeTaught)
-    """What the learner's next round would learn from here."""
+    """The teaching on this track that the learner's next round would learn from."""
     round: Round | None = None
     """The round that takes the exam and races."""
     taught_s: float = 0.0
@@ -53,7 +53,7 @@ class Entry:
 
     @property
     def spent_s(self) -> float:
-        """The time on the clock. A spell that gave no better round has been spent all the same."""
+        """The time that the clock has run, including spells that gave no better round."""
         return max(self.taught_s, self.teaching.seconds)
 
     @property
@@ -83,13 +83,20 @@ class Entry:
         limits = Limits(laps=1, seconds=seconds, sets=1)
         return DriveStep(play.title, briefing, mode, self.setup, limits, clock_s=self.left_s)
 
+    def practice(self) -> DriveStep:
+        """A lap that teaches nothing, and so does not run the clock."""
+        return DriveStep("Practise", "", "practise", self.setup, Limits(laps=1))
+
+    def is_ready_to_race(self, exam: Score) -> bool:
+        return not exam.failures and self.teaching.counts
+
     @property
     def is_quick(self) -> bool:
         return self.taught_s - OVERSHOOT_S <= self.event.quick_s
 
     @property
     def is_overspent(self) -> bool:
-        """Teaching this track in the Workshop can take more time than the clock has."""
+        """Whether it has had more teaching than the clock allows, as it can in the Workshop."""
         return self.taught_s - OVERSHOOT_S > self.event.clock_s
 
     @property

@@ -1,6 +1,6 @@
 """School's four lessons, two experiments and the flying lesson.
 
-Every figure in them comes from the exam that is on the screen, and the words follow it.
+Each step is a function of the attempt. Its figures come from the exam that is on the screen.
 """
 
 from dataclasses import replace
@@ -8,6 +8,7 @@ from functools import partial
 
 from corrigo.career import tips
 from corrigo.career.attempt import Attempt, Lesson
+from corrigo.career.cups import SCHOOL
 from corrigo.career.steps import Answer, DriveStep, Examine, Look, Quiz, Step, Survey, Tell, Verdict
 from corrigo.career.teaching_time import teaching_on
 from corrigo.drivers.policy import load_policy
@@ -26,7 +27,7 @@ from corrigo.tracks.catalog import load_track
 from corrigo.world.referee import Score
 
 MEDALS: dict[Medal, float] = {"gold": 0.1, "silver": 0.5, "bronze": 3.0}
-"""The most failures per lap for each."""
+"""The most failures per lap that win each medal."""
 SET_S = 30.0
 TWINS_S = 60.0
 OVAL, DETOUR, BACK_LOT = "career:school-oval", "career:detour", "career:back-lot"
@@ -54,25 +55,23 @@ def graded(attempt: Attempt, rule: LabelRule | None, praise: str, advice: str) -
     return Examine(setup, verdict)
 
 
+def drive_by_hand(goal: str, text: str, mode: str, setup: Setup, limits: Limits) -> Step:
+    return DriveStep(goal, text, mode, setup, limits, tip=tips.driving)
+
+
 def practise(attempt: Attempt) -> Step:
     text = "The arrow keys drive: Up goes, Down brakes, and short taps steer. Walls are crashes."
-    return DriveStep(
-        "Practise one lap", text, "practise", attempt.setup(), Limits(laps=1), tip=tips.driving
-    )
+    return drive_by_hand("Practise one lap", text, "practise", attempt.setup(), Limits(laps=1))
 
 
 def practise_flying(attempt: Attempt) -> Step:
     text = "It hovers by itself. Left and Right tilt it, Up and Down climb and sink."
-    return DriveStep(
-        "Practise flying", text, "practise", attempt.setup(), Limits(seconds=20), tip=tips.driving
-    )
+    return drive_by_hand("Practise flying", text, "practise", attempt.setup(), Limits(seconds=20))
 
 
 def demonstrate(attempt: Attempt) -> Step:
     text = f"{attempt.store().name} is a neural network, and will copy this lap. Clean beats fast."
-    return DriveStep(
-        "Show it one lap", text, "record", attempt.setup(), Limits(laps=1), tip=tips.driving
-    )
+    return drive_by_hand("Show it one lap", text, "record", attempt.setup(), Limits(laps=1))
 
 
 def watch_copy(attempt: Attempt) -> Step:
@@ -84,9 +83,8 @@ def watch_copy(attempt: Attempt) -> Step:
 
 def copied(attempt: Attempt) -> Step:
     praise = "It learnt that from your lap alone. Copying a teacher is called behaviour cloning."
-    return graded(
-        attempt, DEMONSTRATIONS, praise, "Show it another lap, calmly and near the middle."
-    )
+    advice = "Show it another lap, calmly and near the middle."
+    return graded(attempt, DEMONSTRATIONS, praise, advice)
 
 
 def meet_detour(attempt: Attempt) -> Step:
@@ -146,10 +144,8 @@ def corrected(attempt: Attempt) -> Step:
 
 
 def drill(attempt: Attempt) -> Step:
-    setup, text = (
-        replace(attempt.setup(), stops_when_clean=False, thorough=True),
-        tips.BRIEFINGS["drill"],
-    )
+    setup = replace(attempt.setup(), stops_when_clean=False, thorough=True)
+    text = tips.BRIEFINGS["drill"]
     return DriveStep("Drills on a new road", text, "drill", setup, Limits(seconds=SET_S, sets=1))
 
 
@@ -172,9 +168,7 @@ def make_twins(attempt: Attempt) -> Step:
 def show_twin(attempt: Attempt) -> Step:
     text = "Drive as well as you can."
     setup = _a_minute(attempt, "shown-twin")
-    return DriveStep(
-        "Drive for a minute", text, "record", setup, Limits(seconds=TWINS_S), tip=tips.driving
-    )
+    return drive_by_hand("Drive for a minute", text, "record", setup, Limits(seconds=TWINS_S))
 
 
 def label_twin(attempt: Attempt) -> Step:
@@ -238,7 +232,7 @@ def _first_lap(store: LearnerStore) -> Timeline:
 
 
 def _a_minute(attempt: Attempt, part: str) -> Setup:
-    """A twin leaves any earlier try out, so that both have the same time."""
+    """A twin's setup, with any earlier try dropped, so that both twins get the same time."""
     attempt.store(part).change(lambda learner: dropping(learner, learner.recordings[1:]))
     return attempt.setup(part)
 
@@ -273,3 +267,8 @@ LESSONS = {
     )
 }  # fmt: skip
 EXPERIMENTS, FLYING = (5, 6), 7
+
+
+def lesson_after(lesson: Lesson) -> Lesson | None:
+    """The next lesson of School, if there is one."""
+    return LESSONS[lesson.number + 1] if lesson.number + 1 in SCHOOL else None

@@ -37,7 +37,7 @@ class DriveStep:
 
     goal: str
     briefing: str
-    """If there is one, it must be read before the run starts."""
+    """A text that the player must dismiss before the run starts. It may be empty."""
     mode: str
     setup: Setup
     limits: Limits

@@ -1,6 +1,6 @@
-"""What a learner has been taught on one track, or on all.
+"""How long a learner has been taught on one track, or on all.
 
-It is read from the learner's files, so an event's clock survives quitting, and teaching its track
+That is read from the learner's files, so an event's clock survives quitting, and teaching its track
 in the workshop counts too.
 """
 
@@ -38,7 +38,7 @@ class TimeTaught(NamedTuple):
 def teaching_on(
     store: LearnerStore, track: Track | None, rule: LabelRule | None = None
 ) -> TimeTaught:
-    """Sum up the recordings that the learner learns from now. A track or a rule picks some."""
+    """Sum up the learner's kept recordings: only those on `track` and by `rule`, if given."""
     paths = [store.home.recordings / name for name in store.read().kept] if store.exists() else []
     if paths:
         store.require_recordings()

@@ -14,7 +14,7 @@ BRIEFINGS = {
     "dagger": "It keeps control, and will not obey. Press what you would press if you were "
     "driving: it learns from that afterwards.",
 }
-"""For each way of teaching, the first time that it is used."""
+"""The explanation of each way of teaching, which is shown when it is first used."""
 
 
 def driving(course: InteractiveTeaching) -> str:

@@ -101,13 +101,13 @@ class App:
             self.logbook.save()
 
     def first_time(self, idea: str) -> bool:
-        """Whether this has yet to be explained. From now on it counts as explained."""
+        """Whether the player has yet to be told of this idea. It then counts as told."""
         if new := idea not in self.logbook.read().told:
             self.save_progress(lambda old: msgspec.structs.replace(old, told=old.told | {idea}))
         return new
 
     def play(self, setup: Setup, mode: str | None) -> None:
-        """Leave for a run or the menu. If that cannot be made, the present scene stays."""
+        """Show a run in this mode, or the workshop for None. On an error, this scene stays."""
         if setup.guest and mode is None:
             self.show()
             return
@@ -140,8 +140,8 @@ class App:
         """Close what is open and show these instead. With none, the game ends."""
         closing, self.scenes = self.scenes, list(scenes)
         if closing:
-            self._toast_left_s = 0.0
-        self._fade_left_s = FADE_S
+            self.clear_toast()
+        self.fade_in()
         self.controls.forget_taps()
         for scene in closing:
             with self.reporting():
@@ -153,7 +153,7 @@ class App:
     def push(self, scene: Scene) -> None:
         self.scenes.append(scene)
         if self._toast_colour != INK.danger or self._toast_left_s <= TOAST_S:
-            self._toast_left_s = 0.0
+            self.clear_toast()
         self._fade_left_s = FADE_S if scene.covers else 0.0
 
     def pop(self) -> None:

@@ -107,7 +107,7 @@ class Controls:
             self._end_drag()
         elif event.type == pygame.MOUSEMOTION and self._drag_start:
             across, along = ((self._drag_start[i] - event.pos[i]) / FULL_DRAG[i] for i in (0, 1))
-            self._dragged = across * (abs(across) > 0.05), along * (abs(along) > DEAD_ZONE)
+            self._dragged = _beyond(across, 0.05), _beyond(along, DEAD_ZONE)
         elif event.type == pygame.CONTROLLERAXISMOTION:
             share = max(abs(event.value) / FULL_AXIS - DEAD_ZONE, 0.0) / (1 - DEAD_ZONE)
             self._axes[event.axis] = math.copysign(share, event.value)
@@ -142,7 +142,7 @@ class Controls:
     def _analog(self) -> tuple[float, float]:
         axes, (across, along) = self._axes, self._dragged
         pedals = axes[THROTTLE_AXIS] - axes[BRAKE_AXIS]
-        lift = axes[pygame.CONTROLLER_AXIS_LEFTY] * self.stick_sets_throttle
+        lift = axes[pygame.CONTROLLER_AXIS_LEFTY] if self.stick_sets_throttle else 0.0
         return clip(across - axes[pygame.CONTROLLER_AXIS_LEFTX]), clip(along + pedals - lift)
 
     def _end_drag(self) -> None:
@@ -164,6 +164,10 @@ class Person(Teacher):
 
 def pressed(event: pygame.Event, *keys: int) -> bool:
     return event.type == pygame.KEYDOWN and event.key in keys
+
+
+def _beyond(share: float, dead_zone: float) -> float:
+    return share if abs(share) > dead_zone else 0.0
 
 
 def _axis(buttons: list[Button], plus: Button, minus: Button) -> float:

@@ -39,7 +39,7 @@ class Shortcuts:
         self._keys |= {free[name]: ord(each.lower()) for each, name in self.names.items() if name}
 
     def translate(self, event: pygame.Event) -> pygame.Event:
-        """The event with the key that scenes know it by. `symbol` is the layout's own."""
+        """Give the event with `key` as the shortcut that it means, and `symbol` as the real key."""
         if event.type != pygame.KEYDOWN:
             return event
         key = self._keys.get(event.scancode, event.key)

@@ -29,7 +29,7 @@ _NOTES: dict[Effect, tuple[float, ...]] = {
 
 @cache
 def effect(name: Effect) -> Floats:
-    """Samples from -1 to 1."""
+    """The samples of this sound, from -1 to 1."""
     t = np.arange(int(RATE * 0.9)) / RATE
     if name == "crash":
         rumble = np.convolve(
@@ -72,7 +72,7 @@ class Sound:
             self._sound(effect(name)).play()
 
     def run_engine(self, vehicle: Vehicle, state: State) -> None:
-        """It is heard for as long as this is called at every frame."""
+        """Keep the engine sounding. It falls silent unless this is called at every frame."""
         if self._audible and not (channel := pygame.mixer.Channel(0)).get_queue():
             channel.queue(self._sound(self._engine.piece(vehicle, state)))
 

@@ -1,5 +1,6 @@
 """The pieces that screens share: key hints and a list of choices."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ import pygame
 from corrigo.ui.controls import ARROWS, DEFAULT_KEYS, Controls, pressed
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import INK, Colour
+from corrigo.world.vehicles.base import Vehicle
 
 Hint = tuple[str, str]
 """Keys, with spaces between them, and what they do."""
@@ -17,6 +19,11 @@ ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
 ROW_HEIGHT = 40
 _MOVES = ARROWS | {key.scancode: button for button, key in DEFAULT_KEYS.items()}
 _ARROWS = {"←": (-1, 0), "→": (1, 0), "↑": (0, -1), "↓": (0, 1)}
+
+
+def worded(text: str, vehicle: Vehicle) -> str:
+    """Fill in the vehicle's own words, so that "{drive}" is "fly" for a quadcopter."""
+    return text.format_map(vehicle.words._asdict())
 
 
 def arrow(canvas: Canvas, at: tuple[float, float], name: str, size: float, colour: Colour) -> None:
@@ -32,6 +39,11 @@ def direction(event: pygame.Event) -> str | None:
     return _MOVES.get(event.scancode) if event.type == pygame.KEYDOWN else None
 
 
+def step_of(way: str) -> int:
+    """The step along a list for this direction: 1 for right or down, and -1 for left or up."""
+    return 1 if way in ("right", "down") else -1
+
+
 def clicked(event: pygame.Event, boxes: Sequence[Box]) -> int | None:
     """The index of the box that this event is a click in, if any."""
     is_click = event.type == pygame.MOUSEBUTTONDOWN
@@ -39,7 +51,7 @@ def clicked(event: pygame.Event, boxes: Sequence[Box]) -> int | None:
 
 
 def hint_bar(canvas: Canvas, hints: Sequence[Hint], left: float = 0) -> None:
-    """What to press or click, along the bottom of the window, to the right of `left`."""
+    """Draw what to press or click along the bottom of the window, to the right of `left`."""
 
     def name(key: str) -> str:
         return canvas.key_names.get(key, key)
@@ -76,10 +88,14 @@ class Row:
 
     label: str
     choose: Callable[[], None] | None
-    """None greys the row out, unless it can be turned."""
+    """What Enter does. Without this and `turn`, the row is greyed out."""
     note: str = ""
     """The value, or a few words about the choice."""
     turn: Callable[[int], None] | None = None
+
+
+Rows = Sequence[Row] | Callable[[], Sequence[Row]]
+"""Fixed rows, or a function that is asked for them anew at every use."""
 
 
 def choose_by_key(event: pygame.Event, rows: Mapping[str, Row]) -> None:
@@ -95,12 +111,11 @@ def keyed(rows: Mapping[str, Row], controls: Controls) -> list[Row]:
 
 
 class Choices:
-    """A column of rows, which scrolls past `most`. `rows` is asked anew at every use."""
+    """A column of rows, which scrolls past `most`."""
 
-    def __init__(
-        self, rows: Callable[[], Sequence[Row]], selected: int = 0, most: int = 12
-    ) -> None:
-        self._rows, self.selected, self._most = rows, selected, most
+    def __init__(self, rows: Rows, selected: int = 0, most: int = 12) -> None:
+        self._rows = rows if callable(rows) else lambda: rows
+        self.selected, self._most = selected, most
         self._boxes: dict[int, Box] = {}
         self._first = 0
 
@@ -115,19 +130,15 @@ class Choices:
 
     def hints(self, enter: str = "choose", leave: str = "back") -> list[Hint]:
         turn = [("← →", "change")] if self.row.turn else []
-        return [
-            *[("↑ ↓", "move")] * (len(self._rows()) > 1),
-            *turn,
-            ("Enter", enter),
-            ("Esc", leave),
-        ]
+        move = [("↑ ↓", "move")] if len(self._rows()) > 1 else []
+        return [*move, *turn, ("Enter", enter), ("Esc", leave)]
 
     def handle(self, event: pygame.Event) -> None:
         way = direction(event)
         if way in ("up", "down"):
-            self.selected = (self.selected + (1 if way == "down" else -1)) % len(self._rows())
+            self.selected = (self.selected + step_of(way)) % len(self._rows())
         elif way in ("left", "right") and (turn := self.row.turn):
-            turn(1 if way == "right" else -1)
+            turn(step_of(way))
         elif pressed(event, *ENTER) and (choose := self.row.choose):
             choose()
         elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
@@ -165,15 +176,8 @@ class Choices:
                 at = (left + right) / 2, middle
                 canvas.text(row.note, at, 20, ink, "centre", fit=right - left - 30)
             elif row.note and width - used > 80:
-                soft = INK.raised if lit else INK.muted
-                canvas.text(
-                    row.note,
-                    (box.right - 14, middle),
-                    16,
-                    soft,
-                    "right",
-                    fit=width - used - 44,
-                )
+                at, soft = (box.right - 14, middle), INK.raised if lit else INK.muted
+                canvas.text(row.note, at, 16, soft, "right", fit=width - used - 44)
 
     def _click(self, box: Box, x: float) -> None:
         row, (left, right) = self.row, _value_span(box)
@@ -190,7 +194,7 @@ def _value_span(box: Box) -> tuple[float, float]:
 class Tiles(Choices):
     """Rows that are laid out as a grid of pictures, which scrolls past `lines`."""
 
-    def __init__(self, rows: Callable[[], Sequence[Row]], across: int, lines: int = 1) -> None:
+    def __init__(self, rows: Rows, across: int, lines: int = 1) -> None:
         super().__init__(rows)
         self._across, self._lines = across, lines
 
@@ -200,9 +204,9 @@ class Tiles(Choices):
     def handle(self, event: pygame.Event) -> None:
         way, count = direction(event), len(self._rows())
         if way in ("left", "right"):
-            self.selected = (self.selected + (1 if way == "right" else -1)) % count
+            self.selected = (self.selected + step_of(way)) % count
         elif way:
-            wanted = self.selected + (self._across if way == "down" else -self._across)
+            wanted = self.selected + self._across * step_of(way)
             self.selected = min(wanted, count - 1) if wanted >= 0 else self.selected
         else:
             super().handle(event)
@@ -214,16 +218,11 @@ class Tiles(Choices):
         line = self.selected // across
         self._first = min(max(self._first, line + 1 - self._lines), line)
         width, height = (area.width + gap) / across, (area.height + gap) / self._lines
-        self._boxes = {
-            self._first * across + i: Box(
-                area.x + i % across * width,
-                area.y + i // across * height,
-                width - gap,
-                height - gap,
-            )
-            for i in range(min(count - self._first * across, across * self._lines))
-        }
-        if (total := -(-count // across)) > self._lines:
+        self._boxes, first = {}, self._first * across
+        for i in range(min(count - first, across * self._lines)):
+            x, y = area.x + i % across * width, area.y + i // across * height
+            self._boxes[first + i] = Box(x, y, width - gap, height - gap)
+        if (total := math.ceil(count / across)) > self._lines:
             each = area.height / total
             canvas.bar(
                 Box(area.right + 8, area.y + each * self._first, 4, each * self._lines), INK.faint

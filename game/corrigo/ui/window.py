@@ -14,7 +14,7 @@ DESKTOP_MARGIN = 64
 
 
 def open_window(must_be_seen: bool = True) -> pygame.Window:
-    """SDL falls back to an invisible window when there is no display, so look at its driver."""
+    """Open the window. `must_be_seen` refuses the invisible one that SDL gives with no display."""
     # Else Windows stretches the picture on a scaled screen, which blurs it.
     os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
     os.environ.setdefault("SDL_IME_SHOW_UI", "1")

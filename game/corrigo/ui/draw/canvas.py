@@ -70,7 +70,7 @@ class Canvas:
         self.scale = min(size[0] / LAYOUT[0], size[1] / LAYOUT[1])
         self.width, self.height = size[0] / self.scale, size[1] / self.scale
         self.density = 1.0
-        """Its pixels to one of the window's own units, in which the mouse is reported."""
+        """Pixels per window point, as 2 on a Retina screen. The mouse is reported in points."""
         self.key_names: dict[str, str] = {}
         """What hints call the keys that depend on the settings or the device."""
         self.hotspots: list[tuple[Box, str]] = []
@@ -90,13 +90,13 @@ class Canvas:
         self.polygons([points], colour)
 
     def polygons(self, shapes: Iterable[ArrayLike], colour: Colour, smooth: bool = True) -> None:
-        """Where two shapes overlap they cancel, so one inside another is a hole."""
+        """Fill many shapes. Where two overlap they cancel, so one inside another is a hole."""
         if fixed := self._fixed_point(shapes):
             edges = cv2.LINE_AA if smooth else cv2.LINE_8
             cv2.fillPoly(self.pixels, fixed, _bgra(colour), edges, SUBPIXEL_BITS)
 
     def blobs(self, shapes: ArrayLike, colour: Colour) -> None:
-        """Many convex shapes, which may overlap."""
+        """Fill many convex shapes, which may overlap."""
         pixels, ink = self.pixels, _bgra(colour)
         for shape in self._fixed_point(np.asarray(shapes)):
             cv2.fillConvexPoly(pixels, shape, ink, cv2.LINE_AA, SUBPIXEL_BITS)
@@ -108,7 +108,7 @@ class Canvas:
         colours: Iterable[Colour | None],
         outline: Colour | None,
     ) -> None:
-        """The convex hull of each run of so many points. Those without a colour are left out."""
+        """Split `points` by `counts`, and fill the convex hull of each group that has a colour."""
         (fixed,), pixels = self._fixed_point(points[None]), self.pixels
         hulls = [cv2.convexHull(fixed[a:b]) for a, b in pairwise(accumulate(counts, initial=0))]
         if outline:
@@ -149,7 +149,7 @@ class Canvas:
 
     @contextmanager
     def onto(self, screen: pygame.Surface) -> Iterator[None]:
-        """What is drawn within goes to the screen: into its own memory, if its layout allows.
+        """Send what is drawn in this block to `screen`, straight into its memory if possible.
 
         That memory is freed when the window is resized, so no events may be read within.
         """

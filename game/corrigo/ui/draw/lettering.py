@@ -32,7 +32,7 @@ def line(text: str, points: int, bold: bool, colour: Colour, fit: int = 0) -> py
 
 @lru_cache(maxsize=32)
 def paragraph(text: str, points: int, colour: Colour, width: int, centred: bool) -> pygame.Surface:
-    """Wrapped at spaces, and within any word that is longer than a line."""
+    """Text that is wrapped at spaces, and within any word that is longer than a line."""
     rows = [""]
     for word in _printable(text).split(" "):
         if rows[-1] and _width(rows[-1] + word, points, False) > width:
@@ -46,7 +46,7 @@ def paragraph(text: str, points: int, colour: Colour, width: int, centred: bool)
     page = pygame.Surface((max(width, 1), height * len(rows)), pygame.SRCALPHA)
     for i, row in enumerate(rows):
         picture = line(row.rstrip(), points, False, colour)
-        page.blit(picture, ((width - picture.get_width()) // 2 * centred, i * height))
+        page.blit(picture, ((width - picture.get_width()) // 2 if centred else 0, i * height))
     return page
 
 
@@ -86,7 +86,7 @@ def _runs(text: str, points: int, bold: bool) -> list[tuple[pygame.Font, str]]:
 
 @cache
 def _script(letter: str) -> str:
-    """Its ISO 15924 code, or nothing if the game's own font has it."""
+    """The ISO 15924 code of a letter's script, or "" if the game's own font has the letter."""
     if letter.isascii() or _has(_own_font(False), letter):
         return ""
     from fontTools.unicodedata import script

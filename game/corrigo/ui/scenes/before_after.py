@@ -11,7 +11,7 @@ from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.notices import FAILED, draw_sign
-from corrigo.ui.draw.theme import INK, PAINTS, Colour
+from corrigo.ui.draw.theme import INK, PAINTS
 from corrigo.ui.draw.world.stage import Stage
 from corrigo.ui.draw.world.view import between
 from corrigo.ui.scenes.cards import DEAF_S
@@ -50,16 +50,14 @@ class _Side:
 
 
 class BeforeAfter(Scene):
-    """It plays again and again, until Enter or Esc calls `then`."""
+    """Replays both runs in a loop, until Enter or Esc calls `then`."""
 
     def __init__(
         self, app: App, mended: Mended, learner: Learner, then: Callable[[], None]
     ) -> None:
         self._app, self.mended, self._then = app, mended, then
-        self._world, self._paint = (
-            world_of(mended.track, learner.config.vehicle),
-            PAINTS[learner.paint],
-        )
+        self._world = world_of(mended.track, learner.config.vehicle)
+        self._paint = PAINTS[learner.paint]
         self._half, self._deaf_s, self._age_s = Canvas((1, 1)), DEAF_S, 0.0
         self._rewind()
 
@@ -84,23 +82,18 @@ class BeforeAfter(Scene):
             self._half = Canvas(size)
         canvas.said.clear()
         mended, middle = self.mended, canvas.width / 2
-        captions: list[tuple[str, int, str, Colour]] = [
+        captions = [
             ("Before", mended.old_round, FAILED[mended.failure], INK.danger),
             ("After you taught it", mended.new_round, "Through!", INK.good),
         ]
-        for i, (side, (title, number, outcome, colour)) in enumerate(
-            zip(self._sides, captions, strict=True)
-        ):
+        for i, side in enumerate(self._sides):
+            title, number, outcome, colour = captions[i]
             side.stage.draw(self._half, self._paint)
             canvas.paste(self._half, (i * middle, 0))
             canvas.panel(box := Box((i + 0.5) * middle - 160, 14, 320, 74))
             canvas.text(title, (box.centre[0], box.y + 27), 30, colour, "centre", bold=True)
-            canvas.text(
-                f"Round {number}, alone, from the same spot",
-                (box.centre[0], box.y + 56),
-                16,
-                align="centre",
-            )
+            about = f"Round {number}, alone, from the same spot"
+            canvas.text(about, (box.centre[0], box.y + 56), 16, align="centre")
             if side.is_over:
                 draw_sign(canvas, outcome, colour, 0.25 + i / 2)
         canvas.bar(Box(middle - 3, 0, 6, canvas.height), INK.panel)

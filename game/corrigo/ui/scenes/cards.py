@@ -2,7 +2,7 @@
 
 import os
 import string
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import COMMAND, pressed
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import INK
-from corrigo.ui.widgets import ENTER, Choices, Row, hint_bar
+from corrigo.ui.widgets import ENTER, Choices, Row, Rows, hint_bar, keyed
 
 WIDTH = 520
 PAD = 26
@@ -25,19 +25,15 @@ DEAF_S = 0.7
 LETTERS = string.ascii_lowercase + string.digits + "-"
 
 
-def lay_card(canvas: Canvas, box: Box) -> None:
-    canvas.dim(0.45)
-    canvas.panel(box.inset(-1.5), INK.raised, 1, 17.5)
-    canvas.panel(box, opacity=1, radius=16)
-
-
 def frame(canvas: Canvas, title: str, text: str, body_height: float) -> Box:
     """Draw a card's heading and give the box left for its body."""
     width = WIDTH - 2 * PAD
     text_height = canvas.paragraph_height(text, width, 19) + 14 if text else 0
     height = 74 + text_height + body_height + PAD - 4
     box = Box((canvas.width - WIDTH) / 2, (canvas.height - height) / 2 - 10, WIDTH, height)
-    lay_card(canvas, box)
+    canvas.dim(0.45)
+    canvas.panel(box.inset(-1.5), INK.raised, 1, 17.5)
+    canvas.panel(box, opacity=1, radius=16)
     canvas.text(title, (box.x + PAD, box.y + 40), 30, bold=True, fit=width)
     if text:
         canvas.paragraph(text, Box(box.x + PAD, box.y + 70, width, text_height), 19, BODY_INK)
@@ -45,17 +41,12 @@ def frame(canvas: Canvas, title: str, text: str, body_height: float) -> Box:
 
 
 class Card(Scene):
-    """Esc calls `back`. Other keys are ignored for `deaf_s`, as the person may still be driving."""
+    """A list of choices. For `deaf_s` only Esc works, as the person may still be driving."""
 
     covers = False
 
     def __init__(
-        self,
-        title: str,
-        text: str,
-        rows: Callable[[], Sequence[Row]],
-        back: Callable[[], None],
-        deaf_s: float = 0.0,
+        self, title: str, text: str, rows: Rows, back: Callable[[], None], deaf_s: float = 0.0
     ) -> None:
         self._title, self._text, self._back = title, text, back
         self.choices, self._deaf_s = Choices(rows), deaf_s
@@ -87,18 +78,23 @@ def closing_rows(app: App, rows: Iterable[Row]) -> list[Row]:
 
 
 def action_card(app: App, title: str, text: str, rows: Sequence[Row]) -> Card:
-    return Card(title, text, partial(closing_rows, app, rows), app.pop)
+    return Card(title, text, closing_rows(app, rows), app.pop)
+
+
+def more_card(app: App, actions: Mapping[str, Row]) -> Card:
+    """The card that Tab opens. It lists what each letter key does."""
+    return action_card(app, "More", "", keyed(actions, app.controls))
 
 
 def typed_path(typed: str) -> Path:
-    """File managers copy a path with quotes round it."""
+    """The path that a person typed or pasted, without the quotes that file managers add."""
     return Path(os.path.expanduser(typed.strip("\"'")))  # noqa: PTH111 (pathlib's raises on ~nobody)
 
 
 class Prompt(Scene):
-    """Typing replaces the suggestion. `accept` may refuse the text, or give the next card.
+    """A card that asks for a line of text. `accept` may refuse it, or give the next card.
 
-    The arrows spell too, as in an arcade, for a gamepad or a mouse.
+    Typing replaces the suggestion. The arrows spell too, as in an arcade, for a gamepad or a mouse.
     """
 
     covers = False
@@ -172,7 +168,5 @@ class Prompt(Scene):
         if self._problem:
             box = Box(body.x, field.bottom + 10, width, problem_height)
             canvas.paragraph(self._problem, box, 16, INK.danger)
-        hint_bar(
-            canvas,
-            [("↑ ↓", "letter"), ("← →", "delete, add"), ("Enter", "accept"), ("Esc", "back")],
-        )
+        spelling = [("↑ ↓", "letter"), ("← →", "delete, add")]
+        hint_bar(canvas, [*spelling, ("Enter", "accept"), ("Esc", "back")])

@@ -3,7 +3,7 @@
 import pygame
 
 from corrigo.career.chapters import chapters, current
-from corrigo.career.cups import CUPS
+from corrigo.career.cups import events_of
 from corrigo.career.daily import daily
 from corrigo.career.drivers import learner_for
 from corrigo.store.progress import CAR_SLOT
@@ -25,37 +25,26 @@ from corrigo.ui.widgets import Choices, Row, hint_bar
 class Title(Backdrop):
     def __init__(self, app: App) -> None:
         self._app, progress, driver = app, app.logbook.read(), learner_for(app.logbook, CAR_SLOT)
-        won = [
-            e
-            for cup in CUPS
-            for e in cup.events
-            if e.part == CAR_SLOT and progress.record(e.key).stars
-        ]
-        self.stage((won or CUPS[0].events[:1])[-1].track, driver if won else None)
+        won = [event for event in events_of(CAR_SLOT) if progress.record(event.key).stars]
+        self.stage((won or events_of(CAR_SLOT)[:1])[-1].track, driver if won else None)
         found, best_s = chapters(app.logbook), progress.record(daily(app.today()).key).race_time_s
+        so_far = f"{driver.name}, {found[current(found)].name}" if driver else "start here"
+        today = f"your best is {best_s:.2f} s" if best_s else "a new track every day"
         rows = [
-            Row(
-                "Career",
-                lambda: open_career(app),
-                f"{driver.name}, {found[current(found)].name}" if driver else "start here",
-            ),
-            Row(
-                "Daily",
-                lambda: begin_daily(app),
-                f"your best is {best_s:.2f} s" if best_s else "a new track every day",
-            ),
+            Row("Career", lambda: open_career(app), so_far),
+            Row("Daily", lambda: begin_daily(app), today),
             Row("Workshop", lambda: open_workshop(app), "any learner, any track"),
             Row("Garage", lambda: app.show(Garage(app)), "learners and replays"),
             Row("Tracks", lambda: app.show(TrackShelf(app)), "draw or import your own"),
             Row("Settings", lambda: app.push(settings_card(app))),
         ]
-        self.choices = Choices(lambda: rows)
+        self.choices = Choices(rows)
 
     def handle(self, event: pygame.Event) -> None:
         app = self._app
         if pressed(event, pygame.K_ESCAPE):
             rows = [Row("Quit", app.show), Row("Stay", app.pop)]
-            app.push(Card("Quit Corrigo?", "Everything is saved.", lambda: rows, app.pop))
+            app.push(Card("Quit Corrigo?", "Everything is saved.", rows, app.pop))
         else:
             self.choices.handle(event)
 

@@ -38,7 +38,7 @@ class Debrief:
     text: str
     rows: Sequence[Row]
     strip: Callable[[Canvas, Box], None] | None = None
-    """Draws a medal or a clock between the two."""
+    """Draws a medal or a clock between the text and the rows."""
     banner: Callable[[Canvas, Box], None] | None = None
     """Draws over the top of the map."""
 
@@ -51,7 +51,7 @@ class TrackScreen(Scene):
 
     def show_debrief(self, debrief: Debrief | None) -> None:
         self.debrief, self._deaf_s = debrief, DEAF_S
-        self.choices = Choices(lambda: debrief.rows if debrief else ())
+        self.choices = Choices(debrief.rows if debrief else ())
 
     def handle(self, event: pygame.Event) -> None:
         if pressed(event, pygame.K_ESCAPE):
@@ -84,7 +84,8 @@ class TrackScreen(Scene):
             y += height + 14
             if debrief.strip:
                 debrief.strip(canvas, Box(LEFT, y, INNER, STRIP - 14))
-            self.choices.draw(canvas, LEFT, y + STRIP * bool(debrief.strip), INNER)
+                y += STRIP
+            self.choices.draw(canvas, LEFT, y, INNER)
             if debrief.banner:
                 debrief.banner(canvas, Box(COLUMN + 20, 16, canvas.width - COLUMN - 40, 64))
         if self.app.on_top(self):

@@ -37,7 +37,8 @@ from corrigo.ui.draw.panels.portraits import draw_thumbnail
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, Backdrop, draw_caption, draw_column
 from corrigo.ui.scenes.cards import Card, Prompt, action_card, typed_path
-from corrigo.ui.scenes.library.history import History
+from corrigo.ui.scenes.driving.exits import mode_row
+from corrigo.ui.scenes.library.history import history_row
 from corrigo.ui.widgets import Choices, Row, hint_bar
 from corrigo.world.vehicles.base import Vehicle
 
@@ -47,7 +48,7 @@ FIRST_TRACK = "circuit"
 
 
 def open_workshop(app: App, track: Track | None = None) -> None:
-    """Where the last run was or, on a given track, with the learner that was taught last."""
+    """Open the workshop where the last run was, or on `track` with the learner taught last."""
     last = app.logbook.read().last
     if not track and isinstance(last, LastRun):
         with contextlib.suppress(UserError, OSError):
@@ -139,16 +140,12 @@ class Workshop(Backdrop):
         ]
 
     def _show_more(self) -> None:
-        has_history = self._learner and self._learner.recordings and not self._learner.shipped
         rows = [
             *(self._mode_row(mode) for mode, (play, _) in play_modes().items() if not play.in_menu),
             Row("New learner", self._ask_name),
-            Row("History", self._open_history if has_history else None, "take teaching back"),
+            history_row(self._app, self._setup.store, self._learner),
         ]
         self._app.push(action_card(self._app, "More", "", rows))
-
-    def _open_history(self) -> None:
-        self._app.push(History(self._app, self._setup.store))
 
     def _mode_row(self, mode: str) -> Row:
         learner, (play, method) = self._learner, play_mode(mode)
@@ -156,11 +153,7 @@ class Workshop(Backdrop):
             return Row(play.title, None, "pick another learner")
         if method.needs_policy and not (learner and (learner.rounds or learner.recordings)):
             return Row(play.title, None, "record a lap first")
-        return Row(
-            play.title,
-            partial(self._app.play, self._setup, mode),
-            play.note.format_map(self._vehicle.words._asdict()),
-        )
+        return mode_row(mode, self._vehicle, partial(self._app.play, self._setup, mode))
 
     @property
     def _vehicle(self) -> Vehicle:
@@ -172,11 +165,8 @@ class Workshop(Backdrop):
         if not usual_learner(home, self._vehicle):
             choices.insert(0, unnamed_learner(home, self._vehicle))
         store = choices[((choices.index(now) if now in choices else 0) + step) % len(choices)]
-        config = (
-            learner.config
-            if (learner := store.try_read())
-            else config_for(VEHICLES[self._vehicle.kind]())
-        )
+        learner = store.try_read()
+        config = learner.config if learner else config_for(VEHICLES[self._vehicle.kind]())
         same = config.vehicle.terrain == self._vehicle.terrain
         track = self._setup.track if same else load_track(config.vehicle.terrain.default_track)
         self._track_at = self._track_at if same else BUILT_IN.index(track.name)
@@ -211,19 +201,17 @@ class Workshop(Backdrop):
         def ask_sensor(name: str) -> Scene:
             store = vacant(app.home, name)
             rows = [Row(s.capitalize(), partial(make, store, s), SENSORS[s].about) for s in SENSORS]
-            return Card("What does it see?", "", lambda: rows, app.pop)
+            return Card("What does it see?", "", rows, app.pop)
 
-        text = f"It will learn the {self._setup.config.vehicle.words.noun}. Type its name."
+        text = f"It will learn the {self._vehicle.words.noun}. Type its name."
         suggestion = unnamed_learner(app.home, self._vehicle).name
         app.push(Prompt(app, "New learner", text, suggestion, ask_sensor))
 
     def _ask_track(self) -> None:
         def load(name: str) -> None:
             typed = f"wild:{name}" if name.isdecimal() else str(typed_path(name))
-            self._other_track, self._track_at = (
-                self._catalog.find(typed, self._vehicle.terrain).track,
-                -1,
-            )
+            self._other_track = self._catalog.find(typed, self._vehicle.terrain).track
+            self._track_at = -1
             self._go_to(self._other_track)
 
         text = (

@@ -52,8 +52,8 @@ def _map(
     edges = (edges - middle) * (zoom * scale, -zoom * scale) + np.divide(size, 2)
     canvas.scale, canvas.pixels[:] = 1.0, (*road[::-1], 0)
     canvas.polygons(edges, road)
-    canvas.line(edges.mean(axis=0), road, 2 * scale, closed=True)
     centre = edges.mean(axis=0)
+    canvas.line(centre, road, 2 * scale, closed=True)
     canvas.lines([centre[run] for run in runs_of(track.grip < 1)], ICE, 2 * scale)
     canvas.dots(
         centre[[track.index(each.at_m) for each in track.spec.obstacles]], 2.5 * scale, INK.person
@@ -100,7 +100,7 @@ def curves(canvas: Canvas, box: Box, learners: Sequence[tuple[str, Learner]]) ->
 
 
 def exam_in_words(learner: Learner) -> str:
-    """Where its comparable rounds were examined, to follow "Failures per lap"."""
+    """Where a learner's comparable rounds were examined, as in " on circuit"."""
     tracks = next((r.exam.tracks for r in learner.comparable if r.exam), ())
     return f" on {len(tracks)} tracks" if len(tracks) > 1 else f" on {tracks[0]}" if tracks else ""
 
@@ -131,12 +131,16 @@ def exam_chart(canvas: Canvas, box: Box, learner: Learner) -> None:
         if rate is not None:
             bar = Box(x - step * 0.28, floor - height, step * 0.56, height)
             canvas.bar(bar, INK.good if round_ == best else INK.learner)
-        figure = (
-            "…" if rate is None else f"{rate:.{2 if 0 < rate < 1 else 1 if 0 < rate < 10 else 0}f}"
-        )
-        canvas.text(figure, (x, floor - height - 10), 13, align="centre", bold=True)
+        canvas.text(_rate_in_short(rate), (x, floor - height - 10), 13, align="centre", bold=True)
         canvas.text(str(round_.round), (x, floor + 13), 13, INK.muted, "centre")
     if best and best.exam:
         score = best.exam.score
         lap = f"{score.mean_lap_s:.1f} s a lap" if score.mean_lap_s else "no lap finished"
         canvas.text(f"Best: round {best.round}, {lap}", (box.x, box.bottom - 6), 14, INK.good)
+
+
+def _rate_in_short(rate: float | None) -> str:
+    if rate is None:
+        return "…"
+    decimals = 2 if 0 < rate < 1 else 1 if 0 < rate < 10 else 0
+    return f"{rate:.{decimals}f}"

@@ -30,9 +30,8 @@ def draw_goals(event: Event, won: Collection[Star], canvas: Canvas, box: Box) ->
     }
     width = min(box.width / len(goals), 268)
     for i, (star, (name, what)) in enumerate(goals.items()):
-        canvas.panel(
-            chip := Box(box.centre[0] + (i - 1.5) * width + 4, box.y, width - 8, box.height)
-        )
+        chip = Box(box.centre[0] + (i - 1.5) * width + 4, box.y, width - 8, box.height)
+        canvas.panel(chip)
         draw_star(canvas, (chip.x + 32, chip.centre[1]), 19, star in won)
         canvas.text(name, (chip.x + 60, chip.y + 22), 20, bold=True)
         canvas.text(what, (chip.x + 60, chip.y + 44), 16, INK.muted, fit=chip.width - 66)

@@ -32,7 +32,7 @@ def draw_medal(canvas: Canvas, at: tuple[float, float], radius: float, medal: Me
 
 
 def draw_star(canvas: Canvas, at: tuple[float, float], radius: float, won: bool) -> None:
-    """One that is not won is only an outline."""
+    """Draw a gold star, or only its outline if it has not been won."""
     if won:
         canvas.polygon(_STAR * radius + at, METALS["gold"])
     else:
@@ -42,7 +42,7 @@ def draw_star(canvas: Canvas, at: tuple[float, float], radius: float, won: bool)
 def draw_stars(
     canvas: Canvas, at: tuple[float, float], radius: float, won: Collection[Star]
 ) -> None:
-    """An event's three, from `at` to the right."""
+    """Draw an event's three stars, from `at` to the right."""
     for i, star in enumerate(get_args(Star)):
         draw_star(canvas, (at[0] + radius * (1 + 2.2 * i), at[1]), radius, star in won)
 

@@ -25,7 +25,7 @@ def draw_portrait(
     size: float,
     age_s: float,
 ) -> None:
-    """A car turns, and a quadcopter hovers. `size` is its length on the canvas."""
+    """Draw a car that turns, or a quadcopter that hovers. `size` is its length on the canvas."""
     flies, length_m = vehicle.terrain.side_view, vehicle.length_m
     view = View((0, 0), size / length_m, (at[0] / canvas.width, at[1] / canvas.height))
     view.pitch = PITCH
@@ -42,12 +42,9 @@ def draw_portrait(
 
 
 def draw_thumbnail(canvas: Canvas, box: Box, track: Track) -> None:
-    """Its outline and hazards, in its world's colours."""
+    """Draw a track's outline and hazards, in its world's colours."""
     look = look_of(track)
     canvas.panel(box, look.ground, 1, 8)
-    minimap(
-        canvas,
-        box.inset(10),
-        track,
-        colour=look.road.mix(look.wall, 0.25 * (sum(look.ground) < 200)),
-    )
+    is_dark = sum(look.ground) < 200
+    road = look.road.mix(look.wall, 0.25) if is_dark else look.road
+    minimap(canvas, box.inset(10), track, colour=road)

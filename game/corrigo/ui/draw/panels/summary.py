@@ -1,5 +1,6 @@
-"""What the garage shows of a learner or a sitting."""
+"""What the garage shows of a learner or a group of recordings."""
 
+import math
 from collections.abc import Sequence
 
 from corrigo.learn.analysis.summary import Summary
@@ -23,7 +24,7 @@ def draw_summaries(
     records: Sequence[tuple[str, Record]],
     age_s: float,
 ) -> None:
-    """One learner or sitting, or two side by side. `records` are a career learner's, by track."""
+    """Draw one summary, or two side by side. `records` are a career learner's, by track."""
     left, top, alone = box.x + 110, box.y + 70 + LINE * 5, len(columns) == 1
     width, lowest = (box.right - left) / len(columns), 0.0
     for row, label in enumerate(next((each.table for each in columns if each.table), {})):
@@ -40,17 +41,12 @@ def draw_summaries(
         if summary.track:
             area = Box(at[0], top + 10, x + width - at[0] - 20, box.bottom - top - 20)
             minimap(canvas, area, summary.track, failures=summary.failures)
-    top += (lowest + 12) * any(summary.problem for summary in columns)
+    if any(summary.problem for summary in columns):
+        top += lowest + 12
     rest = Box(box.x, top, box.width, box.bottom - top)
     if alone and (learner := columns[0].learner):
-        draw_portrait(
-            canvas,
-            learner.config.vehicle,
-            PAINTS[learner.paint],
-            (box.right - 140, box.y + 118),
-            180,
-            age_s,
-        )
+        at = box.right - 140, box.y + 118
+        draw_portrait(canvas, learner.config.vehicle, PAINTS[learner.paint], at, 180, age_s)
         if records:
             _draw_records(canvas, rest, records)
             return
@@ -61,7 +57,7 @@ def draw_summaries(
 
 def _draw_records(canvas: Canvas, box: Box, records: Sequence[tuple[str, Record]]) -> None:
     canvas.text("Its stars and best race time on each track", (box.x, box.y + 14), 16, INK.muted)
-    width, down = box.width / 2, max(-(-len(records) // 2), 3)
+    width, down = box.width / 2, max(math.ceil(len(records) / 2), 3)
     for i, (name, record) in enumerate(records):
         x, y = box.x + (width + 14) * (i // down), box.y + 54 + 42 * (i % down)
         canvas.panel(Box(x, y - 18, width - 14, 36), INK.raised, 0.6, 8)
@@ -72,7 +68,7 @@ def _draw_records(canvas: Canvas, box: Box, records: Sequence[tuple[str, Record]
 
 
 def _draw_tracks(canvas: Canvas, box: Box, learner: Learner) -> Box:
-    """Its best round's exam, track by track. Gives the room that is left."""
+    """Draw the best round's exam, track by track, and give the room that is left."""
     exam = learner.best.exam if learner.best else None
     scores = (
         list(zip(exam.tracks, exam.by_track, strict=False)) if exam and len(exam.tracks) > 1 else []
@@ -80,8 +76,7 @@ def _draw_tracks(canvas: Canvas, box: Box, learner: Learner) -> Box:
     for i, (name, score) in enumerate(scores[: 2 * TRACKS_SHOWN]):
         x, y = box.x + box.width / 2 * (i % 2), box.y + 14 + LINE * (i // 2)
         canvas.text(name, (x, y), 17, bold=True, fit=120)
-        canvas.text(
-            failures_in_words(score), (x + 130, y), 17, INK.danger if score.failures else INK.good
-        )
-    used = LINE * min(-(-len(scores) // 2), TRACKS_SHOWN) + 10
+        ink = INK.danger if score.failures else INK.good
+        canvas.text(failures_in_words(score), (x + 130, y), 17, ink)
+    used = LINE * min(math.ceil(len(scores) / 2), TRACKS_SHOWN) + 10
     return Box(box.x, box.y + used, box.width, box.height - used)

@@ -41,14 +41,12 @@ class CareerMap(Backdrop):
         self._own = learner_for(app.logbook, CAR_SLOT)
         self._learner = self._own.try_read() if self._own else None
         rows = [
-            Row(
-                each.name,
-                (lambda: None) if each.is_open else None,
-                each.tally if each.is_open else "locked",
-            )
+            Row(each.name, lambda: None, each.tally)
+            if each.is_open
+            else Row(each.name, None, "locked")
             for each in self._chapters
         ]
-        self.list = Choices(lambda: rows, current(self._chapters))
+        self.list = Choices(rows, current(self._chapters))
         self._open_chapter()
 
     def handle(self, event: pygame.Event) -> None:
@@ -70,26 +68,15 @@ class CareerMap(Backdrop):
         if self._own and self._learner:
             canvas.circle((LEFT + 9, top + 108), 9, PAINTS[self._learner.paint])
             stars = sum(cup.stars(self._progress) for cup in CUPS)
-            used = canvas.text(
-                f"{stars} of {sum(cup.most_stars for cup in CUPS)} stars",
-                (LEFT + INNER, top + 108),
-                19,
-                INK.muted,
-                "right",
-            )
-            canvas.text(
-                self._own.name, (LEFT + 28, top + 107), 24, bold=True, fit=INNER - used - 44
-            )
+            tally, y = f"{stars} of {sum(cup.most_stars for cup in CUPS)} stars", top + 108
+            used = canvas.text(tally, (LEFT + INNER, y), 19, INK.muted, "right")
+            canvas.text(self._own.name, (LEFT + 28, y - 1), 24, bold=True, fit=INNER - used - 44)
         self.list.draw(canvas, LEFT, top + 142, INNER)
         stop = chapter.stops[self.choices.selected]
         about = stop.what.goal if isinstance(stop.what, Lesson) else stop.what.track.spec.about
         canvas.paragraph(chapter.about, Box(LEFT, top + 520, INNER, 90), 19, BODY_INK)
-        canvas.paragraph(
-            f"{stop.lock} to open this." if stop.lock else about,
-            Box(LEFT, top + 620, INNER, 80),
-            19,
-            INK.person,
-        )
+        note = f"{stop.lock} to open this." if stop.lock else about
+        canvas.paragraph(note, Box(LEFT, top + 620, INNER, 80), 19, INK.person)
         width = (TILE[0] + 12) * len(chapter.stops) - 12
         area = Box((COLUMN + canvas.width - width) / 2, 22, width, TILE[1])
         for i, box in self.choices.lay(canvas, area).items():
@@ -103,14 +90,12 @@ class CareerMap(Backdrop):
             Row(_title_of(stop), None if stop.lock else partial(self._begin, stop.what))
             for stop in chapter.stops
         ]
-        self.choices = Tiles(lambda: rows, len(rows))
+        self.choices = Tiles(rows, len(rows))
         self.choices.selected = chapter.next_stop
         own = learner_for(self._app.logbook, chapter.part) if chapter.is_open else None
         self.stage(chapter.stops[chapter.next_stop].what.track, own)
-        self.pacer.stage.view.anchor = (
-            0.68,
-            0.64 if self.pacer.run.world.vehicle.terrain.side_view else 0.76,
-        )
+        flies = self.pacer.run.world.vehicle.terrain.side_view
+        self.pacer.stage.view.anchor = 0.68, 0.64 if flies else 0.76
 
     def _begin(self, what: Lesson | Event) -> None:
         leave = partial(open_career, self._app)
@@ -135,12 +120,8 @@ class CareerMap(Backdrop):
             draw_medal(canvas, (inner.x + 14, y - 2), 11, medal)
             canvas.text(medal, (inner.x + 34, y), 17, INK.muted)
         else:
-            canvas.text(
-                "under way" if self._progress.steps.get(what.number) else "new",
-                (inner.x + 2, y),
-                17,
-                INK.good,
-            )
+            state = "under way" if self._progress.steps.get(what.number) else "new"
+            canvas.text(state, (inner.x + 2, y), 17, INK.good)
 
 
 def _title_of(stop: Stop) -> str:

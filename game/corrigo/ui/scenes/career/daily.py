@@ -6,9 +6,7 @@ import pygame
 
 from corrigo.career.daily import daily, daily_learner, enter_result
 from corrigo.career.entry import Entry
-from corrigo.career.steps import DriveStep
 from corrigo.errors import UserError
-from corrigo.learn.config import Limits
 from corrigo.store.learners import pack
 from corrigo.ui.app import App
 from corrigo.ui.draw.canvas import Box, Canvas
@@ -29,31 +27,22 @@ class DailyDirector(ClockDirector):
 
     def debrief(self, entry: Entry, exam: Score | None) -> Debrief:
         app, key, rows = self.app, self.event.key, self.teaching_rows(entry, exam)
-        clock, again = (
-            partial(draw_clock, entry, False),
-            Row("Try again", partial(begin_daily, app, True), "with a new learner"),
-        )
+        clock = partial(draw_clock, entry, False)
+        again = Row("Try again", partial(begin_daily, app, True), "with a new learner")
         if not exam:
             text = (
                 f"Today everyone has this track, a new learner and {self.event.clock_s:.0f} s "
                 "to teach it. Its lap time in the exam is your result, with 10 s added for each "
                 "failure per lap. Begin by recording a lap."
             )
-            step = DriveStep("Practise", "", "practise", entry.setup, Limits(laps=1))
-            practise = Row(
-                "Practise a lap",
-                partial(self.drive, step, lambda: None, None),
-                "the clock stands still",
-            )
+            lap = partial(self.drive, entry.practice(), lambda: None, None)
+            practise = Row("Practise a lap", lap, "the clock stands still")
             return Debrief(text, [*rows, practise] if rows else [again], clock)
         if entry.is_overspent:
             return Debrief("It has had more teaching than the clock allows.", [again], clock)
         if not ((line := enter_result(app.logbook, entry, exam)) and exam.race_time_s):
-            return Debrief(
-                "It has no result yet. It must be taught to steer round a whole lap.",
-                [*rows, again],
-                clock,
-            )
+            text = "It has no result yet. It must be taught to steer round a whole lap."
+            return Debrief(text, [*rows, again], clock)
         app.save_progress()
         record = app.logbook.read().record(key)
         sharing = [
@@ -83,12 +72,6 @@ def begin_daily(app: App, anew: bool = False) -> None:
 
 def _draw_result(race_time_s: float, line: str, canvas: Canvas, box: Box) -> None:
     canvas.panel(box := box._replace(height=76))
-    canvas.text(
-        f"Race time {race_time_s:.2f} s",
-        (box.centre[0], box.y + 26),
-        32,
-        INK.good,
-        "centre",
-        bold=True,
-    )
+    title = f"Race time {race_time_s:.2f} s"
+    canvas.text(title, (box.centre[0], box.y + 26), 32, INK.good, "centre", bold=True)
     canvas.text(line, (box.centre[0], box.y + 58), 17, align="centre", fit=box.width - 24)

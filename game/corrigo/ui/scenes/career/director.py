@@ -28,7 +28,7 @@ class Director(ABC):
 
     @abstractmethod
     def present(self) -> None:
-        """Show what comes next, now that all has been learnt."""
+        """Show what comes next. It is called once the trainer has finished."""
 
     def way_out(self) -> list[Row]:
         return [Row("Leave", self.frame.leave)]
@@ -39,7 +39,7 @@ class Director(ABC):
             setup.catch_up(self.app.executor)
 
     def wait(self, then: Callable[[], None]) -> None:
-        """This closes any run first, so that all of it is learnt."""
+        """Close any run, wait until the trainer has learnt all of it, and call `then`."""
         waiting = Waiting(self.app, self.frame, [setup.store for setup in self.setups()], then)
         waiting.way_out = self.way_out()
         self.app.show(waiting)
@@ -48,16 +48,16 @@ class Director(ABC):
     def drive(
         self, step: DriveStep, done: Callable[[], None], again: Callable[[], None] | None
     ) -> None:
-        """`done` is called as the run ends. If it has mended a corner, that is then shown."""
+        """Show a run, and call `done` as it ends. Then show any corner that it has mended."""
         app, store = self.app, step.setup.store
         old = store.read().newest
 
         def end() -> None:
             done()
-            if not old:
+            if old:
+                self.wait(partial(look_for_mended, old.round))
+            else:
                 self.go_on()
-                return
-            self.wait(partial(look_for_mended, old.round))
 
         def look_for_mended(number: int) -> None:
             job = Job(FINDING_MENDED, partial(find_mended, LearnerTrainer(store), number), store)

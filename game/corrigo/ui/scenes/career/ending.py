@@ -31,7 +31,7 @@ class Ending(Backdrop):
             f"it took from {learner.teacher_seconds / 60:.0f} minutes of you. "
             "Beyond the cups lie wild tracks without end."
         )
-        self.choices = Choices(lambda: [Row("Into the wild", leave)])
+        self.choices = Choices([Row("Into the wild", leave)])
         app.first_time("ending")
         app.sound.play("medal")
 
@@ -55,9 +55,8 @@ class Ending(Backdrop):
             y = top + 206 + 36 * i
             used = canvas.text(cup.name, (LEFT, y), 21, bold=True)
             canvas.text(cup.novelty, (LEFT + used + 12, y + 1), 18, INK.muted)
-            canvas.text(
-                str(cup.stars(self._progress)), (LEFT + INNER - 30, y), 21, align="right", bold=True
-            )
+            stars = str(cup.stars(self._progress))
+            canvas.text(stars, (LEFT + INNER - 30, y), 21, align="right", bold=True)
             draw_star(canvas, (LEFT + INNER - 12, y), 11, True)
         if self._age_s > LINE_S * len(CUPS):
             canvas.paragraph(self._text, Box(LEFT, top + 430, INNER, 140), 20, BODY_INK)

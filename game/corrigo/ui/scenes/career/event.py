@@ -5,19 +5,11 @@ from collections.abc import Callable
 from functools import partial
 
 from corrigo.career import tips
-from corrigo.career.cups import (
-    CUPS,
-    Event,
-    cup_of,
-    event_after,
-    is_champion,
-    is_won,
-)
+from corrigo.career.cups import Event, cup_of, cup_opened, event_after, is_champion
 from corrigo.career.drivers import career_learner
 from corrigo.career.entry import Entry
 from corrigo.career.race import Race, starter_of
 from corrigo.career.rivals import rivals_in
-from corrigo.learn.modes import play_mode
 from corrigo.learn.setup import Setup
 from corrigo.store.learners.store import LearnerStore
 from corrigo.ui.app import App
@@ -25,6 +17,7 @@ from corrigo.ui.draw.panels.goals import draw_clock, draw_goals
 from corrigo.ui.scenes.cards import action_card
 from corrigo.ui.scenes.career.director import Director
 from corrigo.ui.scenes.career.ending import Ending
+from corrigo.ui.scenes.driving.exits import mode_row
 from corrigo.ui.scenes.driving.podium import Podium, about_the_time
 from corrigo.ui.scenes.driving.race import RaceScene
 from corrigo.ui.scenes.exam import ExamScene
@@ -48,7 +41,7 @@ class ClockDirector(Director):
 
     @abstractmethod
     def debrief(self, entry: Entry, exam: Score | None) -> Debrief:
-        """There is no exam until the learner has been shown a lap."""
+        """What to say and offer after an exam. `exam` is None until a lap has been shown."""
 
     def setups(self) -> list[Setup]:
         return [Entry(self.event, self.store).setup]
@@ -64,12 +57,8 @@ class ClockDirector(Director):
             )
 
     def teaching_rows(self, entry: Entry, exam: Score | None) -> list[Row]:
-        words = entry.setup.config.vehicle.words._asdict()
-        plays = (play_mode(mode)[0] for mode in entry.ways_to_teach(exam))
-        return [
-            Row(p.title, partial(self._teach, entry, p.name), p.note.format_map(words))
-            for p in plays
-        ]
+        vehicle, modes = entry.setup.config.vehicle, entry.ways_to_teach(exam)
+        return [mode_row(mode, vehicle, partial(self._teach, entry, mode)) for mode in modes]
 
     def _teach(self, entry: Entry, mode: str) -> None:
         briefing = tips.BRIEFINGS[mode] if self.app.first_time(mode) else ""
@@ -86,8 +75,7 @@ class EventDirector(ClockDirector):
         rows = self.teaching_rows(entry, exam)
         if exam:
             race = Row("Race", partial(self._race, entry, exam), "against five rivals")
-            ready = not exam.failures and entry.teaching.counts
-            rows = [race, *rows] if ready else [*rows, race]
+            rows = [race, *rows] if entry.is_ready_to_race(exam) else [*rows, race]
         if entry.spent_s:
             rows.append(
                 Row("Start over", partial(self._ask_to_start_over, entry), "wind the clock back")
@@ -111,11 +99,9 @@ class EventDirector(ClockDirector):
         if not entry.left_s:
             return "The clock has run out. Race, and save it with your takeovers, or start over."
         if entry.teaching.seconds:
-            return (
-                f"{stays}It still fails at the crosses."
-                if counts
-                else "You did not steer or brake, and only teaching wins stars."
-            )
+            if counts:
+                return f"{stays}It still fails at the crosses."
+            return "You did not steer or brake, and only teaching wins stars."
         return f"{self.event.track.spec.about} {cup.advice if self.event is cup.events[0] else ''}"
 
     def _ask_to_start_over(self, entry: Entry) -> None:
@@ -144,32 +130,19 @@ class EventDirector(ClockDirector):
             text += " Stars are only for a learner that you have taught here."
         elif entry.is_overspent:
             text += f" {OVERSPENT}"
-        elif is_won(cup, after) and not is_won(cup, before) and cup is not CUPS[-1]:
-            text += f" The {CUPS[CUPS.index(cup) + 1].name} is open!"
-        rows = [
-            Row("Race again", partial(self._race, entry, exam)),
-            Row("Back to teaching", self.go_on),
-        ]
+        elif opened := cup_opened(cup, before, after):
+            text += f" The {opened.name} is open!"
+        rows = []
         if is_champion(after) and "ending" not in after.told:
-            rows.insert(0, Row("Go on", lambda: app.show(Ending(app, leave))))
+            rows.append(Row("Go on", lambda: app.show(Ending(app, leave))))
         elif following := event_after(self.event, after):
-            rows.insert(
-                0,
-                Row(
-                    "Next event", partial(begin_event, app, following, leave), following.track.name
-                ),
-            )
+            begin = partial(begin_event, app, following, leave)
+            rows.append(Row("Next event", begin, following.track.name))
         elif stars:
-            rows.insert(0, Row("On to the cups", leave))
-        app.show(
-            Podium(
-                app,
-                race,
-                text.strip(),
-                [*rows, Row("Leave", leave)],
-                partial(draw_goals, self.event, stars),
-            )
-        )
+            rows.append(Row("On to the cups", leave))
+        again = Row("Race again", partial(self._race, entry, exam))
+        rows += [again, Row("Back to teaching", self.go_on), Row("Leave", leave)]
+        app.show(Podium(app, race, text.strip(), rows, partial(draw_goals, self.event, stars)))
         app.save_progress()
 
 

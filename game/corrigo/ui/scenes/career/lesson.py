@@ -5,7 +5,7 @@ from functools import partial
 
 from corrigo.career.attempt import Attempt, Lesson
 from corrigo.career.cups import SCHOOL
-from corrigo.career.lessons import LESSONS
+from corrigo.career.lessons import lesson_after
 from corrigo.career.steps import Answer, DriveStep, Examine, Look, Quiz, Step, Survey, Tell, Verdict
 from corrigo.learn.analysis.covariate_shift import survey_job
 from corrigo.learn.setup import Setup
@@ -40,7 +40,7 @@ class LessonDirector(Director):
         self._show(self.attempt.step())
 
     def _show(self, step: Step) -> None:
-        app, onward = self.app, [Row("Go on", self._advance)]
+        app = self.app
         match step:
             case Survey(setup, following, taught_on):
                 self.wait(lambda: self._show(following(job.result)))
@@ -55,7 +55,7 @@ class LessonDirector(Director):
             case Look(setup, shift):
                 app.show(CovariateShiftMap(app, setup, self.frame.leave, shift, self._advance))
             case Tell(title, text):
-                self._say(title, Debrief(text, onward))
+                self._say(title, self._debrief(text))
             case Quiz(question, answers):
                 rows = [Row(answer.text, partial(self._answer, answer)) for answer in answers]
                 self._say("One question", Debrief(question, rows))
@@ -75,7 +75,7 @@ class LessonDirector(Director):
 
     def _answer(self, answer: Answer) -> None:
         if answer.right:
-            self._say("Yes", Debrief(answer.why, [Row("Go on", self._advance)]))
+            self._say("Yes", self._debrief(answer.why))
         else:
             self.attempt.wrong_answers += 1
             self._say("Not quite", Debrief(answer.why, [Row("Try again", self.present)]))
@@ -90,11 +90,9 @@ class LessonDirector(Director):
         if not medal:
             return Debrief(outcome.text, [again, Row("Leave", leave)])
         onward = Row("On to the cups", leave)
-        if lesson.number + 1 in SCHOOL:
-            following = LESSONS[lesson.number + 1]
-            onward = Row(
-                "Next lesson", partial(begin_lesson, app, following, leave), following.title
-            )
+        if following := lesson_after(lesson):
+            begin = partial(begin_lesson, app, following, leave)
+            onward = Row("Next lesson", begin, following.title)
         app.sound.play("medal")
         return Debrief(outcome.text, [onward, again], partial(_draw_award, medal))
 

@@ -15,7 +15,7 @@ from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.portraits import draw_portrait
 from corrigo.ui.draw.theme import INK, PAINTS
 from corrigo.ui.scenes.cards import Prompt, frame
-from corrigo.ui.widgets import ENTER, clicked, direction, hint_bar
+from corrigo.ui.widgets import ENTER, clicked, direction, hint_bar, step_of
 
 CHOICES: tuple[Paint, ...] = get_args(Paint)
 
@@ -30,7 +30,7 @@ class PaintShop(Scene):
 
     def handle(self, event: pygame.Event) -> None:
         if way := direction(event):
-            self._at = (self._at + (1 if way in ("right", "down") else -1)) % len(CHOICES)
+            self._at = (self._at + step_of(way)) % len(CHOICES)
         elif (pot := clicked(event, self._pots)) is not None:
             self._at = pot
         elif pressed(event, pygame.K_ESCAPE):
@@ -47,21 +47,15 @@ class PaintShop(Scene):
         body = frame(
             canvas, f"Paint {self._store.name}", "It turns orange whenever you have control.", 300
         )
-        draw_portrait(
-            canvas,
-            self._vehicle,
-            PAINTS[CHOICES[self._at]],
-            (body.centre[0], body.y + 130),
-            230,
-            self._age_s,
-        )
+        paint, at = PAINTS[CHOICES[self._at]], (body.centre[0], body.y + 130)
+        draw_portrait(canvas, self._vehicle, paint, at, 230, self._age_s)
         step = body.width / len(CHOICES)
         self._pots = [
             Box(body.x + step * i, body.bottom - 50, step, 50) for i in range(len(CHOICES))
         ]
         canvas.circle(self._pots[self._at].centre, 24, INK.text, 3)
-        for pot, paint in zip(self._pots, CHOICES, strict=True):
-            canvas.circle(pot.centre, 17, PAINTS[paint])
+        for pot, name in zip(self._pots, CHOICES, strict=True):
+            canvas.circle(pot.centre, 17, PAINTS[name])
         hint_bar(canvas, [("← →", "colour"), ("Enter", "accept"), ("Esc", "back")])
 
 

@@ -9,6 +9,7 @@ from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.panels.notices import FAILED, draw_sign
 from corrigo.ui.draw.theme import INK, Colour
 from corrigo.ui.sound import Effect
+from corrigo.ui.widgets import worded
 from corrigo.world.state import ticks
 
 WARNINGS = {
@@ -71,7 +72,7 @@ class CueSigns:
 
 def warning_in(run: Run) -> str:
     cause = run.prediction.cause if run.prediction else None
-    return WARNINGS[cause].format_map(run.world.vehicle.words._asdict()) if cause else ""
+    return worded(WARNINGS[cause], run.world.vehicle) if cause else ""
 
 
 def _outcome(episode: Episode) -> tuple[str, Colour] | None:

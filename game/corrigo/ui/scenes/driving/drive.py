@@ -27,11 +27,11 @@ from corrigo.ui.draw.theme import INK
 from corrigo.ui.draw.world.paths import draw_intentions
 from corrigo.ui.pacer import Pacer
 from corrigo.ui.scenes.before_after import BeforeAfter
-from corrigo.ui.scenes.cards import DEAF_S, Card, action_card
+from corrigo.ui.scenes.cards import DEAF_S, Card, more_card
 from corrigo.ui.scenes.driving.cues import CueSigns
 from corrigo.ui.scenes.driving.exits import DriveTask, Exits
 from corrigo.ui.scenes.driving.overlays import Overlays
-from corrigo.ui.widgets import ENTER, Hint, Row, choose_by_key, hint_bar, keyed
+from corrigo.ui.widgets import ENTER, Hint, Row, choose_by_key, hint_bar, worded
 
 COUNTDOWN_S = 3.0
 RESUME_S = 1.0
@@ -42,7 +42,7 @@ TIP_S = 2.5
 class Drive(Scene):
     def __init__(self, app: App, setup: Setup, mode: str, task: DriveTask | None = None) -> None:
         self._app, self._task, self.mode, self._play = app, task, mode, play_mode(mode)[0]
-        self._setup = replace(setup, pinned=None, start=None)
+        self._setup, self._vehicle = replace(setup, pinned=None, start=None), setup.config.vehicle
         self._tip, self._tip_left_s, self._signs = "", 0.0, CueSigns(app)
         self._must_brief, self._settings = bool(task and task.step.briefing), app.settings
         self.course = course = app.course(mode, setup, task.step.limits if task else Limits())
@@ -50,7 +50,7 @@ class Drive(Scene):
         self._overlays = Overlays(app, course, bool(task and task.step.shows_sight))
         is_demonstration = bool(course.method.labels and not course.method.needs_policy)
         self._first_lap = is_demonstration and not (course.learner.rounds or task or setup.guest)
-        app.controls.stick_sets_throttle = setup.config.vehicle.terrain.side_view
+        app.controls.stick_sets_throttle = self._vehicle.terrain.side_view
         self._begin()
 
     def _begin(self) -> None:
@@ -76,9 +76,7 @@ class Drive(Scene):
         elif pressed(event, pygame.K_ESCAPE, pygame.K_p):
             self._hold(self._exits.paused())
         elif pressed(event, pygame.K_TAB):
-            self._hold(
-                action_card(self._app, "More", "", keyed(self._actions(), self._app.controls))
-            )
+            self._hold(more_card(self._app, self._actions()))
         elif pressed(event, *ENTER) and task and task.may_end_early and course.collector.seconds:
             task.then()
         elif pressed(event, *ENTER) and self._exits.can_switch_to(self._play.then):
@@ -87,7 +85,7 @@ class Drive(Scene):
             choose_by_key(event, self._actions())
 
     def _actions(self) -> dict[str, Row]:
-        """By key. Tab lists them, for a gamepad or a mouse."""
+        """What each letter key does now. Tab lists them, for a gamepad or a mouse."""
         course, app, episode = self.course, self._app, self.course.collector.episode
 
         def erase() -> None:
@@ -118,7 +116,7 @@ class Drive(Scene):
         if task and self._must_brief:
             # Only Enter dismisses it, so no tap that is left over from the last run can.
             self._must_brief, rows = False, [Row("Go", app.pop)]
-            app.push(Card(task.step.goal, task.step.briefing, lambda: rows, task.leave, DEAF_S))
+            app.push(Card(task.step.goal, task.step.briefing, rows, task.leave, DEAF_S))
             return
         self._started |= app.controls.touched
         if self._signs.lingers or not (self._started and course.ready):
@@ -183,7 +181,7 @@ class Drive(Scene):
         return not (episode and episode.title and episode.run.ticks)
 
     def _follow_settings(self) -> None:
-        """Some settings take a new run, and so a new recording."""
+        """Apply changed settings. Those that change the method or its labels begin a new run."""
         course, old, new = self.course, self._settings, self._app.settings
         method, self._settings = course.method.from_settings(new), new
         is_delayed = course.method.labels and course.method.labels.only_watches
@@ -242,12 +240,9 @@ class Drive(Scene):
         elsewhere = "" if track is self._setup.track else f" This is {track.name}."
         return self._episode.caption + elsewhere
 
-    def _worded(self, text: str) -> str:
-        return text.format_map(self._setup.config.vehicle.words._asdict())
-
     def _hints(self) -> list[Hint]:
-        """In a lesson or an event, only the keys that drive. Tab lists the rest."""
-        hints = [(keys, self._worded(does)) for keys, does in self._play.hints]
+        """The keys to show. A lesson or an event shows only those that drive."""
+        hints = [(keys, worded(does, self._vehicle)) for keys, does in self._play.hints]
         if self._task:
             hints = [hint for hint in hints if not hint[0].isupper()]
             return [*hints, ("Enter", "done")] if self._task.may_end_early else hints
@@ -256,9 +251,13 @@ class Drive(Scene):
         return hints
 
     def _notice(self) -> tuple[str, str] | None:
-        """A title and a text, while the run is held."""
+        """The title and the text that say why the run is held up, if it is."""
         course = self.course
-        text = "" if self._task or course.collector.seconds else self._worded(self._play.briefing)
+        text = (
+            ""
+            if self._task or course.collector.seconds
+            else worded(self._play.briefing, self._vehicle)
+        )
         if self._signs.lingers or course.is_over:
             return None
         if not course.ready and course.job:
@@ -272,7 +271,7 @@ class Drive(Scene):
         call = {
             "mouse": "Press Up, or drag up, to go",
             "gamepad": "Pull the right trigger to go",
-        }.get(self._app.controls.device, self._worded("Press {start_key} to go"))
+        }.get(self._app.controls.device, f"Press {self._vehicle.words.start_key} to go")
         return call, text
 
     def _announce(self, line: Line) -> None:
@@ -296,7 +295,7 @@ class Drive(Scene):
                 self._hold(self._exits.after_first_lap(line.seconds))
 
     def _remember(self) -> None:
-        """For the workshop to open here again, which is not worth a message if it fails."""
+        """Save this run as the place where the workshop opens. A failure to save is ignored."""
         if not self._task and self.course.store.exists():
             place = LastRun(self.course.store.name, self.mode, self._setup.track.spec)
             with contextlib.suppress(OSError, UserError):

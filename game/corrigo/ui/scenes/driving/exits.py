@@ -12,7 +12,8 @@ from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.scenes.cards import DEAF_S, Card, action_card
 from corrigo.ui.scenes.options.settings import settings_card
-from corrigo.ui.widgets import Row
+from corrigo.ui.widgets import Row, worded
+from corrigo.world.vehicles.base import Vehicle
 
 NEW_TRACKS = 4
 AFTER_FIRST_LAP = ("correct", "drill", "watch")
@@ -25,24 +26,27 @@ class DriveTask:
     step: DriveStep
     then: Callable[[], None]
     again: Callable[[], None] | None
-    """None if it cannot be restarted, as in an event, whose clock has run."""
+    """Restarts the run. It is None in an event, whose clock cannot be wound back."""
     leave: Callable[[], None]
     is_locked: bool = False
-    """In an experiment nothing can be changed, and nothing more can be shown."""
+    """True in an experiment, where settings and overlays are out of reach."""
     is_timed: bool = False
-    """A program has asked for these very seconds, so Enter does not cut them short."""
+    """True if a program has set the run's length, so that Enter does not cut it short."""
 
     @property
     def may_end_early(self) -> bool:
         return self.step.clock_s is not None and not (self.is_locked or self.is_timed)
 
 
+def mode_row(mode: str, vehicle: Vehicle, choose: Callable[[], None]) -> Row:
+    play = play_mode(mode)[0]
+    return Row(play.title, choose, worded(play.note, vehicle))
+
+
 def pause_card(app: App, text: str, rows: list[Row], has_settings: bool = True) -> Card:
-    """The last of the rows is the one that leaves."""
+    """The pause menu: Resume, these rows, and Settings just before the last, which leaves."""
     settings = [Row("Settings", lambda: app.push(settings_card(app)))] if has_settings else []
-    return Card(
-        "Paused", text, lambda: [Row("Resume", app.pop), *rows[:-1], *settings, rows[-1]], app.pop
-    )
+    return Card("Paused", text, [Row("Resume", app.pop), *rows[:-1], *settings, rows[-1]], app.pop)
 
 
 @dataclass(frozen=True)
@@ -82,10 +86,10 @@ class Exits:
             "where you were, so it may be lost when it drifts away from them."
         )
         rows = [*map(self._mode_row, AFTER_FIRST_LAP), Row("Record more", self.app.pop)]
-        return Card(f"A lap in {seconds:.1f} s", text, lambda: rows, self.app.pop, DEAF_S)
+        return Card(f"A lap in {seconds:.1f} s", text, rows, self.app.pop, DEAF_S)
 
     def finished(self) -> Card:
-        """It names the round that drove, and says so if Watch would show another."""
+        """The card after a clean run. It says so if Watch would show another round."""
         course, terrain = self.course, self.setup.config.vehicle.terrain
 
         def go_abroad() -> None:
@@ -97,9 +101,7 @@ class Exits:
         if (best := course.learner.best) and best.round != course.round:
             text += f" Round {best.round} did better in the exam, so that is the one you watch."
         rows = [self._mode_row("watch"), Row("New tracks", go_abroad, "where it has never been")]
-        return Card(
-            "A clean run!", text, lambda: [*rows, Row("Menu", self.leave)], self.leave, DEAF_S
-        )
+        return Card("A clean run!", text, [*rows, Row("Menu", self.leave)], self.leave, DEAF_S)
 
     def _leaving_rows(self) -> list[Row]:
         def other_modes() -> None:
@@ -109,14 +111,10 @@ class Exits:
         rows = [Row("Restart", self.restart)] if self.restart else []
         if self.task:
             return [*rows, Row("Leave", self.leave)]
-        return [
-            *rows,
-            Row("Another mode", other_modes),
-            Row("Quit" if self.setup.guest else "Menu", self.leave),
-        ]
+        leave = Row("Quit" if self.setup.guest else "Menu", self.leave)
+        return [*rows, Row("Another mode", other_modes), leave]
 
     def _mode_row(self, mode: str) -> Row:
-        play, words = play_mode(mode)[0], self.setup.config.vehicle.words._asdict()
         if not self.can_switch_to(mode):
-            return Row(play.title, None, "record a lap first")
-        return Row(play.title, partial(self.switch, mode), play.note.format_map(words))
+            return Row(play_mode(mode)[0].title, None, "record a lap first")
+        return mode_row(mode, self.setup.config.vehicle, partial(self.switch, mode))

@@ -18,7 +18,7 @@ YOU = Starter("You", None, None)
 
 
 def workshop_race(app: App, setup: Setup) -> Scene:
-    """It waits for the learner's training first, if that is under way."""
+    """A race of you, your learner and rivals. It first waits for any training to end."""
     leave = partial(app.play, setup, None)
 
     def start() -> None:
@@ -32,7 +32,7 @@ def workshop_race(app: App, setup: Setup) -> Scene:
 
 
 def ghost_race(app: App, setup: Setup, leave: Callable[[], None]) -> None:
-    """Against your own learner of the same Daily, if you have one, and else against you."""
+    """Race a friend's learner against yours from the same Daily, or else against you."""
     event = daily_on(setup.track)
     own = learner_for(app.logbook, event.part) if event else None
     ours = starter_of(own) if own and own != setup.store and own.read().rounds else YOU

@@ -23,7 +23,7 @@ STEP_WIDTH = 230
 
 
 class Podium(Scene):
-    """The last of the rows leaves. `banner` draws above the steps."""
+    """The results of a race. Esc chooses the last row, and `banner` draws above the steps."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Podium(Scene):
         banner: Callable[[Canvas, Box], None] | None = None,
     ) -> None:
         self.race, self._text, self._banner, self._age_s = race, text, banner, 0.0
-        self.choices, self._leave = Choices(lambda: rows), rows[-1].choose
+        self.choices, self._leave = Choices(rows), rows[-1].choose
         self._cheers = race.place <= min(PODIUM, len(race.racers) // 2)
         app.sound.play("medal" if self._cheers else "stall")
 
@@ -61,14 +61,8 @@ class Podium(Scene):
             canvas.bar(step._replace(height=8), metal)
             canvas.text(str(place + 1), (x, step.y + 44), 44, metal, "centre", bold=True)
             canvas.text(racer.name, (x, step.y + 82), 22, align="centre", bold=True, fit=200)
-            draw_portrait(
-                canvas,
-                racer.run.world.vehicle,
-                PAINTS[racer.paint],
-                (x, step.y - 34),
-                150,
-                self._age_s + place,
-            )
+            vehicle, paint = racer.run.world.vehicle, PAINTS[racer.paint]
+            draw_portrait(canvas, vehicle, paint, (x, step.y - 34), 150, self._age_s + place)
         if self._cheers:
             draw_confetti(canvas, self._age_s)
         if self._banner:
@@ -101,11 +95,13 @@ class Podium(Scene):
 
 def about_the_time(app: App, race: Race, best_s: float | None) -> str:
     """How the race time stands against the personal best from before this race."""
-    time, meaning = race.own.race_time_s, "Race time is seconds a lap, with 10 s for each failure. "
-    if time and (best_s is None or time < best_s - 0.005):
-        news = (
-            f"A personal best, by {best_s - time:.2f} s!" if best_s else "That is the time to beat."
-        )
-    else:
-        news = f"Your best here is {best_s:.2f} s." if best_s else ""
-    return meaning * app.first_time("race time") + news
+    time, news = race.own.race_time_s, ""
+    if time and not best_s:
+        news = "That is the time to beat."
+    elif time and best_s and time < best_s - 0.005:
+        news = f"A personal best, by {best_s - time:.2f} s!"
+    elif best_s:
+        news = f"Your best here is {best_s:.2f} s."
+    if app.first_time("race time"):
+        return f"Race time is seconds a lap, with 10 s for each failure. {news}"
+    return news

@@ -121,13 +121,8 @@ class Editor(Scene):
         canvas.text(words, box.centre, 17, INK.danger if draft.flaw else INK.good, "centre")
         if self._app.on_top(self):
             hints = [("Enter", "let go" if self._stroke else "press"), ("hold", "next tool")]
-            hints += [
-                ("U", "undo"),
-                ("R", "redo"),
-                ("- =", "zoom"),
-                ("T", "test drive"),
-                ("K", "save"),
-            ]
+            hints += [("U", "undo"), ("R", "redo"), ("- =", "zoom")]
+            hints += [("T", "test drive"), ("K", "save")]
             hint_bar(canvas, [*hints, ("Tab", "wind, more"), ("Esc", "back")])
 
     def _key(self, event: pygame.Event) -> None:

@@ -31,11 +31,8 @@ class TrackShelf(Scene):
         self._app, self._rows, self._specs = app, list[Row](), dict[int, Callable[[], TrackSpec]]()
         self._track = cache(self._read)
         for key, terrain in TERRAINS.items():
-            self._add(
-                f"New {terrain.noun}",
-                f"for the {VEHICLES[key].words.noun}",
-                partial(first_loop, terrain),
-            )
+            note = f"for the {VEHICLES[key].words.noun}"
+            self._add(f"New {terrain.noun}", note, partial(first_loop, terrain))
         self._rows.append(Row("Import a file", self._ask_path, "or drag one onto the window"))
         for path in sorted(app.home.drafts.glob("*.toml")):
             self._add(path.stem, "draft", partial(read_spec, path), path)
@@ -43,7 +40,7 @@ class TrackShelf(Scene):
             self._add(path.stem, "yours", partial(read_spec, path), path)
         for name in BUILT_IN:
             self._add(name, "edit a copy", partial(lambda name: load_track(name).spec, name))
-        self.choices = Tiles(lambda: self._rows, 5, 3)
+        self.choices = Tiles(self._rows, 5, 3)
 
     def handle(self, event: pygame.Event) -> None:
         if pressed(event, pygame.K_ESCAPE):
@@ -60,15 +57,11 @@ class TrackShelf(Scene):
             if track := self._track(i):
                 draw_thumbnail(canvas, picture, track)
             else:
-                canvas.text(
-                    "?" if i in self._specs else "+", picture.centre, 64, INK.muted, "centre"
-                )
-            canvas.text(
-                row.label, (picture.x + 2, box.bottom - 40), 20, bold=True, fit=picture.width
-            )
-            canvas.text(
-                row.note, (picture.x + 2, box.bottom - 17), 16, INK.muted, fit=picture.width
-            )
+                sign = "?" if i in self._specs else "+"
+                canvas.text(sign, picture.centre, 64, INK.muted, "centre")
+            x, width = picture.x + 2, picture.width
+            canvas.text(row.label, (x, box.bottom - 40), 20, bold=True, fit=width)
+            canvas.text(row.note, (x, box.bottom - 17), 16, INK.muted, fit=width)
         if self._app.on_top(self):
             hint_bar(canvas, self.choices.hints())
 
@@ -83,7 +76,7 @@ class TrackShelf(Scene):
         app.show(Editor(app, spec, path, lambda: app.show(TrackShelf(app))))
 
     def _read(self, number: int) -> Track | None:
-        """A damaged file has no picture. Choosing it tells what is wrong."""
+        """The track to picture on a tile. A damaged file has none, and choosing it tells why."""
         try:
             return build(self._specs[number]()) if number in self._specs else None
         except (UserError, OSError):

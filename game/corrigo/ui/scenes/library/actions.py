@@ -1,16 +1,15 @@
-"""What the garage can do with a learner, a sitting or one recording."""
+"""What the garage can do with a learner, a group of recordings or one recording."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from corrigo.career.drivers import set_driver
+from corrigo.career.drivers import may_be_driver, set_driver
 from corrigo.errors import UserError
 from corrigo.learn.analysis.summary import Item, RecordingGroup
 from corrigo.learn.setup import Setup
 from corrigo.store.learners import garage, pack
-from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import free_name, vacant
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import load_track
@@ -20,10 +19,9 @@ from corrigo.ui.scenes.cards import Prompt, action_card
 from corrigo.ui.scenes.career.paint_shop import PaintShop
 from corrigo.ui.scenes.driving.friendly import ghost_race
 from corrigo.ui.scenes.library.covariate_shift import CovariateShiftMap
-from corrigo.ui.scenes.library.history import History
+from corrigo.ui.scenes.library.history import history_row
 from corrigo.ui.scenes.library.viewer import Viewer
 from corrigo.ui.widgets import Row
-from corrigo.world.vehicles.car import Car
 
 Changed = LearnerStore | Path | None
 
@@ -32,7 +30,7 @@ Changed = LearnerStore | Path | None
 class Actions:
     app: App
     refresh: Callable[[Changed], None]
-    """Read the shelf again, and select this."""
+    """Reads the shelf again, and selects the learner or recording that it is given."""
     compare: Callable[[Item], None]
 
     def in_bin(self, item: Item) -> list[Row]:
@@ -92,19 +90,14 @@ class Actions:
         if not learner:
             return [Row("Delete", self._changing(delete), "to the bin")]
         own, taught = not learner.shipped, bool(learner.rounds)
+        may_drive = own and may_be_driver(learner.config)
         changes = [
             Row("Rename", self._ask_name("Rename", store.name, rename) if own else None),
             Row("Paint", (lambda: app.push(PaintShop(app, store, lambda: None))) if own else None),
             Row("Copy", self._ask_name("Copy", free_name(app.home, store.name).name, copy)),
+            history_row(app, store, learner),
             Row(
-                "History",
-                (lambda: app.push(History(app, store))) if own and learner.recordings else None,
-                "take teaching back",
-            ),
-            Row(
-                "Make it my driver",
-                self._changing(take_on) if own and learner.config == config_for(Car()) else None,
-                "in the career",
+                "Make it my driver", self._changing(take_on) if may_drive else None, "in the career"
             ),
             Row("Delete", self._changing(delete) if own else None, "to the bin"),
         ]

@@ -1,5 +1,6 @@
 """The map of covariate shift: the whole track from above, then each failure close up."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -16,7 +17,7 @@ from corrigo.ui.draw.theme import INK
 from corrigo.ui.draw.world.covariate_shift import LEGEND_HEIGHT, draw_covariate_shift, draw_legend
 from corrigo.ui.draw.world.stage import scenery_of
 from corrigo.ui.draw.world.view import View, framing
-from corrigo.ui.widgets import ENTER, direction, hint_bar
+from corrigo.ui.widgets import ENTER, direction, hint_bar, step_of
 from corrigo.world.physics import world_of
 
 PANEL = 330
@@ -43,7 +44,7 @@ class CovariateShiftMap(Scene):
         self._view = View(*self._whole, (0.5 + PANEL / 2 / LAYOUT[0], 0.47))
         self._at, self._tour_in_s = 0, FIRST_LOOK_S
         self._words = "It is practising alone…"
-        self._worker = app.executor
+        self._executor = app.executor
         self._job = None if shift else app.executor.submit(survey_job(setup.store, [setup.track]))
 
     def hear(self, job: Job) -> None:
@@ -51,7 +52,7 @@ class CovariateShiftMap(Scene):
             self._shift, self._words = job.result, job.error
 
     def close(self) -> None:
-        self._worker.cancel(self._job)
+        self._executor.cancel(self._job)
 
     def handle(self, event: pygame.Event) -> None:
         if pressed(event, pygame.K_ESCAPE):
@@ -59,13 +60,14 @@ class CovariateShiftMap(Scene):
         elif pressed(event, *ENTER):
             (self._then or self._back)()
         elif (way := direction(event)) and self._shift:
-            step = 1 if way in ("right", "down") else -1
-            self._at, self._tour_in_s = (self._at + step) % (len(self._shift.failures) + 1), 1e9
+            self._at = (self._at + step_of(way)) % (len(self._shift.failures) + 1)
+            self._tour_in_s = math.inf
 
     def update(self, dt: float) -> None:
         if self._shift and self._shift.failures:
             self._tour_in_s -= dt
-            self._at = self._at or int(self._tour_in_s < 0)
+            if self._tour_in_s < 0 and not self._at:
+                self._at = 1
         self._view.glide(*self._focus(), dt)
 
     def draw(self, canvas: Canvas) -> None:
@@ -81,15 +83,15 @@ class CovariateShiftMap(Scene):
         canvas.panel(box, opacity=0.94)
         if self._job and not shift:
             canvas.gauge(Box(box.x + 20, box.y + 56, inner, 3), self._job.progress, INK.good)
-        title = "Where it really drives"
-        canvas.text(title, (box.x + 20, box.y + 36), 27, bold=True)
+        canvas.text("Where it really drives", (box.x + 20, box.y + 36), 27, bold=True)
         canvas.paragraph(words, Box(box.x + 20, box.y + 64, inner, height), 19, INK.text)
         draw_legend(canvas, Box(box.x + 20, box.y + 74 + height, inner, LEGEND_HEIGHT))
         count = len(shift.failures) if shift else 0
         where = f"Failure {self._at} of {count}" if self._at else "The whole track"
         canvas.text(where, (box.x + 20, box.bottom - 30), 19, INK.person, bold=True)
-        hints = [("← →", "failures")] * bool(count) + [("Enter", "go on")] * bool(self._then)
-        hint_bar(canvas, [*hints, ("Esc", "back")])
+        browse = [("← →", "failures")] if count else []
+        go_on = [("Enter", "go on")] if self._then else []
+        hint_bar(canvas, [*browse, *go_on, ("Esc", "back")])
 
     def _focus(self) -> tuple[Floats, float]:
         if not self._at or not self._shift:

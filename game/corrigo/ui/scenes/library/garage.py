@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pygame
 
-from corrigo.career.cups import CUPS
+from corrigo.career.cups import events_of
 from corrigo.career.drivers import learner_for
 from corrigo.learn.analysis.summary import Item, RecordingGroup, recording_groups, summary_of
 from corrigo.store.home import SHIPPED
@@ -23,7 +23,7 @@ from corrigo.ui.draw.panels.summary import draw_summaries
 from corrigo.ui.draw.theme import BLACK, INK
 from corrigo.ui.scenes.cards import Prompt, action_card, typed_path
 from corrigo.ui.scenes.library.actions import Actions
-from corrigo.ui.widgets import Choices, Row, clicked, direction, hint_bar
+from corrigo.ui.widgets import Choices, Row, clicked, direction, hint_bar, step_of
 
 SHELVES = ("Learners", "Recordings", "Bin")
 WHEN_EMPTY = (
@@ -55,7 +55,7 @@ class Garage(Scene):
         elif pressed(event, pygame.K_ESCAPE):
             self._app.to_title()
         elif way in ("left", "right"):
-            self._open_shelf((self._shelf + (1 if way == "right" else -1)) % len(SHELVES))
+            self._open_shelf((self._shelf + step_of(way)) % len(SHELVES))
         elif (tab := clicked(event, self._tabs)) is not None:
             self._open_shelf(tab)
         else:
@@ -79,7 +79,8 @@ class Garage(Scene):
         canvas.panel(panel, INK.panel.mix(INK.raised, 0.3), 1, 16)
         selected = self._items[self.choices.selected :][:1]
         if shown := list(dict.fromkeys(item for item in (self._compared, *selected) if item)):
-            events = [e for cup in CUPS for e in cup.events if self._career[e.part] == shown[0]]
+            parts = [part for part, store in self._career.items() if store == shown[0]]
+            events = [event for part in parts for event in events_of(part)]
             records = [(event.track.name, self._progress.record(event.key)) for event in events]
             summaries = [*map(summary_of, shown)]
             if self._shelf == BIN:
@@ -108,10 +109,7 @@ class Garage(Scene):
             samples = [
                 own.pop(path.name, path) for path in SHIPPED.recordings.glob("sample*.jsonl")
             ]
-            self._items = [
-                *reversed(recording_groups(own.values())),
-                *_by_learner(samples),
-            ]
+            self._items = [*reversed(recording_groups(own.values())), *_by_learner(samples)]
         else:
             self._items = [*stores(binned), *reversed(recording_groups(binned.recording_paths()))]
         self._rows = [
@@ -128,7 +126,8 @@ class Garage(Scene):
     def _note(self, item: Item) -> str:
         if isinstance(item, RecordingGroup):
             when = [f"{item.began:%d %b %H:%M}".lstrip("0")] if item.began else []
-            return ", ".join(when + [f"{len(item.paths)} runs"] * (len(item.paths) > 1))
+            runs = [f"{len(item.paths)} runs"] if len(item.paths) > 1 else []
+            return ", ".join(when + runs)
         if item in self._career.values():
             return "your career's"
         return "learner" if self._shelf == BIN else "sample" if item.is_shipped() else ""
@@ -142,22 +141,17 @@ class Garage(Scene):
         self.choices.selected = (self._items.index(item) + 1) % len(self._items)
 
     def _ask_pack(self) -> None:
+        def accept(typed: str) -> None:
+            self.open_pack(typed_path(typed))
+
         packs = self._app.home.exports.glob(f"*{pack.SUFFIX}")
         newest = max(packs, key=os.path.getmtime, default="")
         text = "Type the path of the file, or drag it onto the window."
-        self._app.push(
-            Prompt(
-                self._app,
-                "Open a pack",
-                text,
-                str(newest),
-                lambda typed: self.open_pack(typed_path(typed)),
-            )
-        )
+        self._app.push(Prompt(self._app, "Open a pack", text, str(newest), accept))
 
 
 def _by_learner(samples: list[Path]) -> list[RecordingGroup]:
-    """The shipped recordings, which are named NAME-1, NAME-2 and so on."""
+    """Group the shipped recordings by NAME. They are named NAME-1, NAME-2 and so on."""
 
     def name_of(path: Path) -> str:
         return path.stem.rstrip("-0123456789")

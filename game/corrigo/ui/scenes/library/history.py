@@ -6,6 +6,7 @@ from corrigo.errors import UserError
 from corrigo.learn.course import retrain_after_edit
 from corrigo.learn.data import edits
 from corrigo.learn.data.labels import read_labels
+from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.recording import Recording
 from corrigo.ui.app import App
@@ -13,6 +14,13 @@ from corrigo.ui.scenes.cards import Card
 from corrigo.ui.widgets import Row
 
 UNREADABLE = "it cannot be read"
+
+
+def history_row(app: App, store: LearnerStore, learner: Learner | None) -> Row:
+    """The row that opens the history. It is greyed out for a sample or an untaught learner."""
+    has_history = learner and learner.recordings and not learner.shipped
+    show = (lambda: app.push(History(app, store))) if has_history else None
+    return Row("History", show, "take teaching back")
 
 
 class History(Card):

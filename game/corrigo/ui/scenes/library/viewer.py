@@ -19,9 +19,9 @@ from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.replay import ReplayPlayer
 from corrigo.ui.draw.theme import INK
-from corrigo.ui.scenes.cards import action_card, frame
+from corrigo.ui.scenes.cards import action_card, frame, more_card
 from corrigo.ui.video import SUFFIXES, film
-from corrigo.ui.widgets import ENTER, Row, choose_by_key, direction, hint_bar, keyed
+from corrigo.ui.widgets import ENTER, Row, choose_by_key, direction, hint_bar, step_of
 from corrigo.world.state import TICK_S, ticks
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
@@ -62,11 +62,11 @@ class Viewer(Scene):
                 self.player.seek(0)
         elif way in ("left", "right"):
             by = ticks(SKIP_S) if self.playing else 1
-            self.player.seek(self.at + (by if way == "right" else -by))
+            self.player.seek(self.at + by * step_of(way))
         elif way in ("up", "down"):
-            self._speed = min(max(self._speed + (1 if way == "up" else -1), 0), len(SPEEDS) - 1)
+            self._speed = min(max(self._speed - step_of(way), 0), len(SPEEDS) - 1)
         elif pressed(event, pygame.K_TAB):
-            app.push(action_card(app, "More", "", keyed(self._actions(), self._app.controls)))
+            app.push(more_card(app, self._actions()))
         elif event.type == pygame.KEYDOWN:
             choose_by_key(event, self._actions())
         else:
@@ -151,7 +151,7 @@ class Viewer(Scene):
             self._marked_from = self.at
 
     def _take_over(self) -> None:
-        """Drive on from this moment in a new recording, for a learner that has this one if any."""
+        """Drive on from this moment in a new recording. It teaches this one's learner, if any."""
         home, world = self._app.home, self.timeline.world
         at_home = self._path.parent == home.recordings
         learners = garage.learners_of(home, self._path) if at_home else []

@@ -52,9 +52,8 @@ class ReactionTest(Scene):
             if len(self._answers) < MIN_ANSWERS:
                 self._app.complain("Too few right answers, so your reaction time stays as it was.")
             else:
-                self._app.change_settings(
-                    reaction_ms=round(statistics.median(self._answers) * 1000)
-                )
+                median_s = statistics.median(self._answers)
+                self._app.change_settings(reaction_ms=round(median_s * 1000))
                 self._measured()
 
     def draw(self, canvas: Canvas) -> None:
