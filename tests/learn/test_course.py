@@ -14,10 +14,12 @@ from corrigo.learn.executors import Executor, Inline
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.rounds import CourseState
 from corrigo.names import METHODS
+from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import named
 from corrigo.store.lines import PERSON, Erased, Swapped
 from corrigo.store.recording import Recording
 from corrigo.tracks.catalog import load_track
+from tests.helpers import demonstration
 
 QUICK = "--round-seconds 4 --exam-laps 1"
 
@@ -37,17 +39,38 @@ class Held(Executor):
         self.jobs.append(job)
 
     def do_next(self):
-        Inline().submit(self.jobs.pop(0))
+        if not (job := self.jobs.pop(0)).stale:
+            Inline().submit(job)
+
+    def do_all(self):
+        while self.jobs:
+            self.do_next()
+
+
+def held_course(home, method):
+    """A person teaches a copy of the cloned sample. Gives the course and its executor."""
+    named(home, "sample-cloned").copy_to(store := named(home, "x"))
+    teaching = TeachingConfig(METHODS[method](), (load_track("wild:1"),), exam_laps=1)
+    person = type("Person", (type(keys := teacher_for("keys")),), {})(name=PERSON, make=keys.make)
+    return Course(LearnerTrainer(store), teaching, person, held := Held()), held
+
+
+def test_choosing_whole_laps_during_the_search_for_troubles_still_lets_new_rounds_drive(home):
+    course, held = held_course(home, "dagger")
+    assert course.state is CourseState.PREPARE
+    course.change(METHODS["dagger"](whole_laps=True), course.teacher)
+    held.do_all()
+    while course.collector.label_count < 30:
+        course.tick()
+    course.end_round()
+    held.do_all()
+    assert (course.collector.round.round, course.collector.plan) == (2, None)
 
 
 @pytest.mark.parametrize("method", ["takeover", "drill", "dagger"])
 def test_teaching_goes_on_with_the_round_before_through_every_slow_step(home, method):
-    named(home, "sample-cloned").copy_to(store := named(home, "x"))
-    teaching = TeachingConfig(METHODS[method](), (load_track("wild:1"),), exam_laps=1)
-    person = type("Person", (type(keys := teacher_for("keys")),), {})(name=PERSON, make=keys.make)
-    course = Course(LearnerTrainer(store), teaching, person, held := Held())
-    while held.jobs:
-        held.do_next()
+    course, held = held_course(home, method)
+    held.do_all()
     while course.state is CourseState.COLLECT:
         course.tick()
     states = []
@@ -68,6 +91,17 @@ def test_teaching_goes_on_with_the_round_before_through_every_slow_step(home, me
         for path in course.collector.recordings[-2:]
     ]
     assert drove == [[1], [2]]
+
+
+def test_labels_that_an_earlier_course_left_are_fitted_by_the_users_own_method(home, oval):
+    class Mine(METHODS["bc"]):
+        pass
+
+    (store := named(home, "x")).create(config_for(oval.vehicle))
+    store.add_recordings(demonstration(home.recordings, oval, 2))
+    teaching = TeachingConfig(Mine(), (oval.track,), exam_laps=0)
+    Course(LearnerTrainer(store), teaching, teacher_for("keys"))
+    assert [round_.method for round_ in store.read().rounds] == ["Mine"]
 
 
 def test_a_learner_stays_plain_and_keeps_its_seed_until_it_is_told_otherwise(cli, home):

@@ -21,6 +21,8 @@ from corrigo.store.recording import Recorder
 
 
 class Collector:
+    """Runs the episodes that a method gives. One call of its `episodes` gives a "set" of them."""
+
     def __init__(self, pupil: Pupil, starts: Starts) -> None:
         self._pupil, self._starts = pupil, starts
         self.episode: Episode | None = None
@@ -34,6 +36,8 @@ class Collector:
         self.recordings: list[Path] = []
         self.labels: Labels | None = None
         """The labels of the episode under way, once it has begun to be recorded."""
+        self._driving: Round | None = None
+        """The round at the wheel. It is older than `round` while a clip is being finished."""
         self._recorder: Recorder | None = None
         self._episodes: Iterator[Episode] = iter(())
         self._closed_labels, self._closed_s, self._labels_at_start = 0, 0.0, 0
@@ -57,7 +61,7 @@ class Collector:
         plan: Any,
         is_clean: bool = False,
     ) -> None:
-        """An episode that is under way goes on. A round that `is_clean` has no episodes."""
+        """Teach this policy from now on. An episode under way goes on. `is_clean` starts none."""
         learner = self._pupil.learner
         # Tries that have not been learnt count too, so that a restart has other gusts.
         unlearnt = len(learner.recordings) - len(learner.rounds[-1].ticks if learner.rounds else ())
@@ -83,14 +87,15 @@ class Collector:
             self._context.is_superseded = self.label_count != self._labels_at_start
 
     def tick(self) -> bool:
-        """Give whether this tick has ended a lap, or the last episode of a set."""
+        """Tick the episode. Give whether that has ended a lap, or the last episode of a set."""
         if not (episode := self.episode):
             return False
         laps = len(episode.run.referee.finished)
         episode.run.tick()
         if episode.is_over:
             self._next_episode()
-            self.sets_done += self.episode is None
+            if not self.episode:
+                self.sets_done += 1
         return not self.episode or len(episode.run.referee.finished) > laps
 
     def close(self, resume: bool = False) -> None:

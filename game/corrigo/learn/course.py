@@ -2,14 +2,15 @@
 
 `rounds.teach` gives the order of its states. An executor takes the slow ones. While it does so in
 the background, the collector goes on with the round before, so that nobody waits.
+
+`_advance` moves to the next state and submits its job. `_hear` is called when that job has ended,
+and advances again. Only in COLLECT is there no job: there `end_round` advances.
 """
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from msgspec import structs
 
@@ -19,10 +20,10 @@ from corrigo.learn import rounds
 from corrigo.learn.collector import Collector
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.rules import rule_of
-from corrigo.learn.executors import Executor, Inline, Job, Stages, no_stages
+from corrigo.learn.executors import Executor, Inline, Job, Stages, Work, no_stages
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.methods.base import Method, Starts
-from corrigo.learn.methods.bc import Editing
+from corrigo.learn.methods.bc import BehaviourCloning, Editing, built_in
 from corrigo.learn.pupil import Pupil
 from corrigo.learn.rounds import CourseState, Preparation
 from corrigo.names import METHODS
@@ -33,7 +34,7 @@ from corrigo.store.recording import Recording
 
 
 class Course:
-    """Its owner calls `tick` for as long as it likes, and then `finish`.
+    """One pupil's teaching. The owner calls `tick` for as long as it likes, and then `finish`.
 
     Without a teacher it collects nothing, and only fits and examines what the learner has.
     """
@@ -59,9 +60,11 @@ class Course:
         """Whether the method has found nothing left to teach the newest round."""
         self.problem = ""
         """Why there is nothing to drive, if a slow step has failed."""
-        self._pinned, self._round_began_s, self._kept = pinned, 0.0, 0
+        self._pinned, self._round_began_s = pinned, 0.0
+        self._fitted_count = 0
+        """How many of the collector's recordings have been given to a fit."""
         # An earlier course may have been closed before its last labels were learnt.
-        self._has_unfitted = teaching.rounds is None or teacher is None
+        self._fit_is_due = teaching.rounds is None or teacher is None
         self._steps = rounds.teach(self._goes_on)
         self._follow(teaching, teacher)
         self._advance()
@@ -105,7 +108,7 @@ class Course:
 
     def end_round(self) -> None:
         """Fit what has been collected: now, or after the slow step that is under way."""
-        self._has_unfitted = True
+        self._fit_is_due = True
         self.collector.note_superseded()
         if self.state is CourseState.COLLECT:
             self._advance()
@@ -115,25 +118,29 @@ class Course:
         self.collector.close(resume=not self.method.prepares)
         self._follow(replace(self.teaching, method=method), teacher)
         self._take_up_newest()
-        self.end_round()
+        self._fit_is_due = True
+        # A plan that is still being made is for the old options.
+        if self.state in (CourseState.PREPARE, CourseState.COLLECT):
+            self._skip_state()
 
     def finish(self) -> None:
         """Stop collecting. What has been collected is still fitted and examined."""
         if self.is_over:
             return
-        self.is_over, self._has_unfitted = True, bool(self.collector.recordings)
+        self.is_over, self._fit_is_due = True, bool(self.collector.recordings)
         try:
             self.collector.close()
         finally:
-            is_needed = self._has_unfitted or not (self.job and self.executor.is_waiting(self.job))
-            if self.state in (CourseState.PREPARE, CourseState.COLLECT) or not is_needed:
-                self.executor.cancel(self.job)
-                self._advance()
+            # If nothing was recorded, a job that has not begun is left to a later course.
+            can_wait = not self._fit_is_due and self.job and self.executor.is_waiting(self.job)
+            if self.state in (CourseState.PREPARE, CourseState.COLLECT) or can_wait:
+                self._skip_state()
 
     def on_fitted(self, round_: Round) -> None:
         """A new round has been kept. This is for a subclass to listen to."""
 
     def _follow(self, teaching: TeachingConfig, teacher: Teacher | None) -> None:
+        """Take these terms, suited to the teacher, and forget any plan that was made before."""
         if teacher:
             focus = tuple(track_key(track.spec) for track in teaching.tracks)
             recipe = structs.replace(teaching.recipe, focus=focus)
@@ -144,6 +151,7 @@ class Course:
 
     @property
     def _number(self) -> int:
+        """The number that the next round will get."""
         return len(self.learner.rounds) + 1
 
     @property
@@ -163,7 +171,11 @@ class Course:
         return not (self.is_over or self._is_complete)
 
     def _goes_on(self) -> bool:
-        return self._collects or (self._has_unfitted and not self._is_complete)
+        return self._collects or (self._fit_is_due and not self._is_complete)
+
+    def _skip_state(self) -> None:
+        self.executor.cancel(self.job)
+        self._advance()
 
     def _advance(self) -> None:
         """Go on to the next state that has something to do."""
@@ -173,47 +185,52 @@ class Course:
             self._take_up_newest()
             if self.state is CourseState.DONE:
                 return
-            if self.state is CourseState.COLLECT and self._collects and not self._has_unfitted:
+            if self.state is CourseState.COLLECT and self._collects and not self._fit_is_due:
                 return
             if work := self._work_for(self.state):
                 self.job = Job(self._title(self.state), work, self.pupil.store, self._hear)
                 self.executor.submit(self.job)
                 return
 
-    def _work_for(self, step: CourseState) -> Callable[..., Any] | None:
+    def _work_for(self, step: CourseState) -> Work | None:
         """The slow work of this step, unless there is none to do."""
-        pupil, teaching, learner = self.pupil, self.teaching, self.learner
-        if step is CourseState.PREPARE and self._collects and self.method.prepares:
-            is_ready = self._prepared and _same(self._prepared.round, self._round_to_drive)
-            if not is_ready and (self._round_to_drive or pupil.policy(None, teaching)):
-                return partial(rounds.prepare, pupil, teaching, self._pinned)
-        had_unfitted = self._has_unfitted and not self._is_complete
-        self._has_unfitted &= step is not CourseState.FIT
-        if not isinstance(pupil, LearnerTrainer) or learner.shipped:
-            return None
-        if step is CourseState.FIT and had_unfitted:
-            paths, self._kept = (
-                self.collector.recordings[self._kept :],
-                len(self.collector.recordings),
-            )
-            fresh = [path for path in paths if path.parent == pupil.store.scratch]
-            if learner.kept or fresh or teaching.rounds:
-                return partial(
-                    rounds.fit, pupil, self._fitting(pupil), len(learner.recordings), fresh
-                )
-        if (
-            step is CourseState.EXAMINE
-            and teaching.exam_laps
-            and not all(r.exam for r in learner.rounds)
-        ):
-            return partial(pupil.examine, teaching)
-        return None
+        if step is CourseState.PREPARE:
+            return self._preparing()
+        if step is CourseState.FIT:
+            return self._fitting()
+        return self._examining() if step is CourseState.EXAMINE else None
 
-    def _fitting(self, trainer: LearnerTrainer) -> TeachingConfig:
-        """Labels that an earlier course left are fitted as that course would have fitted them."""
-        if self.collector.recordings or not self.teacher:
-            return self.teaching
-        return as_last_taught(trainer, self.teaching)
+    @property
+    def _trainer(self) -> LearnerTrainer | None:
+        """The pupil, unless it is a guest or a shipped sample, which are never trained."""
+        pupil = self.pupil
+        return pupil if isinstance(pupil, LearnerTrainer) and not self.learner.shipped else None
+
+    def _preparing(self) -> Work | None:
+        if not (self._collects and self.method.prepares):
+            return None
+        is_ready = self._prepared and _same(self._prepared.round, self._round_to_drive)
+        if is_ready or not (self._round_to_drive or self.pupil.policy(None, self.teaching)):
+            return None
+        return partial(rounds.prepare, self.pupil, self.teaching, self._pinned)
+
+    def _fitting(self) -> Work | None:
+        was_due, self._fit_is_due = self._fit_is_due, False
+        trainer, teaching, recordings = self._trainer, self.teaching, self.collector.recordings
+        if not (trainer and was_due) or self._is_complete:
+            return None
+        fresh = [x for x in recordings[self._fitted_count :] if x.parent == trainer.store.scratch]
+        self._fitted_count = len(recordings)
+        if not (self.learner.kept or fresh or teaching.rounds):
+            return None
+        if self.teacher and not recordings:
+            # An earlier course left these labels, so they are fitted as it would have done.
+            teaching = as_last_taught(trainer, teaching)
+        return partial(rounds.fit, trainer, teaching, len(self.learner.recordings), fresh)
+
+    def _examining(self) -> Work | None:
+        is_due = self.teaching.exam_laps and not all(each.exam for each in self.learner.rounds)
+        return partial(self._trainer.examine, self.teaching) if self._trainer and is_due else None
 
     def _hear(self, job: Job) -> None:
         if job.error and not self.collector.episode:
@@ -236,13 +253,12 @@ class Course:
             return
         if self._is_timed and self.state is not CourseState.COLLECT:
             return
-        round_, plan = self._prepared or (
-            self._round_to_drive if method.needs_policy else None,
-            None,
-        )
+        unprepared = Preparation(self._round_to_drive if method.needs_policy else None, None)
+        round_, plan = self._prepared or unprepared
         if collector.is_in_round and _same(round_, collector.round) and plan is collector.plan:
             return
         policy = self.pupil.policy(round_, self.teaching) if method.needs_policy else None
+        # Without a policy, a timed course begins with a demonstration. Any other waits for one.
         if method.needs_policy and not (policy or self._is_timed):
             return
         if policy and method.prepares and not self._prepared:
@@ -252,16 +268,20 @@ class Course:
         collector.begin_round(self.teaching, self.teacher, round_, policy, plan, self.is_clean)
 
     def _title(self, step: CourseState) -> str:
-        number = self._number - (step is CourseState.EXAMINE)
+        number = self._number - 1 if step is CourseState.EXAMINE else self._number
         return f"Round {number}: {step.value.lower()}" if self.teaching.rounds else f"{step.value}…"
 
 
 def as_last_taught(trainer: LearnerTrainer, teaching: TeachingConfig) -> TeachingConfig:
-    """The teaching with the learner's own recipe, and the method of its newest recording."""
-    learner, name = trainer.learner, "bc"
+    """The teaching with the learner's own recipe, and the method of its newest recording.
+
+    If the teaching has a user's method, that still does the fitting.
+    """
+    learner, given, name = trainer.learner, teaching.method, BehaviourCloning.name
     with suppress(UserError, OSError, IndexError):
         name = rule_of(Recording(trainer.store.home.recordings / learner.kept[-1]).header).method
-    return replace(teaching, method=METHODS[name](), recipe=learner.recipe)
+    fitter = given if given.labels and not built_in(given.name) else teaching.fitter
+    return replace(teaching, method=METHODS[name](), recipe=learner.recipe, fitter=fitter)
 
 
 def retrain_after_edit(
@@ -293,5 +313,5 @@ def teach(
 
 
 def _same(one: Round | None, other: Round | None) -> bool:
-    """A round stays the same when it is examined."""
+    """Whether the two have the same number. `==` would fail once one has been examined."""
     return (one and one.round) == (other and other.round)

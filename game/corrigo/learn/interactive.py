@@ -28,6 +28,8 @@ READ_AHEAD_S = 5.0
 
 
 class InteractiveTeaching(Course):
+    """An open-ended course with a person as its teacher. The driving scene ticks and draws it."""
+
     def __init__(
         self, setup: Setup, method: Method, person: Teacher, executor: Executor, limits: Limits
     ) -> None:

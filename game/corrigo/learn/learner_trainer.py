@@ -77,7 +77,7 @@ class LearnerTrainer(Pupil):
         self._read: dict[Path, tuple[Trajectory, Fingerprint]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """The trainer's process keeps its own from job to job, with what that has read."""
+        """Unpickling gives the last job's trainer again, which has read the recordings."""
         return _kept_trainer, (self.store, self.config)
 
     @property
@@ -100,7 +100,7 @@ class LearnerTrainer(Pupil):
         return None
 
     def recorder(self, header: Header, teaching: TeachingConfig) -> Recorder:
-        """A script can drive again, so its recordings only join the learner with their round."""
+        """A person's recording joins the learner at once, and a script's only with its round."""
         if header.teacher != PERSON:
             prefix = f"{self.store.name}-round-{len(self.learner.rounds) + 1}"
             return Recorder(self.store.scratch, header, prefix)
@@ -115,7 +115,10 @@ class LearnerTrainer(Pupil):
         joined: int | None = None,
         fresh: Sequence[Path] = (),
     ) -> Dataset:
-        """Its recordings up to now: the first `joined` or all, and any `fresh` ones after them."""
+        """The learner's recordings, read up to now.
+
+        `joined` takes only the first so many. `fresh` adds a script's, which have yet to join.
+        """
         self.store.require_recordings()
         learner = self.learner
         names = learner.recordings
@@ -136,6 +139,7 @@ class LearnerTrainer(Pupil):
     def _caught_up(
         self, path: Path, own: LabelRule | None, plain: bool
     ) -> tuple[Trajectory, Fingerprint]:
+        """Read on in a recording, or read it anew if its file or its label rule has changed."""
         header, (trajectory, known) = Recording(path).header, self._read.get(path, (None, None))
         self.config.require(header.vehicle, self.store.name, path)
         rule, now = rule_of(header, own, plain), fingerprint(path)
@@ -159,10 +163,10 @@ class LearnerTrainer(Pupil):
             return True
         if last.digest:
             # The same lines give other labels under another rule, which is no reason to retrain.
-            same_lines = _as_read(dataset, learner.recordings[: len(last.ticks)]) == (
-                last.ticks, last.lines, last.erasures
-            ) and not any(self.unlearnt(dataset))  # fmt: skip
-            return not same_lines and dataset.digest() != last.digest
+            read = _as_read(dataset, learner.recordings[: len(last.ticks)])
+            if read == (last.ticks, last.lines, last.erasures) and not any(self.unlearnt(dataset)):
+                return False
+            return dataset.digest() != last.digest
         # A round from before format 5 has only its count of labels, which is 0 if it used none.
         known = learner.fingerprints
         if any(x.name in known and x.erasures != known[x.name].erasures for x in dataset):
@@ -258,8 +262,10 @@ class LearnerTrainer(Pupil):
 
     def _own_module(self) -> "Module | None":
         """The user's module if it was given, and else that module rebuilt from its graph."""
-        if self._own or not (graph := self.graph):
-            return self._own[0] if self._own else None
+        if self._own:
+            return self._own[0]
+        if not (graph := self.graph):
+            return None
         from corrigo.learn.training.graph_module import GraphModule
 
         return GraphModule(graph)

@@ -10,10 +10,9 @@ from corrigo.learn.data.rules import rule_of
 from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.methods.base import Method
-from corrigo.learn.methods.bc import Editing
-from corrigo.names import METHODS
+from corrigo.learn.methods.bc import built_in
 from corrigo.run.exam import silent
-from corrigo.store.learners.learner import EDIT, Learner, Round
+from corrigo.store.learners.learner import Learner, Round
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.recording import Recording
 
@@ -40,9 +39,8 @@ def remake(store: LearnerStore, round_: Round, kind: type[Method] | None = None)
     name = f"{store.name}@{round_.round}"
     if not round_.recipe:
         raise UserError(f"{name} was saved from your own code, or by a Corrigo before 0.5.0.")
-    if not (kind or round_.method in (EDIT, *METHODS)):
+    if not (kind := kind or built_in(round_.method)):
         raise UserError(f"{name} was fitted by your own {round_.method}. Give that as the method.")
-    kind = kind or (Editing if round_.method == EDIT else METHODS[round_.method])
     trainer, method = _Earlier(store, round_), kind.with_options(round_.options)
     learner, trajectories = trainer.learner, []
     for i, (file, ticks) in enumerate(zip(learner.recordings, round_.ticks, strict=False)):

@@ -53,10 +53,17 @@ class Editing(BehaviourCloning):
         return super().update(trainer, dataset, teaching, report)
 
 
+def built_in(name: str) -> type[Method] | None:
+    """The method that a round stores under this name, or None if that is a user's own."""
+    if name in METHODS:
+        return METHODS[name]
+    return Editing if name == Editing.name else None
+
+
 def refuse_if_fitted_by_user(learner: Learner) -> None:
     """A learner's file only names a user's method, because opening a file must never run code."""
     for last in learner.rounds[-1:]:
-        if last.recipe and last.method not in (EDIT, *METHODS):
+        if last.recipe and not built_in(last.method):
             raise UserError(
                 f"Its last round was fitted by your own method {last.method}. To retrain it, "
                 f"give `edit` that method, as in --method module:{last.method}."
