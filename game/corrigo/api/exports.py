@@ -25,7 +25,7 @@ Opened = tuple[Found, list[Source]]
 
 @contextmanager
 def sources(given: Sequence[Path], home: Home) -> Iterator[list[Source]]:
-    """Each is a recording, a learner's name, a pack, a participant's file, a folder or a zip."""
+    """The recordings in these recordings, learners, packs, participants' files, folders, zips."""
     meant = [_meaning(typed, home) for typed in given]
     paths = [each for each in meant if isinstance(each, Path)]
     with finding(paths) as found, tempfile.TemporaryDirectory() as scratch:
@@ -78,10 +78,8 @@ def _without_copies(opened: list[Opened]) -> Iterator[Opened]:
         if file.kind != "recording":
             content = tuple((_content(each.path), each.learnt) for each in own)
         # `repeats_of_participants` has left each participant one file.
-        if (
-            file.kind == "participant"
-            or (name := first.setdefault(content, file.name)) == file.name
-        ):
+        name = file.name if file.kind == "participant" else first.setdefault(content, file.name)
+        if name == file.name:
             yield file, own
         else:
             notes.info(f"Left out {file.name}: {name} has the same driving.")

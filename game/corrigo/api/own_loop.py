@@ -90,8 +90,8 @@ def collect(
     else:
         scripted = teacher_from(_apart(teacher, driver), where, setup.config)
         paths = teach(setup.pupil(), teaching, scripted, starts=starts).collector.recordings
-    rules = (rule_of(Recording(path).header, kind.labels) for path in paths)
-    if not (spans := whole(map(Trajectory, paths, [setup.config] * len(paths), rules))):
+    read = (Trajectory(x, setup.config, rule_of(Recording(x).header, kind.labels)) for x in paths)
+    if not (spans := whole(read)):
         raise UserError("The window was closed before anything was recorded.")
     return arrays_of(spans, teaching.recipe)
 
@@ -142,17 +142,15 @@ def save_learner(
         )
         trainer = LearnerTrainer(store)
         usual = rule_of(recordings[-1].header).method if recordings else "own"
-        rounds = len(trainer.learner.rounds) + (not _was_interrupted(trainer, policy))
-        teaching = TeachingConfig(
-            _Saving(policy, method or usual), (), trainer.learner.recipe, rounds
-        )
-        teach(trainer, teaching)
+        saving, done = _Saving(policy, method or usual), len(trainer.learner.rounds)
+        rounds = done if _was_interrupted(trainer, policy) else done + 1
+        teach(trainer, TeachingConfig(saving, (), trainer.learner.recipe, rounds))
     return load_policy(store, store.read().rounds[-1])
 
 
 @dataclass(frozen=True)
 class _Saving(BehaviourCloning):
-    """Its update is a policy that has been trained already."""
+    """A method that trains nothing, and gives the user's trained policy as the next round."""
 
     policy: NetworkPolicy
     taught_by: str
@@ -190,7 +188,7 @@ def _method(given: MethodLike | None, driver: DriverLike | None) -> type[Method]
 
 
 def _checked(tags: Mapping[str, object] | Iterable[str] | None) -> tuple[tuple[str, str], ...]:
-    """A tag without a value is a name alone."""
+    """The tags as pairs of texts. A tag that is only a name gets an empty value."""
     if not isinstance(tags, Mapping):
         tags = dict.fromkeys([tags] if isinstance(tags, str) else tags or (), "")
     with blaming("tags"):

@@ -85,10 +85,9 @@ def method_for(name: MethodLike, options: Mapping[str, Any] = {}) -> Method:
         if key not in _options_of(name):
             owners = [other for other in METHODS if key in _options_of(other)]
             if given.pop(key) != _options_of(owners[0])[key]:
-                flag = f"--{key.replace('_', '-')}" + (
-                    f" {value}" if isinstance(value, str) else ""
-                )
-                raise UserError(f"{flag} is for --method {' or '.join(owners)} only.")
+                flag = f"--{key.replace('_', '-')}"
+                typed = f"{flag} {value}" if isinstance(value, str) else flag
+                raise UserError(f"{typed} is for --method {' or '.join(owners)} only.")
     return method_class(name)(**given)
 
 
@@ -108,19 +107,15 @@ def teach_learner(
     stage: Stages = no_stages,
 ) -> LearnerStore:
     """`teach` with every option. This fills in the tracks and the recipe of `teaching`."""
-    if (
-        min(teaching.rounds or 0, teaching.round_seconds) < 1
-        or teaching.round_seconds > 3600
-        or (asked.seed or 0) < 0
-    ):
+    rounds, seed = teaching.rounds or 0, asked.seed or 0
+    if rounds < 1 or not 1 <= teaching.round_seconds <= 3600 or seed < 0:
         raise UserError("rounds must be 1 or more, round_seconds 1 to 3600, and seed 0 or more.")
     old = at_home(where.home, name)
     name = old.name
     worlds = where.worlds(old)
     config = kind.config(old, worlds[0].vehicle)
-    examined = (
-        dataclasses.replace(where, tracks=exam_tracks).worlds(old, config) if exam_tracks else []
-    )
+    exam_where = dataclasses.replace(where, tracks=exam_tracks)
+    examined = exam_where.worlds(old, config) if exam_tracks else []
     teaching = dataclasses.replace(
         teaching,
         tracks=tuple(world.track for world in worlds),
@@ -138,9 +133,8 @@ def teach_learner(
                 "Corrigo trains a torch module that sees one moment at a time. "
                 "Train any other model with your own code, and keep it with save_learner."
             )
-        config = (
-            config if old.exists() else msgspec.structs.replace(config, model="own", loss="mse")
-        )
+        if not old.exists():
+            config = msgspec.structs.replace(config, model="own", loss="mse")
         own = module, graph_for(module, config, old)
     _require_device(device)
     store = learner_to_teach(where.home, name, config)
@@ -159,10 +153,8 @@ def _require_rounds_left(store: LearnerStore, teaching: TeachingConfig) -> None:
     learner = store.read() if store.exists() else None
     if not learner or (done := len(learner.rounds)) < (teaching.rounds or math.inf):
         return
-    if learner.shipped or (done, learner.rounds[-1].method) != (
-        teaching.rounds,
-        teaching.method.name,
-    ):
+    is_repeat = (done, learner.rounds[-1].method) == (teaching.rounds, teaching.method.name)
+    if learner.shipped or not is_repeat:
         raise UserError(
             f"'{store.name}' has reached round {done} already. "
             f"Ask for {done + 1} rounds or more to go on, or choose a new name."
@@ -198,11 +190,7 @@ def train(
         if not dataset.steering_varies:
             notes.info("Its steering labels never change, so it cannot learn when to turn.")
         # A last round without its exam is this command's own, from before it was interrupted.
-        is_own = done and (done[-1].exam, done[-1].method, done[-1].recipe) == (
-            None,
-            method.name,
-            recipe,
-        )
+        is_own = any((x.exam, x.method, x.recipe) == (None, method.name, recipe) for x in done[-1:])
         rounds = len(done) if is_own and not trainer.has_changed(dataset) else len(done) + 1
         course.teach(trainer, TeachingConfig(method, (), recipe, rounds), stage=stage)
     return store
@@ -225,11 +213,12 @@ def edit(
     # Every name is checked before anything is changed.
     edits.dropping(before := store.read(), drop, restore + toggle_erasures)
     own_method = method_for(method) if method else None
-    if (drop or restore or toggle_erasures) and not own_method:
+    changes_labels = drop or restore or toggle_erasures
+    if changes_labels and not own_method:
         refuse_if_fitted_by_user(before)
-    if drop or restore or toggle_erasures or round_:
+    if changes_labels or round_:
         store = learner_to_teach(home, store.name, before.config)
-    if drop or restore or toggle_erasures:
+    if changes_labels:
         # A sample's recordings may get other names as they are copied home.
         now = dict(zip(before.recordings, store.read().recordings, strict=False)).__getitem__
         store.change(lambda old: edits.dropping(old, map(now, drop), map(now, restore)))

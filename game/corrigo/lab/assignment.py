@@ -38,12 +38,8 @@ def _notebook(code: str) -> str:
         if "markdown" in kind:
             cell |= {"cell_type": "markdown", "source": re.sub(r"(?m)^# ?", "", source).strip()}
         else:
-            cell |= {
-                "cell_type": "code",
-                "source": source.strip(),
-                "outputs": [],
-                "execution_count": None,
-            }
+            not_run: dict[str, object] = {"outputs": [], "execution_count": None}
+            cell |= {"cell_type": "code", "source": source.strip(), **not_run}
         cells.append(cell)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = {

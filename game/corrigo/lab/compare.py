@@ -46,6 +46,10 @@ class Comparison:
             for row in runner(self._tasks())
         ]
         aids = "none of the trainer's aids (--plain)" if is_plain else "all of the trainer's aids"
+        caveat = (
+            " Your own learners had their own teacher and time, and were taught once: their "
+            "intervals cover only the exams."
+        )
         page = Page(
             f"{', '.join([*names, *self.learners])} compared",
             f"The teacher is {teacher_in_words(self.teacher.name)}, for {teaching.rounds} "
@@ -54,9 +58,7 @@ class Comparison:
             f"The methods are taught with {aids}. "
             f"Each round drives {self.laps} laps alone on each of {len(self.seeds)} test seeds. "
             "Lines are means, dots are seeds, and ± is the 95% interval over seeds. With five "
-            "seeds or more, bands show that interval too."
-            + " Your own learners had their own teacher and time, and were taught once: their "
-            "intervals cover only the exams." * bool(self.learners),
+            "seeds or more, bands show that interval too." + (caveat if self.learners else ""),
             rows,
         )
         by_track = grouped(rows, "track")
@@ -150,7 +152,7 @@ def _describe(page: Page, track: Track, rows: list[ResultRow]) -> None:
     axes = plots.panels(3, across=3, height=3.8)
     keys = "loss_on_teacher_states", "loss_on_own_states"
     for each, key in zip(axes, (*keys, "mean_lap_s"), strict=True):
-        plots.curves(each, rows, "method", "teacher_seconds", key, log="y" * (key in keys))
+        plots.curves(each, rows, "method", "teacher_seconds", key, log="y" if key in keys else "")
     low, high = zip(*(each.get_ylim() for each in axes[:2]), strict=True)
     for each in axes[:2]:
         each.set_ylim(min(low), max(high))

@@ -33,7 +33,7 @@ from corrigo.store.learners import pack
 
 MAX_DOWNLOAD_BYTES = 4_000_000_000
 MAX_ZIP_BYTES = 500_000_000
-"""This is for a zip that is no course system's download, together with the zips inside it."""
+"""What a zip and the zips inside it may unpack to, unless it is a course system's download."""
 LEARNER = "learner.json"
 
 Kind = Literal["pack", "participant", "model", "recording", "checkpoint", "unreadable", "other"]
@@ -55,7 +55,7 @@ class Found:
     problem: str = ""
     """Why an unreadable file cannot be read."""
     folder: Mapping[str, Path] = field(default_factory=dict, repr=False)
-    """It and the files beside it, by name."""
+    """This file and the files beside it, by name."""
     origin: Path = Path()
     """The absolute path that the user gave, which is this file or holds it."""
 
@@ -98,7 +98,7 @@ def repeats_of_participants(found: Sequence[Found]) -> dict[str, str]:
 
 
 def _label(path: Path, among: Sequence[Path]) -> str:
-    """Its name, after the folders that tell whose it is, or tell it from others of that name."""
+    """The path's name, with any folders that name its student or tell it from its namesakes."""
     namesakes = [other.parts[:-1] for other in among if other.name == path.name]
     students = (i for i, part in enumerate(path.parts) if MOODLE.match(part))
     levels = enumerate(zip(*namesakes, strict=False))
@@ -146,10 +146,10 @@ class _Finder:
 
     def _in_file(self, file: Found, allowance: Allowance | None) -> Iterator[Found]:
         try:
-            kind = _kind_of(file)
-            yield from (
-                self._in_zip(file, allowance) if kind == "zip" else [replace(file, kind=kind)]
-            )
+            if (kind := _kind_of(file)) == "zip":
+                yield from self._in_zip(file, allowance)
+            else:
+                yield replace(file, kind=kind)
         except (UserError, OSError) as error:
             yield replace(file, kind="unreadable", problem=describe(error))
 

@@ -70,7 +70,7 @@ class Executor(ABC):
 
 @dataclass(frozen=True)
 class Inline(Executor):
-    """It does each job at once, and lets its errors be raised."""
+    """An executor that does each job at once, and lets its errors be raised."""
 
     stage: Stages = no_stages
 
@@ -82,7 +82,7 @@ class Inline(Executor):
 
 
 class Background(Executor):
-    """It starts the trainer's process at once and keeps it, because loading torch takes seconds.
+    """An executor with a trainer's process, which it keeps because loading torch takes seconds.
 
     Without `trains` there is no process, and the thread does the jobs itself. Starting one would
     import a user's script a second time, which only a script that guards its main part survives.
@@ -128,7 +128,7 @@ class Background(Executor):
         return [job for job in finished if not job.stale]
 
     def close(self) -> None:
-        """This is safe at any moment: files are written atomically, and a later job catches up."""
+        """Stop the trainer. That is always safe: writes are atomic, and a later job catches up."""
         with self._changed:
             self._closed = True
             self.cancel(self._running)
@@ -166,7 +166,7 @@ class Background(Executor):
                 self._finished.append(job)
 
     def _send(self, job: Job) -> bool:
-        """If the trainer dies on the way, it is started anew and this gives False."""
+        """Have the trainer do the job. If it dies on the way, start it anew and give False."""
         try:
             message = pickle.dumps(job.work)
         except (pickle.PicklingError, AttributeError, TypeError) as error:

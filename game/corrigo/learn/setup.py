@@ -35,7 +35,7 @@ class Setup:
     stops_when_clean: bool = True
     thorough: bool = False
     tags: tuple[tuple[str, str], ...] = ()
-    """These three are as in `TeachingConfig`."""
+    """`stops_when_clean`, `thorough` and `tags` are passed on to `TeachingConfig`."""
     guest: Guest | None = None
     """A driver that is taught in the learner's place. Then nothing is trained."""
     own_method: type[Method] | None = None

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 
 class Fingerprint(Struct, frozen=True, omit_defaults=True):
-    """Of a recording's first lines, so it still fits a recording that has grown since."""
+    """A checksum of a recording's first lines, which still fits once the recording has grown."""
 
     lines: Annotated[int, Meta(ge=0, le=2**40)] = 0
     sha256: str = hashlib.sha256().hexdigest()
@@ -24,7 +24,7 @@ class Fingerprint(Struct, frozen=True, omit_defaults=True):
 
 
 def fingerprint(path: Path, lines: int | None = None) -> Fingerprint:
-    """Of the whole file, or of at most this many of its lines."""
+    """The fingerprint of the whole file, or of at most this many of its lines."""
     stat = path.stat()
     return _read(path, lines, (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
 
@@ -39,7 +39,7 @@ def _read(path: Path, lines: int | None, stamp: tuple[int, ...]) -> Fingerprint:
 
 
 def _whole_lines(path: Path) -> Iterator[bytes]:
-    """Without what an editor or git may change: line ends, blank lines and a byte-order mark."""
+    """The lines, less what an editor may change: line ends, blank lines and a byte-order mark."""
     with path.open("rb") as file:
         for raw in file:
             line = raw.removeprefix(codecs.BOM_UTF8).strip()

@@ -47,7 +47,7 @@ class Progress(Struct, frozen=True):
     last: Count | LastRun | None = None
     """Format 1 may have a lesson's number here, which `steps` and `medals` also tell."""
     records: dict[str, Record] = {}
-    """By an event's key."""
+    """The record in each event, by the event's key."""
     told: frozenset[str] = frozenset()
     """The ideas that have been explained."""
 

@@ -33,7 +33,7 @@ class _Erasures(msgspec.Struct):
     format: int
     erasures: list[Erased]
     recording: Fingerprint | None = None
-    """Whose they are. Without it they belong to the recording of their file's name."""
+    """The recording that the erasures belong to. Without this, their file's name tells."""
 
 
 def erasures_path(recording: Path) -> Path:
@@ -87,7 +87,7 @@ class Recorder:
     """Writes a new file, never an old one. Each line goes to the system at once, unbuffered."""
 
     def __init__(self, folder: Path, header: Header, prefix: str = "") -> None:
-        """Its name begins with `prefix`, or else with the time."""
+        """The file's name begins with `prefix`, or else with the time."""
         folder.mkdir(parents=True, exist_ok=True)
         about = re.sub(r"[^A-Za-z0-9]+", "-", f"-{header.track.name[:30]}-{header.mode}")
         stem = (prefix or time.strftime("%Y%m%d-%H%M%S")) + about

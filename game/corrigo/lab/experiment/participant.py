@@ -49,7 +49,7 @@ class ReactionStep(Tell):
 @dataclass
 class Participant:
     home: Home
-    """Their own, so that nothing that was set or taught before can reach them."""
+    """The participant's own home, so that no earlier settings or learners can reach them."""
     facts: Participation
     out: Path
 

@@ -20,7 +20,7 @@ _FLOATS = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLO
 
 
 def weight_digests(graph: bytes, stored: bytes = b"") -> WeightDigests:
-    """Of an ONNX graph, and the safetensors file that goes with it. A damaged one has none."""
+    """The digests of an ONNX graph and of its safetensors file. A damaged pair has none."""
     with suppress(DecodeError, safetensors.SafetensorError, KeyError, TypeError, ValueError):
         weights = safetensors.numpy.load(stored) if stored else {}
         arrays = list(weights.values())

@@ -76,12 +76,9 @@ def _start() -> "subprocess.Popen[bytes]":
     paths = filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")])
     env = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "OMP_NUM_THREADS": "1"}
     # -P keeps the current folder, which may be full of hand-ins, off the import path.
-    command, pipe = (
-        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-        subprocess.PIPE,
-    )
+    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
     examiner = subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=env
     )
     atexit.register(_stop, examiner)
     return examiner
@@ -110,13 +107,10 @@ def serve() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 reply: ResultRow | str = _examine(members, paper, Path(scratch))
-            except (UserError, OSError, MemoryError) as error:
-                said = (
-                    "it needs too much memory"
-                    if isinstance(error, MemoryError)
-                    else describe(error)
-                )
-                reply = said.replace(f"{Path(scratch, 'policies', 'it')}{os.sep}", "")
+            except (UserError, OSError) as error:
+                reply = describe(error).replace(f"{Path(scratch, 'policies', 'it')}{os.sep}", "")
+            except MemoryError:
+                reply = "it needs too much memory"
             except Exception as error:
                 reply = f"the examiner failed on it ({type(error).__name__}: {str(error)[:200]})"
         faulthandler.cancel_dump_traceback_later()
@@ -134,13 +128,11 @@ def _examine(members: Members, paper: ExamTerms, scratch: Path) -> ResultRow:
     worlds = [world_of(track, paper.vehicle) for track in paper.tracks]
     result = examine(policy, worlds, paper.laps, Stream.TEST, paper.seed)
     # A participant's worst condition must not drop out of the comparison.
-    if not (paper.keeps_unfinished or all(each.race_time_s for each in result.by_track)):
-        where = next(
-            t for t, s in zip(paper.tracks, result.by_track, strict=True) if not s.race_time_s
-        )
-        raise UserError(
-            f"it never finished a lap of {where.name}, and failed {result.score.failures} times"
-        )
+    for track, score in zip(paper.tracks, result.by_track, strict=True):
+        if not (score.race_time_s or paper.keeps_unfinished):
+            raise UserError(
+                f"it never finished a lap of {track.name}, and failed {result.score.failures} times"
+            )
     return {
         **structs.asdict(result.score),
         **row,
@@ -150,15 +142,12 @@ def _examine(members: Members, paper: ExamTerms, scratch: Path) -> ResultRow:
 
 
 def _opened(members: Members, paper: ExamTerms, scratch: Path) -> tuple[Policy, ResultRow]:
-    """Its policy, and what it says of how it was taught."""
+    """The hand-in's policy, and what its files say of how it was taught."""
     if WHOLE_MODEL in members:
         model = OnnxPolicy(members[WHOLE_MODEL], [paper.vehicle])
-        facts = (
-            (model.origin.method[:40], model.origin.teacher_seconds)
-            if model.origin
-            else (None, None)
-        )
-        return model, {"round": None, "method": facts[0], "teacher_seconds": facts[1]}
+        if not (origin := model.origin):
+            return model, {}
+        return model, {"method": origin.method[:40], "teacher_seconds": origin.teacher_seconds}
     store = LearnerStore(Home(scratch), "it")
     store.path.mkdir(parents=True)
     for name, data in members.items():

@@ -35,14 +35,14 @@ _GRAPH = re.compile(r"(model|round-[0-9]{1,6})\.onnx")
 
 @dataclass(frozen=True)
 class HandIn:
-    """It holds no weights, so that a whole class fits in memory."""
+    """One driver to be marked. It holds no weights, so that a whole class fits in memory."""
 
     file: str
     student: str | None
     problem: str | None = None
     read: Callable[[], Members] = dict
     digest: str = ""
-    """Of all that `read` gives."""
+    """A digest of all that `read` gives."""
     weights: WeightDigests = frozenset()
     participation: Participation | None = None
     condition: str | None = None
@@ -66,7 +66,7 @@ def hand_ins(found: Sequence[Found]) -> list[HandIn]:
 
 
 def _worth_a_row(student: str | None, files: list[Found]) -> list[Found]:
-    """A student's other files, such as their page and their code, are no failures."""
+    """Those of a student's files that get a row. Others, such as their code, are passed over."""
     drivers = [each for each in files if each.kind in ("pack", "model", "participant")]
     unusable = [each for each in files if each.kind in ("unreadable", "checkpoint")]
     if not student:
@@ -102,7 +102,7 @@ def _read(file: Found) -> list[HandIn]:
 
 
 def _measured(blank: HandIn, read: Callable[[], Members]) -> HandIn:
-    """Read it once, and keep only its digests."""
+    """Read the hand-in once, and keep only its digests."""
     try:
         members = read()
     except (UserError, OSError) as error:

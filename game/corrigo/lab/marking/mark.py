@@ -18,7 +18,7 @@ from corrigo.world.referee import Score
 
 TAUGHT = ("method", "teacher_seconds", "round", "sensor", "taught_on_standard_vehicle")
 BANDS_S = (0, 60, 120, 240, 480, math.inf)
-"""Of teacher time, for pooling."""
+"""Hand-ins are pooled in the bands of teacher time between these bounds."""
 UNFINISHED = "it never finished a lap, so only its failures per lap are compared"
 COMPARISON_HEADINGS = ["Comparison", "Measure", "Participants", "Difference", "95% interval"]
 MEASURES = {"race_time_s": "Race time, s", "failures_per_lap": "Failures per lap"}
@@ -46,8 +46,13 @@ class Marking:
         times = column(self.entries, "race_time_s")
         for row in self.entries[: len(times)]:
             row["rank"] = times.index(row["race_time_s"]) + 1
-        self.comparisons = list(_paired([row for row in self.entries if not row["problem"]]))
+        self.comparisons = list(_paired(self._conditions))
         return self._page(self.entries[: len(times)])
+
+    @property
+    def _conditions(self) -> list[ResultRow]:
+        """The rows of participants' conditions that have been examined."""
+        return [row for row in self.entries if "condition" in row and not row["problem"]]
 
     def _with_copies(self, rows: list[ResultRow]) -> list[ResultRow]:
         """The rows, best first, each with the files of others that have the same weights.
@@ -61,9 +66,7 @@ class Marking:
         kept: dict[int, ResultRow] = {}
         for i in order:
             student = None if hand_ins[i].condition else hand_ins[i].student
-            if not (
-                student and any(j in kept and hand_ins[j].student == student for j in copies[i])
-            ):
+            if not student or student not in (hand_ins[j].student for j in copies[i] if j in kept):
                 kept[i] = rows[i]
         for i, row in kept.items():
             # A participant's conditions all begin with the same clone, which may stay the best.
@@ -85,11 +88,9 @@ class Marking:
                 "teacher": facts.teacher,
                 "reaction_ms": facts.reaction_ms,
             }
-        return row | (
-            {"problem": outcome.rstrip(".")}
-            if isinstance(outcome, str)
-            else outcome[0] | {"problem": None}
-        )
+        if isinstance(outcome, str):
+            return row | {"problem": outcome.rstrip(".")}
+        return row | outcome[0] | {"problem": None}
 
     def _page(self, marked: list[ResultRow]) -> Page:
         paper, unmarked = self.paper, self.entries[len(marked) :]
@@ -103,9 +104,7 @@ class Marking:
             [row | {"copies": "; ".join(row["copies"])} for row in self.entries],
         )
         if self.comparisons:
-            _describe_experiment(
-                page, [x for x in self.entries if not x["problem"]], self.comparisons
-            )
+            _describe_experiment(page, self._conditions, self.comparisons)
         if copied := [row for row in self.entries if row["copies"]]:
             page.section(
                 "Copies",
@@ -124,15 +123,7 @@ class Marking:
             page.section(
                 "Leaderboard", "The method and the teacher time are as each file states them."
             )
-            headings = [
-                "Rank",
-                "File",
-                "Race time, s",
-                "Failures per lap",
-                "Lap, s",
-                "Method",
-                "Teacher time, s",
-            ]
+            headings = ["Rank", "File", *MEASURES.values(), "Lap, s", "Method", "Teacher time, s"]
             page.table(headings, map(_cells, marked))
             _describe_class(
                 page, [row for row in marked if row["method"] and "condition" not in row]
@@ -145,11 +136,16 @@ def _name(row: ResultRow) -> str:
 
 
 def _cells(row: ResultRow) -> list[object]:
-    figures = (f"{row[key]:.2f}" for key in ("race_time_s", "failures_per_lap", "mean_lap_s"))
+    figures = (f"{row[key]:.2f}" for key in (*MEASURES, "mean_lap_s"))
     seconds = "–" if row["teacher_seconds"] is None else f"{row['teacher_seconds']:.0f}"
     other = "" if row["taught_on_standard_vehicle"] else ", taught on another vehicle"
     name = _name(row) + (" (a copy)" if row["copies"] else "")
     return [row["rank"], name, *figures, (row["method"] or "–") + other, seconds]
+
+
+def _pooled(rows: list[ResultRow]) -> list[object]:
+    """How many rows there are, and the mean of each measure."""
+    return [len(rows), *(mean_text(column(rows, key)) for key in MEASURES)]
 
 
 def _describe_class(page: Page, rows: list[ResultRow]) -> None:
@@ -168,9 +164,7 @@ def _describe_class(page: Page, rows: list[ResultRow]) -> None:
     ):
         if some := [row for row in own if low <= row["teacher_seconds"] < high]:
             band = f"{low} or more" if high == math.inf else f"{low} to {high}"
-            pooled.append(
-                [method, band, len(some), *(mean_text(column(some, key)) for key in MEASURES)]
-            )
+            pooled.append([method, band, *_pooled(some)])
     page.table(["Method", "Teacher time, s", "Hand-ins", *MEASURES.values()], pooled)
     axes = plots.panels(2)
     drawn = dict(sorted(by_method.items(), key=lambda each: -len(each[1]))[: len(plots.MARKERS)])
@@ -178,12 +172,8 @@ def _describe_class(page: Page, rows: list[ResultRow]) -> None:
         page.say(f"The figure has the {len(drawn)} commonest methods.")
     for each, (key, label) in zip(axes, MEASURES.items(), strict=True):
         for number, own in enumerate(drawn.values()):
-            each.scatter(
-                column(own, "teacher_seconds"),
-                column(own, key),
-                alpha=0.7,
-                **plots.look(number),
-            )
+            seconds = column(own, "teacher_seconds")
+            each.scatter(seconds, column(own, key), alpha=0.7, **plots.look(number))
         each.set(xlabel="Teacher time, s", ylabel=label)
     plots.per_lap_axis(axes[1], column(rows, "failures_per_lap"))
     axes[1].legend(axes[1].collections, list(drawn), loc="upper left", bbox_to_anchor=(1, 1))
@@ -191,7 +181,7 @@ def _describe_class(page: Page, rows: list[ResultRow]) -> None:
 
 
 def _paired(rows: list[ResultRow]) -> Iterator[ResultRow]:
-    conditions = grouped((row for row in rows if "condition" in row), "condition")
+    conditions = grouped(rows, "condition")
     for first, second in itertools.combinations(sorted(conditions), 2):
         baseline = {row["participant"]: row for row in conditions[first]}
         pairs = [
@@ -224,18 +214,12 @@ def comparison_cells(row: ResultRow) -> list[object]:
     ]
 
 
-def _describe_experiment(page: Page, marked: list[ResultRow], comparisons: list[ResultRow]) -> None:
-    rows = [row for row in marked if "condition" in row]
+def _describe_experiment(page: Page, rows: list[ResultRow], comparisons: list[ResultRow]) -> None:
     conditions = dict(sorted(grouped(rows, "condition").items()))
     teachers = ", ".join(map(teacher_in_words, sorted(grouped(rows, "teacher"))))
     page.section("Conditions", f"Taught by: {teachers}. ± is the 95% interval over participants.")
-    page.table(
-        ["Condition", "Participants", *MEASURES.values()],
-        (
-            [name, len(own), *(mean_text(column(own, key)) for key in MEASURES)]
-            for name, own in conditions.items()
-        ),
-    )
+    table = ([name, *_pooled(own)] for name, own in conditions.items())
+    page.table(["Condition", "Participants", *MEASURES.values()], table)
     page.section(
         "Paired comparisons",
         "Each participant is compared with themselves. A difference below 0 favours the first "
@@ -245,13 +229,8 @@ def _describe_experiment(page: Page, marked: list[ResultRow], comparisons: list[
     axes, places = plots.panels(2), list(conditions)
     for each, (key, label) in zip(axes, MEASURES.items(), strict=True):
         for own in grouped(sorted(rows, key=lambda row: row["condition"]), "participant").values():
-            each.plot(
-                [places.index(row["condition"]) for row in own if row[key] is not None],
-                column(own, key),
-                "o-",
-                color="#999999",
-                lw=1,
-            )
+            xs = [places.index(row["condition"]) for row in own if row[key] is not None]
+            each.plot(xs, column(own, key), "o-", color="#999999", lw=1)
         means = [fmean(column(own, key) or [math.nan]) for own in conditions.values()]
         each.plot(range(len(places)), means, markersize=9, **plots.look(0))
         each.set(xticks=range(len(places)), xticklabels=places, ylabel=label)

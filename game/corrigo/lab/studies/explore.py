@@ -48,7 +48,7 @@ class Chain:
             action = np.where(t == probed, rng.integers(ACTIONS, size=episodes), action)
             tried = np.where(t == probed, here * ACTIONS + action, tried)
             after = np.where(action == self._onward[here], here + 1, (here - 1).clip(0))
-            reward = (after == n) + (after - here) * (self._help == SHAPED_REWARD)
+            reward = (after == n) + (after - here if self._help == SHAPED_REWARD else 0)
             returns += reward * live * (t >= probed)
             state = np.where(live, after, state)
         totals, counts = (np.bincount(tried, w, n * ACTIONS) for w in (returns, None))
@@ -98,9 +98,8 @@ def run_one(
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
-    seeds, most, lengths = (
-        (3, 100_000, (2, 4, 6, 8, 12)) if quick else (7, 1_000_000, (2, 4, 6, 8, 10, 12, 16, 20))
-    )
+    seeds, most = (3, 100_000) if quick else (7, 1_000_000)
+    lengths = (2, 4, 6, 8, 12) if quick else (2, 4, 6, 8, 10, 12, 16, 20)
     rows = runner(
         Task(f"{name}, {help_}, seed {each}", run_one, (name, help_, each, lengths, most))
         for name in ALGORITHMS

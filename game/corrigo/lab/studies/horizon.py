@@ -29,6 +29,7 @@ E = 0.002
 HORIZONS = (4, 8, 16, 32, 64, 128, 256)
 DISCOUNTS = (0.75, 0.875, 0.95, 0.975, 0.99)
 TICKS = (120, 240, 480, 960, 1920)
+SIMULATED = {"bc": "Cloning", "dagger": "DAgger"}
 SAYS = {
     "Tree": "The teacher always goes left, and each disagreement costs 1. One slip, and the clone "
     "is wrong for the rest of the episode: its cost is about eT²/2, until it nears T itself.",
@@ -55,7 +56,7 @@ def _cases(n: int, rng: np.random.Generator) -> Iterator[tuple[str, str, float, 
         slip, steps = E / (1 - g), chains.steps_for(g)
         for name, back in (("Cloning", False), ("DAgger", True), ("DAgger, no way back", False)):
             costs = chains.three_states(slip, steps, g, back, n, rng)
-            exact = slip * g / (1 - g * (not back))
+            exact = slip * g if back else slip * g / (1 - g)
             yield "Three states, discounted", name, 1 / (1 - g), costs, exact
 
 
@@ -85,7 +86,7 @@ def simulator(method: str, seed: int, runs: int) -> list[ResultRow]:
         while run.ticks < TICKS[-1] and not run.failures:
             run.tick()
         lasted.append(run.ticks)
-    row = {"problem": "Simulator", "method": {"bc": "Cloning"}.get(method, "DAgger"), "seed": seed}
+    row = {"problem": "Simulator", "method": SIMULATED[method], "seed": seed}
     return [row | {"horizon": t, "cost": (t - np.array(lasted)).clip(0).mean()} for t in TICKS]
 
 
@@ -94,7 +95,7 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
     tasks = [Task("the small problems", small_problems, (episodes, seed))] + [
         Task(f"{method} in the simulator, seed {each}", simulator, (method, each, runs))
         for each in range(seed, seed + seeds)
-        for method in ("bc", "dagger")
+        for method in SIMULATED
     ]
     rows = runner(tasks)
     page = Page(

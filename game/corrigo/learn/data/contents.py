@@ -27,7 +27,7 @@ _Cache = dict[str, Contents]
 
 
 def contents_of(home: Home) -> tuple[dict[Path, Contents], list[str]]:
-    """Of each recording that can be read, and a line for each problem."""
+    """The contents of each recording that can be read, and a sentence for each problem."""
     cache, cached, paths = home.recordings / CACHE, _Cache(), home.recording_paths()
     with suppress(OSError, msgspec.DecodeError):
         cached = msgspec.json.decode(cache.read_bytes(), type=_Cache)

@@ -17,7 +17,7 @@ UNAIDED = Recipe(aids=PLAIN)
 @dataclass(frozen=True)
 class Dataset:
     trajectories: Sequence[Trajectory] = ()
-    """The oldest comes first."""
+    """The trajectories, oldest first."""
     same_batch: frozenset[str] = frozenset()
     """Recordings that were added together with the one before them, and count as no newer."""
 

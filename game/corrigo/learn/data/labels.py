@@ -14,7 +14,7 @@ from corrigo.store.recording import Recording
 from corrigo.world.state import TICK_S, ticks
 
 BLAME_S = 1.0
-"""This long before the teacher's own failure is not learnt from."""
+"""When the teacher causes a failure, this many seconds before it lose their labels."""
 OWN_AFTER_S = 1.5
 """A failure sooner than this after a takeover is the learner's: the rescue came too late."""
 WATCHING_GAP_S = 3.0
@@ -50,7 +50,7 @@ class Labels:
 
     @property
     def count(self) -> int:
-        """Ticks with a label on at least one axis."""
+        """How many ticks have a label on at least one axis."""
         hidden = {tick for first, end in self.erased for tick in range(first, min(end, self.ticks))}
         return self._labelled - sum(map(self._has_label, hidden))
 
@@ -106,7 +106,7 @@ class Labels:
         """For how many ticks in a row the teacher has had the steering."""
         self._last_press: list[int | None] = [None, None]
         self._waiting = self._axis_count == 2
-        """At rest, with no key pressed yet."""
+        """Whether the vehicle is still at rest, with no key pressed. Those ticks get no label."""
 
     def _add_tick(self, tick: Tick) -> None:
         now = self.ticks
@@ -134,7 +134,7 @@ class Labels:
     def _driven(self, now: int, axis: int, value: float, pressed: bool, executed: float) -> None:
         """In a correction, a gap is labelled with what was executed, once another press follows."""
         gap = self._executed[axis]
-        if not pressed and self.rule.role == "correct":
+        if not pressed and self.rule.corrects:
             if self.rule.fills_gaps:
                 gap.append(executed)
             return
@@ -147,7 +147,7 @@ class Labels:
         self._last_press[axis] = now
 
     def _watched(self, now: int, axis: int, value: float) -> None:
-        """The key answers what was on the screen a reaction time ago. A short gap means no key."""
+        """Label the tick of a reaction time ago. A short gap since the last press gets zeros."""
         gap, delay = (ticks(real_s * self._speed) for real_s in (WATCHING_GAP_S, self._delay_s))
         last = self._last_press[axis]
         first = last + 1 if last is not None and now - last <= gap else now

@@ -37,7 +37,13 @@ class LabelRule:
 
     @property
     def only_watches(self) -> bool:
+        """Whether the learner keeps control, whatever the teacher presses."""
         return self.role == "label"
+
+    @property
+    def corrects(self) -> bool:
+        """Whether the learner drives until the teacher steps in."""
+        return self.role == "correct"
 
     def textbook(self) -> "LabelRule":
         """The rule under `--plain`, where a label is never the learner's own action."""

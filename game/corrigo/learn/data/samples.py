@@ -131,8 +131,9 @@ def samples_of(
 def noise_on(config: PolicyConfig, aids: Aids) -> tuple[float, NDArray[np.float32]]:
     """The noise on the view, and on each value of the feel, in standard deviations of each."""
     noise = NOISE if aids.noise else 0.0
-    correlated = np.array(config.sensor.action_correlated(config.vehicle)) & aids.noise
-    feel_noise = np.float32(noise) + np.float32(CORRELATED_NOISE) * correlated
+    further = np.float32(CORRELATED_NOISE if aids.noise else 0.0)
+    correlated = np.array(config.sensor.action_correlated(config.vehicle))
+    feel_noise = np.float32(noise) + np.where(correlated, further, np.float32(0))
     return 0.0 if config.sensor.is_picture else noise, np.asarray(feel_noise, np.float32)
 
 
@@ -161,7 +162,7 @@ def _examples(
     """Groups of rows: their observations, ticks, labels and weight, and if they were taught."""
     trajectory, labels, at = part.trajectory, part.labels.astype(float), part.labelled.nonzero()[0]
     rule, executed = trajectory.labels.rule, trajectory.columns(*ACTION)
-    if aids.rehearsal and rule.role == "correct":
+    if aids.rehearsal and rule.corrects:
         # The axis that the teacher left alone is rehearsed too.
         labels[at] = np.where(np.isnan(labels[at]), executed[at], labels[at])
         labels[approved] = executed[approved]

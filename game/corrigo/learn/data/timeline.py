@@ -15,23 +15,21 @@ from corrigo.world.referee import Lap
 
 
 class Timeline:
-    """A moment is the number of a tick, from 0."""
+    """A recording's ticks, events and labels. A moment is the number of a tick, from 0."""
 
     def __init__(self, path: Path) -> None:
         self.recording = Recording(path)
         self.header = self.recording.header
         self.world = World(self.recording.track, self.header.vehicle)
-        self.labels = Labels(self.header)
+        lines = list(self.recording.read_on())
+        self.labels = Labels(self.header, [*lines, *self.recording.later_erasures()])
         self.ticks: list[Tick] = []
         self.events: dict[int, list[Line]] = defaultdict(list)
         """The lines that follow a tick."""
         self.marks: dict[str, list[int]] = defaultdict(list)
         """The moments of each kind of failure, of "takeover" and of "lap"."""
-        for line in self.recording.read_on():
-            self.labels.add(line)
+        for line in lines:
             self._add(line)
-        for erased in self.recording.later_erasures():
-            self.labels.add(erased)
         if not self.ticks:
             raise UserError(f"{path}: the recording holds no driving.")
         self.controlled = np.array([any(tick.control) for tick in self.ticks])
@@ -40,7 +38,7 @@ class Timeline:
         return [x for at in range(first, end) for x in (self.ticks[at], *self.events.get(at, ()))]
 
     def laps(self, at: int) -> list[Lap]:
-        """Those finished before this moment, and then the one under way."""
+        """The laps finished before this moment, and then the one under way."""
         ends = self.marks["lap"][: bisect_left(self.marks["lap"], at)]
         counted = {kind: moments for kind, moments in self.marks.items() if kind != "lap"}
         return [

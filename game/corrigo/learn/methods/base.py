@@ -111,7 +111,7 @@ class RoundContext:
     """What the method's `prepare` gave."""
     starts: Starts
     seeds: Iterator[int]
-    """Each seed that is asked for is made from the next of these numbers."""
+    """A counter, from which `next_seed` makes each seed."""
     sets_begun: int = 0
     """How often `episodes` has been called before in this round."""
     is_superseded: bool = False
@@ -174,7 +174,7 @@ class Method(ABC):
     labels: ClassVar[LabelRule | None]
     """How its input becomes labels, and how much they weigh. With None, nothing is recorded."""
     play: ClassVar[PlayMode | None] = None
-    """None keeps it out of the window."""
+    """How the window offers the method. With None, it does not."""
     needs_policy: ClassVar[bool] = True
     """Whether it can only begin once a demonstration has been cloned."""
     takes_input: ClassVar[bool] = True
@@ -231,12 +231,12 @@ class Method(ABC):
 
     @abstractmethod
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
-        """Each is asked for once the one before is over. If time is left, this is called again."""
+        """One set of episodes, each asked for when the last ends. Sets follow while time lasts."""
 
     def carry_on(self, episode: Episode, context: RoundContext) -> bool:
         """A new round has begun during this episode. Give whether its policy takes over in it.
 
-        One of a set is there for a trouble of the old policy, which therefore finishes it.
+        A clip or a drill shows a trouble of the old policy, so the old policy finishes it.
         """
         if episode.title or not (episode.run.policy and context.policy):
             return False

@@ -35,7 +35,7 @@ class ClipMethod(Method):
         return not self.whole_laps
 
     def suited_to(self, teacher: Teacher, recipe: Recipe) -> Self:
-        """The textbook has no clips."""
+        """A plain course drives whole laps, because the textbook algorithms have no clips."""
         return replace(self, whole_laps=True) if recipe.is_plain else self
 
     def prepare(
@@ -55,9 +55,10 @@ def clips(
 ) -> Iterator[Episode]:
     for number, trouble in enumerate(troubles, 1):
         run = make_run(context.world(trouble.track), trouble.before(BEFORE_S))
+        longest_s = 2 * LONGEST_S if run.rewinds_failures else LONGEST_S
         yield Episode(
             run,
-            LONGEST_S * (1 + run.rewinds_failures) / run.speed,
+            longest_s / run.speed,
             ends_at_failure=not run.rewinds_failures,
             title=f"Trouble {number} of {len(troubles)}",
             caption=trouble.caption,

@@ -76,7 +76,7 @@ class DAgger(ClipMethod):
         return takes_over
 
     def _beta(self, context: RoundContext) -> float:
-        """It has decayed once for each round of this method since the last of any other."""
+        """Beta, decayed once for each round of this method since the last round of any other."""
         rounds = context.learner.rounds[0 if self.starts_at_random else 1 :]
         in_a_row = itertools.takewhile(lambda round_: round_.method == self.name, reversed(rounds))
         return self.beta * self.beta_decay ** len(list(in_a_row))

@@ -72,9 +72,8 @@ def tries_at(trouble: Trouble) -> Iterator[tuple[float, float]]:
     """
     states, most_s = trouble.lead_up, len(trouble.lead_up) * TICK_S - ROLL_S
     icy = [i for i, state in enumerate(states) if trouble.track.grip_at(state.progress) < 1]
-    on_ice_s = (
-        (len(states) - icy[0]) * TICK_S if icy and (len(states) - icy[-1]) * TICK_S < LEAD_S else 0
-    )
+    ice_is_near = icy and (len(states) - icy[-1]) * TICK_S < LEAD_S
+    on_ice_s = (len(states) - icy[0]) * TICK_S if ice_is_near else 0
     lead_s, speed = max(LEAD_S, min(on_ice_s + BEFORE_ICE_S, most_s)), 1.0
     for _ in range(TRIES):
         yield lead_s, speed

@@ -36,7 +36,7 @@ class FeatureMatching(BehaviourCloning):
     def update(
         self, trainer: LearnerTrainer, dataset: Dataset, teaching: TeachingConfig, report: Report
     ) -> Update:
-        """It uses where the teacher drove and took nothing back, and none of their actions."""
+        """Learn from the teacher's states, less any that were erased, and not from actions."""
         from corrigo.learn.training.matching import match
 
         visits = [
@@ -55,13 +55,8 @@ class FeatureMatching(BehaviourCloning):
         weights = trainer.store.weights(newest) if newest else {}
         if goes_on := weights.keys() == module.weights().keys():
             module.load(weights)
-        shown, features, varied = (
-            visits[::EVERY_STATE],
-            self.features(seed),
-            teaching.recipe.randomization,
-        )
+        shown, features = visits[::EVERY_STATE], self.features(seed)
+        varied = teaching.recipe.randomization
         match(module, trainer.graph, shown, features, varied, self.round_steps, seed, report)
-        builds_on = [newest] if newest and goes_on else []
-        return replace(
-            trainer.trained(module.weights(), dataset), uses_labels=False, builds_on=builds_on
-        )
+        update = trainer.trained(module.weights(), dataset)
+        return replace(update, uses_labels=False, builds_on=[newest] if newest and goes_on else [])

@@ -22,7 +22,7 @@ def can_align(config: PolicyConfig) -> bool:
 
 
 class AlignedModule(PolicyModule):
-    """It turns by a whole number of rays. Each table has an entry for each such turn.
+    """The view is turned by a whole number of rays. Each table has an entry for each such turn.
 
     A turned value is one value times a cosine, plus its partner times a sine. The tables are
     stored with the weights, so that one graph suits any number of rays.
@@ -78,14 +78,7 @@ class AlignedModule(PolicyModule):
     def _turned(self, seen: Tensor) -> tuple[Tensor, Tensor]:
         """Each row turned, and the matrix that turns an action with it."""
         turns = (seen @ self.turn_fit).argmax(1)
-        values, partners, cosines, sines, actions = (
-            table.index_select(0, turns)
-            for table in (
-                self.turn_values,
-                self.turn_partners,
-                self.turn_cosines,
-                self.turn_sines,
-                self.turn_actions,
-            )
-        )
+        tables = self.turn_values, self.turn_partners, self.turn_cosines, self.turn_sines
+        values, partners, cosines, sines = (table.index_select(0, turns) for table in tables)
+        actions = self.turn_actions.index_select(0, turns)
         return seen.gather(1, values) * cosines + seen.gather(1, partners) * sines, actions

@@ -116,12 +116,12 @@ def export_graph(module: PolicyModule) -> bytes:
         del each.metadata_props[:]
     for name in weights.keys() - set(OBSERVED) if config.model == "own" else ():
         model.graph.initializer.append(onnx.numpy_helper.from_array(weights[name], name))
-        model.graph.initializer[-1].doc_string = TRAINED * (name in trained)
+        model.graph.initializer[-1].doc_string = TRAINED if name in trained else ""
     return bytes(read_graph(model.SerializeToString()).SerializeToString())
 
 
 def _traced(module: PolicyModule, rows: int) -> onnx.ModelProto:
-    """With more rows than one, its batch may have any size."""
+    """Trace the module on this many rows. With more than one, the graph takes any batch size."""
     observed = example_inputs(module.config, real=False)
     values = (torch.tensor(each[:rows]) for each in observed.values())
     inputs = dict(zip(("seen", "feel"), values, strict=False))

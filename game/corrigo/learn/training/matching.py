@@ -20,14 +20,14 @@ from corrigo.world.sensors.base import Observation
 from corrigo.world.state import State
 
 LEAST_SPREADS = (4.0, 1.0, 0.2)
-"""Of speed, offset and heading error. A good teacher's own are too small to scale a novice by."""
+"""The least spreads of speed, offset and heading error. A good teacher's own are too small."""
 MOST_SPREADS_OFF = 4.0
 DISCOUNT = 0.85
 LEARNING_RATE = 0.003
 LEARNT_FEATURES = 16
 ADVERSARY_STEPS = 10
 ADVERSARY_MOST_WEIGHT = 0.3
-"""Its features then change slowly enough to show a poor policy which way is better."""
+"""Small weights keep the features smooth, so that they show a poor policy which way is better."""
 
 Visit = tuple[Track, State]
 
@@ -42,7 +42,7 @@ def lane_state(track: Track, state: State) -> tuple[float, float, float]:
 
 
 class Features(Protocol):
-    """Of standardised lane states, shape (n, 3)."""
+    """The features of standardised lane states, which have the shape (n, 3)."""
 
     def __call__(self, states: Tensor) -> Tensor: ...
 
@@ -56,7 +56,7 @@ class Moments:
         return torch.cat([states, states**2], 1)
 
     def tell_apart(self, learner: Tensor, teacher: Tensor) -> None:
-        """They do not learn."""
+        """Fixed features learn nothing."""
 
 
 class Adversary:
@@ -137,7 +137,7 @@ def _advantages(batch: Batch, rewards: Tensor, standard: Callable[[Floats], Tens
 
 
 def _mean_actions(module: PolicyModule, seen: Observation) -> Tensor:
-    """With their gradient."""
+    """The policy's mean action for each observation, with its gradient."""
     outputs = module.outputs(*module.standardised(*map(torch.tensor, seen)))
     keyed = module.config.loss == "nll"
     return module.odds(outputs) @ torch.tensor(KEYS) if keyed else outputs

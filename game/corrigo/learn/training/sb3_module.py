@@ -86,7 +86,7 @@ class _FrameStack(nn.Module):
         stacks = stacks_of(wrapper)
         self._axes = {key: stack.stack_dimension for key, stack in stacks.items()}
         self._shapes = {key: list(stack.stacked_shape) for key, stack in stacks.items()}
-        """Of the frames before the newest."""
+        """The shape of each stack without its newest frame."""
         for key, stack in stacks.items():
             self._shapes[key][stack.repeat_axis] -= stack.observation_space.shape[stack.repeat_axis]
         self._sizes = [*map(math.prod, self._shapes.values())]

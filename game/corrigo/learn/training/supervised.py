@@ -36,11 +36,11 @@ KEYS = (-1.0, 0.0, 1.0)
 @dataclass(frozen=True)
 class Hyperparameters:
     steps: int = 1200
-    """It does not grow with the data, so nor does the wait."""
+    """The number of steps does not grow with the data, so nor does the wait."""
     batch: int = 256
     learning_rate: float = 0.007
     weight_decay: tuple[float, float] = (0.02, 0.6)
-    """With plenty of rows, and with few, which would otherwise be learnt by heart."""
+    """The decay for plenty of rows, and for few, which would otherwise be learnt by heart."""
     first_gain: float = 1.0
     """The first weights are multiplied by this."""
 
@@ -95,9 +95,8 @@ def fit(
     if isinstance(module, AlignedModule):
         samples = module.aligned(samples)
     module.scale_to(Observation(samples.views[samples.taught], samples.feels[samples.taught]))
-    trained = [
-        weight for weight in module.to(pick_device(device)).parameters() if weight.requires_grad
-    ]
+    module.to(pick_device(device))
+    trained = [weight for weight in module.parameters() if weight.requires_grad]
     for weight in trained:
         weight.data *= hyper.first_gain
     least, most = hyper.weight_decay

@@ -57,11 +57,9 @@ def learners_of(home: Home, path: Path) -> list[LearnerStore]:
 
 
 def rename_recording(home: Home, path: Path, stem: str) -> Path:
-    """It is under both names until every learner has the new one, so a crash loses nothing."""
+    """The file has both names until every learner has the new one, so a crash loses nothing."""
     _refuse_sample(home, path)
-    renamed = _vacant_recording(home, stem)
-    for old, new in _with_erasures(path, renamed):
-        write_atomically(new, old.read_bytes())
+    renamed = copy_recording(home, path, stem)
     for place in (home, bin_of(home)):
         _rename_in_learners(place, path.name, renamed.name)
     erasures = erasures_path(path)
@@ -71,7 +69,11 @@ def rename_recording(home: Home, path: Path, stem: str) -> Path:
 
 
 def copy_recording(home: Home, path: Path, stem: str) -> Path:
-    copy = _vacant_recording(home, stem)
+    require_name("recording", stem)
+    taken = (*home.recording_paths(), *bin_of(home).recording_paths())
+    if folded(stem) in (folded(each.stem) for each in taken):
+        raise UserError(f"There is already a recording called '{stem}', here or in the bin.")
+    copy = home.recordings / f"{stem}{SUFFIX}"
     for old, new in _with_erasures(path, copy):
         write_atomically(new, old.read_bytes())
     return copy
@@ -127,15 +129,6 @@ def _rename_in_learners(home: Home, old: str, new: str) -> None:
 
 
 def _with_erasures(old: Path, new: Path) -> list[tuple[Path, Path]]:
-    beside = (
-        [(erasures_path(old), new.with_suffix(ERASURES))] if erasures_path(old).exists() else []
-    )
-    return [*beside, (old, new)]
-
-
-def _vacant_recording(home: Home, stem: str) -> Path:
-    require_name("recording", stem)
-    taken = (*home.recording_paths(), *bin_of(home).recording_paths())
-    if folded(stem) in (folded(path.stem) for path in taken):
-        raise UserError(f"There is already a recording called '{stem}', here or in the bin.")
-    return home.recordings / f"{stem}{SUFFIX}"
+    """The old and new paths of a recording's erasures, if it has any, and then of itself."""
+    pairs = [(erasures_path(old), new.with_suffix(ERASURES)), (old, new)]
+    return pairs if erasures_path(old).exists() else pairs[1:]

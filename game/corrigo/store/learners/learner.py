@@ -51,7 +51,7 @@ class Round(Struct, frozen=True, omit_defaults=True):
     graph_sha256: str = ""
     """The checksum of its graph, if that is a user's module other than the one in `model.onnx`."""
     recipe: Recipe | None = None
-    """None if Corrigo did not train it, or did so before format 5, which added what follows."""
+    """How it was trained. A user's own weights have none, nor has a round from before format 5."""
     options: dict[str, bool | int | float | str] = {}
     """The options of its method."""
     parent: int | None = None
@@ -61,13 +61,18 @@ class Round(Struct, frozen=True, omit_defaults=True):
     seconds_by_track: dict[str, float] = {}
     """The teacher time on each track, by the track's key."""
     lines: dict[int, int] = {}
-    """How many lines it read of each recording that had not been closed, by that one's place."""
+    """How many lines it read of each recording that was still open, by index in `recordings`."""
     erasures: dict[int, int] = {}
-    """How many later erasures it read of each recording that had any, by that one's place."""
+    """How many later erasures it read of each recording that had any, by index in `recordings`."""
 
     def __post_init__(self) -> None:
         if self.mixture and self.round and len(self.mixture) != self.round:
             raise ValueError("a mixture needs one share for each round up to its own")
+
+    @property
+    def is_edit(self) -> bool:
+        """Whether it was only retrained because something was taken back, and taught nothing."""
+        return self.method == EDIT
 
     @property
     def failures_per_lap(self) -> float | None:
@@ -83,7 +88,7 @@ class Learner(Struct, frozen=True, kw_only=True):
     fingerprints: dict[FileName, Fingerprint] = {}
     """What each recording held when it joined or was last learnt. Formats 1 and 2 have none."""
     tracks: tuple[TrackSpec, ...] = ()
-    """Those that a user's own module was taught on, and that no recording of it holds."""
+    """The tracks that a user's own module was taught on, if none of its recordings has them."""
     same_batch: tuple[FileName, ...] = field(default=(), name="peers")
     """Recordings that were added together with the one before them, and count as no newer."""
     recipe: Recipe = Recipe()
@@ -121,8 +126,8 @@ class Learner(Struct, frozen=True, kw_only=True):
 
     def method_behind(self, round_: Round) -> str:
         """The method that last taught this round. A retraining after an edit is not one."""
-        methods = (each.method for each in self.rounds[round_.round - 1 :: -1])
-        return next((method for method in methods if method != EDIT), "bc")
+        taught = (each for each in self.rounds[round_.round - 1 :: -1] if not each.is_edit)
+        return next((each.method for each in taught), "bc")
 
     def renaming(self, names: Mapping[str, str]) -> "Learner":
         """The learner with new names for these of its recordings."""

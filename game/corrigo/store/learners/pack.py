@@ -52,28 +52,25 @@ def pack(store: LearnerStore, path: Path) -> None:
 
 
 def packed(store: LearnerStore, anonymous: bool = False) -> bytes:
-    """A learner that could not be unpacked is refused now, before it is handed in.
+    """The learner as a pack. One that could not be unpacked is refused before it is handed in.
 
     An anonymous pack has numbers for its recordings' names, which tell when they were driven.
     """
     store.require_recordings()
     _check(store)
     learner = store.read()
-    names = (
-        {name: f"{i}.jsonl" for i, name in enumerate(learner.recordings, 1)} if anonymous else {}
-    )
+    numbers = {name: f"{i}.jsonl" for i, name in enumerate(learner.recordings, 1)}
+    names = numbers if anonymous else {}
     files = {
         MANIFEST: versioned.encode(_Manifest(FORMAT, store.name)),
         store.file.name: versioned.encode(learner.renaming(names)),
     }
-    members = _members(store, names).items()
-    return zipped(
-        itertools.chain(files.items(), ((m, f.read_bytes()) for m, f in members if f.exists()))
-    )
+    stored = ((m, f.read_bytes()) for m, f in _members(store, names).items() if f.exists())
+    return zipped(itertools.chain(files.items(), stored))
 
 
 def zipped(members: Iterable[tuple[str, bytes]]) -> bytes:
-    """It holds no times."""
+    """A zip file of these members, without their times."""
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, data in members:
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
@@ -102,7 +99,7 @@ def export(store: LearnerStore, home: Home) -> Path:
 
 
 def unpack(path: Path, home: Home, name: str | None = None) -> LearnerStore:
-    """Nothing reaches the home before all of it is checked, and nothing there is replaced.
+    """Check the whole pack, and then add its learner to the home. Nothing there is replaced.
 
     Only the members that the learner names are read, so no name in the zip is used as a path.
     """

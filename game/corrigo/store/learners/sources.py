@@ -43,7 +43,7 @@ def changes(learner: Learner, home: Home) -> dict[str, str]:
             found[name] = "is missing"
         elif known and not known.fits(path):
             shorter = fingerprint(path).lines < known.lines
-            found[name] = f"has been {'cut short or ' * shorter}replaced"
+            found[name] = "has been cut short or replaced" if shorter else "has been replaced"
         elif known and known.erasures and _erasure_count(path) < known.erasures:
             found[name] = f"has lost erasures, which were in {path.with_suffix(ERASURES).name}"
         elif not known and learnt.get(name, 0) > sum(1 for _ in Recording(path).ticks()):
@@ -52,14 +52,14 @@ def changes(learner: Learner, home: Home) -> dict[str, str]:
 
 
 def stamped(learner: Learner, home: Home, names: Sequence[str]) -> Learner:
-    """The learner, knowing these recordings as they are now."""
+    """The learner, with a new fingerprint for each of these recordings."""
     paths = (home.recordings / name for name in names)
     now = {path.name: replace(fingerprint(path), erasures=_erasure_count(path)) for path in paths}
     return replace(learner, fingerprints=learner.fingerprints | now)
 
 
 def with_recordings(learner: Learner, home: Home, paths: Sequence[Path]) -> Learner:
-    """The learner with these too. Their order does not matter, and copies count once."""
+    """The learner with these recordings added. Their order does not matter. Copies count once."""
     first_new = len(learner.recordings)
     # The longest go first, so that a partial copy is seen to be part of one.
     for path in sorted(paths, key=lambda p: (-fingerprint(p).lines, fingerprint(p).sha256)):
@@ -109,7 +109,7 @@ def bring_home(path: Path, home: Home, move: bool = False) -> Path:
 
 
 def _storable(path: Path) -> str:
-    """Its stem, less what `learner.json` cannot hold or another system cannot name."""
+    """The file's stem, less what `learner.json` cannot hold or another system cannot name."""
     return re.sub(r"[\\:]", "-", printable(path.stem)).lstrip(".")
 
 

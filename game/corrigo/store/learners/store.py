@@ -18,7 +18,7 @@ from corrigo.store import versioned
 from corrigo.store.atomic import claimed, locked, write_atomically
 from corrigo.store.home import Home
 from corrigo.store.learners.config import PolicyConfig
-from corrigo.store.learners.learner import EDIT, FORMAT, Exam, Learner, Round
+from corrigo.store.learners.learner import FORMAT, Exam, Learner, Round
 from corrigo.store.learners.recipe import Recipe
 from corrigo.store.learners.sources import bring_home, changes, relinked, stamped, with_recordings
 from corrigo.store.recording import Recording
@@ -49,7 +49,7 @@ class LearnerStore:
         return self.file.is_file()
 
     def read(self) -> Learner:
-        """A recording that has been renamed outside the game is given under its new name."""
+        """Read `learner.json`. A recording that was renamed outside the game has its new name."""
         learner = versioned.decode(_read(self.file), Learner, FORMAT, self.file, "learner")
         sensor = learner.config.sensor
         if sensor.version != sensor.VERSION:
@@ -71,7 +71,7 @@ class LearnerStore:
         return found
 
     def require_recordings(self) -> None:
-        """Refuse to go on unless it still has what it has learnt from."""
+        """Raise an error if a recording that the learner keeps is missing or has been changed."""
         if changed := changes(self.read(), self.home):
             told = " ".join(f"Its recording {name} {what}." for name, what in changed.items())
             raise UserError(
@@ -114,7 +114,7 @@ class LearnerStore:
         return self.path / "model.onnx"
 
     def graph_paths(self) -> dict[str, Path]:
-        """By checksum. A later graph is named after the first round that runs in it."""
+        """Each graph's file, by checksum. A later graph is named after its first round."""
         learner = self.read()
         later = {r.graph_sha256: self.path / f"round-{r.round}.onnx" for r in learner.rounds[::-1]}
         paths = later | {learner.graph_sha256: self.graph_path}
@@ -209,7 +209,7 @@ class LearnerStore:
                 if checksum not in self.graph_paths():
                     write_atomically(self.path / f"round-{new.round}.onnx", graph)
             # Only new teaching ends a going back. Dropping a recording does not.
-            chosen = old.chosen if facts.method == EDIT else None
+            chosen = old.chosen if facts.is_edit else None
             names = (*old.recordings, *(path.name for path in fresh))
             learnt = [name for name, ticks in zip(names, new.ticks, strict=False) if ticks]
             grown = replace(old, rounds=(*old.rounds, new), chosen=chosen, recordings=names)
@@ -229,7 +229,7 @@ class LearnerStore:
             self._write(how(self.read()))
 
     def copy_to(self, copy: "LearnerStore") -> None:
-        """The copy never counts as shipped. Within one home the two share their recordings."""
+        """Copy the learner, never as a shipped one. Within one home, recordings are shared."""
         learner = self.read()
         # A dropped recording may have been deleted since.
         names = tuple(
