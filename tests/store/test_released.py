@@ -13,10 +13,12 @@ from corrigo.drivers.onnx_file import open_onnx
 from corrigo.drivers.policy import MixturePolicy, load_policy
 from corrigo.lab.experiment.results import read_result
 from corrigo.learn.data.labels import read_labels
+from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.run.replay import check
 from corrigo.store.home import Home
 from corrigo.store.learners.pack import unpack
 from corrigo.store.learners.roster import find_round
+from corrigo.store.lines import PutBack
 from corrigo.store.progress import progress_file
 from corrigo.store.recording import Recording
 from corrigo.store.settings import Key, settings_file
@@ -24,6 +26,7 @@ from corrigo.tracks.catalog import load_track
 from tests.helpers import FIXTURES
 
 FIRST = Home(FIXTURES / "format-1")
+FIFTH = Home(FIXTURES / "format-5")
 
 
 def test_format_1_recordings_keep_their_ticks_and_labels():
@@ -120,3 +123,26 @@ def test_format_4_learners_format_2_progress_and_the_first_hand_in_files_are_kep
 def test_a_policy_that_the_third_release_exported_still_drives():
     score = corrigo.examine(FIXTURES / "format-3" / "exported.onnx", "oval", laps=1)
     assert score.failures == 0
+
+
+def test_a_format_2_recording_keeps_its_plainness_and_its_put_back():
+    (path,) = FIFTH.recording_paths()
+    recording = Recording(path)
+    assert (recording.header.format, recording.header.plain) == (2, True)
+    assert PutBack(behind=True) in recording.read_on()
+    assert check(Recording(path)).matches is not False
+
+
+def test_a_format_5_learner_keeps_its_recipe_its_digest_and_its_actions():
+    store, round_ = find_round(FIFTH, "plain")
+    recipe, trainer = store.read().recipe, LearnerTrainer(store)
+    assert (recipe.seed, recipe.is_plain, recipe.randomization.grip) == (7, True, 0.1)
+    assert (round_.recipe, round_.labels, store.problems()) == (recipe, 30, [])
+    dataset = trainer.dataset()
+    assert (dataset.digest(), trainer.has_changed(dataset)) == (round_.digest, False)
+    assert (*dataset.seconds_by_track,) == (*round_.seconds_by_track,) == recipe.focus
+    recording = Recording(store.recording_paths()[0])
+    driver = load_policy(store, round_).on(recording.track)
+    actions = [driver.act(tick.state) for tick in recording.ticks()][::10]
+    then = json.loads((FIFTH.root / "actions.json").read_text())["plain"]
+    assert np.array(actions) == pytest.approx(np.array(then), abs=1e-4)
