@@ -20,7 +20,7 @@ from corrigo.learn.config import Limits, TeachingConfig
 from corrigo.learn.course import teach
 from corrigo.learn.data.arrays import Arrays, arrays_of, whole
 from corrigo.learn.data.dataset import Dataset
-from corrigo.learn.data.rules import RULES, rule_of
+from corrigo.learn.data.rules import rule_of
 from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.learner_trainer import LearnerTrainer, Update
 from corrigo.learn.methods.base import Method, Starts
@@ -175,13 +175,9 @@ def _was_interrupted(trainer: LearnerTrainer, policy: NetworkPolicy) -> bool:
 
 
 def _method(given: MethodLike | None, driver: DriverLike | None) -> type[Method]:
-    """A built-in method may also be asked for by its name in the window."""
     given = given or ("bc" if driver is None else "dagger")
-    if isinstance(given, str) and ":" not in given:
-        typed = given.lower()
-        given = next((rule.method for rule in RULES.values() if rule.mode == typed), typed)
-        if given not in COLLECTING:
-            raise unknown("method of collecting", typed, COLLECTING)
+    if isinstance(given, str) and ":" not in given and given.lower() not in COLLECTING:
+        raise unknown("method of collecting", given.lower(), COLLECTING)
     if (kind := method_class(given)).needs_policy and driver is None:
         raise UserError(f"The method {kind.name} needs a driver. For a demonstration, give bc.")
     return kind
