@@ -30,7 +30,7 @@ bench: .venv/.set-up
 	$(BIN)/python -m pip install -q Box2D==2.3.10
 	$(BIN)/python main.py bench
 
-RELEASE ?= 09d5f03
+RELEASE ?= 9fd56cd
 bench-release: .venv/.set-up
 	rm -rf results/$(RELEASE) && mkdir -p results/$(RELEASE)
 	git archive $(RELEASE) | tar -x -C results/$(RELEASE)

@@ -25,6 +25,7 @@ for name in os.listdir(sysconfig.get_path("purelib")):
     if name.endswith(".dist-info"):
         print(name.partition("-")[0])
 """
+COMPILE = "from corrigo.world import compiler; compiler.compile_if_needed()"
 NO_RUNTIME = """
 PyTorch is installed, but it cannot be loaded. The usual cause is that Microsoft's Visual C++
 runtime is missing or too old. Install it from https://aka.ms/vs/17/release/vc_redist.x64.exe,
@@ -68,9 +69,10 @@ def python_in(venv: Path) -> str:
     return str(venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
 
-def set_up(venv: Path = VENV, requirements: Path = ROOT / "requirements.txt") -> None:
-    """Each step can be repeated, and the stamp is written last, so a failure leaves no trap.
+def set_up(venv: Path = VENV, requirements: Path = ROOT / "requirements.txt") -> bool:
+    """Install the packages, and give whether there was anything to do.
 
+    Each step can be repeated, and the stamp is written last, so a failure leaves no trap.
     The stamp lists the hash of the requirements and the packages that were installed for them.
     """
     stamp, digest = venv / ".set-up", hashlib.sha256(requirements.read_bytes()).hexdigest()
@@ -78,7 +80,7 @@ def set_up(venv: Path = VENV, requirements: Path = ROOT / "requirements.txt") ->
     if "pip" in packages and stamp.exists():
         stamped = set(stamp.read_text().split())
         if stamped - packages == {digest}:
-            return
+            return False
     reason = why_not(*this_computer())
     if reason:
         sys.exit(reason)
@@ -99,6 +101,7 @@ def set_up(venv: Path = VENV, requirements: Path = ROOT / "requirements.txt") ->
     if platform.system() == "Windows" and not _succeeds(python_in(venv), "-c", "import torch"):
         sys.exit(NO_RUNTIME)
     stamp.write_text("\n".join([digest, *sorted(_contents(venv)[1])]))
+    return True
 
 
 def _contents(venv: Path) -> "tuple[str, set[str]]":
@@ -132,7 +135,9 @@ def _must(*command: str) -> None:
 
 if __name__ == "__main__":
     try:
-        set_up()
+        if set_up() or sys.argv[1:] == ["--set-up"]:
+            # If this fails, so will the game, which then says why.
+            subprocess.call([python_in(VENV), "-c", COMPILE], cwd=ROOT / "game")
         if sys.argv[1:] != ["--set-up"]:
             game = [python_in(VENV), str(ROOT / "main.py"), *sys.argv[1:]]
             if os.name != "nt":

@@ -25,7 +25,7 @@ from corrigo.learn.config import TeachingConfig
 from corrigo.learn.course import teach
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.names import METHODS, PLAYERS, VEHICLES
-from corrigo.run.exam import attempt_left, attempts, drive_together, exam_run, examine, silent
+from corrigo.run.exam import exam_laps, exam_starts, examine
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
 from corrigo.store.learners.config import config_for
@@ -34,7 +34,7 @@ from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World, world_of
-from corrigo.world.referee import Score, score
+from corrigo.world.referee import Score
 from corrigo.world.state import ticks
 
 ROUNDS, ROUND_S = 5, 36.0
@@ -74,12 +74,9 @@ class Venue:
 
         An exam starts the clock at 0, and `leadfoot` is clumsy until the clock has run a while.
         """
-        runs = [
-            exam_run(player, run.world, structs.replace(run.state, clock=ticks(ROUNDS * ROUND_S)))
-            for run in attempts(player, self._worlds(seed, LAPS), 1, Stream.TEST, seed)
-        ]
-        drive_together(player, runs, attempt_left, silent)
-        return score([run.referee for run in runs], 1)
+        starts = exam_starts(self._worlds(seed, LAPS), 1, Stream.TEST, seed)
+        later = ((w, structs.replace(s, clock=ticks(ROUNDS * ROUND_S))) for w, s in starts)
+        return exam_laps(player, later).finish().score
 
     def _worlds(self, seed: int, laps: int) -> list[World]:
         """A world for each lap of an exam."""

@@ -6,7 +6,7 @@ from statistics import fmean, median
 
 from corrigo.drivers.teachers import teacher_for
 from corrigo.names import PLAYERS, VEHICLES
-from corrigo.run.exam import exam_run, logged
+from corrigo.run.exam import alone, drive_laps, log_of
 from corrigo.run.seeds import Stream
 from corrigo.store.lines import Tick
 from corrigo.tracks.catalog import load_track
@@ -24,8 +24,10 @@ def drive(
     vehicle, keys, referees = VEHICLES[kind](), list[Action](), []
     for i, name in enumerate(tracks):
         world = world_of(load_track(name, vehicle.terrain), vehicle)
-        run = exam_run(teacher_for(player), world, world.at_rest(0, Stream.TEST.seed(i)))
-        keys += [x.teacher for x in logged(run, laps) if isinstance(x, Tick) and x.teacher]
+        run = alone(teacher_for(player), world, world.at_rest(0, Stream.TEST.seed(i)))
+        lines = log_of(run)
+        drive_laps(run, laps)
+        keys += [x.teacher for x in lines if isinstance(x, Tick) and x.teacher]
         referees.append(run.referee)
     return keys, score(referees, laps)
 
@@ -51,5 +53,5 @@ if __name__ == "__main__":
     for kind, player in itertools.product(VEHICLES, PLAYERS):
         keys, result = drive(player, kind)
         figures = ", ".join(f"{what} {value:.3g}" for what, value in statistics(keys).items())
-        alone = f"{result.failures_per_lap:.2f} failures per lap, {result.mean_lap_s:.1f} s"
-        print(f"{kind}, {player}: {alone}. {figures}", flush=True)
+        by_itself = f"{result.failures_per_lap:.2f} failures per lap, {result.mean_lap_s:.1f} s"
+        print(f"{kind}, {player}: {by_itself}. {figures}", flush=True)

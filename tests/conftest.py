@@ -32,7 +32,9 @@ def hasty(monkeypatch):
     from corrigo.learn.training.supervised import Hyperparameters
 
     monkeypatch.setattr("corrigo.learn.training.supervised.FOR_VECTORS", Hyperparameters(steps=200))
-    monkeypatch.setattr("corrigo.api.teaching.TeachingConfig", partial(TeachingConfig, exam_laps=2))
+    monkeypatch.setattr(
+        "corrigo.api.teaching.TeachingConfig", partial(TeachingConfig, exam_laps=2, search_effort=1)
+    )
 
 
 @pytest.fixture

@@ -17,6 +17,8 @@ from corrigo.run.loop import Run, recorded
 from corrigo.store.home import SHIPPED
 from corrigo.tracks.spec import TrackSpec
 from corrigo.tracks.track import Track
+from corrigo.world.batch import FIRST, Batch
+from corrigo.world.sensors.rays import Rays
 
 ROOT = Path(__file__).parent.parent
 MAIN = str(ROOT / "main.py")
@@ -55,6 +57,10 @@ def ring(radius, width, **more):
     turns = [math.tau * i / 48 for i in range(48)]
     points = tuple((radius * math.cos(a), radius * math.sin(a), width) for a in turns)
     return Track(TrackSpec(name="ring", points=points, **more))
+
+
+def ray_distances(world, state, rays=None):
+    return (rays or Rays()).distances(Batch.of_one(world, state), FIRST, np.array([state.angle]))[0]
 
 
 def moving(world, progress, speed, offset=0.0, turned=0.0):

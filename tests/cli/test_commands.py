@@ -8,11 +8,10 @@ import pytest
 from corrigo.cli.app import main
 from corrigo.drivers.teachers import teacher_for
 from corrigo.learn.data.labels import read_labels
-from corrigo.run.exam import exam_run, logged
+from corrigo.run.exam import exam_laps
 from corrigo.store.home import SHIPPED
 from corrigo.store.learners.roster import named
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.lines import Tick
 from corrigo.store.recording import Recording
 from tests.helpers import MAIN, SAMPLE, bare_environment, rewrite
 
@@ -232,11 +231,12 @@ def test_when_the_exam_grows_the_best_round_takes_it_too_and_no_other_is_ranked(
 
 def test_no_two_laps_of_an_exam_are_the_same_even_without_wind(oval):
     assert oval.track.spec.gust_mps == 0
-    run = exam_run(teacher_for("expert"), oval, oval.at_rest(0, 0))
-    states = [line.state for line in logged(run, 4) if isinstance(line, Tick)]
-    progress = [state.progress / oval.track.length for state in states]
-    offsets = [oval.track.locate(state.x, state.y, state.progress)[1] for state in states]
-    laps = [np.interp(np.linspace(lap, lap + 1, 100), progress, offsets) for lap in (1, 2, 3)]
+    starts, laps = [(oval, oval.at_rest(0, seed)) for seed in range(3)], []
+    for each in exam_laps(teacher_for("expert"), starts, keeps_paths=True).finish().stretches():
+        progress, offsets = np.transpose(
+            [oval.track.locate(s.x, s.y, s.progress) for s in each.states]
+        )
+        laps.append(np.interp(np.linspace(0, oval.track.length, 100), progress, offsets))
     assert np.abs(np.diff(laps, axis=0)).mean(axis=1).min() > 0.02
 
 

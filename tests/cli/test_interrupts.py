@@ -195,7 +195,7 @@ def test_ctrl_c_at_a_terminal_is_quiet_while_the_workers_load_their_libraries(tm
     # end them before they would have complained.
     for pid in workers():
         os.kill(pid, signal.SIGINT)
-    eventually(lambda: len(workers()) < 2 or all(b"pymunk" in of(p, "maps") for p in workers()))
+    eventually(lambda: len(workers()) < 2 or all(b"llvmlite" in of(p, "maps") for p in workers()))
     process.send_signal(signal.SIGINT)
     errors = process.communicate()[1]
     assert "Traceback" not in errors

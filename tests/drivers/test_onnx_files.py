@@ -10,9 +10,10 @@ from onnx import numpy_helper
 import corrigo
 from corrigo.drivers.onnx_file import OnnxPolicy
 from corrigo.errors import UserError
-from corrigo.run.exam import examine
+from corrigo.run.exam import alone, examine
 from corrigo.run.seeds import Stream
-from tests.helpers import FIXTURES
+from corrigo.run.solo import Solos, Until
+from tests.helpers import FIXTURES, advance
 
 MODELS = FIXTURES / "models"
 SEEN = corrigo.load_recording("sample.jsonl").observations[100]
@@ -147,6 +148,13 @@ def test_a_models_memory_is_carried_in_each_run_and_is_zeros_after_a_reset(oval)
     drivers, start = [policy.on(oval.track) for _ in range(2)], oval.at_rest(0, 0)
     drivers[0].act(start)
     drivers[0].fork().act(start)
-    assert policy.act_all(drivers, [start] * 2) == [(0.125, 0.25), (0, 0)]
+    assert [driver.act(start) for driver in drivers] == [(0.125, 0.25), (0, 0)]
     drivers[1].reset()
-    assert policy.act_all(drivers, [start] * 2) == [(0.25, 0.5), (0, 0)]
+    assert [driver.act(start) for driver in drivers] == [(0.25, 0.5), (0, 0)]
+
+    starts = [(oval, oval.at_rest(along_m, 0)) for along_m in (0, 100)]
+    together = Solos(policy, starts, Until(seconds=10)).finish()
+    for i, (_, start) in enumerate(starts):
+        run = alone(policy, oval, start)
+        assert advance(run, 300)
+        assert together.batch.state(i) == run.state

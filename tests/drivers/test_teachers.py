@@ -10,7 +10,6 @@ from corrigo.store.learners.roster import named
 from corrigo.store.lines import Tick
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
-from corrigo.world.vehicles.base import controller
 from corrigo.world.vehicles.car import Car
 from scripts.presses import drive, statistics
 from tests.helpers import advance, moving
@@ -22,7 +21,7 @@ def exam(name, worlds, laps):
 
 def test_expert_laps_circuit_cleanly_at_the_pace_that_the_referee_assumes(circuit):
     score = exam("expert", [circuit], 5)
-    pace = controller(circuit.track, circuit.vehicle).plan.mean_pace_mps
+    pace = circuit.plan.mean_pace_mps
     assert score.failures == 0
     assert 30 < score.mean_lap_s < 45
     assert circuit.track.length / score.mean_lap_s == pytest.approx(pace, rel=0.05)
@@ -67,7 +66,7 @@ def test_keys_answers_late_while_it_only_watches(oval, delay_ms):
 @pytest.mark.parametrize("kind", ["car", "quad"])
 @pytest.mark.parametrize("player", ["tapper", "weaver", "leadfoot"])
 def test_each_player_drives_wild_tracks_with_whole_keys_and_seldom_fails(player, kind):
-    keys, score = drive(player, kind, [f"wild:{seed}" for seed in range(5)], 2)
+    keys, score = drive(player, kind, [f"wild:{seed}" for seed in range(10)], 2)
     assert {key for both in keys for key in both} == {-1, 0, 1}
     assert score.failures_per_lap <= 0.6
 

@@ -1,3 +1,6 @@
+import cProfile
+import pstats
+
 import gymnasium
 import numpy as np
 import pytest
@@ -81,3 +84,71 @@ def test_an_unknown_option_of_reset_is_refused():
     for env in (gymnasium.make(NAMES[0]), gymnasium.make_vec(NAMES[0], 2)):
         with pytest.raises(corrigo.UserError, match="nonsense"):
             env.reset(options={"nonsense": 1})
+
+
+def test_each_episode_is_on_one_of_several_tracks_which_info_names():
+    names = ["oval", "slalom", "wild:3"]
+    envs = gymnasium.make_vec(NAMES[0], 60, track=names)
+    (_, first), total = envs.reset(seed=0), np.zeros(60)
+    info = first
+    for _ in range(100):
+        _, rewards, _, _, info = envs.step(info["expert_action"])
+        total += rewards
+    lengths = np.array([load_track(name).length for name in names])
+    assert np.bincount(first["track"]).min() >= 10
+    assert total == pytest.approx(info["laps"] * lengths[info["track"]])
+    assert (envs.reset()[1]["track"] != first["track"]).any()
+
+
+def test_an_environment_that_is_reset_to_a_recorded_tick_goes_on_as_the_recording_did(cli):
+    path = cli("record --track wild:3:9 --teacher keys --json").json["path"]
+    lap, env = corrigo.load_recording(path), gymnasium.make(NAMES[0], track=["oval", "wild:3:9"])
+    observation, info = env.reset(options={"recording": path, "tick": 200})
+    for tick in range(200, 260):
+        assert np.array_equal(observation, lap.observations[tick])
+        observation, *_ = env.step(lap.actions[tick])
+    assert info["track"] == 1
+
+
+def test_each_environment_of_a_vector_is_reset_to_its_own_row_of_states():
+    lap, envs = corrigo.load_recording("sample.jsonl"), gymnasium.make_vec(NAMES[0], 3)
+    observations, _ = envs.reset(options={"state": lap.states[[50, 300, 700]]})
+    assert np.array_equal(observations, lap.observations[[50, 300, 700]])
+
+
+@pytest.mark.parametrize(
+    ("options", "told"),
+    [
+        ({"state": [1, 2]}, "x, y, angle"),
+        ({"state": [float("nan")] * 7}, "x, y, angle"),
+        ({"state": [0] * 7, "track": 1}, "from 0 to 0"),
+        ({"tick": 3}, "a `recording` and a `tick`"),
+        ({"recording": "sample.jsonl", "tick": 3}, "none of this environment's tracks"),
+    ],
+)
+def test_a_start_that_cannot_be_taken_is_refused_with_its_cause(options, told):
+    with pytest.raises(corrigo.UserError, match=told):
+        gymnasium.make(NAMES[0], track="oval").reset(options=options)
+
+
+def test_a_vector_on_several_cores_gives_the_results_of_one(monkeypatch):
+    one = gymnasium.make_vec(NAMES[0], 9, track="slalom")
+    monkeypatch.setattr("corrigo.interop.vector_env.ENVS_A_THREAD", 2)
+    monkeypatch.setattr("corrigo.interop.vector_env.usable_cores", lambda: 4)
+    several, actions = gymnasium.make_vec(NAMES[0], 9, track="slalom"), np.tile([0.2, 1], (9, 1))
+    assert data_equivalence(one.reset(seed=1), several.reset(seed=1), exact=True)
+    for _ in range(200):
+        assert data_equivalence(one.step(actions), several.step(actions), exact=True)
+    several.close()
+
+
+def test_a_step_makes_as_many_python_calls_for_many_environments_as_for_few():
+    def calls(count):
+        envs, actions = gymnasium.make_vec(NAMES[0], count, track="wild:1:9"), np.ones((count, 2))
+        envs.reset(seed=0)
+        with cProfile.Profile() as profile:
+            ends = sum(envs.step(actions)[2].sum() for _ in range(200))
+        assert ends > count
+        return pstats.Stats(profile).total_calls
+
+    assert calls(500) < 1.2 * calls(100)

@@ -19,8 +19,7 @@ from corrigo.store.learners.config import config_for
 from corrigo.store.learners.recipe import ALL_AIDS, PLAIN, Recipe, track_key
 from corrigo.store.learners.roster import named
 from corrigo.tracks.catalog import load_track
-from corrigo.world.physics import World
-from corrigo.world.vehicles.base import controller
+from corrigo.world.physics import Controller, World
 from corrigo.world.vehicles.car import Car
 from corrigo.world.vehicles.quad import Quad
 from tests.helpers import SAMPLE, advance, demonstration, moving
@@ -38,7 +37,7 @@ def taught(*paths, aids=ALL_AIDS):
 
 def laps_at(effort, world, folder, seconds):
     run = alone(Expert(), world, world.at_rest(0, 0))
-    run._teacher = dataclasses.replace(run._teacher, driver=controller(world.track, Car(), effort))
+    run._teacher = dataclasses.replace(run._teacher, driver=Controller(world, effort))
     with recorded(run, folder, run.header("record")) as path:
         advance(run, 30 * seconds)
     return path
@@ -57,8 +56,8 @@ def test_plain_is_the_teachers_labels_alone_and_equally_weighted(home):
 def test_no_aid_consults_the_expert(tmp_path, monkeypatch, track):
     vehicle = Quad() if track == "slalom" else Car()
     path = demonstration(tmp_path, World(load_track(track), vehicle), 8)
-    controller.cache_clear()
-    monkeypatch.setattr(type(vehicle), "expert", None)
+    monkeypatch.setattr("corrigo.world.batch.Batch.expert_actions", None)
+    monkeypatch.setattr(type(vehicle), "expert_offset", None)
     samples = Dataset([Trajectory(path, config_for(vehicle))]).samples(Recipe(aids=ALL_AIDS))
     assert (~samples.taught).sum() > 2 * samples.taught.sum()
 

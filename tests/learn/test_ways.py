@@ -1,5 +1,6 @@
 import itertools
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from corrigo.learn.methods.drill import tries_at
 from corrigo.learn.rounds import fit
 from corrigo.run.exam import alone, silent
 from corrigo.run.replay import check
+from corrigo.run.solo import Solos, Until
 from corrigo.store.home import SHIPPED
 from corrigo.store.learners.learner import Learner
 from corrigo.store.learners.roster import find_round, named
@@ -149,11 +151,10 @@ def test_retraining_with_no_new_labels_gives_the_same_weights(cli, home, hasty):
 
 
 def test_a_thorough_practice_looks_further_when_it_has_seen_no_failure(circuit, monkeypatch):
-    monkeypatch.setattr("corrigo.learn.analysis.troubles.RETRIES", 0)
-    monkeypatch.setattr("corrigo.learn.analysis.troubles.FURTHER_LAPS", 8)
-    monkeypatch.setattr(
-        "corrigo.learn.analysis.troubles.laps_left", lambda run, laps: 9 - run.ticks
-    )
+    monkeypatch.setattr("corrigo.learn.analysis.troubles.FURTHER_LAPS", 1)
+    # Its first laps are cut short, so they show nothing.
+    cut_short = partial(Solos, until=Until(seconds=0.3))
+    monkeypatch.setattr("corrigo.learn.analysis.troubles.Solos", cut_short)
     brief, thorough = (
         search_for_troubles(
             CLONE,

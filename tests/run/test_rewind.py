@@ -21,9 +21,8 @@ from corrigo.store.learners.roster import find_round, named, teachable
 from corrigo.store.recording import Recording
 from corrigo.store.settings import Settings
 from corrigo.ui.controls import Person
-from corrigo.world.physics import World
+from corrigo.world.physics import Controller, World
 from corrigo.world.referee import score
-from corrigo.world.vehicles.base import controller
 from corrigo.world.vehicles.car import Car
 from tests.helpers import Steady, advance, moving, ring
 
@@ -78,7 +77,7 @@ def test_the_path_ahead_ends_at_a_coming_crash(oval):
 @pytest.mark.parametrize(("speed", "steering", "cause"), [(22, 1, "speed"), (10, 0, "steering")])
 def test_the_warning_comes_early_and_says_when_the_trouble_is_speed(speed, steering, cause):
     world = World(ring(22, 10), Car())
-    driver = controller(world.track, world.vehicle) if steering else Steady(0, 0.2)
+    driver = Controller(world) if steering else Steady(0, 0.2)
     _, prediction = predicted(world, moving(world, 0, speed), driver)
     assert (prediction.warning, prediction.cause) == (True, cause)
     assert len(prediction.path) > 20

@@ -5,9 +5,11 @@ import math
 import numpy as np
 from msgspec import Struct
 
+from corrigo.kernels import kernel
+from corrigo.tracks.lane import point_at
 from corrigo.tracks.terrain import ROAD
 from corrigo.world.planning import SpeedPlan
-from corrigo.world.state import clip
+from corrigo.world.state import clip, norm
 from corrigo.world.vehicles.base import Vehicle, Words
 
 
@@ -26,29 +28,24 @@ class Puck(Struct, Vehicle, frozen=True, tag="puck", tag_field="kind"):
     def outline(self):
         return [(0.5, 0), (-0.5, 0.5), (-0.5, -0.5)]
 
-    def feel(self, track, state):
-        return (state.speed,)
+    @kernel
+    def feel(self, lane, state):
+        return (norm(state.vx, state.vy),)
 
+    @kernel
     def actuate(self, actuators, action, angle, speed, spin, dt):
         return action
 
+    @kernel
     def accelerate(self, angle, velocity, spin, actuators, around):
         speed = 20 * actuators[1]
         ax, ay = speed * math.cos(angle) - velocity[0], speed * math.sin(angle) - velocity[1]
         return 5 * ax, 5 * ay, 10 * (2 * actuators[0] - spin)
 
-    def expert(self, track, effort):
-        return PuckExpert(track)
+    def speed_plan(self, track):
+        return SpeedPlan(track, np.full(track.samples, 14.0), 10, 10)
 
-
-class PuckExpert:
-    def __init__(self, track):
-        self.track, self.plan = track, SpeedPlan(track, np.full(track.samples, 14.0), 10, 10)
-
-    def offset_at(self, state, progress):
-        return 0.0
-
-    def act(self, state):
-        x, y, _ = self.track.place(state.progress + 10)
-        turn = math.remainder(math.atan2(y - state.y, x - state.x) - state.angle, math.tau)
-        return clip(2 * turn), 0.7
+    @kernel
+    def expert_action(self, lane, hazards, plan, state, effort):
+        x, y = point_at(lane, state.progress + 10, 0.0)
+        return clip(2 * math.sin(math.atan2(y - state.y, x - state.x) - state.angle)), 0.7

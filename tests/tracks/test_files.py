@@ -40,7 +40,7 @@ def test_a_file_as_people_save_it_gives_the_same_track(tmp_path, content):
         (SQUARE.encode("utf-16"), "UTF-8"),
         ("format = 99\n" + SQUARE, "newer"),
         ("gust = 3\n" + SQUARE, "no such key as 'gust'"),
-        (SQUARE.replace("80, 0, 8", "80, 0, 0"), "entry 2, entry 3"),
+        (SQUARE.replace("80, 0, 8", "80, 0, 0"), "entry 2: the width"),
         (SQUARE.replace("80, 0, 8", "nan, 0, 8"), "entry 2, entry 1"),
         (SQUARE.replace("80", "2"), "the lap is 8 m long"),
         (SQUARE.replace("80", "90000"), "the lap is 360,000 m long"),

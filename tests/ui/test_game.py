@@ -38,6 +38,7 @@ def test_the_whole_loop_works_from_key_events_alone(game, home):
         elif course.run.cues.warned and course.run.ticks % 30 == 0 and len(seen) < 40:
             seen.update(game.screen().split(" | "))
     assert seen & {"Trouble ahead: steer!", "Too fast: slow it down!"}
+    game.settle()
     assert course.round == len(course.learner.rounds) >= 3
     assert course.learner.best.failures_per_lap <= 0.2
     shown = course.collector.label_count

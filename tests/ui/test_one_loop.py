@@ -25,8 +25,7 @@ from corrigo.store.recording import Recording
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
 from corrigo.ui.screens import SCREENS
-from corrigo.world.physics import World
-from corrigo.world.vehicles.base import controller
+from corrigo.world.physics import Controller, World
 from corrigo.world.vehicles.car import Car
 from scripts.player import Player
 from tests.toys.least_squares import LeastSquares
@@ -38,7 +37,7 @@ class Script:
     """Its keys depend on the state and the cues alone, so they are the same wherever it sits."""
 
     def __init__(self, track, role, seed):
-        self.role, self.expert = role, controller(track.geometry, track.vehicle, 0.8)
+        self.role, self.expert = role, Controller(track.world, 0.8)
 
     def press(self, state, cues):
         if self.role == "correct" and not cues.warned and state.clock % 90 < 60:

@@ -31,7 +31,7 @@ def test_drills_go_on_until_a_practice_run_is_clean(game):
             game.press(pygame.K_RETURN) if not game.app.on_top(game.drive) else game.send()
     game.wait(1.5)
     newest = course.store.read().rounds[-1]
-    assert f"Round {newest.round} of my-sample-cloned practised without" in game.screen()
+    assert f"Round {newest.round} of my-sample-cloned had no failure" in game.screen()
     assert newest.failures_per_lap <= 0.2
 
 

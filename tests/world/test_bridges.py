@@ -7,10 +7,9 @@ from corrigo.tracks.check import flaw
 from corrigo.tracks.spec import TrackSpec
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World
-from corrigo.world.sensors.camera import ROAD, Camera
-from corrigo.world.sensors.rays import Rays
+from corrigo.world.sensors.camera import COLOURS, ROAD, Camera
 from corrigo.world.vehicles.car import Car
-from tests.helpers import advance, moving, steady_run
+from tests.helpers import advance, moving, ray_distances, steady_run
 
 
 def eight(size):
@@ -44,9 +43,7 @@ def test_each_level_keeps_its_own_walls(world):
 def test_sensors_see_only_their_own_level(world):
     for progress in levels(world):
         on_it, before = moving(world, progress, 5), moving(world, progress - 9, 5)
-        assert Rays().distances(world.track, [on_it], [on_it.angle])[0][[0, -1]] == pytest.approx(
-            4, abs=0.2
-        )
-        assert Rays().distances(world.track, [before], [before.angle])[0][9] > 15
-        row = Camera().view(world.track, on_it, on_it.angle)[0, 28]
-        assert (row[16], row[8], row[24]) == (pytest.approx(ROAD[0], abs=2), 0, 0)
+        assert ray_distances(world, on_it)[[0, -1]] == pytest.approx(4, abs=0.2)
+        assert ray_distances(world, before)[9] > 15
+        row = Camera().picture(world, on_it)[28, :, 0]
+        assert (row[16], row[8], row[24]) == (pytest.approx(COLOURS[ROAD][0], abs=2), 0, 0)

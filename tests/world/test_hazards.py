@@ -10,14 +10,13 @@ from corrigo.tracks.catalog import load_track
 from corrigo.tracks.check import flaw
 from corrigo.tracks.spec import Ice, Obstacle, OpenEdge
 from corrigo.world.obstacles import obstacles_near
-from corrigo.world.physics import World
+from corrigo.world.physics import Controller, World
 from corrigo.world.randomization import Randomization
-from corrigo.world.sensors.camera import ICE, OBSTACLE, Camera
+from corrigo.world.sensors.camera import COLOURS, ICE, OBSTACLE, Camera
 from corrigo.world.sensors.rays import Rays
 from corrigo.world.state import GRAVITY_MPS2, TICK_S
-from corrigo.world.vehicles.base import controller
 from corrigo.world.vehicles.car import Car
-from tests.helpers import advance, moving, ring, steady_run
+from tests.helpers import advance, moving, ray_distances, ring, steady_run
 
 SLALOM = World(load_track("slalom"), Car())
 
@@ -27,7 +26,7 @@ def road(**features):
 
 
 def pixels_of(colour, world, state):
-    picture = Camera().view(world.track, state, state.angle).transpose(1, 2, 0)
+    picture = Camera().picture(world, state)
     return np.argwhere(np.abs(picture.astype(int) - colour).sum(axis=2) < 60)
 
 
@@ -40,7 +39,7 @@ def test_an_open_edge_is_a_fall_and_the_wall_opposite_still_a_crash(turned, fail
 def test_rays_stop_at_an_open_edge():
     world = road(open_edges=(OpenEdge(0, 100),))
     state = moving(world, 50, 0)
-    assert Rays().distances(world.track, [state], [state.angle])[0][0] == pytest.approx(6, abs=0.01)
+    assert ray_distances(world, state)[0] == pytest.approx(6, abs=0.01)
 
 
 def test_on_ice_cornering_is_limited_by_its_grip():
@@ -58,15 +57,15 @@ def test_both_sensors_see_ice_before_the_car_is_on_it():
     state = moving(world, 0, 0)
     grips = Rays().observe(world.track, world.vehicle, state).feel[3:]
     assert grips.tolist() == pytest.approx([1, 1, 1, 1, 0.3, 1])
-    metres_ahead = 36 - (pixels_of(ICE, world, state)[:, 0] + 0.5) * 40 / 32
+    metres_ahead = 36 - (pixels_of(COLOURS[ICE], world, state)[:, 0] + 0.5) * 40 / 32
     assert metres_ahead.mean() == pytest.approx(30, abs=1.5)
 
 
 def test_both_sensors_see_an_obstacle_where_the_car_hits_it():
     world = road(obstacles=(Obstacle(20, 2.0, offset_m=2),))
     state = moving(world, 0, 10, offset=2)
-    assert Rays().distances(world.track, [state], [state.angle])[0][9] == pytest.approx(18, abs=0.1)
-    row, column = pixels_of(OBSTACLE, world, state).mean(axis=0)
+    assert ray_distances(world, state)[9] == pytest.approx(18, abs=0.1)
+    row, column = pixels_of(COLOURS[OBSTACLE], world, state).mean(axis=0)
     assert (36 - (row + 0.5) * 1.25, column) == pytest.approx((20, 15.5), abs=0.8)
     run = steady_run(world, start=state)
     while not run.tick():
@@ -106,7 +105,7 @@ def test_a_respawn_is_at_a_clear_place(progress, seed):
 @pytest.mark.parametrize("side", [-1, 1])
 def test_the_teacher_goes_round_on_the_side_that_it_is_on(side):
     world = road(obstacles=(Obstacle(20, 1.5),))
-    steering, _ = controller(world.track, world.vehicle).act(moving(world, 4, 12, 0.1 * side))
+    steering, _ = Controller(world).act(moving(world, 4, 12, 0.1 * side))
     assert steering * side > 0.4
 
 

@@ -67,6 +67,6 @@ def test_a_side_wall_is_a_crash_even_on_the_way_down():
 
 def test_at_rest_it_still_feels_which_way_the_lap_runs():
     world = World(ring(20, 5), QUAD)
-    *_, east, north = QUAD.feel(world.track, world.at_rest(0, 0))
+    *_, east, north = QUAD.feel(world.track.lane, world.at_rest(0, 0))
     assert north > 0.9
     assert math.hypot(east, north) == pytest.approx(1)

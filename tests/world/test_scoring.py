@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,15 +11,22 @@ from msgspec.structs import replace
 from corrigo.run.control import teacher_drives
 from corrigo.run.exam import drive_laps, poisson_interval
 from corrigo.run.loop import Run
-from corrigo.world.referee import Referee, score
+from corrigo.world.batch import TALLY
+from corrigo.world.judging import begin, judge
+from corrigo.world.motion import NO_FAILURE
+from corrigo.world.physics import FAILURES
+from corrigo.world.referee import score
 from tests.helpers import Steady, advance, moving, steady_run
 
 
 def follow(world, places, may_stall=False):
-    """A referee that has seen the vehicle at these values of progress, and its verdicts."""
-    referee = Referee(world, world.at_rest(places[0], 0), pace_mps=20)
-    verdicts = [referee.judge(world.at_rest(at, 0), None, may_stall)[1] for at in places[1:]]
-    return referee, verdicts
+    """The referee's tally of a vehicle seen at these values of progress, and its verdicts."""
+    tally, verdicts = np.zeros(1, TALLY)[0], []
+    begin(tally, places[0], world.track.length, pace_mps=20)
+    for at in places[1:]:
+        judge(tally, world.at_rest(at, 0), NO_FAILURE, may_stall)
+        verdicts.append(FAILURES[tally.failure])
+    return tally, verdicts
 
 
 @given(st.lists(st.floats(-30, 30), max_size=60))
@@ -31,12 +39,12 @@ def test_distance_covered_is_the_furthest_point_however_it_was_reached(oval, ste
 def test_rocking_over_the_line_counts_one_lap(oval):
     lap = oval.track.length
     referee, _ = follow(oval, [0, -1, 1, -1, lap / 2, *[lap - 1, lap + 1] * 5])
-    assert len(referee.finished) == 1
+    assert int(referee.laps) == 1
 
 
 def test_a_lap_driven_backwards_counts_for_nothing(oval):
     referee, _ = follow(oval, [-float(i) for i in range(400)])
-    assert (referee.laps, referee.finished) == (0, [])
+    assert referee.laps == 0
 
 
 def test_one_impact_is_one_crash_however_many_points_touch(oval):

@@ -50,10 +50,12 @@ class WorldChoice:
         config = config or (store.read().config if store and store.exists() else None)
         vehicle = self._vehicle(catalog, names, config, store.name if store else "this policy")
         own = store.tracks() if store and not names else []
-        found = [*map(catalog.reshaped, own)] or [
-            catalog.find(name, vehicle.terrain) for name in names or [vehicle.terrain.default_track]
+        found = [catalog.reshaped(track, vehicle.size) for track in own] or [
+            catalog.find(name, vehicle.terrain, vehicle.size)
+            for name in names or [vehicle.terrain.default_track]
         ]
         for each in found:
+            vehicle.require_room(each.track)
             if each.scale != 1 and not self.scale:
                 noun = vehicle.words.noun
                 notes.info(f"{each.track.name} is scaled by {each.scale:g} to suit the {noun}.")
@@ -98,7 +100,7 @@ class WorldChoice:
         asked = f"--vehicle {kind}" if self.vehicle else next(iter(made_for.values()), "")
         config.require(chosen, learner, asked)
         if is_vehicle_file(kind):
-            own_rays = getattr(chosen, "rays", None)
+            own_rays = not config.sensor.is_picture and getattr(chosen, "rays", None)
             if own_rays and config.sensor != SENSORS[config.sensor.name].on(chosen):
                 raise UserError(f"'{learner}' was taught with other rays than those in {kind}.")
             return chosen

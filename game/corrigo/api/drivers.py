@@ -5,8 +5,8 @@ import math
 import shutil
 import tempfile
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from corrigo.errors import UserError
 from corrigo.lab.pool import processes, usable_cores
 from corrigo.run import exam
 from corrigo.run.seeds import Stream
+from corrigo.run.solo import is_fast
 from corrigo.store.home import Home
 from corrigo.store.learners import pack
 from corrigo.store.learners.config import PolicyConfig
@@ -144,20 +145,26 @@ class Entrant:
         seed: int,
         randomization: Randomization = NO_RANDOMIZATION,
         report: exam.Report = exam.silent,
-        jobs: int | None = 1,
+        jobs: int | None = None,
+        may_spawn: bool = False,
     ) -> exam.Result:
-        """On the test seeds, which neither taught nor picked any round. None is every core."""
+        """On the test seeds, which neither taught nor picked any round. None is every core.
+
+        Only a command `may_spawn` processes, because they would run a user's script again.
+        """
         if laps < 1 or seed < 0:
             raise UserError("laps must be 1 or more, and seed 0 or more.")
+        count = min(jobs or usable_cores(), math.ceil(laps * len(self.worlds) / exam.LAPS_AT_ONCE))
         driven_m = laps * sum(w.track.length / w.vehicle.terrain.size for w in self.worlds)
-        parts = math.ceil(laps * len(self.worlds) / exam.LAPS_AT_ONCE)
-        count = min(jobs or usable_cores(), parts)
+        take = partial(
+            exam.examine, self.who, self.worlds, laps, Stream.TEST, seed, report, randomization
+        )
         # A user's own function or class may not survive the journey to another process.
-        shared = count > 1 and driven_m > LONG_EXAM_M and isinstance(self.who, NetworkPolicy)
-        with processes(count) if shared else nullcontext() as pool:
-            return exam.examine(
-                self.who, self.worlds, laps, Stream.TEST, seed, report, randomization, pool
-            )
+        is_worth_sending = driven_m > LONG_EXAM_M and isinstance(self.who, NetworkPolicy)
+        if may_spawn and count > 1 and is_worth_sending and not is_fast(self.who):
+            with processes(count) as pool:
+                return take(pool)
+        return take(count if is_fast(self.who) else 1)
 
 
 def _is_learner(home: Home, typed: str) -> bool:

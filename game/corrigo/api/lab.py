@@ -30,7 +30,6 @@ from corrigo.store.learners.recipe import Recipe, RecipeChoice
 from corrigo.store.lines import PERSON
 from corrigo.tracks.catalog import drivable
 from corrigo.world.physics import world_of
-from corrigo.world.vehicles.base import controller
 
 LEAST_LIMIT_S = 10
 SLOWEST_SPEED = 15
@@ -107,7 +106,7 @@ def _exam_terms(
     else:
         worlds = where.worlds(config=terms.design if terms else None)
     tracks = tuple(world.track for world in worlds)
-    lap_s = sum(w.track.length / controller(w.track, w.vehicle).plan.mean_pace_mps for w in worlds)
+    lap_s = sum(w.lap_s for w in worlds)
     limit_s = limit_s or round(LEAST_LIMIT_S + laps * lap_s / SLOWEST_SPEED)
     return ExamTerms(tracks, worlds[0].vehicle, laps, seed, limit_s, bool(terms))
 

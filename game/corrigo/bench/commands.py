@@ -6,28 +6,40 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from corrigo.bench.figure import Figure, medians, seconds_of
+from corrigo.bench.window import FIRST_FRAME, launch_s
 from corrigo.errors import UserError
 from corrigo.store.home import Home
 from corrigo.world.state import TICKS_PER_S
 
 _COMMAND = "from corrigo.cli.app import main; main()"
-_VECTOR_STEPS = """
+_ENVIRONMENT_STEPS = """
 import sys, time, gymnasium, corrigo
-count = int(sys.argv[1])
-envs = gymnasium.make_vec("corrigo/Car-v0", count, starts="varied")
+count, track = int(sys.argv[1]), sys.argv[2]
+make = gymnasium.make if count == 1 else lambda *a, **k: gymnasium.make_vec(*a, count, **k)
+envs = make("corrigo/Car-v0", track=track)
 _, info = envs.reset(seed=0)
-began, steps = time.perf_counter(), 32_000 // count
-for _ in range(steps):
-    *_, info = envs.step(info["expert_action"])
-print(steps * count / (time.perf_counter() - began))
+began, steps = time.perf_counter(), 0
+while time.perf_counter() < began + 2:
+    _, _, failed, over, info = envs.step(info["expert_action"])
+    steps += count
+    if count == 1 and (failed or over):
+        _, info = envs.reset()
+print(steps / (time.perf_counter() - began))
 """
+_ENVIRONMENT_MB = f"""
+import resource, contextlib, io
+with contextlib.redirect_stdout(io.StringIO()):
+    exec({_ENVIRONMENT_STEPS!r})
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+"""
+TRACKS = [f"wild:{seed}" for seed in range(701, 716)]
 HAND_INS, EVALS = 60, 20
 
 
@@ -46,32 +58,26 @@ class Release:
             raise UserError(f"{self.package_folder}: {done.stderr[-500:]}")
         return json.loads(done.stdout) if done.stdout[:1] in "{0123456789" else None
 
-    def run(self, line: str, home: Path, as_json: bool = True) -> Any:
-        return self.python(_COMMAND, *line.split(), "--home", home, *["--json"] * as_json)
+    def run(self, line: str, home: Path) -> Any:
+        return self.python(_COMMAND, *line.split(), "--home", home, "--json")
 
     def new_home(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def exam_speed(self, track: str, laps: int) -> float:
-        result = self.run(f"eval sample-corrected --track {track} --laps {laps}", self.new_home())
-        return float(result["sim_seconds"] / result["wall_seconds"])
+    def exam_steps(self, driver: str, tracks: Sequence[str], laps: int, home: Path) -> float:
+        """Steps a second. The time is the exam's own, without that of starting Python."""
+        named = " ".join(f"--track {track}" for track in tracks)
+        result = self.run(f"eval {driver} {named} --laps {laps}", home)
+        return float(result["sim_seconds"] / result["wall_seconds"] * TICKS_PER_S)
 
     def teaching_s(self, options: str) -> float:
         return seconds_of(lambda: self.run(f"teach x {options}", self.new_home()))
 
-    def vector_steps(self, count: int) -> float:
-        return float(self.python(_VECTOR_STEPS, count))
+    def environment_steps(self, count: int) -> float:
+        return float(self.python(_ENVIRONMENT_STEPS, count, TRACKS[0]))
 
-    def video(self, seconds: int) -> tuple[float, float]:
-        """The seconds that it takes, and its megabytes."""
-        home = self.new_home()
-        lap = Path(self.run("record --track random:8 --laps 4", home)["path"])
-        video = Path(home.name) / "lap.webm"
-        line = f"replay {lap.name} --video {video} --to-s {seconds}"
-        return seconds_of(lambda: self.run(line, home)), (self.scratch / video).stat().st_size / 1e6
-
-    def listing_s(self, home: Path) -> float:
-        return seconds_of(lambda: self.run("list", home, as_json=False))
+    def first_frame_s(self) -> float:
+        return launch_s(self.package_folder, self.new_home(), FIRST_FRAME)
 
 
 def this_release(home: Home) -> Release:
@@ -79,7 +85,7 @@ def this_release(home: Home) -> Release:
 
 
 def against(checkout: Path, home: Home) -> Iterator[Figure]:
-    """Each piece of work at a usual size and at ten times that, here and in the checkout."""
+    """Each piece of work, here and in the checkout."""
     if not (checkout / "game" / "corrigo").is_dir():
         raise UserError(f"{checkout}: this is not a checkout of Corrigo.")
     both, name = (
@@ -91,35 +97,30 @@ def against(checkout: Path, home: Home) -> Iterator[Figure]:
         now, then = medians(measure, both, turns)
         return Figure(work, now, name, then, **goal)
 
-    for track, laps, turns in (("circuit", 20, 3), ("random:8", 200, 1)):
-        work = f"eval, {laps} laps of {track}"
-        speed = partial(Release.exam_speed, track=track, laps=laps)
-        yield (exam := figure(f"{work}, simulated s a second", speed, turns, least=2))
-        steps, earlier = exam.value * TICKS_PER_S, exam.baseline_value * TICKS_PER_S
-        yield Figure(f"{work}, steps a second", steps, name, earlier, least=2)
-    for options, turns in (("", 3), ("--track random:8 --round-seconds 400", 1)):
-        work = f"teach {options or 'with its defaults'}, s"
-        yield figure(work, partial(Release.teaching_s, options=options), turns, most=0.5)
-    for count in (64, 640):
-        work = f"make_vec with {count} environments, steps a second"
-        yield figure(work, partial(Release.vector_steps, count=count), 3, least=3)
-    for seconds in (10, 100):
-        (now_s, now_mb), (then_s, then_mb) = (release.video(seconds) for release in both)
-        yield Figure(f"replay --video of {seconds} s, s", now_s, name, then_s, most=1 / 3)
-        yield Figure(f"replay --video of {seconds} s, MB", now_mb, name, then_mb, most=0.5)
-    for count in (200, 2000):
-        full = _with_recordings(both[0], count)
-        work = f"list with {count:,} recordings, the second time, s"
-        yield figure(work, partial(Release.listing_s, home=full), 1, most=0.1)
+    def exam(work: str, driver: str, tracks: Sequence[str], laps: int, least: float) -> Figure:
+        steps = partial(Release.exam_steps, driver=driver, tracks=tracks, laps=laps, home=shared)
+        return figure(
+            f"{work}, steps a second", steps, 3 if laps * len(tracks) < 100 else 1, least=least
+        )
 
-
-def _with_recordings(release: Release, count: int) -> Path:
-    """A home of so many laps of the oval, which has been listed once."""
-    lap = Path(release.run("record --track oval", home := release.new_home())["path"])
-    for i in range(1, count):
-        shutil.copyfile(lap, lap.with_stem(f"lap-{i}"))
-    release.listing_s(home)
-    return home
+    # The earlier release teaches this learner, so that both can open it.
+    both[1].run("teach seer --sensor camera --rounds 1 --exam-laps 0", shared := both[1].new_home())
+    for vehicle, driver in (("car", "sample-corrected"), ("quadcopter", "sample-quad")):
+        yield exam(f"Exam of 200 laps, {vehicle}", driver, TRACKS[:1], 200, 12)
+        yield exam(f"Exam of 210 laps on 15 tracks, {vehicle}", driver, TRACKS, 14, 12)
+        yield exam(f"Exam of 20 laps, {vehicle}", driver, TRACKS[:1], 20, 8)
+    yield exam("Exam of 20 laps with the camera", "seer", TRACKS[:1], 20, 2)
+    for count, least in ((1, 3), (64, 12), (1024, 12)):
+        work = f"Gymnasium with {count:,} at once, steps a second"
+        yield figure(work, partial(Release.environment_steps, count=count), 3, least=least)
+    teaching = partial(
+        Release.teaching_s, options=f"--method takeover --teacher keys --track {TRACKS[0]}"
+    )
+    yield figure("teach by Correct with keys, s", teaching, 1, most=0.5)
+    yield figure("Launch to first frame, s", Release.first_frame_s, 5, most=1)
+    if sys.platform == "linux":
+        megabytes = both[0].python(_ENVIRONMENT_MB, 4096, TRACKS[0])
+        yield Figure("Memory for 4,096 environments, MB", megabytes, "The limit", 500, most=1)
 
 
 def marking(home: Home) -> Iterator[Figure]:

@@ -54,12 +54,12 @@ def retraining(home: Home) -> Iterator[Figure]:
     with closing(Background()) as executor:
         (policy_s, exam_s), (many_s, _) = (_waits(executor, home, n) for n in (5, LAPS_AN_HOUR))
     yield Figure("Lap's end to new policy, five laps of data, s", policy_s, "A second", 1, most=1)
-    yield Figure("Lap's end to its exam's result, s", exam_s, "Two seconds", 2, most=1)
+    yield Figure("From then to its exam's result, s", exam_s, "Half a second", 0.5, most=1)
     yield Figure("To new policy with an hour of data, s", many_s, "Five laps", policy_s, most=2)
 
 
 def _waits(executor: Background, home: Home, laps: int) -> tuple[float, float]:
-    """The seconds from a lap's end until the new policy is loaded, and until it is examined.
+    """The seconds from a lap's end until the new policy is loaded, and then until it is examined.
 
     As in the game, the trainer has read all but the last few seconds of the lap by then.
     """
@@ -82,7 +82,7 @@ def _waits(executor: Background, home: Home, laps: int) -> tuple[float, float]:
             load_policy(store, _next_job(executor).result)
             to_policy.append(time.perf_counter() - began)
             _next_job(executor)
-            to_exam.append(time.perf_counter() - began)
+            to_exam.append(time.perf_counter() - began - to_policy[-1])
     return median(to_policy[1:]), median(to_exam[1:])
 
 

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -41,7 +42,7 @@ from corrigo.ui.window import open_window
 SIZE = (1920, 1080)
 FRAMES = 600
 WARM_UP = 30
-_FIRST_FRAME = (
+FIRST_FRAME = (
     "import os; from corrigo.ui import launch; draw = launch.frame; "
     "launch.frame = lambda *args: (draw(*args), os._exit(0)); "
     "from corrigo.cli.app import main; main([])"
@@ -116,24 +117,24 @@ def _scenes(app: App) -> Iterator[str]:
     yield "a visible exam"
 
 
-def launching(home: Home) -> Iterator[Figure]:
-    env = os.environ | {
-        "CORRIGO_HOME": str(home.root),
-        "PYTHONPATH": str(Path(__file__).parents[2]),
-    }
+def launch_s(package_folder: Path, home: Path, code: str) -> float:
+    """The seconds that a new Python takes for this code."""
+    env = os.environ | {"CORRIGO_HOME": str(home), "PYTHONPATH": str(package_folder)}
     env |= {} if _has_display() else {"SDL_VIDEODRIVER": "dummy"}
+    command, quiet = [sys.executable, "-c", code], subprocess.DEVNULL
+    seconds = seconds_of(
+        lambda: subprocess.run(command, env=env, stdout=quiet, stderr=quiet, check=True)
+    )
+    # A trainer that is left behind takes a moment to notice.
+    time.sleep(1.5)
+    return seconds
 
-    def start(code: str) -> float:
-        command, quiet = [sys.executable, "-c", code], subprocess.DEVNULL
-        seconds = seconds_of(
-            lambda: subprocess.run(command, env=env, stdout=quiet, stderr=quiet, check=True)
-        )
-        # A trainer that is left behind takes a moment to notice.
-        time.sleep(1.5)
-        return seconds
 
-    codes = "import torch", _FIRST_FRAME, "from corrigo.cli.app import main; main(['--help'])"
-    torch, first_frame, help_ = medians(start, codes)
+def launching(home: Home) -> Iterator[Figure]:
+    codes = "import torch", FIRST_FRAME, "from corrigo.cli.app import main; main(['--help'])"
+    torch, first_frame, help_ = medians(
+        partial(launch_s, Path(__file__).parents[2], home.root), codes
+    )
     yield Figure("Launch to first frame, s", first_frame, "import torch", torch, most=1)
     yield Figure("--help, s", help_, "import torch", torch, most=1)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from corrigo.drivers.driver import Input, InputSource
+from corrigo.drivers.driver import Driver, Input, InputSource
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.errors import UserError
 from corrigo.run.control import Intervention, policy_drives, teacher_drives
@@ -17,10 +17,10 @@ from corrigo.store.learners.learner import Paint, Round
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.lines import PERSON, Control
 from corrigo.tracks.track import Track
-from corrigo.world.physics import world_of
+from corrigo.world.physics import Controller, World, world_of
 from corrigo.world.referee import FAILURE_PENALTY_S
 from corrigo.world.state import TICK_S, quantize, ticks
-from corrigo.world.vehicles.base import Vehicle, controller
+from corrigo.world.vehicles.base import Vehicle
 
 LAPS = 2
 TAKEOVERS = 3
@@ -32,11 +32,20 @@ SEED = Stream.TEST.seed(2, 0, 0, 0)
 
 
 class Starter(NamedTuple):
-    """Someone on the grid. Without a policy it is the person, who has no paint."""
+    """Someone on the grid. With no policy or effort it is the person, who has no paint."""
 
     name: str
     paint: Paint | None
     policy: Policy | None
+    effort: float | None = None
+    """In place of a policy, the vehicle's `expert` drives at this share of its speed."""
+
+    def entered(self, track: Track, vehicle: Vehicle) -> tuple[World, Driver | None]:
+        """Its world and its driver. A policy brings its own vehicle. Others get this one."""
+        if self.policy:
+            return world_of(track, self.policy.config.vehicle), self.policy.on(track)
+        world = world_of(track, vehicle)
+        return world, Controller(world, self.effort) if self.effort else None
 
 
 def starter_of(store: LearnerStore, round_: Round | None = None) -> Starter:
@@ -82,7 +91,7 @@ class Racer:
     def total_s(self) -> float:
         """Its time and penalties, and the rest of the way at the expert's pace."""
         run = self.run
-        pace_mps = controller(run.world.track, run.world.vehicle).plan.mean_pace_mps
+        pace_mps = run.world.plan.mean_pace_mps
         return run.ticks * TICK_S + FAILURE_PENALTY_S * run.failures + self.to_go_m / pace_mps
 
     @property
@@ -102,16 +111,13 @@ class Race:
         person: InputSource | None,
     ) -> None:
         self.racers = []
-        for row, (name, paint, policy) in enumerate(starters):
-            world = world_of(track, policy.config.vehicle if policy else vehicle)
+        for row, starter in enumerate(starters):
+            world, driver = starter.entered(track, vehicle)
             start = world.at_rest(-GRID_STEP * vehicle.length_m * row, SEED)
             x, y, _ = track.place(start.progress, GRID_SIDE * vehicle.width_m * (-1) ** row)
             start = replace(start, x=quantize(x), y=quantize(y))
-            driver, teacher = (
-                policy.on(track) if policy else None,
-                person if row == len(starters) - 1 else None,
-            )
-            rule = policy_drives if not teacher else Takeovers() if policy else teacher_drives
+            teacher = person if row == len(starters) - 1 else None
+            rule = policy_drives if not teacher else Takeovers() if driver else teacher_drives
             run = Run(
                 world,
                 start,
@@ -120,7 +126,7 @@ class Race:
                 teacher=teacher,
                 teacher_name=PERSON * bool(teacher),
             )
-            self.racers.append(Racer(name, paint, run))
+            self.racers.append(Racer(starter.name, starter.paint, run))
         self.own = self.racers[-1]
 
     @property

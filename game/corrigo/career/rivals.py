@@ -14,8 +14,11 @@ from corrigo.store.learners.learner import Paint
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.progress import CAR_SLOT, QUAD_SLOT
 from corrigo.tracks.track import Track
+from corrigo.world.vehicles.base import Vehicle
 
 HOME = Home(shipped.ASSETS / "rivals")
+EFFORTS = (1.0, 0.9, 0.8, 0.7, 0.6)
+"""Of the experts that stand in for the rivals, who have only learnt the standard sizes."""
 
 
 class Rival(NamedTuple):
@@ -49,7 +52,12 @@ def _starter(rival: Rival, part: str, number: int) -> Starter:
     return starter_of(store, store.read().rounds[number])._replace(name=rival.name)
 
 
-def rivals_on(track: Track) -> list[Starter]:
-    """At their most experienced, for a road or for a cave."""
+def rivals_on(track: Track, vehicle: Vehicle | None = None) -> list[Starter]:
+    """At their most experienced. A vehicle of another size races its own `expert` instead."""
+    if vehicle and vehicle.size != 1:
+        each = zip(RIVALS, EFFORTS, strict=True)
+        return [
+            Starter(f"expert {effort:.0%}", rival.paint, None, effort) for rival, effort in each
+        ]
     part = QUAD_SLOT if track.spec.terrain.side_view else CAR_SLOT
     return rivals_in([cup for cup in CUPS if cup.part == part][-1])

@@ -1,7 +1,6 @@
 """A line of guidance at the right moment. {rewind} and {hold} stand for the player's own keys."""
 
 from corrigo.learn.interactive import InteractiveTeaching
-from corrigo.world.vehicles.base import controller
 
 TOO_FAST = 1.05
 LOOK_AHEAD_S = 0.9
@@ -19,7 +18,7 @@ BRIEFINGS = {
 
 def driving(course: InteractiveTeaching) -> str:
     run, state = course.run, course.run.state
-    plan = controller(run.world.track, run.world.vehicle).plan
+    plan = run.world.plan
     if run.failures and state.speed < 4 and course.method.labels:
         return "No harm done: a crash is not learnt. {rewind} takes back a mistake."
     if state.speed > TOO_FAST * plan.speed_at(state.progress + LOOK_AHEAD_S * state.speed):

@@ -93,7 +93,9 @@ def evaluate(
 
     entrant = Entrant.of(name, where, sensor, delay_ms)
     with output.stages() as stage:
-        result = entrant.examine(laps, seed, Randomization(**varied), stage("Exam"), jobs)
+        result = entrant.examine(
+            laps, seed, Randomization(**varied), stage("Exam"), jobs, may_spawn=True
+        )
     score, driven = result.score, entrant.worlds[0].vehicle
     tracks = [(w.track.name, each) for w, each in zip(entrant.worlds, result.by_track, strict=True)]
     low, high = poisson_interval(score.failures, score.laps)

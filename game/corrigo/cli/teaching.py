@@ -33,8 +33,8 @@ def teach(
         list[str] | None, value("TRACK", "Examine here instead. May repeat.")
     ] = None,
     exam_laps: Annotated[
-        int, number(0, 10_000, "Of each round's exam, in all. 0 skips it.")
-    ] = names.EXAM_LAPS,
+        int | None, number(0, 10_000, "Each round's exam has 20 to 300 laps. 0 skips it.")
+    ] = None,
     start: Annotated[
         Literal["clone", "random"], choice("The policy that DAgger starts from.", METHOD)
     ] = "clone",

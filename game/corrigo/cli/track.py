@@ -6,10 +6,9 @@ import typer
 
 from corrigo.cli import options, output
 from corrigo.store.home import find_home
-from corrigo.tracks.terrain import ROAD, Terrain
 
 if TYPE_CHECKING:
-    from corrigo.tracks.catalog import Found
+    from corrigo.tracks.catalog import Catalog, Found
 
 File = Annotated[
     str, typer.Argument(help="A centre-line CSV, DeepRacer .npy, ROS map, picture or TOML track.")
@@ -27,7 +26,7 @@ def info(
     """Read, check and describe a track."""
     from corrigo.tracks.catalog import Catalog
 
-    found = Catalog(find_home(home).tracks, scale, reverse).find(file, _terrain(vehicle))
+    found = _find(Catalog(find_home(home).tracks, scale, reverse), file, vehicle)
     output.show(as_json, _facts(found), *_words(found))
 
 
@@ -45,16 +44,21 @@ def keep(
     from corrigo.tracks.catalog import Catalog
 
     at = find_home(home)
-    found = Catalog(at.tracks, scale, reverse).find(file, _terrain(vehicle))
+    found = _find(Catalog(at.tracks, scale, reverse), file, vehicle)
     path = keep_track(at, found.track.spec, name or name_for(found.track.spec))
     facts = _facts(found) | {"name": path.stem, "path": path}
     output.show(as_json, facts, *_words(found), f"Kept as '{path.stem}' in {path}")
 
 
-def _terrain(vehicle: str | None) -> Terrain:
+def _find(catalog: "Catalog", file: str, vehicle: str | None) -> "Found":
     from corrigo.store.vehicles import vehicle_for
 
-    return vehicle_for(vehicle).terrain if vehicle else ROAD
+    if not vehicle:
+        return catalog.find(file)
+    chosen = vehicle_for(vehicle)
+    found = catalog.find(file, chosen.terrain, chosen.size)
+    chosen.require_room(found.track)
+    return found
 
 
 def _facts(found: "Found") -> dict[str, object]:
@@ -66,6 +70,7 @@ def _facts(found: "Found") -> dict[str, object]:
         "width_max_m": found.widths[1],
         "unit": found.unit,
         "scale": found.scale,
+        "size": found.track.size,
         "driven_length_m": found.track.length,
         "bridges": len(found.track.crossings),
         "obstacles": len(found.track.spec.obstacles),
@@ -75,9 +80,10 @@ def _facts(found: "Found") -> dict[str, object]:
 def _words(found: "Found") -> list[str]:
     track, (least, most), unit = found.track, found.widths, found.unit
     driven = 2 * track.half_width
+    whose = f"the {track.spec.vehicle}" + (f" of size {track.size:g}" if track.size != 1 else "")
     return [
         f"{track.name}: {found.length:,.1f} {unit} a lap, {least:.3g} to {most:.3g} {unit} wide",
-        f"At scale {found.scale:g}, for the {track.spec.vehicle}: {track.length:,.0f} m a lap, "
+        f"At scale {found.scale:g}, for {whose}: {track.length:,.0f} m a lap, "
         f"{driven.min():.1f} to {driven.max():.1f} m wide, bridges: {len(track.crossings)}, "
         f"obstacles: {len(track.spec.obstacles)}",
     ]

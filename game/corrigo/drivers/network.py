@@ -20,10 +20,9 @@ from corrigo.drivers.signature import (
 from corrigo.errors import UserError
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.tracks.catalog import load_track
-from corrigo.world.physics import world_of
+from corrigo.world.physics import Controller, world_of
 from corrigo.world.sensors.base import Observation
 from corrigo.world.state import quantize_action, ticks
-from corrigo.world.vehicles.base import controller
 
 Memories = Sequence[Any]
 """What each run's policy remembers. None is nothing, as after a reset."""
@@ -53,8 +52,8 @@ class Network:
             raise UserError(f"its {NEXT_MEMORY} has another shape than its {self._memory}")
         self._outputs = [action_among({name: np.shape(x) for name, x in results.items()})]
         self._outputs += [NEXT_MEMORY] if self._memory else []
-        self._takes_batches = False
-        self._takes_batches = not self._noises and self._batches_agree(examples)
+        self.takes_batches = False
+        self.takes_batches = not self._noises and self._batches_agree(examples)
 
     @property
     def remembers(self) -> bool:
@@ -66,7 +65,7 @@ class Network:
 
     def step(self, inputs: Inputs, memories: Memories, seeds: Sequence[int]) -> Stepped:
         """Gives an action and a memory for each row."""
-        if self._takes_batches:
+        if self.takes_batches:
             actions, *remembered = self._call(self._feeds(inputs, memories))
             return actions.reshape(-1, 2), remembered[0][:, None] if remembered else memories
         results = [
@@ -133,7 +132,7 @@ def example_inputs(config: PolicyConfig, real: bool = True) -> Inputs:
         ones = Observation(*(np.ones((len(TRIED_AT_S), *size), "f") for size in sizes))
         return sensor.model_inputs(sensor.pack(ones))
     world = world_of(load_track(vehicle.terrain.default_track), vehicle)
-    expert, states = controller(world.track, vehicle), [world.at_rest(0, 0)]
+    expert, states = Controller(world), [world.at_rest(0, 0)]
     for _ in range(ticks(TRIED_AT_S[-1])):
         states.append(world.step(states[-1], quantize_action(expert.act(states[-1])))[0])
     seen = sensor.observe_all(world.track, vehicle, [states[ticks(at)] for at in TRIED_AT_S])

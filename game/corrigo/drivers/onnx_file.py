@@ -50,6 +50,7 @@ def described(policy: NetworkPolicy, round_: Round) -> bytes:
         inputs[MEMORY] = f"zeros after a reset, and then the last {NEXT_MEMORY}"
         outputs[NEXT_MEMORY] = f"the next call's {MEMORY}"
     facts = {"inputs": inputs, "outputs": outputs, "actions_per_second": TICKS_PER_S}
+    facts["action_meaning"] = config.vehicle.action_meaning()
     if isinstance(sensor, Rays):
         facts |= {"ray_angles_deg": sensor.all_angles_deg, "ray_range_m": sensor.reach_m}
     origin = versioned.encode(Origin(FORMAT, config, round_.method, round_.teacher_seconds))

@@ -1,7 +1,6 @@
 """Policies: whatever maps an observation to an action. Networks run in onnxruntime."""
 
 import copy
-import itertools
 import math
 import random
 from abc import ABC, abstractmethod
@@ -19,7 +18,7 @@ from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore, Weights
 from corrigo.tracks.track import Track
-from corrigo.world.sensors.base import Observation, Packed, joined
+from corrigo.world.sensors.base import Observation, Packed
 from corrigo.world.state import Action, State, clip
 
 ROWS_AT_ONCE = 1024
@@ -126,20 +125,6 @@ class NetworkPolicy(Policy):
         return np.concatenate(
             [self.step_all(p, [None] * len(p.view), range(len(p.view)))[0] for p in parts]
         ).clip(-1, 1)
-
-    def act_all(self, drivers: Sequence[PolicyDriver], states: Sequence[State]) -> list[Action]:
-        """An action for each of several runs, which are sensed together."""
-        sensor, vehicle = self.config.sensor, self.config.vehicle
-        by_track = itertools.groupby(zip(drivers, states, strict=True), lambda pair: pair[0].track)
-        seen = joined(sensor.observe_all(t, vehicle, [s for _, s in on]) for t, on in by_track)
-        actions, memories = self.step_all(
-            seen, [driver.memory for driver in drivers], [*map(seed_at, states)]
-        )
-        if not math.isfinite(actions.sum()):
-            raise UserError("The model gave an action that is not a finite number.")
-        for driver, memory in zip(drivers, memories, strict=True):
-            driver.memory = memory
-        return [*map(tuple, actions.tolist())]
 
     def step_all(self, seen: Observation, memories: Memories, seeds: Sequence[int]) -> Stepped:
         sensor = self.config.sensor

@@ -37,9 +37,9 @@ class Port:
         """The batch as it takes it. Only a batch of one can do without its first axis."""
         if batch.ndim == 4 and self.shape[-3] == 3:
             batch = np.moveaxis(batch, -1, 1)
-        more = len(self.shape) - batch.ndim
-        sized = batch[0] if more < 0 else np.expand_dims(batch, tuple(range(1, more + 1)))
-        return np.ascontiguousarray(sized, self.dtype)
+        if more := len(self.shape) - batch.ndim:
+            batch = batch[0] if more < 0 else np.expand_dims(batch, tuple(range(1, more + 1)))
+        return np.ascontiguousarray(batch, self.dtype)
 
 
 def shape_in_words(shape: Sequence[int]) -> str:

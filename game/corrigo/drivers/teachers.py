@@ -20,9 +20,8 @@ from corrigo.errors import UserError, unknown
 from corrigo.names import PLAYERS, REACTION_MS
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.lines import PERSON
-from corrigo.world.physics import World
+from corrigo.world.physics import Controller, World
 from corrigo.world.state import State
-from corrigo.world.vehicles.base import controller
 
 Role = Literal["drive", "correct", "label"]
 """What a teacher is asked to do: drive, step in when the learner errs, or only label."""
@@ -41,7 +40,7 @@ class Teacher(ABC):
 
     def reference(self, world: World) -> Driver:
         """What the teacher is taken to want in each state, for measuring a policy's loss."""
-        return controller(world.track, world.vehicle)
+        return Controller(world)
 
     @property
     def device(self) -> str:
@@ -57,7 +56,7 @@ class Expert(Teacher):
     policy: Policy | None = None
 
     def join(self, world: World, role: Role, seed: int) -> InputSource:
-        gate = InterventionGate(Road(world), controller(world.track, world.vehicle))
+        gate = InterventionGate(Road(world))
         return _Analog(self.reference(world), gate if role == "correct" else None)
 
     def reference(self, world: World) -> Driver:

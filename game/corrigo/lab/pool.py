@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 from corrigo.errors import UserError, needing
+from corrigo.world.compiler import compile_if_needed
 
 CONNECT_S = 10
 WINDOWS_MOST = 61
@@ -26,6 +27,7 @@ def usable_cores() -> int:
 @contextmanager
 def processes(count: int | None) -> Iterator[Executor]:
     """`None` is a process for each core."""
+    compile_if_needed()
     before, context = set(multiprocessing.active_children()), multiprocessing.get_context("spawn")
     # Each worker has a core to itself, so its libraries must not start threads for the others.
     os.environ.setdefault("OMP_NUM_THREADS", "1")

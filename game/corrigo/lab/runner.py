@@ -22,7 +22,7 @@ ResultRow = dict[str, Any]
 
 RUNS, FIGURES = "corrigo-runs", "corrigo-figures"
 KILLED = "its worker was killed"
-LIBRARIES = ("numpy", "onnx", "onnxruntime", "pymunk", "scipy", "torch")
+LIBRARIES = ("numba", "numpy", "onnx", "onnxruntime", "scipy", "torch")
 
 
 class Task(NamedTuple):

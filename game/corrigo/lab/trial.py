@@ -15,16 +15,15 @@ from corrigo.lab.runner import ResultRow
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.course import teach
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.run.exam import attempts, between_respawns, logged_exam
+from corrigo.run.exam import exam_laps, exam_starts
 from corrigo.run.seeds import Stream
+from corrigo.run.solo import Solos, Stretch
 from corrigo.store.home import Home
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.lines import Line, Tick
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World, world_of
-from corrigo.world.referee import Score
 from corrigo.world.state import Action, State
 
 EVERY_STATE = 5
@@ -65,9 +64,10 @@ def measure(
     """Examine each round and give a row for it. The last row also has its paths and failures."""
     world, rows = world_of(track, learner.policies[0].config.vehicle), []
     wanted = teacher.reference(world)
-    shown = driven(teacher, world, seed, 1)[1]
+    shown = list(driven(teacher, world, seed, 1).stretches())
     for round_, policy in zip(learner.rounds, learner.policies, strict=True):
-        result, logs = driven(policy, world, seed, laps)
+        solos = driven(policy, world, seed, laps)
+        result, stretches = solos.score, list(solos.stretches())
         rows.append(
             {
                 "method": name,
@@ -82,25 +82,18 @@ def measure(
                 "falls_per_lap": result.falls / result.laps,
                 "crashes_per_lap": result.crashes / result.laps,
                 "loss_on_teacher_states": _loss_along(policy, wanted, shown, world),
-                "loss_on_own_states": _loss_along(policy, wanted, logs, world),
+                "loss_on_own_states": _loss_along(policy, wanted, stretches, world),
             }
         )
-    stretches = [stretch for log in logs for stretch in between_respawns(log)]
-    mapped = (states for log in logs[:MAPPED_LAPS] for states, _ in between_respawns(log))
+    mapped = (each.states for each in stretches if each.run < MAPPED_LAPS)
     rows[-1]["paths"] = [[_spot(s) for s in states[::EVERY_STATE]] for states in mapped]
-    rows[-1]["failed_at"] = [_spot(states[-1]) for states, failure in stretches if failure]
+    rows[-1]["failed_at"] = [_spot(each.states[-1]) for each in stretches if each.failure]
     return rows
 
 
-def driven(
-    who: Policy | Teacher, world: World, seed: int, laps: int
-) -> tuple[Score, list[list[Line]]]:
-    """Drive the exam that `eval` does with this seed. Gives its score, and each lap's lines."""
-    return logged_exam(who, list(attempts(who, [world], laps, Stream.TEST, seed)))
-
-
-def states_of(logs: Sequence[Sequence[Line]]) -> list[State]:
-    return [line.state for log in logs for line in log if isinstance(line, Tick)][::EVERY_STATE]
+def driven(who: Policy | Teacher, world: World, seed: int, laps: int) -> Solos:
+    """Drive the exam that `eval` does with this seed, and keep its paths."""
+    return exam_laps(who, exam_starts([world], laps, Stream.TEST, seed), keeps_paths=True).finish()
 
 
 def loss(
@@ -112,16 +105,17 @@ def loss(
 
 
 def _loss_along(
-    policy: Policy, teacher: Driver, logs: Sequence[Sequence[Line]], world: World
+    policy: Policy, teacher: Driver, stretches: Sequence[Stretch], world: World
 ) -> float:
-    """The loss on some of these laps' states. A policy with memory is shown those between too."""
+    """The loss on some of these paths' states. A policy with memory is shown those between too."""
     act: Callable[[State], Action] = policy.on(world.track).act
     if isinstance(policy, NetworkPolicy) and policy.network.remembers:
         actions = dict[State, Action]()
-        for states, _ in (stretch for log in logs for stretch in between_respawns(log)):
-            actions |= zip(states, map(policy.on(world.track).act, states), strict=True)
+        for each in stretches:
+            actions |= zip(each.states, map(policy.on(world.track).act, each.states), strict=True)
         act = actions.__getitem__
-    return loss(act, teacher, states_of(logs), world)
+    states = [state for each in stretches for state in each.states[::EVERY_STATE]]
+    return loss(act, teacher, states, world)
 
 
 def _spot(state: State) -> list[float]:

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from corrigo.names import EXAM_LAPS
 from corrigo.run.seeds import Stream
 from corrigo.store.learners.recipe import Recipe
 from corrigo.tracks.track import Track
@@ -37,8 +36,10 @@ class TeachingConfig:
     limits: Limits = Limits()
     exam_tracks: tuple[Track, ...] = ()
     """Where rounds are examined. The default is every track that the learner is taught on."""
-    exam_laps: int = EXAM_LAPS
-    """The exam's tracks share these laps. 0 leaves the exams out."""
+    exam_laps: int | None = None
+    """The exam's tracks share these laps. 0 leaves the exams out, and None is `picking_laps`."""
+    search_effort: int = 10
+    """A fast policy drives this many times the usual laps in a search for troubles."""
     thorough: bool = False
     """Whether a search for troubles that has found no failure goes on for more laps."""
     stops_when_clean: bool = False

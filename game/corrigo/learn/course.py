@@ -229,7 +229,7 @@ class Course:
         return partial(rounds.fit, trainer, teaching, len(self.learner.recordings), fresh)
 
     def _examining(self) -> Work | None:
-        is_due = self.teaching.exam_laps and not all(each.exam for each in self.learner.rounds)
+        is_due = self.teaching.exam_laps != 0 and not all(x.exam for x in self.learner.rounds)
         return partial(self._trainer.examine, self.teaching) if self._trainer and is_due else None
 
     def _hear(self, job: Job) -> None:

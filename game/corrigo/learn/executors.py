@@ -24,6 +24,7 @@ from typing import Any
 from corrigo.errors import UserError, describe
 from corrigo.run.exam import Report, silent
 from corrigo.store.learners.store import LearnerStore
+from corrigo.world.compiler import compile_all
 
 Work = Callable[[Report], Any]
 Stages = Callable[[str], Report]
@@ -198,6 +199,7 @@ def _serve(pipe: Connection) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # Loading torch takes seconds. That is paid here, before anyone waits, and never by the window.
     import_module("corrigo.learn.training.supervised").warm_up()
+    compile_all()
     reported_at = 0.0
 
     def report(done: float) -> None:

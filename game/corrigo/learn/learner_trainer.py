@@ -24,7 +24,7 @@ from corrigo.learn.data.rules import LabelRule, rule_of
 from corrigo.learn.data.trajectory import Trajectory
 from corrigo.learn.pupil import Pupil
 from corrigo.names import Device
-from corrigo.run.exam import TREMOR, Report, examine, part_of
+from corrigo.run.exam import TREMOR, Report, examine, part_of, picking_laps
 from corrigo.run.seeds import Stream
 from corrigo.store.fingerprint import Fingerprint, fingerprint
 from corrigo.store.learners.config import PolicyConfig
@@ -243,7 +243,8 @@ class LearnerTrainer(Pupil):
         tracks = teaching.exam_tracks or (*self.store.tracks(), *teaching.tracks)
         distinct = sorted({t.spec: t for t in tracks}.values(), key=lambda track: track.name)
         worlds = [world_of(track, self.config.vehicle) for track in distinct]
-        laps, varied = math.ceil(teaching.exam_laps / len(worlds)), learner.recipe.randomization
+        in_all = teaching.exam_laps or picking_laps(load_policy(self.store, waiting[0]), worlds)
+        laps, varied = math.ceil(in_all / len(worlds)), learner.recipe.randomization
         described = json.encode(
             ([track.spec for track in distinct], laps, varied, TREMOR, "spread")
         )

@@ -41,6 +41,10 @@ class Setup:
     own_method: type[Method] | None = None
     """A user's method. It takes the place of the one that it derives from, and fits every round."""
 
+    def __post_init__(self) -> None:
+        for track in (self.track, *self.more_tracks):
+            self.config.vehicle.require_room(track)
+
     def pupil(self) -> Pupil:
         return self.guest or LearnerTrainer(self.store, self.config)
 

@@ -4,37 +4,41 @@ Each lap is an attempt of its own, from rest and with its own seed. So a network
 at once, and the window can show them all.
 """
 
-import random
+import math
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
+from statistics import fmean
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 from scipy.special import gammaincinv
 
-from corrigo.drivers.noise import drift
-from corrigo.drivers.policy import NetworkPolicy, Policy, PolicyDriver
+from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Teacher
 from corrigo.names import EXAM_LAPS
 from corrigo.run.control import policy_drives, teacher_drives
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
-from corrigo.store.lines import Failed, Line, Tick
+from corrigo.run.solo import MAX_FAILURES_PER_LAP, Solos, Start, is_fast, score_of
+from corrigo.store.lines import Line
 from corrigo.tracks.track import Track
-from corrigo.world.physics import Failure, World, world_of
+from corrigo.world.compiler import compiled
+from corrigo.world.physics import World, world_of
 from corrigo.world.randomization import NO_RANDOMIZATION, Randomization
-from corrigo.world.referee import Referee, Score, score
-from corrigo.world.state import TICK_S, Action, State, ticks
-from corrigo.world.vehicles.base import controller
+from corrigo.world.referee import Lap, Score
+from corrigo.world.state import TICK_S, State, ticks
 
-MAX_FAILURES_PER_LAP = 20
-LAPS_AT_ONCE = 64
+LAPS_AT_ONCE = 128
 TREMOR = 0.02
 """An exam adds drifting noise of this spread to each action, so that no two laps are the same."""
+PICKING_S, MOST_PICKING_LAPS = 4500, 300
+"""The exam that picks a fast policy's round lasts about this much simulated time."""
 
+T = TypeVar("T")
 Report = Callable[[float], None]
 """Told now and then what share of a job is done, from 0 to 1."""
 
@@ -59,49 +63,17 @@ def alone(who: Policy | Teacher, world: World, start: State, **options: Any) -> 
     return Run(world, start, policy_drives, policy=who.on(world.track), **options)
 
 
-def exam_run(who: Policy | Teacher, world: World, start: State) -> Run:
-    """A driver alone, with the exam's tremor on its actions."""
-    rng = random.Random(f"tremor {start.seed}")
-    steering, throttle = drift(rng, TREMOR), drift(rng, TREMOR)
-
-    def trembling(proposed: Action, intended: Action) -> Action:
-        return intended[0] + next(steering), intended[1] + next(throttle)
-
-    return alone(who, world, start, disturb=trembling)
-
-
 def laps_left(run: Run, laps: float) -> float:
     """The share of these laps that is still to drive. A hopeless driver is stopped early."""
     hopeless = run.failures and run.failures >= MAX_FAILURES_PER_LAP * max(laps, 1)
     return 0.0 if hopeless else 1 - run.referee.laps / laps
 
 
-def tick_together(policy: object, runs: Sequence[Run]) -> None:
-    """Tick each of these runs once. A network acts for all of them in one call."""
-    if isinstance(policy, NetworkPolicy):
-        drivers = cast(list[PolicyDriver], [run.policy for run in runs])
-        actions = policy.act_all(drivers, [run.state for run in runs])
-        for run, action in zip(runs, actions, strict=True):
-            run.tick(action)
-    else:
-        for run in runs:
-            run.tick()
-
-
-def drive_together(
-    policy: object, runs: Sequence[Run], left: Callable[[Run], float], report: Report
-) -> None:
-    """Tick each run while it has any `left`: a network's side by side, and others one by one."""
-    groups = [runs] if isinstance(policy, NetworkPolicy) else [[run] for run in runs]
-    for done, going in enumerate(groups):
-        while going := [run for run in going if left(run) > 0]:
-            tick_together(policy, going)
-            if going[0].ticks % 64 == 0:
-                report((done + 1 - max(map(left, going))) / len(groups))
-
-
 def drive_laps(run: Run, laps: float, report: Report = silent) -> None:
-    drive_together(None, [run], partial(laps_left, laps=laps), report)
+    while (left := laps_left(run, laps)) > 0:
+        if run.ticks % 64 == 63:
+            report(1 - left)
+        run.tick()
 
 
 def log_of(run: Run) -> list[Line]:
@@ -111,50 +83,25 @@ def log_of(run: Run) -> list[Line]:
     return lines
 
 
-def logged(run: Run, laps: float, report: Report = silent) -> list[Line]:
-    """Drive the laps, and give all that happened in them."""
-    lines = log_of(run)
-    drive_laps(run, laps, report)
-    return lines
-
-
-def between_respawns(lines: Iterable[Line]) -> Iterator[tuple[list[State], Failure | None]]:
-    """Each unbroken stretch of a run, and what ended it."""
-    states: list[State] = []
-    for line in lines:
-        if isinstance(line, Tick | Failed):
-            states.append(line.state)
-        if isinstance(line, Failed):
-            yield states, line.kind
-            states = []
-    if states:
-        yield states, None
-
-
-def attempts(
-    who: Policy | Teacher,
+def exam_starts(
     worlds: Sequence[World],
     laps: int,
     stream: Stream,
     seed: int,
     randomization: Randomization = NO_RANDOMIZATION,
-    numbers: range | None = None,
-) -> Iterator[Run]:
-    """A run for each lap of an exam, or for those with these numbers.
-
-    By default their starts are spread evenly round the track.
-    """
-    for number in numbers or range(laps * len(worlds)):
-        i, lap = divmod(number, laps)
-        world, length = worlds[i], worlds[i].track.length
-        lap_s = length / controller(world.track, world.vehicle).plan.mean_pace_mps
-        start = randomization.start(world, stream.seed(seed, i, lap), length * lap / laps)
-        # The world's clock runs on, as if the laps came one after another.
-        yield exam_run(who, world, replace(start, clock=ticks(lap * lap_s)))
+) -> Iterator[Start]:
+    """Where each lap of an exam starts. By default these are spread evenly round the track."""
+    for i, world in enumerate(worlds):
+        for lap in range(laps):
+            along_m = world.track.length * lap / laps
+            start = randomization.start(world, stream.seed(seed, i, lap), along_m)
+            # The world's clock runs on, as if the laps came one after another.
+            yield world, replace(start, clock=ticks(lap * world.lap_s))
 
 
-def attempt_left(run: Run) -> float:
-    return laps_left(run, 1)
+def exam_laps(who: Policy | Teacher, starts: Iterable[Start], keeps_paths: bool = False) -> Solos:
+    """A lap from each of these starts, under an exam's conditions. They have yet to be driven."""
+    return Solos(who, starts, tremor=TREMOR, keeps_paths=keeps_paths)
 
 
 def examine(
@@ -165,57 +112,70 @@ def examine(
     seed: int,
     report: Report = silent,
     randomization: Randomization = NO_RANDOMIZATION,
-    pool: Executor | None = None,
+    cores: Executor | int = 1,
 ) -> Result:
-    """`laps` laps in each world. A pool of processes shares them out, with the same result."""
-    began, numbers = time.perf_counter(), range(laps * len(worlds))
-    parts = [numbers[first : first + LAPS_AT_ONCE] for first in numbers[::LAPS_AT_ONCE]]
-    drive = partial(_drive_part, who, worlds, laps, stream, seed, randomization)
+    """`laps` laps in each world. Threads or a pool share them out, with the same result."""
+    compiled(worlds[0].vehicle)  # Loading the simulator is no part of the exam's time.
+    began = time.perf_counter()
+    parts = in_parts(list(exam_starts(worlds, laps, stream, seed, randomization)))
     reports = [part_of(report, i, len(parts)) for i in range(len(parts))]
-    referees = list[Referee]()
-    for part in pool.map(drive, parts) if pool else map(drive, parts, reports):
-        referees += part
-        report(len(referees) / len(numbers))
-    ticked = sum(lap.ticks for each in referees for lap in (*each.finished, each.lap))
-    by_track = tuple(score(referees[i : i + laps], 1) for i in range(0, len(referees), laps))
-    return Result(score(referees, 1), by_track, ticked * TICK_S, time.perf_counter() - began)
+    drive, driven = partial(_drive, who), list[tuple[float, Lap]]()
+    if isinstance(cores, Executor):
+        results = cores.map(drive, parts)
+    else:
+        results = _in_threads(drive, parts, cores) if cores > 1 else map(drive, parts, reports)
+    for part in results:
+        driven += part
+        report(len(driven) / laps / len(worlds))
+    by_track = tuple(score_of(driven[i : i + laps]) for i in range(0, len(driven), laps))
+    sim_seconds = sum(lap.ticks for _, lap in driven) * TICK_S
+    return Result(score_of(driven), by_track, sim_seconds, time.perf_counter() - began)
 
 
-def _drive_part(
-    who: Policy | Teacher,
-    worlds: Sequence[World],
-    laps: int,
-    stream: Stream,
-    seed: int,
-    randomization: Randomization,
-    numbers: range,
-    report: Report = silent,
-) -> list[Referee]:
-    runs = list(attempts(who, worlds, laps, stream, seed, randomization, numbers))
-    drive_together(who, runs, attempt_left, report)
-    return [run.referee for run in runs]
+def in_parts(starts: Sequence[Start]) -> list[Sequence[Start]]:
+    """Equal parts that are each driven as one batch. They never depend on the number of cores."""
+    size = math.ceil(len(starts) / math.ceil(len(starts) / LAPS_AT_ONCE))
+    return [starts[first : first + size] for first in range(0, len(starts), size)]
 
 
-def shown_exam(policy: Policy, track: Track) -> list[Run]:
+def _drive(
+    who: Policy | Teacher, starts: Sequence[Start], report: Report = silent
+) -> list[tuple[float, Lap]]:
+    return exam_laps(who, starts).finish(report).laps()
+
+
+def _in_threads(drive: Callable[..., T], parts: Iterable[object], count: int) -> Iterator[T]:
+    """If the caller is interrupted, each thread stops at its next report."""
+    has_stopped = threading.Event()
+
+    def stop_if_asked(done: float) -> None:
+        if has_stopped.is_set():
+            raise CancelledError
+
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            yield from pool.map(partial(drive, report=stop_if_asked), parts)
+        finally:
+            has_stopped.set()
+
+
+def picking_laps(policy: Policy, worlds: Sequence[World]) -> int:
+    """How many laps, in all, the exam has that picks a learner's best round."""
+    laps = PICKING_S / fmean(world.lap_s for world in worlds) if is_fast(policy) else 0
+    return min(max(round(laps / 10) * 10, EXAM_LAPS), MOST_PICKING_LAPS)
+
+
+def shown_exam(policy: Policy, track: Track, keeps_paths: bool = False) -> Solos:
     """The laps of the exam that the game shows, which wins stars and medals.
 
     It is the exam that `eval` gives by default, and not the one that picked the round.
     """
     world = world_of(track, policy.config.vehicle)
-    return list(attempts(policy, [world], EXAM_LAPS, Stream.TEST, 0))
+    return exam_laps(policy, exam_starts([world], EXAM_LAPS, Stream.TEST, 0), keeps_paths)
 
 
 def shown_exam_score(policy: Policy, track: Track) -> Score:
-    return logged_exam(policy, shown_exam(policy, track))[0]
-
-
-def logged_exam(
-    who: Policy | Teacher, runs: Sequence[Run], report: Report = silent
-) -> tuple[Score, list[list[Line]]]:
-    """Drive these laps of an exam. Gives their score, and all that happened in each."""
-    logs = [*map(log_of, runs)]
-    drive_together(who, runs, attempt_left, report)
-    return score([run.referee for run in runs], 1), logs
+    return shown_exam(policy, track).finish().score
 
 
 def part_of(report: Report, index: int, parts: int) -> Report:

@@ -1,4 +1,4 @@
-"""The one tick that the window, headless runs, exams and replays all advance."""
+"""One run with its drivers, as the window, teaching and replays advance it."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -27,7 +27,6 @@ from corrigo.store.recording import Recorder
 from corrigo.world.physics import PHYSICS_VERSION, Failure, World
 from corrigo.world.referee import Referee
 from corrigo.world.state import NEUTRAL, TICK_S, Action, State, quantize, quantize_action, ticks
-from corrigo.world.vehicles.base import controller
 
 REWIND_S = 2.0
 REWIND_WAIT_S = 1.0
@@ -61,12 +60,10 @@ class Run:
         self.rewinds_failures, self._disturb = rewinds_failures, disturb
         self.world, self.state, self.policy = world, start, policy
         self.rule, self._teacher, self.teacher_name = rule, teacher, teacher_name
-        self._pace_mps = pace_mps or controller(world.track, world.vehicle).plan.mean_pace_mps
+        self._pace_mps = pace_mps or world.plan.mean_pace_mps
         self.referee = Referee(world, start, self._pace_mps)
         self.listeners: list[Callable[[Line], None]] = []
         self.last: Tick | None = None
-        self.reached = start
-        """Where the last tick ended. After a failure, `state` is the respawn instead."""
         self.ticks = self.failures = 0
         self.seconds = 0.0
         """Real time: ticks at the game's speed, and countdowns."""
@@ -95,16 +92,14 @@ class Run:
         if self._disturb:
             action = quantize_action(self._disturb(proposed or action, action))
 
-        after, impact = self.world.step(state, action)
-
         tick = Tick(state, action, control, proposed, taught, given.hold)
         if taught and tick.takes_over(self.last):
             referee.lap.counts["takeover"] += 1
         laps = len(referee.finished)
         person_drives = self.teacher_name == PERSON and any(control)
-        self.state, failure = referee.judge(after, impact, not person_drives)
+        after, failure, self.state = referee.tick(state, action, not person_drives)
 
-        self.last, self.reached = tick, after
+        self.last = tick
         if self._teacher or self.prediction:
             # Nobody rewinds a run that nobody sees, and many runs that kept this would be slow.
             self._history.append((self.ticks, state))

@@ -44,7 +44,8 @@ class PredictedRollout:
     @property
     def stuck(self) -> bool:
         whole = len(self.path) > ticks(AHEAD_S)
-        return whole and self.path[-1].progress < self.path[0].progress + NOWHERE_M
+        nowhere_m = NOWHERE_M * self._world.vehicle.size
+        return whole and self.path[-1].progress < self.path[0].progress + nowhere_m
 
     @property
     def warning(self) -> bool:

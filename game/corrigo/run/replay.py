@@ -7,11 +7,12 @@ from corrigo.drivers.driver import Cues, Input
 from corrigo.run.control import Rule
 from corrigo.run.exam import Report, silent
 from corrigo.run.loop import Run
-from corrigo.store.lines import Control, End, Failed, Lapped, Line, PutBack, Rewound, Tick
+from corrigo.run.marks import Marks
+from corrigo.store.lines import Control, End, Failed, Line, PutBack, Rewound, Tick
 from corrigo.store.recording import Recording
 from corrigo.world.physics import PHYSICS_VERSION, World
-from corrigo.world.referee import Lap, Score, score
-from corrigo.world.state import State, ticks
+from corrigo.world.referee import Score, score
+from corrigo.world.state import State
 
 # A few times the rounding of a state, which other maths libraries may tip the other way.
 TOLERANCE = 5e-5
@@ -117,15 +118,12 @@ def check(recording: Recording, report: Report = silent) -> Check:
 
 def _as_recorded(recording: Recording) -> Check:
     """The score that the recording itself reports."""
-    progress, laps = [], [Lap()]
+    progress, marks = [], Marks()
     for line in recording.read_on():
+        marks.add(line)
         if isinstance(line, Tick):
             progress.append(line.state.progress)
-        elif isinstance(line, Failed):
-            laps[-1].counts[line.kind] += 1
-        elif isinstance(line, Lapped):
-            laps[-1].ticks = ticks(line.seconds)
-            laps.append(Lap())
+    laps = marks.laps(marks.ticks)
     covered = (max(progress) - progress[0]) / recording.track.length if progress else 0.0
     found = Score.of(max(covered, len(laps) - 1), laps[:-1], laps[-1:])
     return Check(len(progress), None, None, None, found)

@@ -6,9 +6,8 @@ from pathlib import Path
 from corrigo.errors import UserError, blaming
 from corrigo.names import SENSORS, VEHICLES
 from corrigo.toml_files import converted, read_table
-from corrigo.world.physics import SUBSTEPS, WALL_RADIUS_M
+from corrigo.world.motion import SUBSTEP_S
 from corrigo.world.sensors.rays import Rays
-from corrigo.world.state import TICK_S
 from corrigo.world.vehicles.base import Vehicle
 
 
@@ -34,10 +33,11 @@ def vehicle_for(typed: str) -> Vehicle:
             }
             table["rays"] = defaults | table["rays"]
         vehicle = converted(table, kind)
-        most_mps = (vehicle.width_m / 2 + WALL_RADIUS_M) * SUBSTEPS / TICK_S
-        if getattr(vehicle, "top_speed_mps", 0) > most_mps:
-            raise UserError(
-                f"top_speed_mps may be at most {most_mps:.0f} for a vehicle this narrow, "
-                "or it could pass through a wall"
-            )
+        for keys, rate in vehicle.response_rates().items():
+            # Euler's method overshoots by more at each step beyond this, and the motion blows up.
+            if rate * SUBSTEP_S > 2:
+                raise UserError(
+                    f"its {keys} make it respond {rate * SUBSTEP_S / 2:.1f} times too fast "
+                    "to be simulated"
+                )
     return vehicle

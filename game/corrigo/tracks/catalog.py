@@ -71,20 +71,25 @@ class Catalog:
             return None
         return read_spec(source).terrain
 
-    def find(self, name: str, terrain: Terrain = ROAD) -> Found:
+    def find(self, name: str, terrain: Terrain = ROAD, size: float = 1.0) -> Found:
+        """`terrain` and `size` are the vehicle's. An imported track is fitted to them."""
         source = self._source(name)
         if not isinstance(source, Path):
-            return self.reshaped(drivable(source(terrain), name))
+            return self.reshaped(drivable(source(terrain), name), size)
         if source.suffix.lower() in IMPORTERS:
-            return self._turned(self._import(source, terrain))
-        return self.reshaped(drivable(read_spec(source), source))
+            return self._turned(self._import(source, terrain, size))
+        return self.reshaped(drivable(read_spec(source), source), size)
 
-    def reshaped(self, track: Track) -> Found:
-        """The track at this catalog's scale, and in its direction."""
+    def reshaped(self, track: Track, size: float = 1.0) -> Found:
+        """The track at this catalog's scale, and in its direction.
+
+        Its limits are scaled with it, unless it and the vehicle are both of the standard `size`.
+        """
         scaled = track
         if self.scale and self.scale != 1:
+            size = 1.0 if size == track.size == 1 else track.size * self.scale
             with blaming(f"{track.name} at scale {self.scale:g}"):
-                scaled = checked(scaled_spec(track.spec, self.scale))
+                scaled = checked(scaled_spec(track.spec, self.scale, size))
         widths = 2 * float(track.half_width.min()), 2 * float(track.half_width.max())
         return self._turned(Found(scaled, self.scale or 1.0, track.length, widths))
 
@@ -129,7 +134,7 @@ class Catalog:
         ]
         raise unknown("track", name, known)
 
-    def _import(self, path: Path, terrain: Terrain) -> Found:
+    def _import(self, path: Path, terrain: Terrain, size: float) -> Found:
         # Only now, because the readers' libraries would slow every start.
         from corrigo.tracks.importers.faithful import faithful_track
 
@@ -139,7 +144,7 @@ class Catalog:
         name += f" x{self.scale:g}" if self.scale else ""
         with blaming(path):
             outline = read(path)
-            track, scale = faithful_track(outline, terrain, name, self.scale)
+            track, scale = faithful_track(outline, terrain, size, name, self.scale)
         widths = float(outline.widths.min()), float(outline.widths.max())
         return Found(track, scale, outline.length, widths, outline.unit)
 

@@ -9,7 +9,7 @@ from msgspec import to_builtins
 
 from corrigo.errors import UserError
 from corrigo.tracks.crossings import apart, touching
-from corrigo.tracks.spec import TrackSpec, validated
+from corrigo.tracks.spec import Obstacle, TrackSpec, decimals_for, validated
 from corrigo.tracks.track import Track, build
 
 MIN_INNER_RADIUS_M = 0.5
@@ -29,9 +29,12 @@ def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
 
     def at(row: int, why: str) -> Flaw:
         x, y = track.centre[row].tolist()
-        return Flaw(why.format(f"({x:.0f}, {y:.0f})"), (x, y), why.format("the red ring"))
+        digits = max(decimals_for(track.size) - 2, 0)
+        place = f"({x:.{digits}f}, {y:.{digits}f})"
+        return Flaw(why.format(place), (x, y), why.format("the red ring"))
 
-    tightness = np.abs(track.curvature) * (track.half_width + MIN_INNER_RADIUS_M + gap_m / 2)
+    inner_m = MIN_INNER_RADIUS_M * track.size
+    tightness = np.abs(track.curvature) * (track.half_width + inner_m + gap_m / 2)
     if tightness.max() >= 1:
         tightest = int(tightness.argmax())
         return at(tightest, "the bend near {} is too tight for its width, so its wall folds")
@@ -41,7 +44,9 @@ def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
             return at(
                 under, "the track runs into itself near {}, at too shallow an angle for a bridge"
             )
-        if (apart(under, over, track.samples) - 2 * reach) * track.spacing < LEAST_LOOP_M:
+        if (
+            apart(under, over, track.samples) - 2 * reach
+        ) * track.spacing < LEAST_LOOP_M * track.size:
             return at(under, "the loop that crosses itself near {} is too short for a bridge")
     margin = track.normal * gap_m / 2
     walls = track.left + margin, track.right - margin
@@ -56,14 +61,18 @@ def flaw(track: Track, gap_m: float = 0.0) -> Flaw | None:
             0, f"something is placed at {last:.0f} m, but the lap is {track.length:.0f} m long"
         )
     for obstacle in spec.obstacles:
-        off_centre = max(abs(obstacle.offset_m) - obstacle.shuffle_m - obstacle.swing_m, 0)
-        room = track.half_width_at(obstacle.at_m) + off_centre - obstacle.radius_m
-        if room < spec.terrain.way_past_m:
+        if way_past_m(track, obstacle) < spec.terrain.way_past_m * track.size:
             return at(
                 track.index(obstacle.at_m),
                 f"the obstacle at {obstacle.at_m:.0f} m leaves no way past",
             )
     return None
+
+
+def way_past_m(track: Track, obstacle: Obstacle) -> float:
+    """The wider gap beside an obstacle, when that is nearest to the middle of the road."""
+    off_centre = max(abs(obstacle.offset_m) - obstacle.shuffle_m - obstacle.swing_m, 0)
+    return track.half_width_at(obstacle.at_m) + off_centre - obstacle.radius_m
 
 
 @lru_cache(maxsize=64)

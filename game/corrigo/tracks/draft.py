@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from corrigo.errors import UserError
 from corrigo.tracks.check import flaw
 from corrigo.tracks.polyline import spans_of, steps_of
-from corrigo.tracks.spec import WIDTHS_M, Ice, Obstacle, OpenEdge, TrackSpec, validated
+from corrigo.tracks.spec import (
+    WIDTHS_M,
+    Ice,
+    Obstacle,
+    OpenEdge,
+    TrackSpec,
+    decimals_for,
+    validated,
+)
 from corrigo.tracks.terrain import Terrain
 from corrigo.tracks.track import Floats, Track
 
@@ -33,6 +41,7 @@ def first_loop(terrain: Terrain) -> TrackSpec:
 class Draft:
     def __init__(self, spec: TrackSpec) -> None:
         self._history, self._at = [spec], 0
+        self._size, self._decimals = spec.terrain.size * spec.size, decimals_for(spec.size)
         self._set_spec(spec)
 
     @property
@@ -89,8 +98,9 @@ class Draft:
 
     def set_width(self, number: int, width: float) -> None:
         points = self.points
-        points[:, 2] += (np.clip(width, *WIDTHS_M) - points[number, 2]) * self._drag_weights(number)
-        points[:, 2] = points[:, 2].clip(*WIDTHS_M)
+        limits = np.multiply(WIDTHS_M, self.spec.size)
+        points[:, 2] += (np.clip(width, *limits) - points[number, 2]) * self._drag_weights(number)
+        points[:, 2] = points[:, 2].clip(*limits)
         self._reshape(points)
 
     def painted(self, paint: Paint) -> NDArray[np.bool_]:
@@ -115,10 +125,12 @@ class Draft:
     def put_obstacle(self, number: int, at: Floats) -> None:
         """Move obstacle `number` to `at`. The index after the last adds a new obstacle."""
         obstacles, (progress, offset) = list(self.spec.obstacles), self.lane(at)
-        obstacles += [Obstacle(0, 1.2 * self.spec.terrain.size)] * (number == len(obstacles))
+        obstacles += [Obstacle(0, 1.2 * self._size)] * (number == len(obstacles))
         half = self.track.half_width_at(progress)
-        offset = round(min(max(offset, -half), half), 2)
-        obstacles[number] = replace(obstacles[number], at_m=round(progress, 2), offset_m=offset)
+        offset = round(min(max(offset, -half), half), self._decimals)
+        obstacles[number] = replace(
+            obstacles[number], at_m=round(progress, self._decimals), offset_m=offset
+        )
         self.change(obstacles=obstacles)
 
     def remove_obstacle(self, number: int) -> None:
@@ -138,25 +150,28 @@ class Draft:
     def _drag_weights(self, number: int) -> Floats:
         knots = _knots(self.points)
         laps = (knots[:-1] - knots[number] + 0.5) % 1 - 0.5
-        share = (np.abs(laps) * self.track.length / (PULL_M * self.spec.terrain.size)).clip(max=1)
+        share = (np.abs(laps) * self.track.length / (PULL_M * self._size)).clip(max=1)
         return np.asarray((1 + np.cos(np.pi * share)) / 2)
 
     def _stretches(self, marked: NDArray[np.bool_]) -> list[tuple[float, float]]:
         ends = spans_of(marked)
-        return [(a, b) for a, b in ((ends - 0.5).clip(0) * self.track.spacing).round(2).tolist()]
+        return [
+            (a, b)
+            for a, b in ((ends - 0.5).clip(0) * self.track.spacing).round(self._decimals).tolist()
+        ]
 
     def _reshape(
         self, points: Floats, added: int | None = None, removed: int | None = None
     ) -> None:
         """Set the points. Ice, open edges and obstacles stay between the same two points."""
-        spec = replace(self.spec, points=tuple(map(tuple, points.round(2).tolist())))
+        spec = replace(self.spec, points=tuple(map(tuple, points.round(self._decimals).tolist())))
         length, old, new = Track(spec).length, _knots(self.points), _knots(points)
         old = np.delete(old, [removed] if removed is not None else [])
         new = np.delete(new, [added] if added is not None else [])
 
         def moved(metres: float) -> float:
             share = float(np.interp(metres / self.track.length, old, new))
-            return min(round(share * length, 2), length)
+            return min(round(share * length, self._decimals), length)
 
         ice, open_edges = (
             [replace(s, from_m=moved(s.from_m), to_m=moved(s.to_m)) for s in stretches]

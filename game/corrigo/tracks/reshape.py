@@ -28,7 +28,9 @@ def reversed_spec(spec: TrackSpec, length: float) -> TrackSpec:
     )
 
 
-def scaled_spec(spec: TrackSpec, by: float) -> TrackSpec:
+def scaled_spec(spec: TrackSpec, by: float, size: float) -> TrackSpec:
+    """The track with every length multiplied `by` this, for a vehicle of this `size`."""
+
     def scaled(value: object, key: str = "") -> object:
         if isinstance(value, dict):
             return {k: scaled(v, k) for k, v in value.items()}
@@ -37,4 +39,5 @@ def scaled_spec(spec: TrackSpec, by: float) -> TrackSpec:
         is_length = key == "points" or key.endswith("_m")
         return value * by if is_length and isinstance(value, int | float) else value
 
-    return validated(scaled(to_builtins(replace(spec, name=f"{spec.name[:65]} x{by:g}"))))
+    named = replace(spec, name=f"{spec.name[:65]} x{by:g}", stated_size=size)
+    return validated(scaled(to_builtins(named)))

@@ -1,13 +1,13 @@
-"""A track's geometry, and lane coordinates: progress along it, and offset to the left."""
+"""A track's geometry."""
 
 import math
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError
+from corrigo.tracks import lane
 from corrigo.tracks.crossings import find_crossings
 from corrigo.tracks.polyline import chords_of, normals_of, steps_of
 from corrigo.tracks.spec import Stretch, TrackSpec
@@ -18,12 +18,10 @@ SPACING_M = 1.0
 MIN_LENGTH_M = 40.0
 MAX_LENGTH_M = 30_000.0
 SAME_POINT_M = 0.01
-# No vehicle passes this many samples in a tick, so `locate` cannot wander to another leg.
-MAX_WALK = 40
 
 
 class Track:
-    """A closed spline through a spec's points, sampled about every metre.
+    """A closed spline through a spec's points, sampled about every `size` metres.
 
     Arrays have a row a sample: `centre`, `left`, `right` and `tangent` (n, 2); `half_width` and
     `curvature` (n,), the latter in 1/m and positive in a left bend; `grip` (n,).
@@ -35,14 +33,14 @@ class Track:
         from scipy.interpolate import CubicSpline, PchipInterpolator
 
         self.spec = spec
-        self.name = spec.name
+        self.name, self.size = spec.name, spec.size
         points, knots = _closed_points(spec)
         spline = CubicSpline(knots, points[:, :2], bc_type="periodic")
 
-        fine = np.linspace(0.0, knots[-1], 8 * math.ceil(knots[-1] / SPACING_M))
+        fine = np.linspace(0.0, knots[-1], 8 * math.ceil(knots[-1] / (SPACING_M * self.size)))
         along = _distances(spline(fine))
         self.length = float(along[-1])
-        self.samples = round(self.length / SPACING_M)
+        self.samples = round(self.length / (SPACING_M * self.size))
         self.spacing = self.length / self.samples
         at = np.interp(np.arange(self.samples) * self.spacing, along, fine)
 
@@ -66,12 +64,11 @@ class Track:
         for ice in spec.ice:
             self.grip[self._within(ice)] = ice.grip
 
-        self.crossings = find_crossings(self.centre, self.half_width)
+        self.crossings = find_crossings(self.centre / self.size, self.half_width / self.size)
 
-        # Plain floats: the tick reads single samples, which is slow from an array.
-        self._frames: list[list[float]] = np.hstack([self.centre, self.tangent]).tolist()
-        self._half_widths: list[float] = self.half_width.tolist()
-        self._grips: list[float] = self.grip.tolist()
+        columns = self.centre, self.tangent, self.half_width, self.grip
+        samples = [*map(lane.Sample._make, np.column_stack(columns).tolist())]
+        self.lane = lane.Lane(samples, self.spacing, self.length, self.size)
 
     def __repr__(self) -> str:
         return f"Track({self.spec!r})"
@@ -82,35 +79,13 @@ class Track:
 
     def index(self, progress: float) -> int:
         """The last sample at or before `progress`, which may be of any lap."""
-        return math.floor(progress / self.spacing) % self.samples
-
-    def sight(self, row: int, each_way: int) -> tuple[int, int]:
-        """How many samples back and ahead a sensor may look: only one level of any bridge."""
-        back = ahead = each_way
-        for under, over, reach, _ in self.crossings:
-            ways = [(there - row) % self.samples for there in (under, over)]
-            other = max(ways, key=lambda way: min(way, self.samples - way))
-            if min(min(way, self.samples - way) for way in ways) < each_way + reach:
-                ahead = min(ahead, max(other - reach, 1))
-                back = min(back, max(self.samples - other - reach, 1))
-        return back, ahead
+        return lane.index(self.lane, progress)
 
     def half_width_at(self, progress: float) -> float:
-        return self._half_widths[self.index(progress)]
+        return lane.sample_at(self.lane, progress).half_width
 
     def grip_at(self, progress: float) -> float:
-        return self._grips[self.index(progress)] if self.spec.ice else 1.0
-
-    def grips_at(self, progress: float, ahead_m: Sequence[float]) -> list[float]:
-        """The grip at each of these distances further on."""
-        grips, spacing, samples = self._grips, self.spacing, self.samples
-        if not self.spec.ice:
-            return [1.0] * len(ahead_m)
-        return [grips[math.floor((progress + m) / spacing) % samples] for m in ahead_m]
-
-    def is_over_open_edge(self, progress: float, offset: float) -> bool:
-        i = self.index(progress)
-        return abs(offset) > self._half_widths[i] and bool(self.open[int(offset < 0), i])
+        return lane.sample_at(self.lane, progress).grip
 
     def facing_up(self) -> Floats:
         """For each piece of each edge, shape (2, n): the y of its normal into the track."""
@@ -119,12 +94,7 @@ class Track:
 
     def place(self, progress: float, offset: float = 0.0) -> tuple[float, float, float]:
         """Lane coordinates to (x, y, heading of the track)."""
-        whole, part = divmod(progress / self.spacing, 1.0)
-        x0, y0, tx0, ty0 = self._frames[int(whole) % self.samples]
-        x1, y1, tx1, ty1 = self._frames[(int(whole) + 1) % self.samples]
-        tx, ty = tx0 + (tx1 - tx0) * part, ty0 + (ty1 - ty0) * part
-        x, y = x0 + (x1 - x0) * part, y0 + (y1 - y0) * part
-        return x - ty * offset, y + tx * offset, math.atan2(ty, tx)
+        return *lane.point_at(self.lane, progress, offset), lane.heading_at(self.lane, progress)
 
     def outside(self, by_m: float) -> Floats:
         """Both edges, shape (2, n, 2), moved a little way off the road and square to themselves."""
@@ -132,27 +102,8 @@ class Track:
         return np.asarray(edges + normals_of(edges) * np.array([by_m, -by_m])[:, None, None])
 
     def locate(self, x: float, y: float, near: float) -> tuple[float, float]:
-        """A position to (progress, offset), followed on from the progress `near`.
-
-        It walks along the centre line instead of seeking the nearest point, so progress keeps
-        counting across laps and never jumps to a hairpin's other leg or over a crossing.
-        """
-        i = math.floor(near / self.spacing)
-        for _ in range(MAX_WALK):
-            x0, y0, tx0, ty0 = self._frames[i % self.samples]
-            x1, y1, tx1, ty1 = self._frames[(i + 1) % self.samples]
-            past = (x - x0) * tx0 + (y - y0) * ty0
-            short = (x1 - x) * tx1 + (y1 - y) * ty1
-            if past < 0:
-                i -= 1
-            elif short <= 0:
-                i += 1
-            else:
-                part = past / (past + short)
-                left0 = (y - y0) * tx0 - (x - x0) * ty0
-                left1 = (y - y1) * tx1 - (x - x1) * ty1
-                return (i + part) * self.spacing, left0 + (left1 - left0) * part
-        return i * self.spacing, (y - y0) * tx0 - (x - x0) * ty0
+        """A position to (progress, offset), followed on from the progress `near`."""
+        return lane.locate(self.lane, x, y, near)
 
     def _within(self, stretch: Stretch) -> NDArray[np.bool_]:
         along = np.arange(self.samples) * self.spacing
@@ -170,15 +121,15 @@ def _closed_points(spec: TrackSpec) -> tuple[Floats, Floats]:
     """The points without repeats and with the first again at the end, and their distances."""
     points = np.array(spec.points)
     steps = steps_of(points[:, :2])
-    points = points[steps > SAME_POINT_M]
+    points = points[steps > SAME_POINT_M * spec.size]
     if len(points) < 4:
         raise UserError("a track needs at least 4 different points")
     points = np.vstack([points, points[:1]])
     knots = _distances(points[:, :2])
-    if not MIN_LENGTH_M <= knots[-1] <= MAX_LENGTH_M:
+    least_m, most_m = MIN_LENGTH_M * spec.size, MAX_LENGTH_M * spec.size
+    if not least_m <= knots[-1] <= most_m:
         raise UserError(
-            f"the lap is {knots[-1]:,.0f} m long, "
-            f"but must be from {MIN_LENGTH_M:.0f} to {MAX_LENGTH_M:,.0f} m"
+            f"the lap is {knots[-1]:,.0f} m long, but must be from {least_m:g} to {most_m:,.0f} m"
         )
     return points, knots
 

@@ -13,6 +13,7 @@ from corrigo.ui.app import App
 from corrigo.ui.draw.lettering import forget_fonts
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.window import open_window
+from corrigo.world.compiler import COMPILING, is_compiled, is_loading, loading_in_background
 
 FRAME_S = 1 / 60
 # After a hiccup the game slows down for a moment instead of jumping ahead of the player.
@@ -26,12 +27,14 @@ def launch(
     """`begin` shows the first scene."""
     window = open_window()
     try:
-        with closing(Background(trains)) as executor:
+        with closing(Background(trains)) as executor, loading_in_background() as loader:
             app = App(home, executor, SCREENS, seed)
             begin(app)
             # Or each full collection would walk all the libraries, and drop a dozen frames.
             gc.freeze()
             try:
+                frame(app, window, 0.0)
+                loader.start()
                 _run(app, window)
             finally:
                 app.show()
@@ -58,8 +61,10 @@ def frame(app: App, window: pygame.Window, dt: float) -> None:
 
 def _run(app: App, window: pygame.Window) -> None:
     last = due = time.perf_counter()
-    full_screen = False
+    full_screen, must_compile = False, not is_compiled()
     while app.scenes:
+        if must_compile and is_loading():
+            app.toast(COMPILING, seconds=0.5)
         if app.settings.full_screen != full_screen:
             full_screen = not full_screen
             with suppress(pygame.error):

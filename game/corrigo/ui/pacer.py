@@ -6,6 +6,7 @@ from corrigo.run.loop import Run
 from corrigo.store.lines import Line, Moved
 from corrigo.ui.draw.world.stage import Stage
 from corrigo.ui.draw.world.view import between
+from corrigo.world.compiler import is_loading
 from corrigo.world.state import TICK_S, State
 
 
@@ -17,7 +18,8 @@ class Pacer:
 
     def owe(self, dt: float) -> None:
         """Let game time pass. `step` then pays it off in whole ticks."""
-        self._owed_s += dt * self.run.speed
+        if not is_loading():
+            self._owed_s += dt * self.run.speed
 
     def step(self, tick: Callable[[], object]) -> bool:
         """Call `tick` if a whole tick of game time has passed, and say whether it had."""

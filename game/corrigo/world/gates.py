@@ -2,18 +2,21 @@
 
 import math
 
-from corrigo.tracks.track import Track
+from corrigo.kernels import kernel
+from corrigo.tracks.lane import Lane
 
 GATE_EVERY_M = 10.0
 # A gate this close is as good as passed, and its bearing would swing wildly.
 PASSED_WITHIN_M = 2.5
 
 
-def gate_spacing(track: Track) -> float:
-    return track.length / round(track.length / GATE_EVERY_M)
+@kernel
+def gate_spacing(lane: Lane) -> float:
+    return lane.length / round(lane.length / (GATE_EVERY_M * lane.size))
 
 
-def next_gate(track: Track, progress: float) -> float:
+@kernel
+def next_gate(lane: Lane, progress: float) -> float:
     """The progress of the gate to make for."""
-    spacing = gate_spacing(track)
-    return math.ceil((progress + PASSED_WITHIN_M) / spacing) * spacing
+    spacing = gate_spacing(lane)
+    return math.ceil((progress + PASSED_WITHIN_M * lane.size) / spacing) * spacing

@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
+from corrigo.kernels import kernel
+from corrigo.tracks.lane import Lane, locate, sample_at
 from corrigo.tracks.track import Floats, Track
-from corrigo.world.obstacles import obstacles_near
-from corrigo.world.state import State, clip
+from corrigo.world.obstacles import Hazards, next_obstacle
+from corrigo.world.state import AnyState, clip
 
 
 class SpeedPlan:
@@ -23,12 +25,12 @@ class SpeedPlan:
         self._track = track
         gains = grip * track.spacing * np.ones(track.samples)
         backwards = _within_reach(limits_mps[::-1].tolist(), braking_mps2 * gains[::-1])
-        self._speeds = backwards[::-1]
-        driven = _within_reach(self._speeds, thrust_mps2 * gains)
+        self.speeds_mps = backwards[::-1]
+        driven = _within_reach(self.speeds_mps, thrust_mps2 * gains)
         self.mean_pace_mps = len(driven) / sum(1 / speed for speed in driven)
 
     def speed_at(self, progress: float) -> float:
-        return self._speeds[self._track.index(progress)]
+        return self.speeds_mps[self._track.index(progress)]
 
 
 def slow_at_obstacles(track: Track, limits_mps: Floats, speed_mps: float, lead_m: float) -> Floats:
@@ -36,7 +38,8 @@ def slow_at_obstacles(track: Track, limits_mps: Floats, speed_mps: float, lead_m
     limits = limits_mps.copy()
     for obstacle in track.spec.obstacles:
         reach = obstacle.shuffle_m + obstacle.radius_m
-        rows = [track.index(obstacle.at_m + m) for m in np.arange(-reach - lead_m, reach, 0.5)]
+        near_m = np.arange(-reach - lead_m, reach, track.lane.size / 2)
+        rows = [track.index(obstacle.at_m + m) for m in near_m]
         limits[rows] = np.minimum(limits[rows], speed_mps)
     return limits
 
@@ -49,28 +52,24 @@ def _within_reach(limits: list[float], gains: Floats) -> list[float]:
     return speeds
 
 
+@kernel
 def wanted_offset(
-    track: Track, state: State, progress: float, berth_m: float, lead_m: float
+    lane: Lane, hazards: Hazards, state: AnyState, progress: float, berth_m: float, lead_m: float
 ) -> float:
     """Where to be across the track at `progress`, passing obstacles `berth_m` from their edges.
 
     The swerve is complete `lead_m` before an obstacle. It goes to the side that the vehicle is
     already on if there is room, so from dead ahead it may go either way, as a person does.
     """
-    if not track.spec.obstacles:
+    obstacle = next_obstacle(lane, hazards, state, 4 * lead_m)
+    share = min(2 - (obstacle.progress - obstacle.radius - progress) / lead_m, 1.0)
+    if share <= 0:
         return 0.0
-    for obstacle in obstacles_near(track, state, 4 * lead_m):
-        if obstacle.progress + obstacle.radius < state.progress:
-            continue
-        share = min(2 - (obstacle.progress - obstacle.radius - progress) / lead_m, 1.0)
-        if share <= 0:
-            break
-        _, offset = track.locate(state.x, state.y, state.progress)
-        side = 1 if offset > obstacle.offset else -1
-        edge = track.half_width_at(obstacle.progress)
-        if edge - side * obstacle.offset - obstacle.radius < 1.5 * berth_m:
-            side = -1 if obstacle.offset > 0 else 1
-        room = edge - side * obstacle.offset - obstacle.radius
-        beside = obstacle.offset + side * (obstacle.radius + min(berth_m, room / 2))
-        return clip(share * side * max(side * beside, 0.0), edge)
-    return 0.0
+    _, offset = locate(lane, state.x, state.y, state.progress)
+    side = 1 if offset > obstacle.offset else -1
+    edge = sample_at(lane, obstacle.progress).half_width
+    if edge - side * obstacle.offset - obstacle.radius < 1.5 * berth_m:
+        side = -1 if obstacle.offset > 0 else 1
+    room = edge - side * obstacle.offset - obstacle.radius
+    beside = obstacle.offset + side * (obstacle.radius + min(berth_m, room / 2))
+    return clip(share * side * max(side * beside, 0.0), edge)

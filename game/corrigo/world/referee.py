@@ -1,19 +1,20 @@
-"""The rules of scoring: progress, laps, failures, and where the vehicle is put after one."""
+"""Scores, and the referee of a single run. The rules that it applies are in `judging`."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import get_args
 
+import numpy as np
 from msgspec import Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
-from corrigo.world.physics import Failure, World
-from corrigo.world.state import TICK_S, State, ticks
+from corrigo.world.batch import FIRST, RefereedBatch
+from corrigo.world.judging import begin, note_placed
+from corrigo.world.physics import FAILURES, Failure, World
+from corrigo.world.state import TICK_S, Action, State
 
-STALL_S = 3.0
-STALL_SHARE_OF_PACE = 0.1
 FAILURE_PENALTY_S = 10.0
 
 
@@ -72,57 +73,49 @@ class Lap:
 
 
 class Referee:
-    """Judges one run. `pace_mps` is `expert`'s mean pace on this track."""
+    """Moves and judges one run, as a batch of one, and keeps its laps.
+
+    `pace_mps` is `expert`'s mean pace on this track, which stalls are judged by.
+    """
 
     def __init__(self, world: World, start: State, pace_mps: float) -> None:
         self.finished: list[Lap] = []
         self.lap = Lap()
-        self.laps = 0.0
-        """Distance covered. Only new ground counts, so reversing and rocking add nothing."""
-        self._world = world
-        self._start = self._furthest = self._front = start.progress
-        """`_front` is the furthest since the vehicle was last placed."""
-        self._stall_m = STALL_SHARE_OF_PACE * pace_mps * STALL_S
-        self._recent = deque([start.progress], maxlen=ticks(STALL_S) + 1)
+        self._world, self._batch = world, RefereedBatch.of_one(world, start)
+        self._tally, self._action = self._batch.tallies[0], np.zeros((1, 2))
+        self._laps, self._failure = self._batch.tallies["laps"], self._batch.tallies["failure"]
+        begin(self._tally, start.progress, world.track.length, pace_mps)
 
-    def judge(
-        self, state: State, impact: Failure | None, may_stall: bool
-    ) -> tuple[State, Failure | None]:
-        """Take the state after a tick. Gives the state to go on from, and the failure if any."""
+    @property
+    def laps(self) -> float:
+        """The distance covered, in laps."""
+        return float(self._laps.item())
+
+    def tick(
+        self, state: State, action: Action, may_stall: bool
+    ) -> tuple[State, Failure | None, State]:
+        """Give the state that the action leads to, its failure, and the state to go on from."""
+        batch, self._action[0] = self._batch, action
+        batch.become(state)
+        has_news = batch.tick(FIRST, self._action, may_stall)
+        reached = onward = batch.state()
         self.lap.ticks += 1
-        if state.progress > self._front:
-            self._advance(state.progress)
-        recent = self._recent
-        if not may_stall:
-            recent.clear()
-        recent.append(self._front)
-        stalled = self._front - recent[0] < self._stall_m and len(recent) == recent.maxlen
-        failure = impact or ("stall" if stalled else None)
-        if failure:
+        if failure := FAILURES[self._failure.item()] if has_news else None:
             self.lap.counts[failure] += 1
-            state = self.put_back(state, self._world.vehicle.length_m)
+            onward = self.put_back(reached, self._world.vehicle.length_m)
         if self.laps >= len(self.finished) + 1:
             self.finished.append(self.lap)
             self.lap = Lap()
-        return state, failure
+        return reached, failure, onward
 
     def put_back(self, state: State, ahead_m: float = 0.0, behind: bool = False) -> State:
         """Stand the vehicle on the centre line, `ahead_m` past the furthest that it has been."""
-        state = self._world.put(state, self._front + ahead_m, behind)
-        self.note_placed(state)
-        return state
+        self._batch.become(replace(state, progress=self._tally.front_m + ahead_m))
+        self._batch.put_back(FIRST, behind)
+        return self._batch.state()
 
     def note_placed(self, state: State) -> None:
-        """After a rewind no failure is uncounted, and no ground counts twice."""
-        self._advance(state.progress)
-        self._recent.clear()
-        self._recent.append(self._front)
-
-    def _advance(self, progress: float) -> None:
-        self._front = progress
-        if progress > self._furthest:
-            self._furthest = progress
-            self.laps = (progress - self._start) / self._world.track.length
+        note_placed(self._tally, state.progress)
 
 
 def score(referees: Sequence[Referee], laps_each: float = float("inf")) -> Score:

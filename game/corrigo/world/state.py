@@ -1,19 +1,20 @@
 """The state of the world, and the action that moves it on."""
 
 import math
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import ArrayLike, NDArray
 
+from corrigo.kernels import kernel
+
 TICKS_PER_S = 30
 TICK_S = 1 / TICKS_PER_S
 GRAVITY_MPS2 = 9.81
-RUNS_AT_ONCE = 4096
-"""Gusts and boulder positions are cached for this many runs, as in a vector of environments."""
-_NO_FRACTION = 1.5 * 2**52
-"""A float this large has no fraction, so adding it rounds as `round` does, only sooner."""
+MOST_RATE = 1e3
+"""No velocity in m/s and no spin in rad/s is ever larger than this."""
 
 Unit = Annotated[float, Meta(ge=-1, le=1)]
 Action = tuple[Unit, Unit]
@@ -23,7 +24,7 @@ NEUTRAL: Action = (0.0, 0.0)
 Real = Annotated[float, Meta(ge=-1e9, le=1e9)]
 Size = Annotated[float, Meta(ge=0.05, le=100)]
 Factor = Annotated[float, Meta(ge=0.1, le=2)]
-Rate = Annotated[float, Meta(ge=-1e3, le=1e3)]
+Rate = Annotated[float, Meta(ge=-MOST_RATE, le=MOST_RATE)]
 
 
 class State(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -53,12 +54,64 @@ class State(Struct, frozen=True, omit_defaults=True, gc=False):
         return math.hypot(self.vx, self.vy)
 
 
-class Surroundings(Struct, frozen=True, gc=False):
+@dataclass(slots=True)
+class StateRow:
+    """A state as kernels change it. A batch's array has these fields, with a row for each run."""
+
+    x: float
+    y: float
+    angle: float
+    vx: float
+    vy: float
+    spin: float
+    actuators: Annotated[list[float], 2]
+    progress: float
+    clock: int
+    seed: int
+    grip: float
+    mass: float
+    gust: float
+    world: int = 0
+    """Which of the batch's worlds the run is in."""
+
+    @classmethod
+    def of(cls, s: State) -> "StateRow":
+        motion = s.x, s.y, s.angle, s.vx, s.vy, s.spin
+        return cls(*motion, [*s.actuators], s.progress, s.clock, s.seed, s.grip, s.mass, s.gust)
+
+    def frozen(self) -> State:
+        return State(
+            self.x, self.y, self.angle, self.vx, self.vy, self.spin,
+            (self.actuators[0], self.actuators[1]),
+            self.progress, self.clock, self.seed, self.grip, self.mass, self.gust,
+        )  # fmt: skip
+
+
+AnyState: TypeAlias = State | StateRow
+"""What a kernel takes if it only reads the state."""
+
+
+class Surroundings(NamedTuple):
     """What a vehicle meets in one tick: the wind in m/s, and multiples of its grip and mass."""
 
     wind: tuple[float, float] = (0.0, 0.0)
     grip: float = 1.0
     mass: float = 1.0
+
+
+@kernel
+def norm(x: float, y: float) -> float:
+    """The length of a vector. Compiled, this is several times as fast as `math.hypot`."""
+    return math.sqrt(x * x + y * y)
+
+
+@kernel
+def quantize_state(state: StateRow) -> None:
+    state.x, state.y, state.angle = quantize(state.x), quantize(state.y), quantize(state.angle)
+    state.vx, state.vy, state.spin = quantize(state.vx), quantize(state.vy), quantize(state.spin)
+    state.actuators[0] = quantize(state.actuators[0])
+    state.actuators[1] = quantize(state.actuators[1])
+    state.progress = quantize(state.progress)
 
 
 def placed(points: ArrayLike, state: State) -> NDArray[np.float64]:
@@ -72,15 +125,18 @@ def ticks(seconds: float) -> int:
     return round(seconds * TICKS_PER_S)
 
 
+@kernel
 def clip(value: float, limit: float = 1.0) -> float:
     return -limit if value < -limit else limit if value > limit else value
 
 
+@kernel
 def quantize_action(action: Action) -> Action:
     steering, throttle = action
     return quantize(clip(steering)), quantize(clip(throttle))
 
 
+@kernel
 def quantize(value: float) -> float:
     """Round to five decimals. States and actions are kept so: recordings are exact and short."""
-    return (value * 1e5 + _NO_FRACTION - _NO_FRACTION) / 1e5
+    return round(value * 1e5) / 1e5

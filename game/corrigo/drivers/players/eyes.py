@@ -34,7 +34,16 @@ class Eyes:
         """`anticipation` is the share of its delay that the player makes up for."""
         self._road, self._delay_s, self._anticipation = road, delay_ms / 1000, anticipation
         self.flying = road.vehicle.terrain.side_view
-        self.size = road.vehicle.terrain.size
+        terrain, size = road.vehicle.terrain, road.vehicle.size
+        self.size, self.leeway = terrain.size * size, terrain.size**0.5 * size
+        """What a standard car's distances along the road, and across it, are multiplied by."""
+        self.tempo = min(size, math.sqrt(size))
+        """What the standard vehicle's speeds are multiplied by.
+
+        Grip allows the square root of the size, but a player reacts no sooner to a small vehicle.
+        """
+        self._slow_mps: float = 8 * size**0.25
+        """Below this speed, it presses no less for a turn."""
         self._past: deque[tuple[State, bool]] = deque(maxlen=ticks(self._delay_s) + 1)
         self._side = 0
         """Which way it has decided to pass the next boulder: 1 is to the left."""
@@ -45,7 +54,7 @@ class Eyes:
         seen, warned = self._past[-1 - late]
         ahead_s = self._anticipation * late / ticks(1)
         x, y = seen.x + seen.vx * ahead_s, seen.y + seen.vy * ahead_s
-        course = math.atan2(seen.vy, seen.vx) if seen.speed > 3 else seen.angle
+        course = math.atan2(seen.vy, seen.vx) if seen.speed > 3 * self.tempo else seen.angle
         progress, offset = self._road.locate(x, y, seen.progress)
         return Glimpse(seen, x, y, course + seen.spin * ahead_s, progress, offset, warned)
 
@@ -76,7 +85,9 @@ class Eyes:
 
         It trusts `cornering` and `braking` metres a second squared, and goes at most `top`.
         """
-        road, span_m, speed = self._road, 8 * self.size, top
+        road, span_m = self._road, 8 * self.size
+        speed = top = top * self.tempo
+        cornering, braking = (x * self.tempo**2 / road.vehicle.size for x in (cornering, braking))
         boulders = [each.progress for each in road.obstacles(at.state)]
         for glance_s in GLANCES_S:
             ahead_m = glance_s * max(at.state.speed, top / 3)
@@ -84,7 +95,7 @@ class Eyes:
             turn = math.remainder(road.place(there + span_m)[2] - road.place(there)[2], math.tau)
             grip = min(road.grip_at(there), road.grip_at(there + span_m))
             limit = math.sqrt(cornering * grip * span_m / max(abs(turn), 1e-3))
-            limit = min(limit, top * road.half_width_at(there) / (4.5 * self.size**0.5))
+            limit = min(limit, top * road.half_width_at(there) / (4.5 * self.leeway))
             if any(abs(boulder - there) < 2 * span_m for boulder in boulders):
                 limit = min(limit, 0.65 * top)
             speed = min(speed, math.sqrt(limit**2 + 2 * braking * grip * ahead_m))
@@ -105,7 +116,7 @@ class Eyes:
             across = 0.14 * vx + 0.2 * (vx - seen.vx + 3 * seen.angle)
             return -across, 0.14 * vy + 0.2 * (vy - seen.vy)
         turn = clip(math.remainder(bearing - at.course, math.tau))
-        return turn * max(seen.speed, 8) / 6, 0.15 + 0.3 * (speed - seen.speed)
+        return turn * max(seen.speed, self._slow_mps) / 6, 0.15 + 0.3 * (speed - seen.speed)
 
     def room(self, at: Glimpse, ahead_s: float) -> float:
         """The share of the way from the edge to the middle at which it is about to be."""

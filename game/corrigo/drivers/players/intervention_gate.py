@@ -3,8 +3,8 @@
 import math
 
 from corrigo.drivers.players.road import Road
+from corrigo.world.physics import Controller
 from corrigo.world.state import State, ticks
-from corrigo.world.vehicles.base import Controller
 
 LOOK_AHEAD_S = 0.75
 NEAR_EDGE_M = 0.5
@@ -19,13 +19,13 @@ PATIENCE_S = 1.5
 class InterventionGate:
     """Steps in at a warning, near an edge or at a wrong speed, and lets go after some calm."""
 
-    def __init__(self, road: Road, expert: Controller) -> None:
-        self._road, self._expert = road, expert
+    def __init__(self, road: Road) -> None:
+        self._road, self._expert = road, Controller(road.world)
         self._alert = self._slow = 0
 
     def steps_in(self, seen: State, warned: bool) -> bool:
         """Call this once a tick."""
-        pace = seen.speed / self._expert.plan.speed_at(seen.progress)
+        pace = seen.speed / self._road.world.plan.speed_at(seen.progress)
         self._slow = self._slow + 1 if pace < TOO_SLOW else 0
         wrong_speed = pace > TOO_FAST or self._slow > ticks(PATIENCE_S)
         trouble = warned or wrong_speed or self._strays(seen)
@@ -41,4 +41,5 @@ class InterventionGate:
         progress, offset = road.locate(x, y, state.progress)
         room = road.half_width_at(progress) - abs(offset) - vehicle.width_m / 2
         astray = abs(offset - self._expert.offset_at(state, progress))
-        return room < NEAR_EDGE_M or astray > ASTRAY_WIDTHS * vehicle.terrain.needs.usual_width
+        usual_width = vehicle.terrain.needs.usual_width * road.world.track.size
+        return room < NEAR_EDGE_M * vehicle.size or astray > ASTRAY_WIDTHS * usual_width

@@ -8,9 +8,8 @@ from corrigo.drivers.noise import drift
 from corrigo.drivers.players.intervention_gate import InterventionGate
 from corrigo.drivers.players.road import Road
 from corrigo.names import REACTION_MS
-from corrigo.world.physics import integrate
+from corrigo.world.physics import Controller
 from corrigo.world.state import NEUTRAL, Action, State, clip, ticks
-from corrigo.world.vehicles.base import controller
 
 DELAY_JITTER = 0.2
 """The delay drifts about its mean with this relative spread."""
@@ -30,8 +29,8 @@ class Keys:
 
     def __init__(self, track: Road, role: str, seed: int, delay_ms: float = REACTION_MS) -> None:
         self._road, self._delay_s, rng = track, delay_ms / 1000, random.Random(f"keys {seed}")
-        self._wish = controller(track.geometry, track.vehicle, rng.uniform(*EFFORT))
-        self._gate = InterventionGate(track, self._wish) if role == "correct" else None
+        self._wish = Controller(track.world, rng.uniform(*EFFORT))
+        self._gate = InterventionGate(track) if role == "correct" else None
         self._past: deque[tuple[State, bool, Action]] = deque(maxlen=ticks(2 * self._delay_s))
         """Each recent state, whether it was warned then, and what it pressed."""
         self._jitter = drift(rng, DELAY_JITTER)
@@ -43,8 +42,8 @@ class Keys:
         late = min(ticks(delay_s * (1 + next(self._jitter))), len(past))
         seen, warned, _ = past[-late] if late > 0 else (state, cues.warned, NEUTRAL)
         if cues.in_control:
-            since = (past[i][2] for i in range(-min(ticks(delay_s), len(past)), 0))
-            seen = integrate(self._road.geometry, self._road.vehicle, seen, since)
+            since = [past[i][2] for i in range(-min(ticks(delay_s), len(past)), 0)]
+            seen = self._road.world.foresee(seen, since)
         steering, throttle = self._wish.act(seen)
         keys = self._fingers[0].press(steering), self._fingers[1].press(throttle)
         past.append((state, cues.warned, keys))

@@ -51,7 +51,7 @@ class Leadfoot:
                 return NEUTRAL
         pedal = self._plans[1]
         if not eyes.flying and not pedal:
-            excess = at.state.speed + OVERSHOOT_MPS - speed
+            excess = at.state.speed + OVERSHOOT_MPS * eyes.tempo - speed
             pedal += (
                 [1.0] * 3 + [-1.0] * ticks(min(0.1 + excess / 7, 0.6)) if excess > 0.5 else [1.0]
             )

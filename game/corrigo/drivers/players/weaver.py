@@ -41,7 +41,7 @@ class Weaver:
         speed = eyes.safe_speed(at, *PACE[eyes.flying])
         urges = eyes.urges(at, eyes.bearing(at, 4 * eyes.size + 0.55 * at.state.speed), speed)
         if self._corrects:
-            astray = abs(at.offset - eyes.line(at, at.progress)) > 2 * eyes.size**0.5
+            astray = abs(at.offset - eyes.line(at, at.progress)) > 2 * eyes.leeway
             worried = at.warned or astray or at.state.speed < 0.15 * speed
             self._helping = ticks(1.0) if worried else self._helping - 1
         for axis, urge in enumerate(urges):

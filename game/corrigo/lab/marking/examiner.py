@@ -27,6 +27,7 @@ from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.track import Track
+from corrigo.world.compiler import compile_all, compile_if_needed
 from corrigo.world.physics import world_of
 from corrigo.world.vehicles.base import Vehicle
 
@@ -73,6 +74,7 @@ def examine_hand_in(paper: ExamTerms, members: Members) -> list[ResultRow]:
 
 
 def _start() -> "subprocess.Popen[bytes]":
+    compile_if_needed()
     paths = filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")])
     env = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "OMP_NUM_THREADS": "1"}
     # -P keeps the current folder, which may be full of hand-ins, off the import path.
@@ -97,6 +99,7 @@ def serve() -> None:
 
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY_BYTES, MOST_MEMORY_BYTES))
+    compile_all()  # Loading it must not count against a hand-in's time limit.
     while True:
         try:
             members, paper = pickle.load(sys.stdin.buffer)

@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from corrigo.tracks.track import Floats, Track
-from corrigo.world.sensors.camera import ROAD, Camera
+from corrigo.tracks.track import Floats
+from corrigo.world.physics import World
+from corrigo.world.sensors.camera import COLOURS, Camera
+from corrigo.world.sensors.framing import ROAD
 from corrigo.world.state import State
 
 SIZE = (25, 19)
@@ -45,18 +47,18 @@ def _ground() -> tuple[Floats, Floats]:
 _SKY, _GROUND = _sky(), _ground()
 
 
-def from_behind(track: Track, state: State, sky: int) -> Floats:
+def from_behind(world: World, state: State, sky: int) -> Floats:
     """The view of Super Tux Kart, in RGB: the road, in front of a sky of this level out of 255."""
-    above = CAMERA.view(track, state, state.angle)[0]
-    road = cv2.remap(above, *_GROUND, cv2.INTER_LINEAR)[..., None] / ROAD[0]
+    above = CAMERA.picture(world, state)[..., 0]
+    road = cv2.remap(above, *_GROUND, cv2.INTER_LINEAR)[..., None] / COLOURS[ROAD][0]
     left = int(-state.angle / math.tau % 1 * (_SKY.shape[1] - FINE[0]))
     clouds = (sky * _SKY[:, left : left + FINE[0]]).clip(0, 255)
-    return np.asarray(road * ROAD + (1 - road) * clouds)
+    return np.asarray(road * COLOURS[ROAD] + (1 - road) * clouds)
 
 
-def from_above(track: Track, state: State) -> Floats:
+def from_above(world: World, state: State) -> Floats:
     """The game's own camera: the road alone."""
-    return CAMERA.view(track, state, state.angle).transpose(1, 2, 0).astype(float)
+    return CAMERA.picture(world, state).astype(float)
 
 
 def features(rgb: Floats) -> Floats:

@@ -80,7 +80,7 @@ def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[R
                 "seed": seed,
                 "labels": count,
                 "squared_error": loss(policy.on(world.track).act, teacher, fresh, world),
-                "failures_per_lap": driven(policy, world, seed, laps)[0].failures_per_lap,
+                "failures_per_lap": driven(policy, world, seed, laps).score.failures_per_lap,
             }
         )
     return rows

@@ -21,9 +21,8 @@ from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Floats
-from corrigo.world.physics import World
+from corrigo.world.physics import Controller, World
 from corrigo.world.state import Action, State
-from corrigo.world.vehicles.base import controller
 from corrigo.world.vehicles.car import Car
 
 CAR = Car(steering_only=True, cruise_mps=14.0)
@@ -57,9 +56,8 @@ class Kart:
 
     def act(self, state: State) -> Action:
         if state.clock % TICKS_A_DECISION == 0:
-            track = self.world.track
-            picture = kart_view.features(VIEWS[self.view](track, state))
-            self.data.append((picture, controller(track, CAR).act(state)[0]))
+            picture = kart_view.features(VIEWS[self.view](self.world, state))
+            self.data.append((picture, Controller(self.world).act(state)[0]))
             self._steering = self.steer(*self.data[-1])
         return self._steering, 0.0
 
@@ -154,7 +152,7 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
     world, by_view = World(load_track("skyway"), CAR), grouped(rows, "view")
     axes = plots.panels(len(VIEWS), across=4, height=2.4)
     for each, (name, view) in zip(axes, VIEWS.items(), strict=True):
-        each.imshow(view(world.track, world.at_rest(PICTURED_AT_M, 0)).astype(np.uint8))
+        each.imshow(view(world, world.at_rest(PICTURED_AT_M, 0)).astype(np.uint8))
         each.set(title=name, xticks=[], yticks=[])
     page.figure(axes)
 

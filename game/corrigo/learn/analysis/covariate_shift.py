@@ -12,19 +12,13 @@ from corrigo.drivers.policy import Policy, load_policy
 from corrigo.errors import UserError
 from corrigo.learn.executors import Job
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.run.exam import (
-    Report,
-    alone,
-    between_respawns,
-    drive_together,
-    logged_exam,
-    shown_exam,
-    silent,
-)
+from corrigo.run.exam import Report, shown_exam
+from corrigo.run.solo import Solos, Until
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.polyline import spans_of
 from corrigo.tracks.track import Floats, Track
+from corrigo.world.batch import States
 from corrigo.world.physics import Failure, World, world_of
 from corrigo.world.referee import Score
 from corrigo.world.state import State, ticks
@@ -81,11 +75,14 @@ def survey(
     here = [each for each in trainer.dataset() if each.track.spec in (t.spec for t in tracks)]
     taught = [path for each in here for path in each.labelled_paths()]
     known = KDTree(np.vstack([np.full((1, 2), 1e9), *taught]))
-    known_m, policy = KNOWN_M * world.vehicle.terrain.size, load_policy(trainer.store, round_)
-    result, logs = logged_exam(policy, shown_exam(policy, tracks[0]), report)
+    known_m, policy = (
+        KNOWN_M * world.vehicle.terrain.size * world.vehicle.size,
+        load_policy(trainer.store, round_),
+    )
+    exam = shown_exam(policy, tracks[0], keeps_paths=True).finish(report)
     inside, outside, failures, strayed = list[Floats](), list[Floats](), [], []
-    for states, failure in (stretch for log in logs for stretch in between_respawns(log)):
-        path = np.array([(state.x, state.y) for state in states])
+    for _, _, states, _, failure in exam.stretches():
+        path = states.points
         astray = np.asarray(known.query(path)[0]) > known_m
         inside += _pieces(path, ~astray)
         outside += _pieces(path, astray)
@@ -102,15 +99,13 @@ def survey(
             SurveyedFailure(kind, states[-1], before, is_outside)
             for (kind, states, is_outside), before in zip(failures, befores, strict=True)
         ),
-        result,
+        exam.score,
         known_m,
         round_.round,
     )
 
 
-def _lead_ups(
-    policy: Policy, world: World, failures: list[tuple[Failure, list[State]]]
-) -> list[State]:
+def _lead_ups(policy: Policy, world: World, failures: list[tuple[Failure, States]]) -> list[State]:
     """For each path into a failure, the earliest state from which the policy fails so again.
 
     Without the exam's tremor, it may get through from further back.
@@ -118,10 +113,10 @@ def _lead_ups(
     found, paths = dict[int, State](), [path for _, path in failures]
     for lead_s in LEAD_UPS_S:
         tried = {i: p[-ticks(lead_s) :][0] for i, p in enumerate(paths) if i not in found}
-        runs = [alone(policy, world, start) for start in tried.values()]
-        drive_together(policy, runs, lambda r: not r.failures and 1 - r.seconds / AGAIN_S, silent)
-        counts = {i: run.referee.lap.counts for i, run in zip(tried, runs, strict=True)}
-        found |= {i: start for i, start in tried.items() if counts[i][failures[i][0]]}
+        if tried:
+            solos = Solos(policy, [(world, x) for x in tried.values()], Until(1, AGAIN_S)).finish()
+            laps = zip(tried, solos.laps(), strict=True)
+            found |= {i: tried[i] for i, (_, lap) in laps if lap.counts[failures[i][0]]}
     return [found.get(i, path[-ticks(LEAD_UPS_S[0]) :][0]) for i, path in enumerate(paths)]
 
 

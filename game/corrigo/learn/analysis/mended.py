@@ -1,12 +1,13 @@
 """Finding a corner that teaching has mended: the old round fails, and the new one gets through."""
 
-import itertools
 from dataclasses import dataclass
+
+import numpy as np
 
 from corrigo.drivers.policy import Policy, load_policy
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.run.exam import Report, alone, between_respawns, drive_together, log_of, part_of
-from corrigo.run.loop import Run
+from corrigo.run.exam import Report
+from corrigo.run.solo import Solos, Start, Stretch, Until
 from corrigo.store.learners.learner import Round
 from corrigo.store.recording import Recording
 from corrigo.tracks.track import Track
@@ -42,31 +43,21 @@ def find_mended(trainer: LearnerTrainer, old_number: int, report: Report) -> Men
     if new is old:
         return None
     old_policy, new_policy = (load_policy(trainer.store, round_) for round_ in (old, new))
-    runs = [_run(old_policy, *start) for start in _starts(trainer, old)[:MOST_STARTS]]
-    logs = [*map(log_of, runs)]
-    drive_together(
-        old_policy, runs, lambda r: 0 if r.failures else 1 - r.seconds / LEAD_UP_S[1],
-        part_of(report, 0, 2),
-    )  # fmt: skip
-    failed = [
-        (run.world.track, before, failure)
-        for run, log in zip(runs, logs, strict=True)
-        for before, failure in itertools.islice(between_respawns(log), 1)
-        if failure and len(before) >= ticks(LEAD_UP_S[0])
-    ]
+    tried = _to_first_failure(old_policy, _starts(trainer, old)[:MOST_STARTS], LEAD_UP_S[1])
+    failed = [each for each in tried if each.failure and len(each.states) >= ticks(LEAD_UP_S[0])]
     # A crash or a fall shows more than a stall does.
-    for track, before, failure in sorted(failed, key=lambda each: each[2] == "stall"):
-        run = _run(new_policy, track, before[0])
-        log, clear_m = log_of(run), before[-1].progress + CLEAR_LENGTHS * run.world.vehicle.length_m
-        while not run.failures and run.state.progress < clear_m and run.seconds < LONGEST_S:
-            run.tick()
-        if not run.failures and run.state.progress >= clear_m:
-            after = next(between_respawns(log))[0]
-            return Mended(track, failure, old.round, new.round, before, after)
+    failed.sort(key=lambda each: each.failure == "stall")
+    again = _to_first_failure(new_policy, [(x.world, x.states[0]) for x in failed], LONGEST_S)
+    for before, after in zip(failed, again, strict=True):
+        clear_m = before.states[-1].progress + CLEAR_LENGTHS * before.world.vehicle.length_m
+        past = np.flatnonzero(after.states.rows["progress"][:-1] >= clear_m)
+        if before.failure and len(past):
+            paths = list(before.states), list(after.states[: past[0]])
+            return Mended(before.world.track, before.failure, old.round, new.round, *paths)
     return None
 
 
-def _starts(trainer: LearnerTrainer, old: Round) -> list[tuple[Track, State]]:
+def _starts(trainer: LearnerTrainer, old: Round) -> list[Start]:
     """The first states of the recordings come first, as clips begin just before a trouble."""
     learnt = trainer.learner.ticks_of(old)
     found = []
@@ -75,12 +66,14 @@ def _starts(trainer: LearnerTrainer, old: Round) -> list[tuple[Track, State]]:
         if labelled[first:].any():
             states = [tick.state for tick in Recording(each.recording.path).ticks()]
             found += [
-                (at - first, each.track, states[at])
+                (at - first, (world_of(each.track, trainer.config.vehicle), states[at]))
                 for at in range(first, len(labelled), ticks(EVERY_S))
                 if labelled[at : at + ticks(LEAD_UP_S[1])].any()
             ]
-    return [(track, state) for _, track, state in sorted(found, key=lambda each: each[0])]
+    return [start for _, start in sorted(found, key=lambda each: each[0])]
 
 
-def _run(policy: Policy, track: Track, start: State) -> Run:
-    return alone(policy, world_of(track, policy.config.vehicle), start)
+def _to_first_failure(policy: Policy, starts: list[Start], seconds: float) -> list[Stretch]:
+    if not starts:
+        return []
+    return list(Solos(policy, starts, Until(1, seconds), keeps_paths=True).finish().stretches())

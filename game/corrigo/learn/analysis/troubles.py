@@ -7,36 +7,31 @@ gusts, boulders and a slightly different approach, which finds rare failures far
 import itertools
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
+from statistics import fmean
 
 from msgspec.structs import replace
 
 from corrigo.drivers.policy import Policy
 from corrigo.learn.config import TeachingConfig
-from corrigo.run.exam import (
-    Report,
-    alone,
-    attempt_left,
-    attempts,
-    between_respawns,
-    drive_together,
-    laps_left,
-    log_of,
-    part_of,
-)
-from corrigo.run.loop import Run
+from corrigo.run.exam import Report, exam_laps, exam_starts, in_parts, part_of
 from corrigo.run.seeds import Stream
+from corrigo.run.solo import Solos, Start, Stretch, Until, is_fast
 from corrigo.store.learners.learner import Learner
 from corrigo.tracks.track import Track
+from corrigo.world.batch import States
 from corrigo.world.physics import Failure, world_of
 from corrigo.world.referee import Lap
 from corrigo.world.state import NEUTRAL, State, ticks
 
 SEARCH_LAPS = 8
+MOST_SEARCHED_S = 8000
+"""A fast policy drives more laps, by `search_effort`, but within this much simulated time."""
 FURTHER_LAPS = 40
-"""Of a thorough practice. They are driven as an exam's laps are, but on practice seeds."""
+"""A thorough search drives this many more, as an exam's laps are but on practice seeds."""
 RETRIES = 48
 RETRIED_PLACES = 16
 RETRY_S = (4.5, 0.8)
@@ -44,7 +39,7 @@ RETRY_S = (4.5, 0.8)
 LEAD_UP_S = 7.0
 LEAST_LEAD_UP_S = 2.0
 STRETCH_S = 3.0
-"""Each stretch of this length gives its closest call."""
+"""A run is cut into windows of this length. The tightest tick of each is a candidate trouble."""
 SAME_PLACE_LAPS = 0.04
 TURNS_A_PLACE = 3
 MOST_TROUBLES = 24
@@ -54,7 +49,7 @@ CAPTIONS = {"crash": "It crashed here.", "fall": "It fell here.", "stall": "It s
 @dataclass(frozen=True)
 class Trouble:
     track: Track
-    lead_up: tuple[State, ...]
+    lead_up: States
     """The policy's last few seconds, which end at the trouble."""
     failure: Failure | None
     """None is a close call."""
@@ -68,10 +63,11 @@ class Trouble:
     def past_m(self, seconds: float) -> float:
         """The progress that is this long after the trouble, or a car's length if it was at rest."""
         return self.progress + max(
-            seconds * self.lead_up[-1].speed, 4 * self.track.spec.terrain.size
+            seconds * self.lead_up[-1].speed,
+            4 * self.track.spec.terrain.size * self.track.lane.size,
         )
 
-    @property
+    @cached_property
     def progress(self) -> float:
         return self.lead_up[-1].progress
 
@@ -86,7 +82,7 @@ class Trouble:
 
 @dataclass(frozen=True)
 class TroubleSearch:
-    """What a policy's practice showed."""
+    """What a search for troubles found."""
 
     troubles: list[Trouble]
     """Failures, then near misses, then the closest calls. Within each, the places take turns."""
@@ -99,13 +95,16 @@ class TroubleSearch:
         return [trouble for trouble in self.troubles if trouble.room_m < 0]
 
 
-def search_run(
-    policy: Policy, track: Track, teaching: TeachingConfig, *seed_keys: int, clock: int = 0
-) -> Run:
-    """The policy alone, from somewhere on the track."""
-    world, seed = world_of(track, policy.config.vehicle), Stream.PRACTICE.seed(*seed_keys)
-    start = teaching.recipe.randomization.anywhere(world, seed)
-    return alone(policy, world, replace(start, clock=clock))
+def search_starts(
+    policy: Policy, teaching: TeachingConfig, laps: int, seed: int, clock: int = 0
+) -> list[Start]:
+    """Varied starts on the tracks in turn, with at least one on each."""
+    worlds = [world_of(track, policy.config.vehicle) for track in teaching.tracks]
+    anywhere = teaching.recipe.randomization.anywhere
+    return [
+        (world, replace(anywhere(world, Stream.PRACTICE.seed(seed, i)), clock=clock))
+        for i, world in zip(range(max(laps, len(worlds))), itertools.cycle(worlds))
+    ]
 
 
 def search_for_troubles(
@@ -117,39 +116,37 @@ def search_for_troubles(
     at_random: bool = False,
 ) -> TroubleSearch:
     """`at_random` is a control for experiments: it picks moments from anywhere in the laps."""
-    tracks = teaching.tracks
-    rng, count = random.Random(f"troubles {seed}"), max(SEARCH_LAPS, len(tracks))
-    clock = ticks(learner.teacher_seconds)
-    laps = [
-        search_run(policy, tracks[i % len(tracks)], teaching, seed, i, clock=clock)
-        for i in range(count)
-    ]
-    found = _troubles(policy, laps, partial(laps_left, laps=1), part_of(report, 0, 2))
+    rng, clock = random.Random(f"troubles {seed}"), ticks(learner.teacher_seconds)
+    worlds = [world_of(track, policy.config.vehicle) for track in teaching.tracks]
+    affordable = max(int(MOST_SEARCHED_S / SEARCH_LAPS / fmean(x.lap_s for x in worlds)), 1)
+    effort = min(teaching.search_effort, affordable) if is_fast(policy) else 1
+    starts = search_starts(policy, teaching, SEARCH_LAPS * effort, seed, clock)
+    laps = Solos(policy, starts, keeps_paths=True).finish(part_of(report, 0, 2))
+    found = _troubles(laps)
     if at_random:
         ends = (rng.randint(len(each.lead_up) // 2, len(each.lead_up)) for each in found)
         found = [
             Trouble(each.track, each.lead_up[:end], None, -rng.random())
             for each, end in zip(found, ends, strict=True)
         ]
-    else:
-        places = itertools.cycle(_in_turn(found, 1)[:RETRIED_PLACES])
-        retries = [_retry(policy, place, rng) for place in itertools.islice(places, RETRIES)]
-        found += _troubles(
-            policy, retries, lambda run: 1 - run.seconds / sum(RETRY_S), part_of(report, 1, 2)
-        )
+    elif places := _in_turn(found, 1)[:RETRIED_PLACES]:
+        retried = itertools.islice(itertools.cycle(places), RETRIES)
+        starts = [_retry(policy, place, rng) for place in retried]
+        retries = Solos(policy, starts, Until(seconds=sum(RETRY_S)), keeps_paths=True)
+        found += _troubles(retries.finish(part_of(report, 1, 2)))
     if teaching.thorough and not any(trouble.failure for trouble in found):
-        worlds = [world_of(track, policy.config.vehicle) for track in tracks]
-        more = list(
-            attempts(
-                policy, worlds, FURTHER_LAPS, Stream.PRACTICE, seed, teaching.recipe.randomization
-            )
+        varied = teaching.recipe.randomization
+        parts = in_parts(
+            [*exam_starts(worlds, FURTHER_LAPS * effort, Stream.PRACTICE, seed, varied)]
         )
-        found += _troubles(policy, more, attempt_left, report)
-    whole = [(run.referee.finished or [run.referee.lap])[0] for run in laps]
-    return TroubleSearch(_in_turn(found, TURNS_A_PLACE)[:MOST_TROUBLES], whole)
+        for i, part in enumerate(parts):
+            more = exam_laps(policy, part, keeps_paths=True).finish(part_of(report, i, len(parts)))
+            found = _in_turn(found + _troubles(more), TURNS_A_PLACE)
+    troubles = _in_turn(found, TURNS_A_PLACE)[:MOST_TROUBLES]
+    return TroubleSearch(troubles, [lap for _, lap in laps.laps()])
 
 
-def _retry(policy: Policy, trouble: Trouble, rng: random.Random) -> Run:
+def _retry(policy: Policy, trouble: Trouble, rng: random.Random) -> Start:
     """The policy's approach to a trouble again, a little displaced and with another seed."""
     world, start = world_of(trouble.track, policy.config.vehicle), trouble.before(RETRY_S[0])
     moved = world.vehicle.displaced(
@@ -157,43 +154,38 @@ def _retry(policy: Policy, trouble: Trouble, rng: random.Random) -> Run:
     )
     moved = replace(moved, seed=Stream.PRACTICE.seed(rng.getrandbits(32)))
     # One step rounds the state, as every recorded state is.
-    start, _ = world.step(moved if world.spare_room(moved) > 0 else start, NEUTRAL)
-    return alone(policy, world, start)
+    return world, world.step(moved if world.spare_room(moved) > 0 else start, NEUTRAL)[0]
 
 
-def _troubles(
-    policy: Policy, runs: Sequence[Run], left: Callable[[Run], float], report: Report
-) -> list[Trouble]:
-    logs = [*map(log_of, runs)]
-    drive_together(policy, runs, left, report)
+def _troubles(driven: Solos) -> list[Trouble]:
     return [
-        Trouble(run.world.track, tuple(states[: at + 1][-ticks(LEAD_UP_S) :]), kind, room)
-        for run, log in zip(runs, logs, strict=True)
-        for states, failure in between_respawns(log)
-        for at, room, kind in _moments(run, states, failure)
+        Trouble(
+            each.world.track, each.states[max(at + 1 - ticks(LEAD_UP_S), 0) : at + 1], kind, room
+        )
+        for each in driven.stretches()
+        for at, room, kind in _moments(each)
     ]
 
 
-def _moments(
-    run: Run, states: list[State], failure: Failure | None
-) -> Iterator[tuple[int, float, Failure | None]]:
+def _moments(stretch: Stretch) -> Iterator[tuple[int, float, Failure | None]]:
     """The tightest tick of each few seconds, and the failure at the end if there is one."""
-    step, least = ticks(STRETCH_S), ticks(LEAST_LEAD_UP_S)
-    end = len(states) - (step if failure else 0)
+    states, step, least = stretch.states, ticks(STRETCH_S), ticks(LEAST_LEAD_UP_S)
+    end = len(states) - (step if stretch.failure else 0)
     for first in range(least, end, step):
-        tried = range(first, min(first + step, end), 2)
-        room, at = min((run.world.spare_room(states[at]), at) for at in tried)
-        yield at, room, None
-    if failure and (len(states) > least or states[0].speed == 0):
-        yield len(states) - 1, -math.inf, failure
+        at = first + int(stretch.rooms_m[first : min(first + step, end)].argmin())
+        yield at, float(stretch.rooms_m[at]), None
+    if stretch.failure and (len(states) > least or states[0].speed == 0):
+        yield len(states) - 1, -math.inf, stretch.failure
 
 
 def _in_turn(troubles: list[Trouble], turns: int) -> list[Trouble]:
     """The worst first, with each place given up to this many turns. Only real trouble repeats."""
-    kept = list[tuple[int, Trouble]]()
+    kept, by_track = list[tuple[int, Trouble]](), defaultdict[Track, list[Trouble]](list)
     for trouble in sorted(troubles, key=lambda each: each.room_m):
-        turn = sum(trouble.is_beside(other) for _, other in kept)
+        turn = sum(map(trouble.is_beside, by_track[trouble.track]))
         if turn < (turns if trouble.room_m < 0 else 1):
             kept.append((turn, trouble))
-    kept.sort(key=lambda each: (each[1].room_m >= 0, each[0] + (each[1].failure is None) * 1.5))
+            by_track[trouble.track].append(trouble)
+    # A near miss waits for one and a half turns of the failures.
+    kept.sort(key=lambda each: (each[1].room_m >= 0, each[0] + (0 if each[1].failure else 1.5)))
     return [trouble for _, trouble in kept]

@@ -23,7 +23,10 @@ from corrigo.world.vehicles.base import Vector
 BLOCK_TICKS = 256
 POSES_A_TICK = 3
 AHEAD_S, AHEAD_M = 0.3, 3.0
-"""The point to rejoin is this much time at its speed, plus these metres, along the path."""
+"""The point to rejoin is this much time at its speed, plus these metres, along the path.
+
+Metres here are for a vehicle of the standard size, and are multiplied by the size of another.
+"""
 PATH_S = 3.0
 OBSTACLE_S = 2.0
 CLOSE_M = (0.4, 3.0)
@@ -60,8 +63,9 @@ def _displace(trajectory: Trajectory, first: int, end: int) -> Displaced | None:
     rng, kept, rows, extra = np.random.default_rng([states[0].seed, first]), [], [], []
     for i, state in enumerate(states[:BLOCK_TICKS]):
         unbroken = min(i + ticks(PATH_S), int(stretches.searchsorted(stretches[i], "right")))
-        target = _along(states[i:unbroken], AHEAD_S * state.speed + AHEAD_M * vehicle.terrain.size)
-        passed = _sides_passed(track, states[i:unbroken])
+        ahead_m = AHEAD_S * state.speed + AHEAD_M * vehicle.terrain.size * vehicle.size
+        target = _along(states[i:unbroken], ahead_m)
+        passed = _sides_passed(track, states[i:unbroken], vehicle.size)
         usual = vehicle.pursue(state, target, state.speed)
         for *noise, faster in rng.standard_normal((poses, 5)).tolist():
             slowed = rng.random() < SLOWED_SHARE
@@ -81,10 +85,10 @@ def _displace(trajectory: Trajectory, first: int, end: int) -> Displaced | None:
     return Displaced(sensor.observe_all(track, vehicle, kept), np.array(rows), np.array(extra))
 
 
-def _sides_passed(track: Track, path: Sequence[State]) -> list[tuple[float, float]]:
+def _sides_passed(track: Track, path: Sequence[State], size: float) -> list[tuple[float, float]]:
     """For each obstacle just ahead: its offset, and how far to its left the path passes it."""
     here, sides = path[0], []
-    for each in obstacles_near(track, here, OBSTACLE_S * here.speed + AHEAD_M):
+    for each in obstacles_near(track, here, OBSTACLE_S * here.speed + AHEAD_M * size):
         if each.progress >= here.progress:
             beside = _along(path, math.hypot(each.x - here.x, each.y - here.y))
             sides.append((each.offset, track.locate(*beside, each.progress)[1] - each.offset))
@@ -96,12 +100,13 @@ def sides_taken(trajectory: Trajectory) -> Floats:
     sides, track = trajectory.derived.setdefault(sides_taken, []), trajectory.track
     if not track.spec.obstacles:
         return np.zeros(trajectory.ticks)
+    size = trajectory.recording.header.vehicle.size
     for state in map(trajectory.state, range(len(sides), trajectory.ticks)):
         sides.append(0.0)
-        for each in obstacles_near(track, state, OBSTACLE_S * state.speed + AHEAD_M):
+        for each in obstacles_near(track, state, OBSTACLE_S * state.speed + AHEAD_M * size):
             soon = state.x + AHEAD_S * state.vx, state.y + AHEAD_S * state.vy
             beside_m = track.locate(*soon, state.progress)[1] - each.offset
-            if each.progress > state.progress and CLOSE_M[0] < abs(beside_m) < CLOSE_M[1]:
+            if each.progress > state.progress and CLOSE_M[0] < abs(beside_m) / size < CLOSE_M[1]:
                 sides[-1] = math.copysign(1, beside_m)
     return np.array(sides)
 

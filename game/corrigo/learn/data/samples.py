@@ -196,7 +196,7 @@ def _by_recency(newest_first: Sequence[Labelled], same_batch: frozenset[str]) ->
     for part in newest_first:
         each, labelled = part.trajectory, part.labelled
         track, rule = each.track, each.labels.rule
-        count = round(track.length / (PLACE_M * track.spec.terrain.size))
+        count = round(track.length / (PLACE_M * track.spec.terrain.size * track.size))
         steps = np.floor(each.columns("progress")[:, 0] / track.length * count).astype(int)
         # Each visit is one place in one lap. They are in driving order, and so the latest is last.
         visits, visit_of = np.unique(steps, return_inverse=True)

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from corrigo.drivers.policy import NetworkPolicy, Policy
-from corrigo.learn.analysis.troubles import search_run
+from corrigo.learn.analysis.troubles import search_starts
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.data.rules import ANSWERS
@@ -20,12 +20,13 @@ from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
 from corrigo.learn.pupil import Pupil
 from corrigo.names import CALLS_PER_LAP
 from corrigo.run.control import Intervention
-from corrigo.run.exam import Report, logged, part_of
+from corrigo.run.exam import Report, part_of
 from corrigo.run.loop import Run
 from corrigo.run.prediction import PredictedRollout
 from corrigo.run.seeds import Stream
+from corrigo.run.solo import Solos
 from corrigo.store.learners.config import PolicyConfig
-from corrigo.store.lines import Called, Tick
+from corrigo.store.lines import Called
 from corrigo.store.settings import Settings
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World
@@ -80,15 +81,14 @@ class Ask(Method):
         self, policy: Policy, pupil: Pupil, teaching: TeachingConfig, seed: int, report: Report
     ) -> Ensemble:
         """The threshold is set so that some practice laps would use up the budget of calls."""
-        ensemble, tracks = train_ensemble(policy, pupil.dataset(), seed, report), teaching.tracks
-        laps = [tracks[i % len(tracks)] for i in range(max(SEARCH_LAPS, len(tracks)))]
+        ensemble = train_ensemble(policy, pupil.dataset(), seed, report)
+        starts = search_starts(policy, teaching, SEARCH_LAPS, seed)
         disagreements = [
-            ensemble.disagreement(track, line.state)
-            for i, track in enumerate(laps)
-            for line in logged(search_run(policy, track, teaching, seed, i), 1)
-            if isinstance(line, Tick)
+            ensemble.disagreement(each.world.track, state)
+            for each in Solos(policy, starts, keeps_paths=True).finish().stretches()
+            for state in each.states
         ]
-        return replace(ensemble, threshold=_peak(disagreements, self.calls_per_lap * len(laps)))
+        return replace(ensemble, threshold=_peak(disagreements, self.calls_per_lap * len(starts)))
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         for world, start, seconds in context.turns():

@@ -12,11 +12,10 @@ from corrigo.drivers.policy import NetworkPolicy, Policy
 from corrigo.drivers.teachers import Expert
 from corrigo.errors import UserError
 from corrigo.learn.training.models import PolicyModule
-from corrigo.run.exam import alone, between_respawns, log_of
+from corrigo.run.solo import Solos, Until
 from corrigo.store.learners.store import Weights
 from corrigo.world.physics import World
 from corrigo.world.sensors.base import Observation, Packed
-from corrigo.world.state import ticks
 
 DRIVE_S = 10.0
 BATCHES = (1, 2, 7, 64)
@@ -53,12 +52,9 @@ def verify_trained(module: PolicyModule, weights: Weights, graph: bytes, world: 
 def _drives(exported: NetworkPolicy, world: World) -> Iterator[Observation]:
     """The unbroken stretches that the export drives, and that the expert does, from rest."""
     for who in (exported, Expert()):
-        run = alone(who, world, world.at_rest(0, 0))
-        log = log_of(run)
-        for _ in range(ticks(DRIVE_S)):
-            run.tick()
-        for states, _ in between_respawns(log):
-            yield exported.config.sensor.observe_all(world.track, world.vehicle, states)
+        solo = Solos(who, [(world, world.at_rest(0, 0))], Until(seconds=DRIVE_S), keeps_paths=True)
+        for each in solo.finish().stretches():
+            yield exported.config.sensor.observe_all(world.track, world.vehicle, each.states)
 
 
 def _in_batches(

@@ -98,6 +98,7 @@ def usual_learner(
         if (learner := store.try_read())
         and not learner.shipped
         and learner.config.vehicle.kind == vehicle.kind
+        and learner.config.vehicle.size == vehicle.size
         and learner.config.vehicle.axes <= vehicle.axes
         and sensor in (None, learner.config.sensor.name)
         and (learner.recordings or not taught)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from corrigo.errors import UserError
 from corrigo.tracks.check import checked
-from corrigo.tracks.importers.fit import fit, place_obstacles, require_size, scale_for
+from corrigo.tracks.importers.fit import fit, place_obstacles, require_size, scale_for, size_for
 from corrigo.tracks.importers.outline import Outline, evenly
 from corrigo.tracks.polyline import steps_of
 from corrigo.tracks.spec import WIDTHS_M, TrackSpec
@@ -24,19 +24,23 @@ ENLARGEMENTS = (1.0, 1.25, 1.6, 2.0, 2.5, 3.2, 4.0, 5.0)
 
 
 def faithful_track(
-    outline: Outline, terrain: Terrain, name: str, asked: float | None = None
+    outline: Outline, terrain: Terrain, vehicle_size: float, name: str, asked: float | None = None
 ) -> tuple[Track, float]:
     """The track and its scale: the one `asked` for, or the least at which its bends survive."""
-    least, width = asked or scale_for(outline, terrain.needs), np.median(outline.widths)
-    require_size(outline, least)
-    most = min(WIDTHS_M[1] / width, MAX_LENGTH_M / outline.length)
+    size = size_for(outline, terrain.needs, vehicle_size, asked)
+    least, width = asked or scale_for(outline, terrain.needs, size), np.median(outline.widths)
+    require_size(outline, least, size)
+    most = size * min(WIDTHS_M[1] / width, MAX_LENGTH_M / outline.length)
     larger = [float(f"{least * more:.3g}") for more in ENLARGEMENTS[1:] if not asked]
     scales, problems = [least, *(scale for scale in larger if scale < most)], []
     for scale, centred in itertools.product(scales, (True, False)):
-        points = fit(outline, terrain.needs, scale, centred)
+        points = fit(outline, terrain.needs, scale, size, centred)
         about = f"Imported at {scale:g} times the scale of its file." * (scale != 1)
+        spec = TrackSpec(
+            name=name, about=about, vehicle=terrain.key, stated_size=size, points=points
+        )
         try:
-            track = checked(TrackSpec(name=name, about=about, vehicle=terrain.key, points=points))
+            track = checked(spec)
             require_same_road(track, outline, scale)
             track = checked(replace(track.spec, obstacles=place_obstacles(outline, track, scale)))
         except UserError as problem:
@@ -50,9 +54,9 @@ def faithful_track(
 
 def require_same_road(track: Track, outline: Outline, scale: float) -> None:
     """Follow the file's line once round. The track must keep beside it, and between its walls."""
-    line, left, right = evenly(outline.line * scale, 1.0, outline.left, outline.right)
+    line, left, right = evenly(outline.line * scale, track.size, outline.left, outline.right)
     slack_m = WALL_TOLERANCE * float(np.median(outline.widths)) * scale
-    least_m, progress = track.spec.terrain.needs.least_width / 2, 0.0
+    least_m, progress = track.spec.terrain.needs.least_width * track.size / 2, 0.0
     walls = np.column_stack([line, np.maximum(np.array([left, right]).T * scale, least_m)])
     for x, y, left_m, right_m in walls.tolist():
         progress, offset = track.locate(x, y, progress)

@@ -12,7 +12,7 @@ from corrigo.errors import UserError
 from corrigo.tracks.crossings import find_crossings
 from corrigo.tracks.importers.outline import Outline, evenly
 from corrigo.tracks.polyline import chords_of, normals_of, steps_of
-from corrigo.tracks.spec import OBSTACLE_RADII_M, WIDTHS_M, Obstacle, Point
+from corrigo.tracks.spec import OBSTACLE_RADII_M, WIDTHS_M, Obstacle, Point, decimals_for
 from corrigo.tracks.terrain import Needs
 from corrigo.tracks.track import MAX_LENGTH_M, MIN_LENGTH_M, Floats, Track
 
@@ -26,26 +26,44 @@ OBSTACLE_GAP_M = 0.1
 """An obstacle stays this far from the walls and the others, because any contact is a crash."""
 
 
-def scale_for(outline: Outline, needs: Needs) -> float:
+def size_for(outline: Outline, needs: Needs, vehicle_size: float, asked: float | None) -> float:
+    """The track's size. It is the vehicle's, unless only another lets the road stay as it is."""
+    is_known = asked or outline.unit == "m"
+    width = float(np.median(outline.widths)) * (asked or 1) if is_known else 0.0
+    if width >= needs.full_size:
+        size = max(min(vehicle_size, width / needs.usual_width), 1.0)
+    else:
+        size = max(vehicle_size, 2 * width / WIDTHS_M[1])
+    return float(f"{size:.3g}")
+
+
+def scale_for(outline: Outline, needs: Needs, size: float) -> float:
     width = float(np.median(outline.widths))
-    as_it_is = outline.unit == "m" and width >= needs.full_size
-    scale = needs.usual_width / min(width, outline.length / LEAST_WIDTHS_A_LAP)
+    as_it_is = outline.unit == "m" and width >= needs.full_size * size
+    scale = needs.usual_width * size / min(width, outline.length / LEAST_WIDTHS_A_LAP)
     return 1.0 if as_it_is else float(f"{scale:.3g}")
 
 
-def require_size(outline: Outline, scale: float) -> None:
+def require_size(outline: Outline, scale: float, size: float) -> None:
     length = outline.length * scale
     width = float(np.median(outline.widths)) * scale
-    if not (MIN_LENGTH_M <= length <= MAX_LENGTH_M and WIDTHS_M[0] <= width <= WIDTHS_M[1]):
+    shortest, longest, narrowest, widest = (
+        x * size for x in (MIN_LENGTH_M, MAX_LENGTH_M, *WIDTHS_M)
+    )
+    if not (shortest <= length <= longest and narrowest <= width <= widest):
         raise UserError(
-            f"at scale {scale:g} it is {length:,.0f} m long and {width:,.1f} m wide. A lap is "
-            f"{MIN_LENGTH_M:.0f} to {MAX_LENGTH_M:,.0f} m, and a road {WIDTHS_M[0]} to "
-            f"{WIDTHS_M[1]} m wide. Check its units, or give another --scale"
+            f"at scale {scale:g} it is {length:,.0f} m long and {width:,.1f} m wide. For this "
+            f"vehicle a lap is {shortest:,.0f} to {longest:,.0f} m, and a road {narrowest:g} to "
+            f"{widest:g} m wide. Check its units, or give another --scale"
         )
 
 
-def fit(outline: Outline, needs: Needs, scale: float, centred: bool) -> tuple[Point, ...]:
+def fit(
+    outline: Outline, needs: Needs, scale: float, size: float, centred: bool
+) -> tuple[Point, ...]:
     """`centred` moves the line midway between the walls. Else the nearer one sets the width."""
+    # The road is fitted to a vehicle of the standard size, and is then scaled back.
+    scale /= size
     # A width that is huge for only a moment, as at a doorway, is not the road's.
     span = int(np.median(outline.widths) / np.median(steps_of(outline.line))) | 1
     left, right = (
@@ -61,13 +79,16 @@ def fit(outline: Outline, needs: Needs, scale: float, centred: bool) -> tuple[Po
     line, widths = _eased(line, widths, needs)
     widths = _narrowed(line, widths, needs)
     line, widths = evenly(line, STEPS_A_POINT * needs.step, widths)
-    return tuple(map(tuple, np.column_stack([line, widths]).round(2).tolist()))
+    points = np.column_stack([line, widths]) * size
+    return tuple(map(tuple, points.round(decimals_for(size)).tolist()))
 
 
 def place_obstacles(outline: Outline, track: Track, scale: float) -> tuple[Obstacle, ...]:
     """Put each obstacle where the file has it, less what would touch a wall or a larger one."""
     walls = shapely.MultiLineString([np.vstack([w, w[:1]]) for w in (track.left, track.right)])
     placed: dict[Obstacle, tuple[float, float]] = {}
+    least_m, gap_m = OBSTACLE_RADII_M[0] * track.size, OBSTACLE_GAP_M * track.size
+    digits = decimals_for(track.size)
     for disc in sorted(outline.obstacles, key=lambda disc: -disc[2]):
         x, y, radius = (float(each * scale) for each in disc)
         nearest = int(np.linalg.norm(track.centre - (x, y), axis=1).argmin())
@@ -76,14 +97,14 @@ def place_obstacles(outline: Outline, track: Track, scale: float) -> tuple[Obsta
             walls.distance(shapely.Point(x, y)), track.half_width_at(progress) - abs(offset)
         )
         # The disc shrinks towards the road, so the side that a vehicle passes stays in its place.
-        radius = max(radius, OBSTACLE_RADII_M[0])
-        shrink = max(radius + OBSTACLE_GAP_M - to_wall, 0) / 2
+        radius = max(radius, least_m)
+        shrink = max(radius + gap_m - to_wall, 0) / 2
         offset -= math.copysign(shrink, offset)
         middle = track.place(progress, offset)[:2]
-        room = (math.dist(middle, at) - o.radius_m - OBSTACLE_GAP_M for o, at in placed.items())
-        if (radius := min([radius - shrink, *room])) >= OBSTACLE_RADII_M[0]:
-            at_m = math.floor(progress % track.length * 100) / 100
-            placed[Obstacle(at_m, round(radius, 2), round(offset, 2))] = middle
+        room = (math.dist(middle, at) - o.radius_m - gap_m for o, at in placed.items())
+        if (radius := min([radius - shrink, *room])) >= least_m:
+            at_m = math.floor(progress % track.length * 10**digits) / 10**digits
+            placed[Obstacle(at_m, round(radius, digits), round(offset, digits))] = middle
     return tuple(sorted(placed, key=lambda obstacle: obstacle.at_m))
 
 

@@ -3,7 +3,9 @@
 from corrigo.career.race import Starter, starter_of
 from corrigo.career.rivals import rivals_on
 from corrigo.errors import UserError
-from corrigo.run.exam import alone
+from corrigo.names import VEHICLES
+from corrigo.run.control import policy_drives
+from corrigo.run.loop import Run
 from corrigo.run.prediction import PredictedRollout
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.track import Track
@@ -12,7 +14,7 @@ from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import PAINTS
 from corrigo.ui.draw.world.paths import draw_intentions
 from corrigo.ui.pacer import Pacer
-from corrigo.world.physics import world_of
+from corrigo.world.vehicles.base import Vehicle
 
 COLUMN = 460
 LEFT = 36
@@ -22,12 +24,17 @@ INNER = COLUMN - 2 * LEFT
 class Backdrop(Scene):
     """The learner drives, or a rival until the learner can."""
 
-    def stage(self, track: Track, store: LearnerStore | None, across: float = 0.68) -> None:
-        self.driver = _driver_of(store) or rivals_on(track)[0]
-        policy = self.driver.policy
-        assert policy
-        world = world_of(track, policy.config.vehicle)
-        self.pacer = Pacer(alone(policy, world, world.at_rest(0.0, 0)), across)
+    def stage(
+        self,
+        track: Track,
+        store: LearnerStore | None,
+        across: float = 0.68,
+        vehicle: Vehicle | None = None,
+    ) -> None:
+        vehicle = vehicle or VEHICLES[track.spec.vehicle]()
+        self.driver = _driver_of(store) or rivals_on(track, vehicle)[0]
+        world, driver = self.driver.entered(track, vehicle)
+        self.pacer = Pacer(Run(world, world.at_rest(0.0, 0), policy_drives, policy=driver), across)
         self.pacer.run.prediction, self.pacer.stage.is_calm = PredictedRollout(world), True
 
     def update(self, dt: float) -> None:

@@ -10,8 +10,7 @@ import pygame
 from corrigo.drivers.policy import load_policy
 from corrigo.errors import UserError
 from corrigo.learn.setup import Setup
-from corrigo.run.exam import attempt_left, shown_exam, tick_together
-from corrigo.store.lines import Failed, Line
+from corrigo.run.exam import shown_exam
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
@@ -21,7 +20,7 @@ from corrigo.ui.scenes.backdrop import INNER, LEFT
 from corrigo.ui.scenes.cards import BODY_INK
 from corrigo.ui.scenes.track_screen import Debrief, Frame, TrackScreen
 from corrigo.ui.widgets import ENTER, Row
-from corrigo.world.referee import Score, score
+from corrigo.world.referee import Score
 from corrigo.world.state import TICK_S
 
 SPEED = 4
@@ -55,14 +54,11 @@ class ExamScene(TrackScreen):
         if not (best := learner.best):
             raise UserError(f"{name} has not learnt anything yet.")
         super().__init__(app, frame, f"{name}'s exam" if len(name) <= LONGEST_NAME else "Its exam")
-        self._policy, self._then = load_policy(setup.store, best), then
+        self._exam, self._then = shown_exam(load_policy(setup.store, best), frame.track), then
         self._round, self._paint = best.round, PAINTS[learner.paint]
-        self._runs = shown_exam(self._policy, frame.track)
-        self._going, self._owed_s, self._age_s, self._skipping = self._runs, 0.0, 0.0, seen
-        self._failures = list[tuple[float, Failed]]()
-        """With the time at which each was seen."""
-        for run in self._runs:
-            run.listeners.append(self._hear)
+        self._owed_s, self._age_s, self._skipping = 0.0, 0.0, seen
+        self._seen_at_s = list[float]()
+        """When each failure was seen."""
         idea = (
             "exam"
             if app.first_time("exam")
@@ -74,7 +70,11 @@ class ExamScene(TrackScreen):
 
     @property
     def score(self) -> Score:
-        return score([run.referee for run in self._runs], 1)
+        return self._exam.score
+
+    @property
+    def _going(self) -> bool:
+        return len(self._exam.going) > 0
 
     def handle(self, event: pygame.Event) -> None:
         self._skipping |= pressed(event, *ENTER) and self._deaf_s <= 0
@@ -83,28 +83,30 @@ class ExamScene(TrackScreen):
     def update(self, dt: float) -> None:
         super().update(dt)
         self._age_s, self._owed_s = self._age_s + dt, self._owed_s + dt * SPEED
-        until, heard = time.perf_counter() + SKIPPING_FRAME_S * self._skipping, len(self._failures)
+        until = time.perf_counter() + (SKIPPING_FRAME_S if self._skipping else 0)
         while self._going and (self._owed_s >= TICK_S or time.perf_counter() < until):
             self._owed_s = max(self._owed_s - TICK_S, 0.0)
-            tick_together(self._policy, self._going)
-            self._going = [run for run in self._going if attempt_left(run) > 0]
-        if len(self._failures) > heard and not self._skipping:
+            self._exam.tick()
+        unseen = len(self._exam.failed_at) - len(self._seen_at_s)
+        self._seen_at_s += [self._age_s] * unseen
+        if unseen and not self._skipping:
             self.app.sound.play("count")
         if not self._going and not self.debrief:
             self._finish()
 
     def draw_on_map(self, canvas: Canvas, view: View) -> None:
-        if self._failures:
-            spots = view([(line.state.x, line.state.y) for _, line in self._failures])
+        if self._exam.failed_at:
+            spots = view([(state.x, state.y) for state in self._exam.failed_at])
             strokes = np.array([[(-6, -6), (6, 6)], [(-6, 6), (6, -6)]]) + spots[-80:, None, None]
             canvas.lines(strokes.reshape(-1, 2, 2), INK.panel, 5)
             canvas.lines(strokes.reshape(-1, 2, 2), INK.danger, 2.5)
-            for spot, (at_s, _) in zip(spots[-8:], self._failures[-8:], strict=True):
+            for spot, at_s in zip(spots[-8:], self._seen_at_s[-8:], strict=True):
                 if (age := (self._age_s - at_s) / RING_S) < 1:
                     canvas.circle(spot, 8 + 26 * age, INK.danger, 2)
         if self._going:
-            vehicle = self._going[0].world.vehicle
-            poses = np.array([(run.state.x, run.state.y, run.state.angle) for run in self._going])
+            batch = self._exam.batch
+            vehicle, states = batch.worlds[0].vehicle, batch.states[self._exam.going]
+            poses = np.column_stack([states["x"], states["y"], states["angle"]])
             size = max(MARKER / view.zoom, vehicle.length_m)
             turns = np.exp(1j * poses[:, 2:]) * size
 
@@ -139,16 +141,14 @@ class ExamScene(TrackScreen):
             facts = ", ".join(counts)
         canvas.text(facts, (LEFT + used, y + 45), 17, INK.muted, fit=INNER - used)
         if not self.debrief:
-            canvas.gauge(Box(LEFT, y + 80, INNER, 8), now.laps / len(self._runs), INK.good)
+            canvas.gauge(
+                Box(LEFT, y + 80, INNER, 8), now.laps / len(self._exam.batch.all), INK.good
+            )
             canvas.paragraph(self._explanation, Box(LEFT, y + 104, INNER, 120), 19, BODY_INK)
         return y + 76
 
     def hints(self) -> list[tuple[str, str]]:
         return super().hints() if self.debrief else [("Enter", "skip"), ("Esc", "leave")]
-
-    def _hear(self, line: Line) -> None:
-        if isinstance(line, Failed):
-            self._failures.append((self._age_s, line))
 
     def _finish(self) -> None:
         final = self.score

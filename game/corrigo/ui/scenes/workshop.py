@@ -159,15 +159,21 @@ class Workshop(Backdrop):
     def _vehicle(self) -> Vehicle:
         return self._setup.config.vehicle
 
+    @property
+    def _new_vehicle(self) -> Vehicle:
+        """For a new learner: the built-in one, unless the present one is of another size."""
+        return VEHICLES[self._vehicle.kind]() if self._vehicle.size == 1 else self._vehicle
+
     def _turn_learner(self, step: int) -> None:
         home, now = self._app.home, self._setup.store
         choices = visible(home)
         if not usual_learner(home, self._vehicle):
             choices.insert(0, unnamed_learner(home, self._vehicle))
         store = choices[((choices.index(now) if now in choices else 0) + step) % len(choices)]
-        learner = store.try_read()
-        config = learner.config if learner else config_for(VEHICLES[self._vehicle.kind]())
-        same = config.vehicle.terrain == self._vehicle.terrain
+        config = learner.config if (learner := store.try_read()) else config_for(self._new_vehicle)
+        same = config.vehicle.terrain == self._vehicle.terrain and not config.vehicle.misfit(
+            self._setup.track
+        )
         track = self._setup.track if same else load_track(config.vehicle.terrain.default_track)
         self._track_at = self._track_at if same else BUILT_IN.index(track.name)
         self._change(store, config, track)
@@ -177,7 +183,9 @@ class Workshop(Backdrop):
         self._track_at = (self._track_at + step) % len(names)
         name = names[self._track_at]
         self._go_to(
-            self._catalog.find(name, self._vehicle.terrain).track if isinstance(name, str) else name
+            self._catalog.find(name, self._vehicle.terrain, self._vehicle.size).track
+            if isinstance(name, str)
+            else name
         )
 
     def _go_to(self, track: Track) -> None:
@@ -193,7 +201,7 @@ class Workshop(Backdrop):
         app = self._app
 
         def make(store: LearnerStore, sensor: str) -> None:
-            store.create(config_for(VEHICLES[self._vehicle.kind](), sensor))
+            store.create(config_for(self._new_vehicle, sensor))
             app.pop()
             self._change(store, store.read().config, self._setup.track)
             self.choices.selected = RECORD_ROW
@@ -210,8 +218,10 @@ class Workshop(Backdrop):
     def _ask_track(self) -> None:
         def load(name: str) -> None:
             typed = f"wild:{name}" if name.isdecimal() else str(typed_path(name))
-            self._other_track = self._catalog.find(typed, self._vehicle.terrain).track
-            self._track_at = -1
+            self._other_track, self._track_at = (
+                self._catalog.find(typed, self._vehicle.terrain, self._vehicle.size).track,
+                -1,
+            )
             self._go_to(self._other_track)
 
         text = (
@@ -231,4 +241,4 @@ class Workshop(Backdrop):
                 load_policy(store, self._learner.best)
         except (UserError, OSError) as error:
             self._problem = describe(error)
-        self.stage(self._setup.track, store, across=0.66)
+        self.stage(self._setup.track, store, 0.66, self._vehicle)

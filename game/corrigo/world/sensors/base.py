@@ -2,6 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -10,6 +12,8 @@ from numpy.typing import NDArray
 
 from corrigo.names import Model
 from corrigo.tracks.track import Floats, Track
+from corrigo.world.batch import FIRST, Batch, Rows
+from corrigo.world.physics import World, world_of
 from corrigo.world.state import State
 from corrigo.world.vehicles.base import Vehicle
 
@@ -17,7 +21,6 @@ Packed: TypeAlias = NDArray[Any] | dict[str, NDArray[Any]]
 """An observation as users get it, in the API, Gymnasium and the exports."""
 
 MOST_FEEL = 100.0
-STATES_AT_ONCE = 32
 
 
 class Observation(NamedTuple):
@@ -61,14 +64,14 @@ class Sensor:
     def shape(self) -> tuple[int, ...]:
         """Of its view."""
 
-    @abstractmethod
-    def view(self, track: Track, state: State, facing: float) -> NDArray[Any]: ...
+    def view(self, track: Track, state: State, facing: float) -> NDArray[Any]:
+        """What it sees in one state. A sensor has either this, or its own `views`."""
+        raise NotImplementedError
 
-    def views(
-        self, track: Track, states: Sequence[State], facings: Sequence[float]
-    ) -> NDArray[Any]:
-        """The view in each of several states. Override this if they are quicker found together."""
-        return np.array([self.view(track, *each) for each in zip(states, facings, strict=True)])
+    def views(self, batch: Batch, runs: Rows, facings: Floats) -> NDArray[Any]:
+        """The view of each of these runs."""
+        each = zip(runs.tolist(), facings.tolist(), strict=True)
+        return np.array([self.view(batch.world(i).track, batch.state(i), to) for i, to in each])
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -109,26 +112,29 @@ class Sensor:
         """A mask over the view for each part whose saliency is shown: here, for each value."""
         return np.eye(self.shape[0], dtype=bool)
 
-    def beams(self, track: Track, state: State, facing: float) -> Floats | None:
+    def beams(self, world: World, state: State) -> Floats | None:
         """If it is drawn as lines from the vehicle, where each part's line ends in the world."""
         return None
 
-    def picture(self, track: Track, state: State, facing: float) -> NDArray[np.uint8] | None:
+    def picture(self, world: World, state: State) -> NDArray[np.uint8] | None:
         """If it is drawn as a picture, that picture, of shape (height, width, 3)."""
         return None
 
+    def sense(self, batch: Batch, runs: Rows) -> Observation:
+        """The observations of these runs."""
+        world, probes_m = batch.worlds[0], _as_array(self.grip_probes_m)
+        feels = np.empty((len(runs), len(world.vehicle.feel_mirror) + len(probes_m)), np.float32)
+        facings = np.empty(len(runs))
+        world.code.feel(world.constants, batch.atlas, batch.states, runs, probes_m, feels, facings)
+        return Observation(self.views(batch, runs, facings), feels)
+
     def observe(self, track: Track, vehicle: Vehicle, state: State) -> Observation:
-        views, feels = self.observe_all(track, vehicle, [state])
+        views, feels = self.sense(Batch.of_one(world_of(track, vehicle), state), FIRST)
         return Observation(views[0], feels[0])
 
     def observe_all(self, track: Track, vehicle: Vehicle, states: Sequence[State]) -> Observation:
-        if len(states) > STATES_AT_ONCE:
-            parts = (states[i : i + STATES_AT_ONCE] for i in range(0, len(states), STATES_AT_ONCE))
-            return joined(self.observe_all(track, vehicle, part) for part in parts)
-        ahead_m = self.grip_probes_m
-        feels = [(*vehicle.feel(track, s), *track.grips_at(s.progress, ahead_m)) for s in states]
-        views = self.views(track, states, [*map(vehicle.facing, states)])
-        return Observation(views, np.array(feels, np.float32))
+        batch = Batch.of(zip(repeat(world_of(track, vehicle)), states))
+        return self.sense(batch, batch.all)
 
     def feel_mirror(self, vehicle: Vehicle) -> tuple[float, ...]:
         """The vehicle's `feel_mirror`, extended to the grips that follow its own values."""
@@ -136,6 +142,11 @@ class Sensor:
 
     def action_correlated(self, vehicle: Vehicle) -> tuple[bool, ...]:
         return vehicle.action_correlated + (False,) * len(self.grip_probes_m)
+
+
+@cache
+def _as_array(numbers: tuple[float, ...]) -> Floats:
+    return np.array(numbers, float)
 
 
 def joined(batches: Iterable[Observation]) -> Observation:

@@ -4,32 +4,29 @@ It is drawn from the state alone. It holds no HUD, no skid marks and not the veh
 nothing in it tells the last action. Its colours are the same on every track.
 """
 
-import math
-from functools import lru_cache
 from typing import Annotated, Any, Self
 
 import cv2
 import numpy as np
 from gymnasium import spaces
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from corrigo.tracks.polyline import spans_of
-from corrigo.tracks.track import Floats, Track
-from corrigo.world.obstacles import obstacles_near
+from corrigo.tracks.track import Floats
+from corrigo.world.batch import Batch, Rows
+from corrigo.world.physics import World
 from corrigo.world.sensors.base import MOST_FEEL, Observation, Packed, Sensor
+from corrigo.world.sensors.framing import ICE, OBSTACLE, ROAD
 from corrigo.world.state import State
 from corrigo.world.vehicles.base import Vehicle
 
-ROAD = (150, 150, 150)
-ICE = (110, 215, 255)
-OBSTACLE = (255, 60, 0)
+COLOURS = {ROAD: (150, 150, 150), ICE: (110, 215, 255), OBSTACLE: (255, 60, 0)}
 
 OVERSAMPLE = 2
 PATCH_PIXELS = 4
 SUBPIXEL_BITS = 4
-TRACK_PER_SPAN = 1.4
-POINTS_PER_EDGE = 60
+PICTURES_AT_ONCE = 32
 
 
 class Camera(
@@ -46,6 +43,11 @@ class Camera(
     pixels: Annotated[int, Meta(ge=8, le=128, multiple_of=8)] = 32
     span_m: Annotated[float, Meta(ge=2, le=500)] = 40.0
     behind: Annotated[float, Meta(ge=0, le=1)] = 0.1
+
+    @classmethod
+    def on(cls, vehicle: Vehicle) -> Self:
+        usual = cls(**vehicle.sensor_options.get(Camera.name, {}))
+        return replace(usual, span_m=min(max(round(usual.span_m * vehicle.size, 2), 2.0), 500.0))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -69,40 +71,28 @@ class Camera(
         patches = np.eye(side * side, dtype=bool).reshape(-1, 1, side, side)
         return patches.repeat(PATCH_PIXELS, axis=2).repeat(PATCH_PIXELS, axis=3)
 
-    def picture(self, track: Track, state: State, facing: float) -> NDArray[np.uint8]:
-        return self.view(track, state, facing).transpose(1, 2, 0)
+    def picture(self, world: World, state: State) -> NDArray[np.uint8]:
+        return self.observe(world.track, world.vehicle, state).view.transpose(1, 2, 0)
 
-    def view(self, track: Track, state: State, facing: float) -> NDArray[np.uint8]:
+    def views(self, batch: Batch, runs: Rows, facings: Floats) -> NDArray[np.uint8]:
         """Red, green and blue planes. What lies ahead is at the top."""
+        cuts = range(PICTURES_AT_ONCE, len(runs), PICTURES_AT_ONCE)
+        parts = zip(np.split(runs, cuts), np.split(facings, cuts), strict=True)
+        return np.concatenate([self._draw(batch, *part) for part in parts]).transpose(0, 3, 1, 2)
+
+    def _draw(self, batch: Batch, runs: Rows, facings: Floats) -> NDArray[np.uint8]:
         size, unit = self.pixels * OVERSAMPLE, 2**SUBPIXEL_BITS
-        zoom = size / self.span_m * unit
-        cos, sin = math.cos(facing) * zoom, math.sin(facing) * zoom
-        turn = np.array([[sin, -cos], [-cos, -sin]])
-        anchor = np.array([size / 2 - 0.5, size * (1 - self.behind) - 0.5]) * unit
-        shift = anchor - np.array([state.x, state.y]) @ turn
-
-        def fill(points: NDArray[np.int32], colour: tuple[int, int, int]) -> None:
-            cv2.fillPoly(picture, [points], colour, cv2.LINE_AA, SUBPIXEL_BITS)
-
-        picture = np.zeros((size, size, 3), np.uint8)
-        edges, icy, step, count = _strip(track, self.span_m * TRACK_PER_SPAN)
-        # Whole steps, so that the same points are drawn from one tick to the next.
-        first = track.index(state.progress) // step
-        if track.crossings:
-            back, ahead = track.sight(first * step, count // 2 * step)
-            first, count = first + count // 2 - back // step, back // step + ahead // step + 1
-        left, right = (edges[:, first : first + count] @ turn + shift).astype(np.int32)
-        fill(np.concatenate([left, right[::-1]]), ROAD)
-        if track.spec.ice:
-            for begin, end in spans_of(icy[first : first + count]):
-                fill(np.concatenate([left[begin : end + 1], right[begin : end + 1][::-1]]), ICE)
-        for obstacle in obstacles_near(track, state, self.span_m):
-            fill(
-                ((_ROUND * obstacle.radius + obstacle[-2:]) @ turn + shift).astype(np.int32),
-                OBSTACLE,
-            )
-        small = cv2.resize(picture, (self.pixels, self.pixels), interpolation=cv2.INTER_AREA)
-        return np.ascontiguousarray(small.transpose(2, 0, 1), np.uint8)
+        column, row = (size / 2 - 0.5) * unit, (size * (1 - self.behind) - 0.5) * unit
+        points, shapes = batch.worlds[0].code.frame_pictures(
+            batch.atlas, batch.states, batch.draws, runs, facings,
+            self.span_m, size / self.span_m * unit, column, row,
+        )  # fmt: skip
+        large = np.zeros((len(runs), size, size, 3), np.uint8)
+        for i, shows, first, end in shapes.tolist():
+            cv2.fillPoly(large[i], [points[first:end]], COLOURS[shows], cv2.LINE_AA, SUBPIXEL_BITS)
+        column_of_all = self.pixels, self.pixels * len(runs)
+        small = cv2.resize(large.reshape(-1, size, 3), column_of_all, interpolation=cv2.INTER_AREA)
+        return np.asarray(small, np.uint8).reshape(-1, self.pixels, self.pixels, 3)
 
 
 class FineCamera(Camera, frozen=True, tag="camera64"):
@@ -112,25 +102,3 @@ class FineCamera(Camera, frozen=True, tag="camera64"):
     about = "a finer picture; takes longest"
 
     pixels: Annotated[int, Meta(ge=8, le=128, multiple_of=8)] = 64
-
-    @classmethod
-    def on(cls, vehicle: Vehicle) -> Self:
-        return cls(**vehicle.sensor_options.get(Camera.name, {}))
-
-
-_ROUND = np.array([(math.cos(math.tau * i / 12), math.sin(math.tau * i / 12)) for i in range(12)])
-
-
-@lru_cache(maxsize=16)
-def _strip(track: Track, each_way_m: float) -> tuple[Floats, NDArray[np.bool_], int, int]:
-    """Every `step`th sample, padded so that those in sight of the ith are i to i + count."""
-    each_way = min(math.ceil(each_way_m / track.spacing), track.samples // 2 - 2)
-    step = math.ceil(2 * each_way / POINTS_PER_EDGE)
-    steps = each_way // step
-    rows = np.arange(-steps, track.samples // step + steps + 1) * step % track.samples
-    return (
-        np.stack([track.left[rows], track.right[rows]]),
-        track.grip[rows] < 1,
-        step,
-        2 * steps + 1,
-    )

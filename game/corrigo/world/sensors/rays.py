@@ -1,27 +1,25 @@
 """The ray sensor: distances to edges and obstacles, in a fan about the way the vehicle faces."""
 
-import cmath
 import math
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
+from corrigo.kernels import dtype_of
 from corrigo.tracks.spec import Along
-from corrigo.tracks.track import Floats, Track
-from corrigo.world.obstacles import obstacles_near
+from corrigo.tracks.track import Floats
+from corrigo.world.atlas import Point
+from corrigo.world.batch import FIRST, Batch, Rows
+from corrigo.world.physics import World
 from corrigo.world.sensors.base import Sensor
 from corrigo.world.state import State
 from corrigo.world.vehicles.base import Fan, Vehicle
 
-Complexes = NDArray[np.complex128]
-
-# A ray that cuts a bend passes more centre line than its own length.
-WALLS_PER_REACH = 1.3
 NEAREST_M = 0.1
+WIDEST_GAP_DEG = 170
 
 
 class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unknown_fields=True):
@@ -64,14 +62,10 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
     def shape(self) -> tuple[int, ...]:
         return (2 * len(self.angles_deg) + self.straight_ahead,)
 
-    def view(self, track: Track, state: State, facing: float) -> NDArray[np.float32]:
-        return np.asarray(self.views(track, [state], [facing])[0])
-
-    def views(
-        self, track: Track, states: Sequence[State], facings: Sequence[float]
-    ) -> NDArray[np.float32]:
+    def views(self, batch: Batch, runs: Rows, facings: Floats) -> NDArray[np.float32]:
         """Log distances, left to right: a metre matters more beside a wall than far from it."""
-        return np.log(self.distances(track, states, facings), dtype=np.float32)
+        metres = self.distances(batch, runs, facings)
+        return np.log(metres, out=metres)
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -86,66 +80,26 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
     def grip_probes_m(self) -> tuple[float, ...]:
         return self.ice_ahead_m
 
-    def beams(self, track: Track, state: State, facing: float) -> Floats:
-        metres = self.distances(track, [state], [facing])[0]
-        reach = _fan(self)[0] * np.exp(1j * facing) * metres
+    def beams(self, world: World, state: State) -> Floats:
+        facing = world.vehicle.facing(state)
+        metres = self.distances(Batch.of_one(world, state), FIRST, np.array([facing], float))[0]
+        reach = np.exp(1j * (facing + np.radians(self.all_angles_deg))) * metres
         return np.column_stack([reach.real + state.x, reach.imag + state.y])
 
-    def distances(self, track: Track, states: Sequence[State], facings: Sequence[float]) -> Floats:
-        """A row for each state: metres along each ray to the first edge or obstacle.
-
-        Points are complex numbers in the vehicle's frame, in which it faces along the real axis.
-        """
-        walls, (fan, lefts) = _walls(track, self.reach_m), _fan(self)
-        rows, count = [track.index(state.progress) for state in states], walls.shape[1]
-        poses = [
-            (complex(s.x, s.y), cmath.rect(1, -f)) for s, f in zip(states, facings, strict=True)
-        ]
-        frames = np.array(poses)
-        points = ((walls[rows] - frames[:, :1]) * frames[:, 1:]).ravel()
-
-        # A ray's line crosses a wall whose ends are on its two sides. The left and right edges
-        # alternate, so each wall ends two points further on.
-        on_left = lefts.dot(points.astype("F").view("f").reshape(-1, 2).T).ravel() > 0
-        ray, first = np.divmod((on_left[:-2] != on_left[2:]).nonzero()[0], len(points))
-        state, column = np.divmod(first, count)
-        seen = column < count - 2
-        if track.crossings:
-            back, ahead = np.array([track.sight(row, count // 4) for row in rows])[state].T
-            seen &= (-back <= (away := column // 2 - count // 4)) & (away < ahead)
-        start, end = points[first], points.take(first + 2, mode="clip")
-        wall = (end - start).conj()
-        hits = (wall * start).imag / np.where(seen, (wall * fan[ray]).imag, np.inf)
-        found = np.full((len(states), len(fan)), self.reach_m)
-        np.minimum.at(found.ravel(), state * len(fan) + ray, np.where(hits > 0, hits, np.inf))
-
-        discs = [
-            (i, (complex(each.x, each.y) - place) * turn, each.radius**2)
-            for i, (place, turn) in enumerate(poses if track.spec.obstacles else ())
-            for each in obstacles_near(track, states[i], self.reach_m)
-        ]
-        if discs:
-            state, centres, squared_radii = map(np.array, zip(*discs, strict=True))
-            centres = centres[:, None] * fan.conj()
-            depth = squared_radii[:, None] - centres.imag**2
-            disc, ray = ((depth > 0) & (centres.real > 0)).nonzero()
-            hits = centres.real[disc, ray] - np.sqrt(depth[disc, ray])
-            np.minimum.at(found.ravel(), state[disc] * len(fan) + ray, hits)
-        np.maximum(found, NEAREST_M, out=found)
-        return found
+    def distances(self, batch: Batch, runs: Rows, facings: Floats) -> NDArray[np.float32]:
+        """A row for each run: metres along each ray to the first edge or obstacle."""
+        metres = np.empty((len(runs), *self.shape), np.float32)
+        batch.worlds[0].code.cast_rays(
+            batch.atlas, batch.states, batch.draws, runs, facings,
+            _fan(self), NEAREST_M, self.reach_m, metres,
+        )  # fmt: skip
+        return metres
 
 
 @lru_cache(maxsize=8)
-def _fan(rays: Rays) -> tuple[Complexes, NDArray[np.float32]]:
-    """Each ray's direction, and as (x, y) the direction to the left of it."""
-    fan = np.exp(1j * np.radians(rays.all_angles_deg))
-    return fan, np.column_stack([-fan.imag, fan.real]).astype("f")
-
-
-@lru_cache(maxsize=64)
-def _walls(track: Track, reach_m: float) -> Complexes:
-    """For each sample, the edges' points that may be in reach: left and right in turn."""
-    each_way = min(math.ceil(reach_m * WALLS_PER_REACH / track.spacing), track.samples // 2 + 1)
-    rows = np.arange(-each_way, track.samples + each_way) % track.samples
-    points = np.stack([track.left[rows], track.right[rows]], axis=1).ravel().view(complex)
-    return np.lib.stride_tricks.sliding_window_view(points, 2 * (2 * each_way + 1))[::2]
+def _fan(rays: Rays) -> NDArray[Any]:
+    """Each ray's direction, clockwise. Unused rays behind the vehicle complete the turn."""
+    angles = rays.all_angles_deg
+    gaps = math.ceil((360 - 2 * angles[0]) / WIDEST_GAP_DEG)
+    behind = np.linspace(-angles[0], angles[0] - 360, gaps + 1)[1:-1]
+    return np.exp(1j * np.radians([*angles, *behind])).view(dtype_of(Point))

@@ -3,20 +3,26 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
+from corrigo.errors import UserError
+from corrigo.kernels import kernel
+from corrigo.tracks.check import way_past_m
+from corrigo.tracks.lane import Lane
 from corrigo.tracks.terrain import Terrain
 from corrigo.tracks.track import Floats, Track
+from corrigo.world.obstacles import Hazards
 from corrigo.world.planning import SpeedPlan
-from corrigo.world.state import Action, State, Surroundings
+from corrigo.world.state import Action, AnyState, State, Surroundings
 
 DISPLACED_M, DISPLACED_RAD = 0.9, 0.09
+LEAST_ROAD_WIDTHS, LEAST_ROAD_LENGTHS = 1.5, 0.5
+"""A road is at least this many of its vehicle's widths wide, and this many of its lengths."""
 
 Vector = tuple[float, float]
 Finish = Literal["body", "shade", "tint", "glass", "metal", "faint", "black", "white", "warning"]
@@ -58,19 +64,11 @@ class Fan(Struct, frozen=True, forbid_unknown_fields=True):
     range_m: Annotated[float, Meta(ge=1, le=500)]
 
 
-class Controller(Protocol):
-    """A vehicle's `expert`: an analog driver with no memory, which sees the true state."""
-
-    plan: SpeedPlan
-
-    def act(self, state: State) -> Action: ...
-
-    def offset_at(self, state: State, progress: float) -> float:
-        """Where across the track it wants to be at `progress`."""
-
-
 class Vehicle:
-    """A vehicle is a frozen msgspec Struct that also derives from this, and is tagged by `kind`."""
+    """A vehicle is a frozen msgspec Struct that also derives from this, and is tagged by `kind`.
+
+    Its kernels are compiled. In those, `self` has its numbers, `size` and its other kernels.
+    """
 
     __slots__ = ()
 
@@ -113,6 +111,42 @@ class Vehicle:
         return self == type(self)()
 
     @property
+    def size(self) -> float:
+        """How large it is, as a multiple of the built-in one."""
+        standard = type(self)()
+        return max(self.length_m / standard.length_m, self.width_m / standard.width_m)
+
+    def misfit(self, track: Track) -> str:
+        """Why it is too large for this track. Empty if it fits."""
+        # In a cave it must also fit the shafts.
+        across_m = max(self.length_m, self.width_m) if self.terrain.side_view else self.width_m
+        needed_m = max(LEAST_ROAD_WIDTHS * across_m, LEAST_ROAD_LENGTHS * self.length_m)
+        gap_m = min((way_past_m(track, each) for each in track.spec.obstacles), default=math.inf)
+        if (narrowest_m := 2 * track.half_width.min()) < needed_m:
+            return f"needs a width of {needed_m:g} m, and the narrowest is {narrowest_m:.3g} m"
+        if gap_m < across_m:
+            return f"needs a gap of {across_m:g} m, and an obstacle leaves {gap_m:.3g} m"
+        return ""
+
+    def require_room(self, track: Track) -> None:
+        if why := self.misfit(track):
+            raise UserError(
+                f"A {self.words.noun} {self.length_m:g} m long is too large for {track.name}: "
+                f"it {why}. Choose a wider track, or a smaller vehicle."
+            )
+
+    def action_meaning(self) -> dict[str, str | float]:
+        """For exports: what an action asks for in SI units, and how late the vehicle obeys.
+
+        Each text is a Python expression of `steering`, `throttle` and the names in `feel_names`.
+        """
+        return {}
+
+    def response_rates(self) -> dict[str, float]:
+        """How fast each of its motions dies down, per second, by the keys that set that rate."""
+        return {}
+
+    @kernel
     def rest_actuators(self) -> Action:
         return 0.0, 0.0
 
@@ -121,28 +155,44 @@ class Vehicle:
         """The corners of its convex body, in its own frame."""
 
     @abstractmethod
-    def feel(self, track: Track, state: State) -> tuple[float, ...]:
-        """What a policy is told of the vehicle's own motion, beside what its sensor sees."""
+    def feel(self, lane: Lane, state: AnyState) -> tuple[float, ...]:
+        """A kernel: what a policy is told of its own motion, beside what its sensor sees."""
 
     @abstractmethod
     def actuate(
         self, actuators: Action, action: Action, angle: float, speed: float, spin: float, dt: float
     ) -> Action:
-        """The actuators `dt` seconds later."""
+        """A kernel: the actuators `dt` seconds later."""
 
     @abstractmethod
     def accelerate(
         self, angle: float, velocity: Vector, spin: float, actuators: Action, around: Surroundings
     ) -> tuple[float, float, float]:
-        """Acceleration along the world's x and y, and of the spin."""
+        """A kernel: the acceleration along the world's x and y, and of the spin."""
 
     @abstractmethod
-    def expert(self, track: Track, effort: float) -> Controller:
-        """`effort` scales its speed."""
+    def speed_plan(self, track: Track) -> SpeedPlan:
+        """The speed that its `expert` aims for at each place."""
+
+    @abstractmethod
+    def expert_action(
+        self, lane: Lane, hazards: Hazards, plan: Sequence[float], state: AnyState, effort: float
+    ) -> Action:
+        """A kernel: what `expert` does. `effort` scales the speeds in `plan`."""
+
+    @kernel
+    def expert_offset(
+        self, lane: Lane, hazards: Hazards, state: AnyState, progress: float
+    ) -> float:
+        """Where across the track its `expert` wants to be at `progress`."""
+        return 0.0
 
     def displaced(self, state: State, noise: Sequence[float], speed_share: float) -> State:
         """A nearby state, for recovery labels. `noise` is four standard normal values."""
-        side_m, turn = DISPLACED_M * self.terrain.size * noise[0], DISPLACED_RAD * noise[1]
+        side_m, turn = (
+            DISPLACED_M * self.terrain.size * self.size * noise[0],
+            DISPLACED_RAD * noise[1],
+        )
         cos, sin = math.cos(turn) * speed_share, math.sin(turn) * speed_share
         return replace(
             state,
@@ -161,11 +211,13 @@ class Vehicle:
         """
         return None
 
+    @kernel
     def rest_angle(self, heading: float) -> float:
         """Its angle as it stands on a track that runs along `heading`."""
         return heading
 
-    def facing(self, state: State) -> float:
+    @kernel
+    def facing(self, state: AnyState) -> float:
         """The direction that its sensors look in."""
         return state.angle
 
@@ -193,9 +245,3 @@ class Vehicle:
 def at_heights(outline: ArrayLike, *heights_m: float) -> Floats:
     """An outline's points at each of these heights, for a sprite."""
     return np.array([(x, y, z) for z in heights_m for x, y in np.asarray(outline).tolist()])
-
-
-@lru_cache(maxsize=64)
-def controller(track: Track, vehicle: Vehicle, effort: float = 1.0) -> Controller:
-    """The vehicle's expert, made once for each track."""
-    return vehicle.expert(track, effort)

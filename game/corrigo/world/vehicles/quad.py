@@ -9,17 +9,31 @@ import numpy as np
 from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
+from corrigo.kernels import kernel
+from corrigo.tracks.lane import Lane, index, point_at
 from corrigo.tracks.terrain import CAVE
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.gates import next_gate
+from corrigo.world.obstacles import Hazards
 from corrigo.world.planning import SpeedPlan, slow_at_obstacles, wanted_offset
-from corrigo.world.state import GRAVITY_MPS2, Action, Size, State, Surroundings, clip, placed
+from corrigo.world.state import (
+    GRAVITY_MPS2,
+    Action,
+    AnyState,
+    Size,
+    State,
+    Surroundings,
+    clip,
+    norm,
+    placed,
+)
 from corrigo.world.vehicles.base import Fan, Finish, Vector, Vehicle, Words, WorldAxes, at_heights
 
 DISPLACED_M, DISPLACED_MPS = 0.7, 0.5
 RECOVERY_PER_S = 4.5
 
-# The expert's settings.
+# The expert's settings, for the built-in quadcopter. For another, distances scale with its size,
+# and speeds with the square root of that.
 TOP_SPEED_MPS = 5.2
 CORNERING_MPS2 = 2.6
 BRAKING_MPS2 = 2.0
@@ -79,19 +93,31 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
     tilt_damping: Size = 12.5
     rays: Fan | UnsetType = UNSET
 
-    @property
+    @kernel
     def rest_actuators(self) -> Action:
         hover = min(1 / self.thrust_limit_g, 1.0)
         return hover, hover
+
+    def action_meaning(self) -> dict[str, str | float]:
+        return {
+            "wanted_tilt_rad": f"steering * {self.max_tilt_rad:g}",
+            "upward_acceleration_mps2": f"throttle * {self.climb_g * GRAVITY_MPS2:g}"
+            f" - {self.drag_per_s:g} * vy_mps",
+            "most_thrust_mps2": round(self.thrust_limit_g * GRAVITY_MPS2, 4),
+            "tilt_lag_s": round(self.tilt_damping / self.tilt_stiffness, 4),
+            "throttle_lag_s": self.rotor_lag_s,
+        }
 
     def outline(self) -> list[tuple[float, float]]:
         x, y = self.length_m / 2, self.width_m / 2
         return [(x, y), (-x, y), (-x, 0.0), (-x / 2, -y), (x / 2, -y), (x, 0.0)]
 
+    @kernel
     def rest_angle(self, heading: float) -> float:
         return 0.0
 
-    def facing(self, state: State) -> float:
+    @kernel
+    def facing(self, state: AnyState) -> float:
         """Its sensors are on a gimbal and look straight up, so they do not give its tilt away."""
         return math.pi / 2
 
@@ -99,15 +125,14 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
         """Its spin tilts it, and does not bend its path."""
         return 0.0
 
-    def expert(self, track: Track, effort: float) -> "QuadExpert":
-        return QuadExpert(track, self, effort)
-
-    def feel(self, track: Track, state: State) -> tuple[float, ...]:
+    @kernel
+    def feel(self, lane: Lane, state: AnyState) -> tuple[float, ...]:
         """Its velocity, tilt and spin, and the direction of the next gate."""
-        x, y, _ = track.place(next_gate(track, state.progress))
+        x, y = point_at(lane, next_gate(lane, state.progress), 0.0)
         bearing = math.atan2(y - state.y, x - state.x)
         return state.vx, state.vy, state.angle, state.spin, math.cos(bearing), math.sin(bearing)
 
+    @kernel
     def actuate(
         self, actuators: Action, action: Action, angle: float, speed: float, spin: float, dt: float
     ) -> Action:
@@ -122,6 +147,7 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
         right += (0.5 + clip((lift_g + lean_g) / self.thrust_limit_g - 0.5, 0.5) - right) * follow
         return left, right
 
+    @kernel
     def accelerate(
         self, angle: float, velocity: Vector, spin: float, actuators: Action, around: Surroundings
     ) -> tuple[float, float, float]:
@@ -134,14 +160,48 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
             (right - left) * each * self.arm_m / self.gyration_m**2,
         )
 
+    def speed_plan(self, track: Track) -> SpeedPlan:
+        tempo = math.sqrt(self.size)
+        limits = np.sqrt(CORNERING_MPS2 / np.maximum(np.abs(track.curvature), 1e-6))
+        limits = np.minimum(limits, SPEED_PER_WIDTH * 2 * track.half_width / max(tempo, 1))
+        limits = np.minimum(limits, TOP_SPEED_MPS * tempo)
+        limits = slow_at_obstacles(track, limits, OBSTACLE_MPS * tempo, SWERVE_M * self.size)
+        return SpeedPlan(track, limits, BRAKING_MPS2, BRAKING_MPS2)
+
+    @kernel
+    def expert_offset(
+        self, lane: Lane, hazards: Hazards, state: AnyState, progress: float
+    ) -> float:
+        berth_m, lead_m = BERTH_M * self.size, SWERVE_M * self.size
+        return wanted_offset(lane, hazards, state, progress, berth_m, lead_m)
+
+    @kernel
+    def expert_action(
+        self, lane: Lane, hazards: Hazards, plan: Sequence[float], state: AnyState, effort: float
+    ) -> Action:
+        """Fly at a point ahead on the centre line, at a speed planned from the bends."""
+        ahead = state.progress + LOOK_AHEAD_M * self.size + LOOK_AHEAD_S * norm(state.vx, state.vy)
+        x, y = point_at(lane, ahead, self.expert_offset(lane, hazards, state, ahead))
+        bearing = math.atan2(y - state.y, x - state.x)
+        speed = effort * plan[index(lane, state.progress + LOOK_AHEAD_M * self.size)]
+        vx, vy = speed * math.cos(bearing), speed * math.sin(bearing)
+
+        # Tilting takes time, so it allows for the speed that its present tilt will still add.
+        coming = -GRAVITY_MPS2 * math.tan(clip(state.angle)) - self.drag_per_s * state.vx
+        ax = GAIN_PER_S * (vx - state.vx - TILT_LAG_S * coming) + self.drag_per_s * state.vx
+        ay = GAIN_PER_S * (vy - state.vy) + self.drag_per_s * state.vy
+        throttle = clip((state.mass * (1 + ay / GRAVITY_MPS2) - 1) / self.climb_g)
+        lift = GRAVITY_MPS2 * (1 + self.climb_g * throttle) / state.mass
+        return clip(-math.atan2(ax, lift) / self.max_tilt_rad), throttle
+
     def displaced(self, state: State, noise: Sequence[float], speed_share: float) -> State:
         """It can be off in any direction, and drifting in any."""
         return replace(
             state,
-            x=state.x + DISPLACED_M * noise[0],
-            y=state.y + DISPLACED_M * noise[1],
-            vx=state.vx * speed_share + DISPLACED_MPS * noise[2],
-            vy=state.vy * speed_share + DISPLACED_MPS * noise[3],
+            x=state.x + DISPLACED_M * self.size * noise[0],
+            y=state.y + DISPLACED_M * self.size * noise[1],
+            vx=state.vx * speed_share + DISPLACED_MPS * math.sqrt(self.size) * noise[2],
+            vy=state.vy * speed_share + DISPLACED_MPS * math.sqrt(self.size) * noise[3],
         )
 
     def pursue(self, state: State, target: Vector, speed: float) -> Vector:
@@ -159,48 +219,19 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
     def dust(self, track: Track, state: State, scatter: Floats) -> Iterator[tuple[Floats, Floats]]:
         """The wash of each rotor."""
         for side, thrust in zip((-1, 1), state.actuators, strict=True):
-            hub, below = placed([(side * self.length_m / 3, y) for y in (-0.1, -1.1)], state)
-            yield hub, (below - hub) * 7 * thrust + scatter * 0.35 * side + (state.vx, state.vy)
+            wash = [(side * self.length_m / 3, y * self.size) for y in (-0.1, -1.1)]
+            (hub, below), spread = placed(wash, state), scatter * 0.35 * side * self.size
+            yield hub, (below - hub) * 7 * thrust + spread + (state.vx, state.vy)
 
     def engine_note(self, state: State) -> tuple[float, float]:
         thrust = sum(state.actuators) / 2
         return 110 + 150 * thrust, 0.25 + 0.4 * thrust
 
 
-class QuadExpert:
-    """Flies at a point ahead on the centre line, at a speed planned from the bends."""
-
-    def __init__(self, track: Track, quad: Quad, effort: float = 1.0) -> None:
-        self._track, self._quad, self._effort = track, quad, effort
-        limits = np.sqrt(CORNERING_MPS2 / np.maximum(np.abs(track.curvature), 1e-6))
-        limits = np.minimum(limits, SPEED_PER_WIDTH * 2 * track.half_width).clip(max=TOP_SPEED_MPS)
-        limits = slow_at_obstacles(track, limits, OBSTACLE_MPS, SWERVE_M)
-        self.plan = SpeedPlan(track, limits, BRAKING_MPS2, BRAKING_MPS2)
-
-    def offset_at(self, state: State, progress: float) -> float:
-        return wanted_offset(self._track, state, progress, BERTH_M, SWERVE_M)
-
-    def act(self, state: State) -> Action:
-        quad = self._quad
-        ahead = state.progress + LOOK_AHEAD_M + LOOK_AHEAD_S * state.speed
-        x, y, _ = self._track.place(ahead, self.offset_at(state, ahead))
-        bearing = math.atan2(y - state.y, x - state.x)
-        speed = self._effort * self.plan.speed_at(state.progress + 1.0)
-        vx, vy = speed * math.cos(bearing), speed * math.sin(bearing)
-
-        # Tilting takes time, so it allows for the speed that its present tilt will still add.
-        coming = -GRAVITY_MPS2 * math.tan(clip(state.angle)) - quad.drag_per_s * state.vx
-        ax = GAIN_PER_S * (vx - state.vx - TILT_LAG_S * coming) + quad.drag_per_s * state.vx
-        ay = GAIN_PER_S * (vy - state.vy) + quad.drag_per_s * state.vy
-        throttle = clip((state.mass * (1 + ay / GRAVITY_MPS2) - 1) / quad.climb_g)
-        lift = GRAVITY_MPS2 * (1 + quad.climb_g * throttle) / state.mass
-        return clip(-math.atan2(ax, lift) / quad.max_tilt_rad), throttle
-
-
 @lru_cache(maxsize=16)
 def _sprite(quad: Quad, phase: int) -> list[tuple[Floats, Finish]]:
     """`phase` is how far round the rotors are, from 0 to 3."""
-    top, half = quad.width_m / 2, quad.length_m / 2
+    top, half = quad.width_m / quad.size / 2, quad.length_m / quad.size / 2
     parts: list[tuple[Floats, Finish]] = [(_BOX * (half - 0.15, 0.03) + (0, 0.02), "shade")]
     for side in (-1, 1):
         hub = np.array([side * (half - 0.17), top - 0.03])
@@ -213,4 +244,4 @@ def _sprite(quad: Quad, phase: int) -> list[tuple[Floats, Finish]]:
         ]
     parts += [(_HULL, "shade"), (_HULL[:4], "body"), (_HULL * (0.5, 0.42) + (0, 0.01), "glass")]
     parts += [(_BOX * 0.02 + (side * 0.05, 0.02), "white") for side in (-1, 1)]
-    return [(at_heights(shape, 0.0), finish) for shape, finish in parts]
+    return [(at_heights(shape * quad.size, 0.0), finish) for shape, finish in parts]

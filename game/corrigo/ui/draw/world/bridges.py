@@ -23,7 +23,7 @@ def is_beneath(track: Track, crossing: Crossing, state: State) -> bool:
 def draw_deck(canvas: Canvas, view: View, track: Track, crossing: Crossing, look: Look) -> None:
     def strip(reach: int, wider_m: float) -> Floats:
         rows = (crossing.over + np.arange(-reach, reach + 1)) % track.samples
-        out = track.normal[rows] * wider_m
+        out = track.normal[rows] * wider_m * track.size
         return view(np.vstack([track.left[rows] + out, (track.right[rows] - out)[::-1]]))
 
     reach = crossing.reach

@@ -8,8 +8,8 @@ from corrigo.ui.draw.theme import BLACK, INK, WHITE
 from corrigo.ui.draw.world.mesh import Mesh, lathe, ring
 from corrigo.ui.draw.world.scenery import Scenery
 from corrigo.ui.draw.world.view import View
+from corrigo.world.atlas import FLOOR_FROM_NORMAL
 from corrigo.world.gates import gate_spacing, next_gate
-from corrigo.world.physics import FLOOR_FROM_NORMAL
 from corrigo.world.state import State
 
 DEPTH_M = 2.6
@@ -22,6 +22,7 @@ _CHEVRON = np.array([(-0.3, 0.42), (0.2, 0), (-0.3, -0.42)])
 class Cave(Scenery):
     def __init__(self, track: Track) -> None:
         super().__init__(track)
+        track = self.track
         look, self._rng = self.look, np.random.default_rng(track.samples)
         floor = track.facing_up() > FLOOR_FROM_NORMAL
         rims = (
@@ -43,7 +44,7 @@ class Cave(Scenery):
         self.meshes = [behind, Mesh.joined([self._stones(), self._clusters(turns)])]
         self.boulder = lathe(ring(8, 1.04), look.wall, (0, 1), (0.5, 0.55))
 
-    def draw_ground(self, canvas: Canvas, view: View, state: State | None) -> None:
+    def _draw_ground(self, canvas: Canvas, view: View, state: State | None) -> None:
         nearby, look = self.nearby(view), self.look
         canvas.clear(look.road)
         nearby.meshes[0].draw(canvas, view, sort=False)
@@ -58,7 +59,7 @@ class Cave(Scenery):
             canvas.polygons([*map(view, rings), *[whole] * (not number)], colour)
         self._draw_gates(canvas, view, state)
 
-    def draw_solids(self, canvas: Canvas, view: View, state: State | None) -> None:
+    def _draw_solids(self, canvas: Canvas, view: View, state: State | None) -> None:
         self.nearby(view).meshes[1].draw(canvas, view, sort=False)
         crystals = self._crystals[view.near(self._crystals, 2.0)]
         for spot, scale in zip(*view.with_scale(crystals), strict=True):
@@ -107,9 +108,9 @@ class Cave(Scenery):
         return cluster.placed(self._crystals, self._rng.uniform(0.7, 1.25, len(turns)), turns)
 
     def _draw_gates(self, canvas: Canvas, view: View, state: State | None) -> None:
-        track, spacing = self.track, gate_spacing(self.track)
+        track, spacing = self.track, gate_spacing(self.track.lane)
         gates = np.arange(round(track.length / spacing)) * spacing
-        lit = round(next_gate(track, state.progress) / spacing) % len(gates) if state else None
+        lit = round(next_gate(track.lane, state.progress) / spacing) % len(gates) if state else None
         centres = track.centre[[track.index(gate) for gate in gates]]
         for number in np.flatnonzero(view.near(centres, 4.0)):
             x, y, heading = track.place(gates[number])

@@ -12,7 +12,7 @@ from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour, look_of
 from corrigo.ui.draw.world.particles import Puffs
 from corrigo.ui.draw.world.paths import draw_ribbon
 from corrigo.ui.draw.world.sprites import draw_cones
-from corrigo.ui.draw.world.view import View
+from corrigo.ui.draw.world.view import View, unit_of
 from corrigo.ui.draw.world.wreck import LIFE_S, Wreck
 from corrigo.world.physics import World
 from corrigo.world.state import State, ticks
@@ -33,7 +33,7 @@ class Effects:
         self._world, self._look, self._scale = (
             world,
             look_of(world.track),
-            world.vehicle.terrain.size,
+            world.vehicle.terrain.size * unit_of(world),
         )
         self.failures: deque[Failed] = deque(maxlen=30)
         self.wreck: Wreck | None = None
@@ -42,15 +42,17 @@ class Effects:
         self._skids: deque[Floats] = deque(maxlen=60)
         self._tyres: Floats | None = None
         self._rng = np.random.default_rng(0)
-        count = FLAKES if world.track.spec.gust_mps > 3 * self._scale else FLAKES // 3
+        count = (
+            FLAKES if world.track.spec.gust_mps > 3 * world.vehicle.terrain.size else FLAKES // 3
+        )
         self._flakes = (
             self._rng.random((count, 3)) * np.array([FLAKE_FIELD_M] * 2 + [5]) * self._scale
         )
         road = self._look.road
         if not world.vehicle.terrain.side_view:
-            self._puffs = Puffs(0.6, 0.36, road.mix(WHITE, 0.4), road)
+            self._puffs = Puffs(0.6, 0.36 * world.vehicle.size, road.mix(WHITE, 0.4), road)
         else:
-            self._puffs = Puffs(0.4, 0.025, road.mix(WHITE, 0.6), road)
+            self._puffs = Puffs(0.4, 0.025 * world.vehicle.size, road.mix(WHITE, 0.6), road)
 
     def hear(self, line: Line) -> None:
         if isinstance(line, Tick):
@@ -94,7 +96,7 @@ class Effects:
                 canvas.cross(view(spot[0]), 6, INK.danger, 3)
 
     def draw_standing(self, canvas: Canvas, view: View, colour: Colour) -> None:
-        draw_cones(canvas, view, self._cones)
+        draw_cones(canvas, view, self._cones, self._world.track.size)
         if self.wreck:
             self.wreck.draw(canvas, view, colour)
 

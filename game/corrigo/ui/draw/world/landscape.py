@@ -34,6 +34,7 @@ STAR_FIELD_M = 420.0
 class Landscape(Scenery):
     def __init__(self, track: Track) -> None:
         super().__init__(track)
+        track = self.track
         look, self._rng = self.look, np.random.default_rng(track.samples)
         self._in_space, self._around = look.props == "stars", props.SURROUNDINGS[look.props]
         self._taken = np.zeros((0, 3))
@@ -53,7 +54,7 @@ class Landscape(Scenery):
         walled = ~track.open[(outer < 0).astype(int), rows]
         self.cones = (track.centre[rows] + track.normal[rows] * outer[:, None])[walled]
 
-    def draw_ground(self, canvas: Canvas, view: View, state: State | None) -> None:
+    def _draw_ground(self, canvas: Canvas, view: View, state: State | None) -> None:
         nearby, track = self.nearby(view), self.track
         canvas.clear(self.look.ground)
         if self._in_space:
@@ -69,7 +70,7 @@ class Landscape(Scenery):
             if not (state and is_beneath(track, crossing, state)):
                 draw_deck(canvas, view, track, crossing, self.look)
 
-    def draw_solids(self, canvas: Canvas, view: View, state: State | None) -> None:
+    def _draw_solids(self, canvas: Canvas, view: View, state: State | None) -> None:
         self.nearby(view).meshes[2].draw(canvas, view)
         for boulders in self.boulders(state):
             feet = np.unique(boulders.anchors, axis=0)
@@ -79,7 +80,7 @@ class Landscape(Scenery):
         if state:
             canvas.haze(self.look.haze)
 
-    def draw_overhead(self, canvas: Canvas, view: View, state: State) -> bool:
+    def _draw_overhead(self, canvas: Canvas, view: View, state: State) -> bool:
         track, hidden = self.track, False
         for crossing in track.crossings:
             if is_beneath(track, crossing, state):

@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 from corrigo.run.loop import Run
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import INK, Colour
-from corrigo.ui.draw.world.view import View
-from corrigo.world.physics import integrate
+from corrigo.ui.draw.world.view import View, unit_of
 from corrigo.world.state import State
 
 LABEL_TICKS = 21
@@ -35,7 +34,10 @@ def draw_path(
     fails: bool = False,
 ) -> None:
     """It has a dark edge, so that it shows on ice. One that fails ends in a cross."""
-    path, size = [(state.x, state.y) for state in states], run.world.vehicle.terrain.size**1.4
+    path, size = (
+        [(state.x, state.y) for state in states],
+        run.world.vehicle.terrain.size**1.4 * unit_of(run.world),
+    )
     draw_ribbon(canvas, view, path, 0.3 * size, INK.panel.mix(colour, 0.25))
     draw_ribbon(canvas, view, path, 0.16 * size, colour)
     if fails:
@@ -50,5 +52,5 @@ def draw_intentions(canvas: Canvas, view: View, run: Run, labelling: bool = Fals
     if labelling and (last := run.last) and last.teacher and (any(last.teacher) or last.hold):
         states, world = [run.state], run.world
         for _ in range(LABEL_TICKS):
-            states.append(integrate(world.track, world.vehicle, states[-1], [last.teacher]))
+            states.append(world.foresee(states[-1], [last.teacher]))
         draw_path(canvas, view, run, states, INK.person)

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from corrigo.tracks.polyline import spans_of
-from corrigo.tracks.track import Floats, Track
+from corrigo.tracks.reshape import scaled_spec
+from corrigo.tracks.track import Floats, Track, build
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import Colour, look_of
 from corrigo.ui.draw.world.mesh import Mesh
@@ -30,13 +32,19 @@ class Nearby(NamedTuple):
 
 
 class Scenery(ABC):
-    """`draw_ground` is what lies flat, and `draw_solids` what stands on it."""
+    """`draw_ground` is what lies flat, and `draw_solids` what stands on it.
+
+    Scenery is made for the standard size. Its `track` is a copy of that size, and the methods that
+    a subclass writes are given the view and the state in that copy's units.
+    """
 
     areas: list[tuple[BaseGeometry, Colour]]
     meshes: list[Mesh]
     boulder: Mesh
 
     def __init__(self, track: Track) -> None:
+        self.size = size = track.size
+        track = track if size == 1 else build(scaled_spec(track.spec, 1 / size, 1.0))
         self.track, self.look, self.scale = track, look_of(track), track.spec.terrain.size
         pieces = np.array_split(np.arange(track.samples), track.samples // ROAD_PIECE + 2)
         self.road = self.strips([np.arange(r[0], r[-1] + 3) % track.samples for r in pieces])
@@ -44,16 +52,29 @@ class Scenery(ABC):
         self.cones = np.zeros((0, 2))
         self._nearby = list[tuple[Floats, float, Nearby]]()
 
-    @abstractmethod
     def draw_ground(self, canvas: Canvas, view: View, state: State | None) -> None:
         """Without a `state` it is drawn as a map."""
+        self._draw_ground(canvas, view.in_units(self.size), state and self._in_units(state))
 
-    @abstractmethod
-    def draw_solids(self, canvas: Canvas, view: View, state: State | None) -> None: ...
+    def draw_solids(self, canvas: Canvas, view: View, state: State | None) -> None:
+        self._draw_solids(canvas, view.in_units(self.size), state and self._in_units(state))
 
     def draw_overhead(self, canvas: Canvas, view: View, state: State) -> bool:
         """Draw what lies over the vehicle, and say whether that hides it."""
+        return self._draw_overhead(canvas, view.in_units(self.size), self._in_units(state))
+
+    @abstractmethod
+    def _draw_ground(self, canvas: Canvas, view: View, state: State | None) -> None: ...
+
+    @abstractmethod
+    def _draw_solids(self, canvas: Canvas, view: View, state: State | None) -> None: ...
+
+    def _draw_overhead(self, canvas: Canvas, view: View, state: State) -> bool:
         return False
+
+    def _in_units(self, state: State) -> State:
+        size = self.size
+        return replace(state, x=state.x / size, y=state.y / size, progress=state.progress / size)
 
     def draw_map(self, canvas: Canvas, view: View) -> None:
         self.draw_ground(canvas, view, None)

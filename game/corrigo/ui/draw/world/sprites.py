@@ -32,7 +32,8 @@ def draw_vehicle(
     parts, finishes = vehicle.sprite(state), _finishes(colour)
     cos, sin, c, s = math.cos(state.angle), math.sin(state.angle), math.cos(roll), math.sin(roll)
     axes = np.array([(cos, sin, 0), (-sin * c, cos * c, s), (sin * s, -cos * s, c)])
-    origin = (state.x, state.y, lift_m + ROLL_HEIGHT_M) - ROLL_HEIGHT_M * axes[2]
+    axis_m = ROLL_HEIGHT_M * vehicle.size
+    origin = (state.x, state.y, lift_m + axis_m) - axis_m * axes[2]
     spots = view(np.concatenate([points for points, _ in parts]) @ axes + origin)
     # Upside down, its top is hidden.
     inks = [finishes[f] if c > 0 or f in ("black", "shade") else None for _, f in parts]
@@ -51,7 +52,9 @@ def _finishes(colour: Colour) -> dict[Finish, Colour]:
 
 def draw_shadow(canvas: Canvas, view: View, vehicle: Vehicle, state: State, ground: Colour) -> None:
     if not vehicle.terrain.side_view:
-        outline = placed(np.multiply(vehicle.outline(), 1.08), state) + SHADOW_PER_M * 0.35
+        outline = (
+            placed(np.multiply(vehicle.outline(), 1.08), state) + SHADOW_PER_M * 0.35 * vehicle.size
+        )
         canvas.polygon(view(outline), ground.mix(BLACK, 0.4))
 
 
@@ -81,11 +84,11 @@ def box_round(view: View, vehicle: Vehicle, state: State) -> Box:
     return Box(x - width, y - height, 2 * width, 2 * height)
 
 
-def draw_cones(canvas: Canvas, view: View, cones: Floats) -> None:
+def draw_cones(canvas: Canvas, view: View, cones: Floats, size: float) -> None:
     """Each row is a cone's x, y, height above the road, and how far it has toppled."""
-    cones = cones[view.near(cones[:, :3], 1.0)]
+    cones = cones[view.near(cones[:, :3], size)]
     spots, scales = view.with_scale(cones[:, :3])
-    turns = (scales * np.exp(1j * cones[:, 3]))[:, None]
+    turns = (size * scales * np.exp(1j * cones[:, 3]))[:, None]
     for shape, colour in ((_CONE, CONE), (_CONE_BAND, WHITE)):
         points = shape.view(complex).T * turns
         canvas.polygons(np.stack([points.real, points.imag], -1) + spots[:, None], colour)

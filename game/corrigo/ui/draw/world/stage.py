@@ -27,7 +27,7 @@ class Stage:
     def __init__(self, world: World, state: State, across: float = 0.5) -> None:
         self.world, self.shown, self._scenery = world, state, scenery_of(world.track)
         self.view = Chase(world, state, across)
-        self.effects = Effects(world, self._scenery.cones)
+        self.effects = Effects(world, self._scenery.cones * world.track.size)
         self.is_calm = False
         """Behind a menu, a failure neither shakes nor flashes."""
         self.shows_vehicle = True

@@ -3,6 +3,7 @@
 The game is flat. Height, towards the viewer, exists only in the picture.
 """
 
+import copy
 import math
 
 import numpy as np
@@ -56,6 +57,18 @@ class View:
         low, high = corners.min(axis=0), corners.max(axis=0)
         self.middle, self.radius_m = (low + high) / 2, float((high - low).max()) / 2
 
+    def in_units(self, metres: float) -> "View":
+        """This aimed view, for drawing things that are measured in units of so many metres."""
+        view = copy.copy(self)
+        view._matrix, view._scale, view.zoom = (
+            self._matrix * metres,
+            self._scale * metres,
+            self.zoom * metres,
+        )
+        view.target, view.middle = self.target / metres, self.middle / metres
+        view.radius_m, view.distance_m = self.radius_m / metres, self.distance_m / metres
+        return view
+
     def glide(self, target: ArrayLike, zoom: float, dt: float) -> None:
         share = _ease(dt, CATCH_UP_S)
         self.target = self.target + (np.asarray(target) - self.target) * share
@@ -108,18 +121,21 @@ class Chase(View):
 
     def __init__(self, world: World, state: State, across: float = 0.5) -> None:
         self._track, self._upright = world.track, world.vehicle.terrain.side_view
+        self._unit = unit_of(world)
         self._followed, self._lead = np.array([state.x, state.y]), self._lead_at(state)
         self._behind = np.zeros(2)
-        zoom = CAVE_ZOOM if self._upright else _zoom_at(state.speed)
+        zoom = CAVE_ZOOM / self._unit if self._upright else self._zoom_at(state.speed)
         anchor = across, 0.47 if self._upright else CAR_HEIGHT
         super().__init__(self._followed + self._lead, zoom, anchor)
         self.heading = world.vehicle.facing(state)
         self.pitch = 0.0 if self._upright else CHASE_PITCH
         self.distance_m = CAVE_DISTANCE_M if self._upright else CHASE_DISTANCE_M
+        # From any nearer, the camera would be among the scenery.
+        self.distance_m *= max(self._unit, world.track.size)
 
     def follow(self, state: State, dt: float) -> None:
         now = np.array([state.x, state.y])
-        if math.dist(now, self._followed) > 3 * state.speed * dt + 0.5:
+        if math.dist(now, self._followed) > 3 * state.speed * dt + 0.5 * self._unit:
             # A respawn: glide there instead of cutting.
             self._behind += self._followed - now
         self._behind *= math.exp(-dt / CATCH_UP_S)
@@ -128,16 +144,25 @@ class Chase(View):
         if not self._upright:
             turn = math.remainder(state.angle - self.heading, math.tau)
             self.heading += turn * _ease(dt, TURN_LAG_S)
-            self.zoom += (_zoom_at(state.speed) - self.zoom) * _ease(dt, ZOOM_LAG_S)
+            self.zoom += (self._zoom_at(state.speed) - self.zoom) * _ease(dt, ZOOM_LAG_S)
 
     def _lead_at(self, state: State) -> Floats:
-        ahead = self._track.tangent[self._track.index(state.progress + CAVE_LEAD_M)]
-        return np.asarray(ahead * (CAVE_LEAD_M, 0.7 * CAVE_LEAD_M) * self._upright)
+        lead_m = CAVE_LEAD_M * self._unit
+        ahead = self._track.tangent[self._track.index(state.progress + lead_m)]
+        return np.asarray(ahead * (lead_m, 0.7 * lead_m) * self._upright)
+
+    def _zoom_at(self, speed: float) -> float:
+        return (ZOOM_AT_REST - ZOOM_LOST_PER_MPS * min(speed / self._unit, 26)) / self._unit
 
     def _zoom_on(self, canvas: Canvas) -> float:
         """A taller window shows the same, larger, and so never the horizon."""
         tall = canvas.height / LAYOUT[1]
         return self.zoom * (min(tall, canvas.width / 760) if self._upright else tall)
+
+
+def unit_of(world: World) -> float:
+    """What the view's metres are multiplied by: between the vehicle's size and the track's."""
+    return math.sqrt(world.vehicle.size * world.track.size)
 
 
 def overview(canvas: Canvas, track: Track, box: Box) -> View:
@@ -169,10 +194,6 @@ def between(before: State, after: State, share: float) -> State:
         y=before.y + (after.y - before.y) * share,
         angle=before.angle + (after.angle - before.angle) * share,
     )
-
-
-def _zoom_at(speed: float) -> float:
-    return ZOOM_AT_REST - ZOOM_LOST_PER_MPS * min(speed, 26)
 
 
 def _ease(dt: float, lag_s: float) -> float:

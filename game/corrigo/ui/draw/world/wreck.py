@@ -50,16 +50,23 @@ class Wreck:
         here, velocity = np.array([state.x, state.y]), np.array([state.vx, state.vy])
         self._body = self._throw(here - velocity * STEP_S, velocity, 30, vehicle.outline())
         self._body.angle, self._body.angular_velocity = state.angle, state.spin + rng.normal(0, 3)
-        size, burst = vehicle.length_m, 1 + state.speed / 3
+        size, burst = vehicle.length_m, vehicle.size + state.speed / 3
         self._debris = [
             self._throw(
                 here, 0.5 * velocity + rng.normal(0, burst, 2), 0.2, ring(3, 0.06 * size).tolist()
             )
             for _ in range(DEBRIS * (not self.is_falling))
         ]
-        self._hit = np.flatnonzero(np.linalg.norm(cones[:, :2] - here, axis=1) < CONES_WITHIN_M)
+        self._hit = np.flatnonzero(
+            np.linalg.norm(cones[:, :2] - here, axis=1) < CONES_WITHIN_M * vehicle.size
+        )
         self._cone_bodies = [
-            self._throw(at, (at - here) * burst / 3 + velocity / 3, 0.5, ring(5, 0.2).tolist())
+            self._throw(
+                at,
+                (at - here) * burst / 3 + velocity / 3,
+                0.5,
+                ring(5, 0.2 * world.track.size).tolist(),
+            )
             for at in cones[self._hit, :2]
         ]
         self._hops = rng.uniform(0.5, 1.6, DEBRIS + len(self._hit)) * (not in_cave)
@@ -90,8 +97,13 @@ class Wreck:
             canvas.glow(spot, 1.3 * vehicle.length_m * float(scale), flash)
 
     def _bounce(self) -> float:
-        """The height of a thing that was thrown a metre up, and bounces lower each time."""
-        return abs(math.sin(5 * self.age_s**1.3)) * max(1 - self.age_s / 1.4, 0) ** 2 * 1.7
+        """The height of a thing that was thrown up, and bounces lower each time."""
+        return (
+            abs(math.sin(5 * self.age_s**1.3))
+            * max(1 - self.age_s / 1.4, 0) ** 2
+            * 1.7
+            * self._world.vehicle.size
+        )
 
     def _throw(
         self, at: Floats, velocity: Floats, mass: float, outline: list[tuple[float, float]]
@@ -109,18 +121,20 @@ class Wreck:
         rows = track.index(self._state.progress) + np.arange(-WALLS_EACH_WAY, WALLS_EACH_WAY, 2)
         shapes: list[pymunk.Shape] = [
             pymunk.Circle(fixed, each.radius, (each.x, each.y))
-            for each in obstacles_near(track, self._state, WALLS_EACH_WAY)
+            for each in obstacles_near(track, self._state, WALLS_EACH_WAY * track.size)
         ]
+        thick_m = 0.5 * track.size
         for side, way in enumerate((1, -1)):
             edge = [
-                track.place(r * track.spacing, way * (track.half_width[r % track.samples] + 0.5))[
-                    :2
-                ]
+                track.place(
+                    r * track.spacing, way * (track.half_width[r % track.samples] + thick_m)
+                )[:2]
                 for r in rows
             ]
             walled = ~track.open[side, rows % track.samples]
             shapes += [
-                pymunk.Segment(fixed, edge[i], edge[i + 1], 0.5) for i in walled[:-1].nonzero()[0]
+                pymunk.Segment(fixed, edge[i], edge[i + 1], thick_m)
+                for i in walled[:-1].nonzero()[0]
             ]
         for shape in shapes:
             shape.elasticity, shape.friction = 0.7, 0.6

@@ -23,7 +23,8 @@ def workshop_race(app: App, setup: Setup) -> Scene:
 
     def start() -> None:
         guest = Starter(setup.store.name, "blue", setup.guest.driver) if setup.guest else None
-        field = [*rivals_on(setup.track)[1:], guest or starter_of(setup.store, setup.pinned), YOU]
+        rivals = rivals_on(setup.track, setup.config.vehicle)[1:]
+        field = [*rivals, guest or starter_of(setup.store, setup.pinned), YOU]
         _race(app, setup, field, leave)
 
     if setup.store.exists() and not setup.store.read().rounds:

@@ -16,6 +16,7 @@ from corrigo.ui.draw.world.sensing import draw_beams, draw_picture
 from corrigo.ui.draw.world.sprites import box_round, draw_ghost, draw_tag
 from corrigo.ui.pacer import Pacer
 from corrigo.ui.widgets import Row
+from corrigo.world.compiler import is_loading
 
 GHOSTS = 3
 
@@ -72,11 +73,7 @@ class Overlays:
         view, shown = stage.view, stage.shown
         if self._survey and self._survey.result:
             draw_covariate_shift(canvas, view, self._survey.result)
-        beams = (
-            sensor.beams(stage.world.track, shown, vehicle.facing(shown))
-            if self._shows_sight
-            else None
-        )
+        beams = sensor.beams(stage.world, shown) if self._shows_sight and not is_loading() else None
         if beams is not None:
             draw_beams(canvas, view((shown.x, shown.y)), view(beams), self._saliency())
         taken = [box_round(view, vehicle, shown)]
@@ -90,11 +87,8 @@ class Overlays:
         if isinstance(gate := self._course.run.prediction, QueryGate):
             draw_doubt(canvas, y, gate)
             y += 66
-        if (
-            picture := config.sensor.picture(
-                self._course.track, state, config.vehicle.facing(state)
-            )
-        ) is not None:
+        picture = None if is_loading() else config.sensor.picture(self._course.run.world, state)
+        if picture is not None:
             canvas.panel(box := Box(MARGIN, y, SIDE, 136))
             heat = self._saliency()
             words = "This is all that it sees." if heat is None else "Yellow is what it is using."

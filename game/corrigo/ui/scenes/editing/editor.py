@@ -185,7 +185,7 @@ class Editor(Scene):
     def _zoom(self, steps: float) -> None:
         """Zoom while keeping the place under the cursor still."""
         view, at = self.view, self.view.unproject(self._cursor)
-        zoom = float(np.clip(view.zoom * 1.2**steps, *ZOOMS))
+        zoom = float(np.clip(view.zoom * 1.2**steps, *np.divide(ZOOMS, self.draft.spec.size)))
         view.target, view.zoom = at + (view.target - at) * view.zoom / zoom, zoom
         view.aim(self._app.canvas)
 
