@@ -1,8 +1,15 @@
 """The program's entry. It is outside the package, so that it runs before anything is loaded."""
 
+import atexit
+import gc
 import signal
 import sys
 from types import FrameType
+
+# The libraries load a million objects that live to the end. Searching those for garbage, again and
+# again as they load and once more at exit, would take a fifth of a short command's time.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 
 if "--multiprocessing-fork" in sys.orig_argv:
     # A child process imports this before its libraries. Ctrl-C reaches it too, but it is the

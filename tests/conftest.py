@@ -10,6 +10,7 @@ os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
 os.environ["OMP_NUM_THREADS"] = "1"
 os.environ.pop("CORRIGO_HOME", None)
 
+import start_corrigo  # noqa: F401 (It tunes the garbage collector, as for every command.)
 from corrigo.cli.app import main
 from corrigo.learn.config import TeachingConfig
 from corrigo.store.home import Home
@@ -32,9 +33,9 @@ def hasty(monkeypatch):
     from corrigo.learn.training.supervised import Hyperparameters
 
     monkeypatch.setattr("corrigo.learn.training.supervised.FOR_VECTORS", Hyperparameters(steps=200))
-    monkeypatch.setattr(
-        "corrigo.api.teaching.TeachingConfig", partial(TeachingConfig, exam_laps=2, search_effort=1)
-    )
+    monkeypatch.setattr("corrigo.api.teaching.TeachingConfig", partial(TeachingConfig, exam_laps=2))
+    monkeypatch.setattr("corrigo.run.exam.PICKING_S", 0)
+    monkeypatch.setattr("corrigo.learn.analysis.troubles.MOST_SEARCHED_S", 0)
 
 
 @pytest.fixture

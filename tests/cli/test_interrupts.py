@@ -7,12 +7,14 @@ import subprocess
 import sys
 import time
 import traceback
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from corrigo.cli.app import main
 from corrigo.store.learners.store import LearnerStore
+from corrigo.world.compiler import compile_all
 from tests.helpers import MAIN, ROOT, bare_environment
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks, and reads /proc")
@@ -73,6 +75,10 @@ def kill_at_many_points(folder):
 
     supervised.FOR_VECTORS = supervised.Hyperparameters(steps=30)
     troubles.SEARCH_LAPS = troubles.RETRIES = 1
+    # Or each child would load these again.
+    supervised.warm_up()
+    compile_all()
+    import_module("corrigo.api.teaching")
     status, touches = map(int, teach_until(folder / "unbroken").split())
     assert status == 0
     rng, unbroken = random.Random(0), files_in(folder / "unbroken")

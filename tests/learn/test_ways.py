@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from corrigo.drivers.policy import load_policy
+from corrigo.drivers.policy import MixturePolicy, load_policy
 from corrigo.learn.analysis.troubles import Trouble, search_for_troubles
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.edits import dropping
@@ -14,7 +14,7 @@ from corrigo.learn.methods.ask import Ask
 from corrigo.learn.methods.bc import Editing
 from corrigo.learn.methods.drill import tries_at
 from corrigo.learn.rounds import fit
-from corrigo.run.exam import alone, silent
+from corrigo.run.exam import alone, picking_laps, silent
 from corrigo.run.replay import check
 from corrigo.run.solo import Solos, Until
 from corrigo.store.home import SHIPPED
@@ -167,3 +167,11 @@ def test_a_thorough_practice_looks_further_when_it_has_seen_no_failure(circuit, 
     )
     assert not brief.troubles
     assert thorough.troubles[0].failure
+
+
+def test_a_fast_policy_is_searched_and_picked_by_many_more_laps_than_a_slow_one(circuit):
+    slow = MixturePolicy([CLONE], [1])
+    assert (picking_laps(CLONE, [circuit]), picking_laps(slow, [circuit])) == (70, 20)
+    teaching = TeachingConfig(None, (circuit.track,))
+    found = search_for_troubles(CLONE, Learner(config=CLONE.config), teaching, 0, silent)
+    assert len(found.laps) == 80

@@ -308,7 +308,7 @@ def test_a_maps_picture_that_cannot_be_read_alone_points_to_its_yaml(tmp_path):
 
 
 def test_a_limit_is_given_in_words(tmp_path):
-    with pytest.raises(UserError, match="points, entry 1, entry 3: there must be a number of at l"):
+    with pytest.raises(UserError, match="points, entry 1: the width must be from 3 to 60 m"):
         find(tmp_path, "points = [[0, 0, 1], [90, 0, 9], [90, 90, 9], [0, 90, 9]]", "a.toml")
 
 

@@ -1,7 +1,6 @@
 """A track's limits and its fitting follow the size of the vehicle."""
 
 import math
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -13,11 +12,11 @@ from corrigo.tracks.catalog import Catalog, load_track
 from corrigo.tracks.draft import Draft
 from corrigo.tracks.spec import as_toml, read_spec
 from corrigo.tracks.terrain import ROAD
-from tests.helpers import FIXTURES
+from tests.helpers import FIXTURES, ROOT
 
 SMALL = FIXTURES / "tracks" / "small.toml"
 SMALL_CAR = FIXTURES / "small_car.toml"
-SHARED = Path("/work/shared/tracks")
+SHARED = ROOT.parent / "shared" / "tracks"
 
 
 def ring_file(folder, radius_m, width_m):

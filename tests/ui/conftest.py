@@ -137,8 +137,8 @@ def whole_game(home, trainer):
 @pytest.fixture
 def game(whole_game, monkeypatch):
     """Its exams and searches are short, which saves minutes in all."""
-    for module in ("setup", "course"):
+    for module in ("learn.setup", "learn.course"):
         short = partial(TeachingConfig, exam_laps=6, search_effort=1)
-        monkeypatch.setattr(f"corrigo.learn.{module}.TeachingConfig", short)
+        monkeypatch.setattr(f"corrigo.{module}.TeachingConfig", short)
     monkeypatch.setattr("corrigo.run.exam.EXAM_LAPS", 6)
     return whole_game

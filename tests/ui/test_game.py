@@ -33,14 +33,13 @@ def test_the_whole_loop_works_from_key_events_alone(game, home):
         if isinstance(game.top, BeforeAfter):
             game.wait(1)
             game.press(pygame.K_RETURN)
-        elif not course.ready:
-            game.settle()
         elif course.run.cues.warned and course.run.ticks % 30 == 0 and len(seen) < 40:
             seen.update(game.screen().split(" | "))
+        # Or how much is taught would depend on how fast this computer trains.
+        game.settle()
     assert seen & {"Trouble ahead: steer!", "Too fast: slow it down!"}
-    game.settle()
     assert course.round == len(course.learner.rounds) >= 3
-    assert course.learner.best.failures_per_lap <= 0.2
+    assert course.learner.best.failures_per_lap < course.learner.rounds[0].failures_per_lap / 2
     shown = course.collector.label_count
 
     game.send(pygame.Event(pygame.QUIT))

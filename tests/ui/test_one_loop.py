@@ -62,7 +62,7 @@ def play_a_round(game, store, mode):
     "mode", [mode for mode, (_, method) in play_modes().items() if method.labels]
 )
 def test_the_same_keys_give_the_same_labels_and_weights_in_the_window_and_in_teach(
-    game, cli, home, mode
+    whole_game, cli, home, mode
 ):
     method, stores = play_modes()[mode][1].name, [named(home, "window"), named(home, "headless")]
     for store in stores:
@@ -70,7 +70,7 @@ def test_the_same_keys_give_the_same_labels_and_weights_in_the_window_and_in_tea
     # A second round comes after a restart. For DAgger it also shows that beta decays alike.
     rounds = 3 if method in ("dagger", "takeover") else 2
     for _ in range(rounds - 1):
-        play_a_round(game, stores[0], mode)
+        play_a_round(whole_game, stores[0], mode)
     options = f"--method {method} --rounds {rounds} --round-seconds {ROUND_S}"
     options += " --track wild:1 --starts fixed --exam-laps 0" + " --beta 0.5" * (method == "dagger")
     assert cli(f"teach headless --teacher tests.ui.test_one_loop:Script {options}").status == 0

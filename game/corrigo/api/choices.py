@@ -45,9 +45,8 @@ class WorldChoice:
         With no track named, they are those that the learner was taught on, else the usual one.
         """
         catalog = Catalog(self.home.tracks, self.scale, self.reverse)
-        one = isinstance(self.tracks, str | PathLike)
-        names = [str(self.tracks)] if one else [*map(str, self.tracks or [])]  # type: ignore[arg-type]
         config = config or (store.read().config if store and store.exists() else None)
+        names = self._names
         vehicle = self._vehicle(catalog, names, config, store.name if store else "this policy")
         own = store.tracks() if store and not names else []
         found = [catalog.reshaped(track, vehicle.size) for track in own] or [
@@ -66,6 +65,15 @@ class WorldChoice:
         if self.tracks and len(worlds) > 1:
             raise UserError(f"A window shows one track at a time, and {len(worlds)} were given.")
         return worlds[0]
+
+    def usual_vehicle(self) -> Vehicle:
+        """The vehicle that a new learner would get."""
+        return self._vehicle(Catalog(self.home.tracks), self._names, None, "")
+
+    @property
+    def _names(self) -> list[str]:
+        tracks = [self.tracks] if isinstance(self.tracks, str | PathLike) else self.tracks
+        return [*map(str, tracks or [])]
 
     def own_vehicles(self) -> list[Vehicle]:
         """The vehicle that was asked for, as a model that does not say which it drives may need."""

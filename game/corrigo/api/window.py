@@ -124,7 +124,7 @@ def play(
         if "@" in learner or (drives and not (store.exists() and store.read().recordings)):
             store, pinned = find_round(home, learner)
     else:
-        vehicle = where.worlds()[0].vehicle
+        vehicle = where.usual_vehicle()
         samples = vehicle.samples if method and method.labels else vehicle.samples[::-1]
         sample = named(home, samples[0]) if drives and samples else None
         store = (

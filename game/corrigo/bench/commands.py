@@ -34,10 +34,11 @@ while time.perf_counter() < began + 2:
 print(steps / (time.perf_counter() - began))
 """
 _ENVIRONMENT_MB = f"""
-import resource, contextlib, io
+import contextlib, io
 with contextlib.redirect_stdout(io.StringIO()):
     exec({_ENVIRONMENT_STEPS!r})
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+# getrusage would count the memory of the process that started this one.
+print(int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) / 1024)
 """
 TRACKS = [f"wild:{seed}" for seed in range(701, 716)]
 HAND_INS, EVALS = 60, 20

@@ -35,7 +35,7 @@ from corrigo.world.state import TICK_S, State, ticks
 LAPS_AT_ONCE = 128
 TREMOR = 0.02
 """An exam adds drifting noise of this spread to each action, so that no two laps are the same."""
-PICKING_S, MOST_PICKING_LAPS = 4500, 300
+PICKING_S, MOST_PICKING_LAPS = 3000, 300
 """The exam that picks a fast policy's round lasts about this much simulated time."""
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from corrigo.drivers.driver import Cues
+from corrigo.drivers.driver import Cues, Driver, InputSource, reset
 from corrigo.drivers.noise import DRIFT_S
 from corrigo.drivers.policy import NetworkPolicy, Policy, seed_at
 from corrigo.drivers.teachers import Expert, Teacher
@@ -18,10 +18,9 @@ from corrigo.tracks.track import Floats
 from corrigo.world.batch import Batch, RefereedBatch, Rows, States
 from corrigo.world.physics import FAILURES, Failure, World
 from corrigo.world.referee import Lap, Score
-from corrigo.world.state import State, ticks
+from corrigo.world.state import Action, State, ticks
 
 MAX_FAILURES_PER_LAP = 20
-IN_CONTROL = Cues(in_control=True)
 Start = tuple[World, State]
 
 
@@ -208,27 +207,33 @@ class _OneByOne:
     acts_together = False
 
     def __init__(self, who: Policy | Teacher, batch: Batch) -> None:
-        self._who, self._batch, self._drivers = who, batch, dict[int, Any]()
+        self._who, self._batch, self._drivers = who, batch, dict[int, Driver]()
 
     def actions(self, runs: Rows) -> Floats:
-        return np.array([self._act(run) for run in runs.tolist()], float)
+        states = {run: self._batch.state(run) for run in runs.tolist()}
+        return np.array([self._driver(run, x).act(x) for run, x in states.items()], float)
 
     def reset(self, run: int) -> None:
-        self._drivers[run].reset()
+        reset(self._drivers[run])
 
-    def _act(self, run: int) -> tuple[float, float]:
-        who, state = self._who, self._batch.state(run)
+    def _driver(self, run: int, state: State) -> Driver:
         if run not in self._drivers:
-            world = self._batch.world(run)
-            self._drivers[run] = (
-                who.join(world, "drive", state.seed)
-                if isinstance(who, Teacher)
-                else who.on(world.track)
-            )
-        driver = self._drivers[run]
-        action: tuple[float, float] = (
-            driver.respond(state, IN_CONTROL).action
-            if isinstance(who, Teacher)
-            else driver.act(state)
-        )
-        return action
+            who, world = self._who, self._batch.world(run)
+            if isinstance(who, Teacher):
+                self._drivers[run] = _AtTheWheel(who.join(world, "drive", state.seed))
+            else:
+                self._drivers[run] = who.on(world.track)
+        return self._drivers[run]
+
+
+@dataclass(frozen=True)
+class _AtTheWheel:
+    """A teacher who has control throughout."""
+
+    teacher: InputSource
+
+    def act(self, state: State) -> Action:
+        return self.teacher.respond(state, Cues(in_control=True)).action
+
+    def reset(self) -> None:
+        self.teacher.reset()

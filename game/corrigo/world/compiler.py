@@ -8,6 +8,7 @@ import hashlib
 import inspect
 import logging
 import shutil
+import subprocess
 import sys
 import tempfile
 import threading
@@ -66,10 +67,16 @@ def loading_in_background() -> Iterator[threading.Thread]:
 
     def load() -> None:
         usual_s = sys.getswitchinterval()
-        # Or a frame would wait for this thread after each of its many calls into a library.
-        sys.setswitchinterval(usual_s / 50)
         try:
-            compile_all()
+            if _root() and not is_compiled():
+                # In this process, compiling and drawing would slow each other down.
+                _say_so_once()
+                command = [sys.executable, "-c", f"import {__name__} as c; c.compile_all()"]
+                subprocess.run(command, cwd=PACKAGE.parent, stderr=subprocess.DEVNULL)
+            # Or a frame would wait for this thread after each of its many calls into a library.
+            sys.setswitchinterval(usual_s / 50)
+            if is_loading():
+                compile_all()
         finally:
             sys.setswitchinterval(usual_s)
             _loading.clear()
@@ -145,9 +152,8 @@ def _caching_in(folder: Path | None) -> Iterator[bool]:
         else:
             _say_so_once()
             with FileLock(folder.parent / "lock"):
-                for stale in set(folder.parent.glob(folder.name.rpartition("-")[0] + "-*")) - {
-                    folder
-                }:
+                versions = folder.parent.glob(folder.name.rpartition("-")[0] + "-*")
+                for stale in set(versions) - {folder}:
                     shutil.rmtree(stale, ignore_errors=True)
                 folder.mkdir(exist_ok=True)
                 yield True

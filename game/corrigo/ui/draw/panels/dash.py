@@ -80,4 +80,5 @@ class Dash:
     def recent_rate(self, kind: str) -> str:
         """Per lap: over the practice laps, else the last three finished, else this one so far."""
         laps = self.practice or self.laps[-4:-1] or self.laps
-        return f"{fmean(lap.counts[kind] for lap in laps):.1f}"
+        rate = fmean(lap.counts[kind] for lap in laps)
+        return f"{rate:.2f}" if 0 < rate < 0.095 else f"{rate:.1f}"
