@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: always play test lint rivals career graphs samples figures panel presses platforms endurance pictures windows bench bench-release
+.PHONY: always play test test-slow lint rivals career graphs samples figures panel presses platforms endurance pictures windows bench bench-release
 
 play:
 	$(PYTHON) start.py
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -n 2 --dist worksteal
+	$(BIN)/python -m pytest -n 2 --dist worksteal -m "not slow"
+
+test-slow: .venv/.dev
+	$(BIN)/python -m pytest -n 2 --dist worksteal -m slow
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

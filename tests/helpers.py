@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pytest
 from msgspec.structs import replace
 from onnx import helper, numpy_helper
 
@@ -117,3 +118,8 @@ def linear_onnx(batch=("n",), speed=10.0, more_nodes=(), more_tensors=()):
     return helper.make_model(
         graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9
     ).SerializeToString()
+
+
+def slow_but(cases, *quick):
+    """The cases of a parametrized test, of which only the `quick` ones are in `make test`."""
+    return [x if x in quick else pytest.param(x, marks=pytest.mark.slow) for x in cases]

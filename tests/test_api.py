@@ -46,6 +46,7 @@ def module(width=16):
     return nn.Sequential(nn.Linear(28, width), nn.LayerNorm(width), nn.GELU(), nn.Linear(width, 2))
 
 
+@pytest.mark.slow
 def test_a_learner_with_its_own_module_does_all_that_a_built_in_one_does(cli, tmp_path, hasty):
     taught = corrigo.teach("x", track="oval", rounds=1, round_seconds=20, module=module())
     seen = corrigo.load_recording("sample.jsonl").observations[100]

@@ -11,7 +11,16 @@ from tests.helpers import ROOT
 IN_A_TEST = {'TEACHER = "person"': 'TEACHER = "expert"', "STEPS = 100_000": "STEPS = 1"}
 
 
-@pytest.mark.parametrize("page", ["student", "lecturer", "researcher", "vehicles", "python"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param("researcher", marks=pytest.mark.slow),
+        "student",
+        "lecturer",
+        "vehicles",
+        "python",
+    ],
+)
 def test_the_pages_code_and_commands_run_and_their_own_checks_hold(
     page, cli, home, monkeypatch, tmp_path
 ):

@@ -18,6 +18,7 @@ def rows_in(out):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_numbers_of_a_serial_run_and_of_eval(cli, tmp_path):
     report = cli(f"{SMALL} --jobs 1 --learner sample-cloned --out", tmp_path / "serial").json[
         "report"

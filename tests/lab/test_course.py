@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
+import pytest
 import torch
 
 import corrigo
@@ -44,6 +45,7 @@ def test_a_half_written_assignment_is_finished_but_a_students_work_is_never_repl
     assert (folder / "dagger.py").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_the_solved_notebook_passes_its_tests_and_beats_clones_in_the_manuals_marking(
     cli, home, tmp_path, monkeypatch
 ):
@@ -72,6 +74,7 @@ def test_the_solved_notebook_passes_its_tests_and_beats_clones_in_the_manuals_ma
     assert first["failures_per_lap"] < min(row["failures_per_lap"] for row in clones)
 
 
+@pytest.mark.slow
 def test_the_classs_comparison_shows_that_the_loss_on_its_own_states_predicts_the_crashes(
     cli, tmp_path, monkeypatch
 ):

@@ -57,6 +57,7 @@ def test_several_tracks_share_a_rounds_teacher_time(cli, home, hasty):
     assert (names, taught.json["rounds"][0]["teacher_seconds"]) == (["oval", "random:1"], 5)
 
 
+@pytest.mark.slow
 def test_dagger_beats_cloning_with_the_real_trainer_on_the_first_four_seeds(cli):
     def failures(method, seed):
         name, options = f"{method}-{seed}", f"--track glacier --seed {seed} --json"

@@ -26,7 +26,7 @@ from corrigo.ui.scenes.driving.podium import Podium
 from corrigo.ui.screens import SCREENS
 from corrigo.world.physics import world_of
 from scripts.player import key_event
-from tests.helpers import FIXTURES, advance
+from tests.helpers import FIXTURES, advance, slow_but
 from tests.ui.student import OnlyUp, Student
 
 FIRST = CUPS[0].events[0]
@@ -51,7 +51,7 @@ def on_the_podium(game):
     return lambda: isinstance(game.top, Podium)
 
 
-@pytest.mark.parametrize("player", [*PLAYERS])
+@pytest.mark.parametrize("player", slow_but(PLAYERS, "keys"))
 def test_each_simulated_player_finishes_school_in_ten_minutes_and_wins_a_star(
     whole_game, home, player
 ):
@@ -184,6 +184,7 @@ def test_the_daily_gives_a_line_and_a_pack_whose_ghost_a_friend_races(
     assert ghost.run.state.progress > 20
 
 
+@pytest.mark.slow
 def test_the_twins_get_the_same_time_and_the_flying_lesson_makes_a_flyer(game, home):
     graduate(game, "sample-cloned")
     student = Student(game, "keys")

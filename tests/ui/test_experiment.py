@@ -53,6 +53,7 @@ def test_the_orders_are_counterbalanced(count):
     )
 
 
+@pytest.mark.slow
 def test_the_shipped_protocol_survives_a_crash_and_gives_paired_comparisons(
     window, cli, home, tmp_path
 ):

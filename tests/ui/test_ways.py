@@ -13,6 +13,7 @@ from corrigo.ui.screens import SCREENS
 from scripts.player import Player, key_event
 
 
+@pytest.mark.slow
 def test_drills_go_on_until_a_practice_run_is_clean(game):
     game.open("sample-cloned")
     game.choose("Drills")
