@@ -71,6 +71,8 @@ PLAYERS: "Table[Player]" = Table(
         "tapper": "corrigo.drivers.players.tapper:Tapper",
         "weaver": "corrigo.drivers.players.weaver:Weaver",
         "leadfoot": "corrigo.drivers.players.leadfoot:Leadfoot",
+        "rusher": "corrigo.drivers.players.rusher:Rusher",
+        "fumbler": "corrigo.drivers.players.fumbler:Fumbler",
     },
 )
 

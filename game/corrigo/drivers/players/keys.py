@@ -5,6 +5,7 @@ from collections import deque
 
 from corrigo.drivers.driver import Cues
 from corrigo.drivers.noise import drift
+from corrigo.drivers.players.bearings import Bearings
 from corrigo.drivers.players.intervention_gate import InterventionGate
 from corrigo.drivers.players.road import Road
 from corrigo.names import REACTION_MS
@@ -35,7 +36,7 @@ class Keys:
         """Each recent state, whether it was warned then, and what it pressed."""
         self._jitter = drift(rng, DELAY_JITTER)
         self._held_back = 0
-        self._fingers = (_Finger(rng), _Finger(rng))
+        self._fingers, self._bearings = (_Finger(rng), _Finger(rng)), Bearings(rng)
 
     def press(self, state: State, cues: Cues) -> Action:
         past, delay_s = self._past, self._delay_s * cues.game_speed
@@ -46,6 +47,7 @@ class Keys:
             seen = self._road.world.foresee(seen, since)
         steering, throttle = self._wish.act(seen)
         keys = self._fingers[0].press(steering), self._fingers[1].press(throttle)
+        keys = keys if self._bearings.are_found() else NEUTRAL
         past.append((state, cues.warned, keys))
         self._held_back = self._held_back + 1 if throttle >= 1 else 0
         urged = warned or self._held_back > ticks(PATIENCE_S)
@@ -53,6 +55,7 @@ class Keys:
 
     def reset(self) -> None:
         self._past.clear()
+        self._bearings.lose()
 
 
 class _Finger:

@@ -4,6 +4,7 @@ import math
 import random
 
 from corrigo.drivers.driver import Cues
+from corrigo.drivers.players.bearings import Bearings
 from corrigo.drivers.players.eyes import Eyes
 from corrigo.drivers.players.road import Road
 from corrigo.world.state import NEUTRAL, Action, State, ticks
@@ -30,15 +31,19 @@ class Leadfoot:
     def __init__(self, track: Road, role: str, seed: int, delay_ms: float = 280.0) -> None:
         self._eyes, self._corrects = Eyes(track, delay_ms, anticipation=1.0), role == "correct"
         self._rng = random.Random(f"leadfoot {seed}")
+        self._bearings = Bearings(self._rng)
         self.reset()
 
     def reset(self) -> None:
         self._eyes.reset()
+        self._bearings.lose()
         self._plans, self._helping, self._parked = [list[float](), list[float]()], 0, 0
 
     def press(self, state: State, cues: Cues) -> Action:
         eyes, clumsy = self._eyes, max(1 - state.clock / ticks(CLUMSY_S), 0.0)
         at = eyes.look(state, cues)
+        if not self._bearings.are_found():
+            return NEUTRAL
         speed = eyes.safe_speed(at, *PACE[eyes.flying])
         bearing = eyes.bearing(at, 3 * eyes.size + 0.7 * at.state.speed)
         steering, throttle = eyes.urges(at, bearing, speed)

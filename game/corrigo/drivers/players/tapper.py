@@ -5,6 +5,7 @@ import random
 
 from corrigo.drivers.driver import Cues
 from corrigo.drivers.noise import drift
+from corrigo.drivers.players.bearings import Bearings
 from corrigo.drivers.players.eyes import Eyes
 from corrigo.drivers.players.road import Road
 from corrigo.world.state import NEUTRAL, TICK_S, Action, State, clip, ticks
@@ -27,16 +28,20 @@ class Tapper:
         self._eyes, self._corrects = Eyes(track, delay_ms, anticipation=1.0), role == "correct"
         self._rng = rng = random.Random(f"tapper {seed}")
         self._wander, self._noise = drift(rng, 0.12), drift(rng, 0.04)
+        self._bearings = Bearings(rng)
         self.reset()
 
     def reset(self) -> None:
         self._eyes.reset()
+        self._bearings.lose()
         self._owed, self._taps = [0.0, 0.0], [list[float](), list[float]()]
         self._away = self._helping = self._parked = 0
 
     def press(self, state: State, cues: Cues) -> Action:
         eyes, rng = self._eyes, self._rng
         at, wander = eyes.look(state, cues), next(self._wander)
+        if not self._bearings.are_found():
+            return NEUTRAL
         speed = eyes.safe_speed(at, *PACE[eyes.flying])
         bearing = eyes.bearing(at, 4 * eyes.size + 0.55 * at.state.speed, wander)
         steering, throttle = eyes.urges(at, bearing, speed)

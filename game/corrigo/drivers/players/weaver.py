@@ -5,9 +5,10 @@ import random
 
 from corrigo.drivers.driver import Cues
 from corrigo.drivers.noise import drift
+from corrigo.drivers.players.bearings import Bearings
 from corrigo.drivers.players.eyes import Eyes
 from corrigo.drivers.players.road import Road
-from corrigo.world.state import TICK_S, Action, State, ticks
+from corrigo.world.state import NEUTRAL, TICK_S, Action, State, ticks
 
 PACE = {False: (5.5, 4.5, 18.0), True: (1.3, 1.1, 3.5)}
 """Its cornering, its braking and its top speed: on a road, and when flying."""
@@ -29,15 +30,19 @@ class Weaver:
         self._eyes, self._corrects = Eyes(track, delay_ms, anticipation=0.8), role == "correct"
         rng = random.Random(f"weaver {seed}")
         self._gain, self._noise = rng.uniform(1.5, 1.8), (drift(rng, 0.08), drift(rng, 0.08))
+        self._bearings = Bearings(rng)
         self.reset()
 
     def reset(self) -> None:
         self._eyes.reset()
+        self._bearings.lose()
         self._keys, self._felt, self._held, self._helping = [0.0, 0.0], [0.0, 0.0], [0, 0], 0
 
     def press(self, state: State, cues: Cues) -> Action:
         eyes = self._eyes
         at = eyes.look(state, cues)
+        if not self._bearings.are_found():
+            return NEUTRAL
         speed = eyes.safe_speed(at, *PACE[eyes.flying])
         urges = eyes.urges(at, eyes.bearing(at, 4 * eyes.size + 0.55 * at.state.speed), speed)
         if self._corrects:
