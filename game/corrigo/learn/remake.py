@@ -1,5 +1,7 @@
 """Making a round again from its learner's folder alone."""
 
+import dataclasses
+
 from msgspec.structs import replace
 
 from corrigo.drivers.policy import NetworkPolicy
@@ -47,6 +49,9 @@ def remake(store: LearnerStore, round_: Round, kind: type[Method] | None = None)
         if ticks:
             header = Recording(path := store.home.recordings / file).header
             rule = rule_of(header, method.labels, round_.recipe.is_plain)
+            if not round_.recipe.aids.evidence:
+                # Before there was that aid, a correction that failed was learnt like any other.
+                rule = dataclasses.replace(rule, drops_failed_corrections=False)
             read = round_.lines.get(i), round_.erasures.get(i, 0)
             trajectories.append(Trajectory(path, trainer.config, rule, *read))
     dataset = Dataset(trajectories, frozenset(learner.same_batch))

@@ -32,8 +32,10 @@ MOST_SEARCHED_S = 8000
 """A fast policy drives more laps, by `search_effort`, but within this much simulated time."""
 FURTHER_LAPS = 40
 """A thorough search drives this many more, as an exam's laps are but on practice seeds."""
-RETRIES = 48
-RETRIED_PLACES = 16
+RETRIES = 128
+RETRIED_PLACES = 32
+RETRY_SPREAD, RETRY_SPEED = 0.8, 1.3
+"""A retry is displaced this far, in standard deviations, and is up to this many times as fast."""
 RETRY_S = (4.5, 0.8)
 """A retry starts this long before its place, and goes on this long after."""
 LEAD_UP_S = 7.0
@@ -41,7 +43,7 @@ LEAST_LEAD_UP_S = 2.0
 STRETCH_S = 3.0
 """A run is cut into windows of this length. The tightest tick of each is a candidate trouble."""
 SAME_PLACE_LAPS = 0.04
-TURNS_A_PLACE = 3
+TURNS_A_PLACE = 2
 MOST_TROUBLES = 24
 CAPTIONS = {"crash": "It crashed here.", "fall": "It fell here.", "stall": "It stalled here."}
 
@@ -150,7 +152,7 @@ def _retry(policy: Policy, trouble: Trouble, rng: random.Random) -> Start:
     """The policy's approach to a trouble again, a little displaced and with another seed."""
     world, start = world_of(trouble.track, policy.config.vehicle), trouble.before(RETRY_S[0])
     moved = world.vehicle.displaced(
-        start, [rng.gauss(0, 0.5) for _ in range(4)], rng.uniform(1, 1.1)
+        start, [rng.gauss(0, RETRY_SPREAD) for _ in range(4)], rng.uniform(1, RETRY_SPEED)
     )
     moved = replace(moved, seed=Stream.PRACTICE.seed(rng.getrandbits(32)))
     # One step rounds the state, as every recorded state is.

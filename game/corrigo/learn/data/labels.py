@@ -17,6 +17,8 @@ BLAME_S = 1.0
 """When the teacher causes a failure, this many seconds before it lose their labels."""
 OWN_AFTER_S = 1.5
 """A failure sooner than this after a takeover is the learner's: the rescue came too late."""
+FAILED_CORRECTION_S = 3.0
+"""When a correction ends in a failure, this many seconds before it lose their labels."""
 WATCHING_GAP_S = 3.0
 SUSPECT_S = (3.0, 0.5)
 """Before and after the teacher steps in, or should have, the learner's driving is not approved."""
@@ -36,6 +38,8 @@ class Labels:
         self.seconds = 0.0
         """Teacher time: real seconds of driving, watching and countdowns."""
         self.erased: set[tuple[int, int]] = set()
+        self.failed_at = list[int]()
+        """For each failure, how many ticks had passed."""
         self._delay_s = header.reaction_ms / 1000
         self._axis_count = header.vehicle.axes
         self._axes = (array("f"), array("f"))
@@ -57,9 +61,15 @@ class Labels:
     def values(self) -> NDArray[np.float32]:
         """Shape (ticks, 2), NaN where an axis has no label."""
         values = np.column_stack([np.array(axis, np.float32) for axis in self._axes])
-        for first, end in self.erased:
-            values[first:end] = np.nan
+        values[self.hidden()] = np.nan
         return values
+
+    def hidden(self) -> NDArray[np.bool_]:
+        """For each tick, whether it has been erased."""
+        hidden = np.zeros(self.ticks, bool)
+        for first, end in self.erased:
+            hidden[first:end] = True
+        return hidden
 
     def labelled(self) -> NDArray[np.bool_]:
         """For each tick, whether it has a label on at least one axis."""
@@ -83,8 +93,12 @@ class Labels:
             self._add_tick(line)
         elif isinstance(line, Failed | PutBack):
             self._note_interruption(self.ticks)
+            if isinstance(line, Failed):
+                self.failed_at.append(self.ticks)
             if self.rule.drops_failed_runs:
                 self._drop_from(0)
+            elif self.rule.drops_failed_corrections:
+                self._drop_from(max(self.ticks - ticks(FAILED_CORRECTION_S), self._placed_at))
             elif self._steered >= min(ticks(OWN_AFTER_S), self.ticks - self._placed_at):
                 self._drop_from(self.ticks - min(self._steered, ticks(BLAME_S)))
             self._begin_afresh()

@@ -26,6 +26,8 @@ class LabelRule:
     """Whether the learner's driving counts as approved wherever the teacher let it be."""
     drops_failed_runs: bool = False
     """Whether a failure takes away all the labels of its run, and not only the last second's."""
+    drops_failed_corrections: bool = False
+    """Whether a failure takes away the labels of the attempt to prevent it."""
     weight: float = 1.0
     """The weight of a label, relative to one from a demonstration."""
     supersedes: float = 1.0
@@ -46,19 +48,20 @@ class LabelRule:
         return self.role == "correct"
 
     def textbook(self) -> "LabelRule":
-        """The rule under `--plain`, where a label is never the learner's own action."""
-        return replace(self, fills_gaps=False)
+        """The rule under `--plain`, where the labels are all that the teacher pressed, and no more."""
+        return replace(self, fills_gaps=False, drops_failed_corrections=False)
 
 
 DEMONSTRATIONS = LabelRule("record", "Record", "bc", sets_pace=True)
 DRILLS = LabelRule("drill", "Drills", "drill", drops_failed_runs=True, weight=CORRECTION_WEIGHT)
-CORRECTIONS = LabelRule(
-    "correct", "Correct", "takeover", "correct", True, approves=True, weight=CORRECTION_WEIGHT
-)
-ANSWERS = LabelRule("ask", "On call", "ask", "correct", True, weight=CORRECTION_WEIGHT)
+ANSWERS = LabelRule(
+    "ask", "On call", "ask", "correct",
+    fills_gaps=True, drops_failed_corrections=True, weight=CORRECTION_WEIGHT,
+)  # fmt: skip
+CORRECTIONS = replace(ANSWERS, mode="correct", title="Correct", method="takeover", approves=True)
 # Someone who only watches is less sure, and the path that was driven is not theirs.
 ADVICE = LabelRule(
-    "dagger", "Classic DAgger", "dagger", "label", supersedes=0.25, recovery_trust=0.5
+    "dagger", "Classic DAgger", "dagger", "label", supersedes=0.25, recovery_trust=0.8
 )
 RULES = {rule.mode: rule for rule in (DEMONSTRATIONS, CORRECTIONS, ADVICE, DRILLS, ANSWERS)}
 

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
 
 from corrigo.errors import UserError
-from corrigo.learn.data import recovery
+from corrigo.learn.data import intent, recovery
+from corrigo.learn.data.gaps import without_steering_into_obstacles
+from corrigo.learn.data.lateness import late_ticks
 from corrigo.learn.data.trajectory import ACTION, Rows, Trajectory
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.recipe import PLAIN, Aids, Recipe, track_key
@@ -20,7 +21,8 @@ from corrigo.world.sensors.base import Observation, joined
 from corrigo.world.state import ticks
 
 STRETCH_S = 2.0
-SMOOTHING_S = 0.13
+EVIDENCE_WEIGHT = 4.0
+"""The weight of a row that says that the vehicle was too fast before a failure."""
 REHEARSED_PER_LABEL = 1.5
 REHEARSED_WEIGHT = 0.5
 PLACE_M = 10.0
@@ -108,14 +110,19 @@ def samples_of(
     rehearsed = int(REHEARSED_PER_LABEL * count) if aids.rehearsal else 0
     # A power of two, so that a growing dataset goes on using blocks that it has computed.
     every = 1 << (count // RECOVERED_TICKS).bit_length()
-    for part in newest_first:
+    lateness = [0] * len(newest_first)
+    if aids.timing:
+        lateness = late_ticks([(part.trajectory, part.labels) for part in newest_first])
+    for part, late in zip(newest_first, lateness, strict=True):
         approved = np.flatnonzero(part.approved)[::-1][:rehearsed]
         weights = next(recency) if aids.recency else np.ones(len(part.labels))
         weights[approved] *= REHEARSED_WEIGHT
-        for seen, at, labels, share, taught in _examples(part, approved, aids, every):
+        for seen, at, labels, share, taught in _examples(part, approved, aids, every, late):
             stretches, flags = first + at // ticks(STRETCH_S), np.full(len(at), taught)
-            groups.append((*seen, labels.astype("f"), stretches, weights[at] * share, flags))
-            focused.append(np.full(len(at), track_key(part.trajectory.track.spec) in recipe.focus))
+            group = *seen, labels.astype("f"), stretches, weights[at] * share, flags
+            groups.append([column[~np.isnan(labels).all(axis=1)] for column in group])
+            is_focus = track_key(part.trajectory.track.spec) in recipe.focus
+            focused.append(np.full(len(groups[-1][0]), is_focus))
         first += len(part.labels) // ticks(STRETCH_S) + 1
         rehearsed -= len(approved)
     # On its one track, a place that looks like another's mirror image would be steered wrongly.
@@ -157,36 +164,36 @@ def mirrored_and_noisy(
 
 
 def _examples(
-    part: Labelled, approved: Rows, aids: Aids, every: int
+    part: Labelled, approved: Rows, aids: Aids, every: int, late: int
 ) -> Iterator[tuple[Observation, Rows, Floats, float, bool]]:
     """Groups of rows: their observations, ticks, labels and weight, and if they were taught."""
     trajectory, labels, at = part.trajectory, part.labels.astype(float), part.labelled.nonzero()[0]
     rule, executed = trajectory.labels.rule, trajectory.columns(*ACTION)
+    vehicle = trajectory.config.vehicle
     if aids.rehearsal and rule.corrects:
         # The axis that the teacher left alone is rehearsed too.
         labels[at] = np.where(np.isnan(labels[at]), executed[at], labels[at])
         labels[approved] = executed[approved]
+    labels = intent.steered_on_time(trajectory, labels, late)
     if aids.smoothing:
-        known, spread = ~np.isnan(labels), ticks(SMOOTHING_S)
-        sums, shares = (
-            gaussian_filter1d(x, spread, 0) for x in (np.nan_to_num(labels), known * 1.0)
-        )
-        labels[known] = sums[known] / shares[known]
-    if aids.recovery and rule.only_watches and not trajectory.config.vehicle.world_axes:
-        # Someone who only watches may still want the side of a boulder that the learner has not
-        # taken. Such labels steer into it.
-        across = (labels[:, 0] - executed[:, 0]) * recovery.sides_taken(trajectory) < 0
-        labels[across, 0] = np.nan
+        labels = intent.smoothed(vehicle, labels)
+    labels = intent.braked_on_time(trajectory, labels, late)
+    if aids.evidence:
+        too_fast, slower = intent.slower_before_failures(trajectory)
+        labels[too_fast, 1] = np.minimum(labels[too_fast, 1], slower[:, 1])
+        yield trajectory.seen(too_fast), too_fast, slower, EVIDENCE_WEIGHT, False
+    used = ~np.isnan(labels).all(axis=1)
+    if aids.gaps:
+        labels = without_steering_into_obstacles(trajectory, labels)
     yield trajectory.seen(at), at, labels[at], 1.0, True
     yield trajectory.seen(approved), approved, labels[approved], 1.0, False
-    used = ~np.isnan(labels).all(axis=1)
     blocks = np.unique(used.nonzero()[0] // recovery.BLOCK_TICKS)
     for block in blocks[::every] if aids.recovery else ():
-        if found := recovery.displaced(trajectory, int(block)):
+        if found := recovery.displaced(trajectory, int(block), aids):
             keep = used[found.ticks]
-            seen, at = Observation(found.seen.view[keep], found.seen.feel[keep]), found.ticks[keep]
-            leading_back = (labels[at] + rule.recovery_trust * found.extra[keep]).clip(-1, 1)
-            yield seen, at, leading_back, min(every, len(blocks)), False
+            seen = Observation(found.seen.view[keep], found.seen.feel[keep])
+            leading_back = found.labels(trajectory, labels, aids)[keep]
+            yield seen, found.ticks[keep], leading_back, min(every, len(blocks)), False
 
 
 def _by_recency(newest_first: Sequence[Labelled], same_batch: frozenset[str]) -> Iterator[Floats]:

@@ -81,6 +81,13 @@ class Trajectory:
         table = np.frombuffer(self._numbers).reshape(-1, len(_COLUMNS))
         return table[first:end, [*map(_COLUMNS.index, names)]]
 
+    def ahead(self, values: NDArray[Any], by_ticks: int) -> Floats:
+        """Each tick's value from this many ticks later, or NaN if the run does not go on to it."""
+        stretches, then = self.columns("stretch")[:, 0], np.arange(len(values)) + by_ticks
+        nearest = then.clip(0, len(values) - 1)
+        goes_on = (then == nearest) & (stretches[nearest] == stretches[: len(values)])
+        return np.where(goes_on, values[nearest], np.nan)
+
     def state(self, tick: int) -> State:
         """All that a sensor can tell of that tick's state."""
         first = tick * len(_COLUMNS)

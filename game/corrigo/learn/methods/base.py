@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from corrigo.drivers.own import guarded, seeded
 from corrigo.drivers.policy import Policy
-from corrigo.drivers.teachers import Teacher
+from corrigo.drivers.teachers import Role, Teacher
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.arrays import Arrays, by_round
 from corrigo.learn.data.dataset import Dataset
@@ -153,15 +153,21 @@ class RoundContext:
                 start = replace(start, clock=ticks(self.learner.teacher_seconds))
             yield world, start, length_s
 
-    def run(self, world: World, start: State, rule: Rule, **options: Any) -> Run:
-        """The teacher and any policy in one vehicle. The options are those of `Run`."""
+    def run(
+        self, world: World, start: State, rule: Rule, role: Role | None = None, **options: Any
+    ) -> Run:
+        """The teacher and any policy in one vehicle. The options are those of `Run`.
+
+        `role` is what the teacher is asked to do, if that is not the method's usual request.
+        """
         labels = self.teaching.method.labels if self.policy else None
+        role = role or (labels.role if labels else "drive")
         return Run(
             world,
             start,
             rule,
             policy=self.policy.on(world.track) if self.policy else None,
-            teacher=self.teacher.join(world, labels.role if labels else "drive", self.next_seed()),
+            teacher=self.teacher.join(world, role, self.next_seed()),
             teacher_name=self.teacher.name,
             **options,
         )

@@ -55,14 +55,18 @@ class Drills(Method):
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
         count = min(max(len(context.plan.needed), SET_SIZES[0]), SET_SIZES[1])
         for number, trouble in enumerate(next_set(context, context.plan.troubles, count), 1):
-            for lead_s, speed in tries_at(trouble):
-                world, start = context.world(trouble.track), trouble.before(ROLL_S + lead_s)
-                run = context.run(world, start, Handover(ROLL_S), speed=speed)
-                longest_s = (ROLL_S + 1.5 * lead_s + AFTER_S) / speed
-                title, past_m = f"Drill {number} of {count}", trouble.past_m(AFTER_S)
-                yield (episode := Episode(run, longest_s, True, title, trouble.caption, past_m))
-                if not episode.failed:
-                    break
+            yield from drill(context, trouble, f"Drill {number} of {count}", trouble.caption)
+
+
+def drill(context: RoundContext, trouble: Trouble, title: str, caption: str) -> Iterator[Episode]:
+    """The teacher's tries at driving through a trouble, until one succeeds."""
+    for lead_s, speed in tries_at(trouble):
+        world, start = context.world(trouble.track), trouble.before(ROLL_S + lead_s)
+        run = context.run(world, start, Handover(ROLL_S), "drive", speed=speed)
+        longest_s = (ROLL_S + 1.5 * lead_s + AFTER_S) / speed
+        yield (episode := Episode(run, longest_s, True, title, caption, trouble.past_m(AFTER_S)))
+        if not episode.failed:
+            return
 
 
 def tries_at(trouble: Trouble) -> Iterator[tuple[float, float]]:

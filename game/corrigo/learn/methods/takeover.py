@@ -2,6 +2,7 @@
 
 A good learner seldom errs, so watching whole laps gives few corrections. The game therefore cuts
 from one of the learner's troubles to the next, and warns the teacher about two seconds ahead.
+A clip that ends in a failure is not copied, and is followed by a drill at the same place.
 """
 
 import math
@@ -13,12 +14,15 @@ from typing import ClassVar, Self
 from corrigo.learn.data.rules import CORRECTIONS, LabelRule
 from corrigo.learn.methods.base import Episode, PlayMode, RoundContext
 from corrigo.learn.methods.clips import SET_SIZE, ClipMethod, clips
+from corrigo.learn.methods.drill import drill
 from corrigo.run.control import Intervention
 from corrigo.run.loop import Run
 from corrigo.run.prediction import PredictedRollout
 from corrigo.store.settings import Settings
 from corrigo.world.physics import World
 from corrigo.world.state import State
+
+ANOTHER_GO = "Another go, from earlier. Take over at GO."
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,11 @@ class Takeover(ClipMethod):
         troubles = needed[first : first + SET_SIZE]
         if context.is_superseded and not troubles:
             troubles = needed[:SET_SIZE]
-        yield from clips(context, troubles, partial(self._run, context))
+        shown = clips(context, troubles, partial(self._run, context))
+        for trouble, clip in zip(troubles, shown, strict=True):
+            yield clip
+            if clip.failed:
+                yield from drill(context, trouble, clip.title, ANOTHER_GO)
         for world, start, seconds in () if troubles else context.turns():
             lap_end_m = math.inf if self.whole_laps else start.progress + world.track.length
             yield Episode(self._run(context, world, start), seconds, past_m=lap_end_m)

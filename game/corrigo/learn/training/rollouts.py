@@ -1,55 +1,76 @@
-"""Short runs of a policy made stochastic, for REINFORCE."""
+"""Rollouts: many runs of a policy with noise on its actions, for reinforcement learning."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
-from corrigo.drivers.driver import Held
-from corrigo.drivers.policy import Policy
-from corrigo.run.control import policy_drives
-from corrigo.run.loop import Run
-from corrigo.run.seeds import Stream
-from corrigo.tracks.track import Floats, Track
-from corrigo.world.physics import World
-from corrigo.world.randomization import Randomization
+from corrigo.learn.training.models import PolicyModule
+from corrigo.tracks.track import Floats
+from corrigo.world.batch import STATE, RefereedBatch
 from corrigo.world.sensors.base import Observation
-from corrigo.world.state import State
-
-EXPLORATION = 0.4
-"""The spread of the Gaussian about the policy's action. Exams take the action itself."""
-EPISODES = 8
-DECISIONS = 40
-TICKS_A_DECISION = 6
-BATCH_TICKS = EPISODES * DECISIONS * TICKS_A_DECISION
 
 
 @dataclass(frozen=True)
-class Batch:
-    """A row a decision, episode after episode."""
+class Rollout:
+    """Each array has the axes (decision, run). `seen` and `states` also have the last outcome."""
 
     seen: Observation
-    actions: Floats
-    left: list[tuple[Track, State]]
-    reached: list[tuple[Track, State]]
+    states: NDArray[Any]
+    means: NDArray[np.float32]
+    """The policy's own actions."""
+    actions: NDArray[np.float32]
+    """Those with the noise, which were executed."""
+    gained_m: Floats
+    failed: NDArray[np.bool_]
+    """A run that fails is respawned before its next decision, as in an exam."""
+
+    @property
+    def decided_on(self) -> Observation:
+        """A row for each decision of each run, in the order of `actions.reshape(-1, 2)`."""
+        return Observation(*(x[:-1].reshape(-1, *x.shape[2:]) for x in self.seen))
 
 
+def act(module: PolicyModule, seen: Observation) -> Tensor:
+    """The action that the policy would drive with, for each row."""
+    sensor = module.config.sensor
+    inputs = sensor.model_inputs(sensor.pack(seen)).values()
+    return cast(Tensor, module(*map(torch.from_numpy, inputs)))
+
+
+@torch.no_grad()
 def roll_out(
-    policy: Policy, worlds: Sequence[World], randomization: Randomization, rng: np.random.Generator
-) -> Batch:
-    seen, actions, left, reached = [], [], [], []
-    for _ in range(EPISODES):
-        world, held = worlds[int(rng.integers(len(worlds)))], Held()
-        start = randomization.anywhere(world, Stream.PRACTICE.seed(int(rng.integers(2**31))))
-        run, driver = Run(world, start, policy_drives, policy=held), policy.on(world.track)
-        for _ in range(DECISIONS):
-            left.append((world.track, run.state))
-            seen.append(driver.observe(run.state))
-            actions.append(rng.normal(policy(policy.config.sensor.pack(seen[-1])), EXPLORATION))
-            held.action = tuple(actions[-1].tolist())
-            for _ in range(TICKS_A_DECISION):
-                run.tick()
-            reached.append((world.track, run.state))
-    return Batch(
-        Observation(*map(np.array, zip(*seen, strict=True))), np.array(actions), left, reached
-    )
+    module: PolicyModule,
+    batch: RefereedBatch,
+    decisions: int,
+    held_ticks: int,
+    spread: float,
+    rng: np.random.Generator,
+) -> Rollout:
+    """Drive the batch on. Each action has Gaussian noise of this spread, and is held a while."""
+    sensor, shape = module.config.sensor, (decisions, len(batch.all))
+    # As plain bytes, because numpy is slow to copy records field by field.
+    rows = batch.states.view(f"V{STATE.itemsize}")
+    seen, states, means = [sensor.sense(batch, batch.all)], [rows.copy()], []
+    actions = spread * rng.standard_normal((*shape, 2), np.float32)
+    gained_m, failed = np.zeros(shape), np.zeros(shape, bool)
+    for t in range(decisions):
+        means.append(act(module, seen[-1]).numpy())
+        actions[t] += means[-1]
+        going, held = batch.all, actions[t].astype(float).clip(-1, 1)
+        gained_m[t] = -batch.states["progress"]
+        for _ in range(held_ticks):
+            if batch.tick(going, held):
+                failed[t, batch.failed(going)] = True
+                going, held = going[~failed[t, going]], held[~failed[t, going]]
+                batch.redraw()
+        gained_m[t] += batch.states["progress"]
+        batch.respawn(np.flatnonzero(failed[t]))
+        seen.append(sensor.sense(batch, batch.all))
+        states.append(rows.copy())
+    observations = Observation(*map(np.stack, zip(*seen, strict=True)))
+    visited = np.stack(states).view(STATE)
+    return Rollout(observations, visited, np.stack(means), actions, gained_m, failed)

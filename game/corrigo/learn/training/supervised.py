@@ -45,7 +45,7 @@ class Hyperparameters:
     """The first weights are multiplied by this."""
 
 
-FOR_VECTORS = Hyperparameters(learning_rate=0.02, first_gain=2.0)
+FOR_VECTORS = Hyperparameters(800, learning_rate=0.02, weight_decay=(0.1, 0.6), first_gain=2.0)
 FOR_PICTURES = Hyperparameters(2000, 128, 0.002, (0.02, 0.02))
 FOR_OWN_MODULES = Hyperparameters(2000)
 

@@ -13,9 +13,11 @@ from corrigo.store.learners.recipe import Recipe
 from corrigo.tracks.spec import TrackSpec
 from corrigo.world.referee import Score
 
-FORMAT = 5
+FORMAT = 6
 EDIT = "edit"
 """The method of a round that was retrained because something was taken back."""
+FINETUNE = "finetune"
+"""The method of a round in which the learner trained alone, by reinforcement learning."""
 Paint = Literal["blue", "red", "green", "violet", "pink", "white", "lemon", "teal"]
 
 # A bare file name, so that someone else's learner cannot point outside the home folder.
@@ -64,6 +66,8 @@ class Round(Struct, frozen=True, omit_defaults=True):
     """How many lines it read of each recording that was still open, by index in `recordings`."""
     erasures: dict[int, int] = {}
     """How many later erasures it read of each recording that had any, by index in `recordings`."""
+    finetuned_steps: int = 0
+    """The ticks of reinforcement learning in it, or in the rounds that it builds on."""
 
     def __post_init__(self) -> None:
         if self.mixture and self.round and len(self.mixture) != self.round:
@@ -73,6 +77,11 @@ class Round(Struct, frozen=True, omit_defaults=True):
     def is_edit(self) -> bool:
         """Whether it was only retrained because something was taken back, and taught nothing."""
         return self.method == EDIT
+
+    @property
+    def is_finetuned(self) -> bool:
+        """Whether any of its skill is from training alone, and so not from imitation."""
+        return self.finetuned_steps > 0
 
     @property
     def failures_per_lap(self) -> float | None:

@@ -16,8 +16,8 @@ from corrigo.world.randomization import NO_RANDOMIZATION, Randomization
 class Aids(Struct, frozen=True):
     """What the trainer adds to the textbook algorithm. Every method gets the same aids.
 
-    None of them consults the expert's actions. Recovery does use the true vehicle parameters and
-    the lane's geometry, which the teacher did not show.
+    None of them consults the expert's actions. Timing, recovery and the aids that refine recovery
+    do use the true vehicle parameters and the lane's geometry, which the teacher did not show.
     """
 
     recovery: bool = True
@@ -36,6 +36,16 @@ class Aids(Struct, frozen=True):
     """Turn a quadcopter's rays until the way ahead is up, so that one direction teaches all."""
     whitening: bool = True
     """Decorrelate the rays while training, so that a boulder's one short ray stands out."""
+    timing: bool = True
+    """Move steering and braking earlier, by as much as the teacher is found to be late."""
+    evidence: bool = True
+    """Label the approach to a failure with less throttle, if the vehicle ran wide."""
+    gaps: bool = True
+    """Before an obstacle, add head-on poses that steer for the gap which the teacher took."""
+    widening: bool = True
+    """Add poses on a wider copy of the track, which lead back to the teacher's path."""
+    margins: bool = True
+    """Recovery labels keep clear of the edges, and ease the throttle when they steer hard."""
 
 
 ALL_AIDS = Aids()

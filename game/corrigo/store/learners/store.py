@@ -19,6 +19,7 @@ from corrigo.store.atomic import claimed, locked, write_atomically
 from corrigo.store.home import Home
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import FORMAT, Exam, Learner, Round
+from corrigo.store.learners.migration import migrated
 from corrigo.store.learners.recipe import Recipe
 from corrigo.store.learners.sources import bring_home, changes, relinked, stamped, with_recordings
 from corrigo.store.recording import Recording
@@ -57,7 +58,7 @@ class LearnerStore:
                 f"{self.file}: it was taught with version {sensor.version} of the {sensor.name} "
                 f"sensor, and this Corrigo has version {sensor.VERSION}."
             )
-        return relinked(learner, self.home)
+        return relinked(migrated(learner), self.home)
 
     def problems(self) -> list[str]:
         """A sentence for each of its files that is missing, damaged, cut short or replaced."""
