@@ -4,6 +4,7 @@ import pygame
 
 from corrigo.drivers.teachers import Teacher, teacher_for
 from corrigo.learn.interactive import InteractiveTeaching
+from corrigo.run.control import Handover
 from corrigo.run.loop import Run
 from corrigo.store.lines import Line, Moved
 from corrigo.world.state import NEUTRAL, Action
@@ -41,11 +42,14 @@ class Player:
         if not self._course.ready:
             return self.let_go()
         if run is not self._run:
-            role = rule.role if (rule := self._course.method.labels) else "drive"
+            rule = self._course.method.labels
+            role = rule.role if rule and not isinstance(run.rule, Handover) else "drive"
             self._source = self._teacher.join(run.world, role, self._seed)
             self._run, self._seen_ticks, self._seed = run, -1, self._seed + 1
             run.listeners.append(self._hear)
-        if run.ticks == self._seen_ticks:
+        # A demonstration waits for the first key, while the player finds their bearings.
+        is_awaited = not (run.ticks or run.policy or self._held)
+        if run.ticks == self._seen_ticks and not is_awaited:
             return []
         self._seen_ticks = run.ticks
         return self.hold(self._source.respond(run.state, run.cues).action)

@@ -84,11 +84,7 @@ def test_observations_fit_their_shape_and_are_finite_and_not_constant(world, sen
         zip(*(sensor.observe(world.track, world.vehicle, s) for s in states), strict=True),
     )
     assert views.shape[1:] == sensor.shape
-    assert (
-        feels.shape[1]
-        == len(sensor.feel_mirror(world.vehicle))
-        == len(sensor.action_correlated(world.vehicle))
-    )
+    assert feels.shape[1] == len(sensor.feel_mirror(world.vehicle))
     assert np.isfinite(views).all()
     assert np.isfinite(feels).all()
     assert len({view.tobytes() for view in views}) == len(states)

@@ -62,6 +62,7 @@ METHODS: "Table[Method]" = Table(
         "dart": "corrigo.learn.methods.dart:Dart",
         "feature-matching": "corrigo.learn.methods.feature_matching:FeatureMatching",
         "gail": "corrigo.learn.methods.gail:Gail",
+        "finetune": "corrigo.learn.methods.finetune:Finetune",
     },
 )
 PLAYERS: "Table[Player]" = Table(

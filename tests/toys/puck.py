@@ -18,7 +18,6 @@ class Puck(Struct, Vehicle, frozen=True, tag="puck", tag_field="kind"):
     terrain = ROAD
     words = Words("puck")
     feel_mirror = (1,)
-    action_correlated = (False,)
 
     mass_kg: float = 10.0
     length_m: float = 1.0

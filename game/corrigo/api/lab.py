@@ -64,7 +64,15 @@ def comparison(
         if theirs.vehicle.axes != vehicle.axes:
             made = "without" if where.steering_only else "with"
             raise UserError(f"'{name}' was made {made} --steering-only. Compare it the same way.")
-        own[name] = Taught.of(store, round_.round if split_round(name)[1] else None)
+        taught = Taught.of(store, round_.round if split_round(name)[1] else None)
+        own[f"{name}, trained alone" if any(x.is_finetuned for x in taught.rounds) else name] = (
+            taught
+        )
+    if alone := next((method.name for method in methods if method.trains_alone), None):
+        raise UserError(
+            f"{alone} is not imitation, and needs a taught learner. "
+            f"Run `teach NAME --method {alone}`, and then give --learner NAME here."
+        )
     if len({method.name for method in methods}) < len(methods):
         raise UserError("Two of the methods have the same name. Rename one.")
     methods = [

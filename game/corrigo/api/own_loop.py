@@ -137,9 +137,7 @@ def save_learner(
         for each in recordings:
             store.add_recordings(each.path)
         specs = [world.track.spec for world in worlds if track or not store.tracks()]
-        store.change(
-            lambda was: structs.replace(was, tracks=tuple(dict.fromkeys((*was.tracks, *specs))))
-        )
+        store.add_tracks(specs)
         trainer = LearnerTrainer(store)
         usual = rule_of(recordings[-1].header).method if recordings else "own"
         saving, done = _Saving(policy, method or usual), len(trainer.learner.rounds)

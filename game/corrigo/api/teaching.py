@@ -112,6 +112,11 @@ def teach_learner(
         raise UserError("rounds must be 1 or more, round_seconds 1 to 3600, and seed 0 or more.")
     old = at_home(where.home, name)
     name = old.name
+    if teaching.method.trains_alone and not (old.exists() and old.read().rounds):
+        raise UserError(
+            f"{teaching.method.name} improves a learner that has been taught, and '{name}' has no "
+            "round yet. Teach it first, as with --method takeover."
+        )
     worlds = where.worlds(old)
     config = kind.config(old, worlds[0].vehicle)
     exam_where = dataclasses.replace(where, tracks=exam_tracks)

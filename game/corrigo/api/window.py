@@ -110,6 +110,8 @@ def play(
         learner, mode = at_home(home, learner).name + split_round(learner)[1], mode or "watch"
     elif learner and (":" in learner or is_driver_file(learner, (onnx_file.SUFFIX,))):
         entrant = Entrant.of(learner, where, sensor)
+        if method and method.trains_alone:
+            raise UserError(f"Only a learner can train alone. Keep {learner} with save_learner.")
         if mode and method and method.takes_input:
             _host(entrant, where, mode, asked, own_method)
         else:

@@ -9,6 +9,7 @@ from corrigo.career.race import Race
 from corrigo.career.steps import DriveStep
 from corrigo.career.teaching_time import TimeTaught, seconds_behind, teaching_on
 from corrigo.learn.config import Limits
+from corrigo.learn.data.edits import go_back
 from corrigo.learn.modes import play_mode
 from corrigo.learn.setup import Setup
 from corrigo.names import VEHICLES
@@ -33,13 +34,13 @@ class Entry:
     teaching: TimeTaught = field(default_factory=TimeTaught)
     """The teaching on this track that the learner's next round would learn from."""
     round: Round | None = None
-    """The round that takes the exam and races."""
+    """The round that takes the exam and races. It is never one that has trained alone."""
     taught_s: float = 0.0
     """The teacher time that this round has had here. Stars and the Daily's line go by it."""
 
     @classmethod
     def of(cls, event: Event, store: LearnerStore) -> "Entry":
-        track, best = None if event.counts_every_track else event.track, store.read().best
+        track, best = None if event.counts_every_track else event.track, store.read().best_taught
         taught_s = seconds_behind(store, best, track) if best else 0.0
         return cls(event, store, teaching_on(store, track), best, taught_s)
 
@@ -82,6 +83,11 @@ class Entry:
             seconds = min(SPELL_S, to_star_s if to_star_s >= LEAST_SPELL_S else seconds)
         limits = Limits(laps=1, seconds=seconds, sets=1)
         return DriveStep(play.title, briefing, mode, self.setup, limits, clock_s=self.left_s)
+
+    def set_aside_training_alone(self) -> None:
+        """Have teaching go on from this entry's round, so that its next one can count here."""
+        if (newest := self.store.read().newest) and newest.is_finetuned and self.round:
+            go_back(self.store, self.round.round)
 
     def practice(self) -> DriveStep:
         """A lap that teaches nothing, and so does not run the clock."""

@@ -18,7 +18,8 @@ def play(
         typer.Option(
             parser=str.lower,
             metavar="MODE",
-            help="Go straight into practise, record, drill, correct, dagger, ask, watch or race.",
+            help="Go straight into practise, record, drill, correct, dagger, ask, finetune, watch "
+            "or race.",
         ),
     ] = None,
     learner: Annotated[

@@ -118,6 +118,7 @@ def listing(home: options.Home = None, as_json: options.Json = False) -> None:
             "rounds": len(learner.rounds),
             "best_round": learner.best and learner.best.round,
             "failures_per_lap": learner.best and learner.best.failures_per_lap,
+            "finetuned": bool(learner.best and learner.best.is_finetuned),
         }
         (learners if store.home == at else shipped).append(row)
 
@@ -126,8 +127,11 @@ def listing(home: options.Home = None, as_json: options.Json = False) -> None:
         ([path.name, *asdict(held).values()] for path, held in contents.items()),
     )
     learners_table = output.table(
-        ["Learner", "Vehicle", "Sensor", "Rounds", "Best", "Failures per lap"],
-        (row.values() for row in learners + shipped),
+        ["Learner", "Vehicle", "Sensor", "Rounds", "Best", "Failures per lap", ""],
+        (
+            (row | {"finetuned": "trained alone" if row["finetuned"] else ""}).values()
+            for row in learners + shipped
+        ),
     )
     found = {"recordings": recordings, "learners": learners, "shipped": shipped}
     output.show(

@@ -49,6 +49,7 @@ METHODS = {
     "dart": "The teacher drives with added noise, and so shows how to recover.",
     "feature-matching": "The learner practises until its driving has the teacher's averages.",
     "gail": "The learner practises until a critic cannot tell it from the teacher.",
+    "finetune": "Train alone: a taught learner improves by reinforcement learning. No teacher.",
 }
 OTHER_TRACKS = {
     "wild:SEED[:LEVEL]": "A generated track with hazards. Levels go from 1 to 10.",

@@ -88,12 +88,15 @@ def teach(
     headings = ["Round", "Labels", "Teacher time, s", "Failures per lap", "Lap time, s"]
     shown = ([*row.values()][:5] if row["same_exam"] else [*row.values()][:3] for row in rows)
     how = f"plain {method}" if learner.recipe.is_plain else method
+    who = "no teacher" if teaching.method.trains_alone else teacher_in_words(teacher)
+    alone = ", ".join(str(r.round) for r in learner.rounds if r.is_finetuned)
     advice = f"Round {best} is the best. These exams picked it, so quote `eval` instead."
     output.show(
         as_json,
         {"name": store.name, "best_round": best, "rounds": rows},
-        f"{store.name}: {how} with {teacher_in_words(teacher)}",
+        f"{store.name}: {how} with {who}",
         output.table(headings, shown),
+        *([f"Trained alone, and so not by imitation only: round {alone}."] if alone else []),
         *([f"Examined on {', '.join(exam.tracks)}.", advice] if exam else []),
     )
 
@@ -108,6 +111,8 @@ def _rounds_of(learner: "Learner") -> list[dict[str, object]]:
             "mean_lap_s": r.exam.score.mean_lap_s if r.exam else None,
             "same_exam": r in learner.comparable,
             "plain": r.recipe.is_plain if r.recipe else None,
+            "method": r.named(),
+            "finetuned_steps": r.finetuned_steps,
         }
         for r in learner.rounds
     ]

@@ -96,6 +96,8 @@ def _paired(rows: list[ResultRow], baseline: list[ResultRow]) -> str:
     ours, theirs = (list(grouped(each, "round").values())[::-1] for each in (rows, baseline))
     is_users = rows[0]["plain"] is None
     for own, other in itertools.product(ours, theirs):
+        if own[0]["finetuned"]:
+            continue
         # Every method is offered the same time, even one that uses less of it.
         if not is_users or math.isclose(_seconds(own), _seconds(other), rel_tol=SAME_TIME):
             rates = {row["seed"]: row["failures_per_lap"] for row in other}

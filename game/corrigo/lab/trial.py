@@ -76,6 +76,7 @@ def measure(
                 "round": round_.round,
                 "labels": round_.labels,
                 "teacher_seconds": round_.teacher_seconds,
+                "finetuned": round_.is_finetuned,
                 "vehicle": world.vehicle.kind,
                 "standard_vehicle": world.vehicle.is_standard,
                 **asdict(result),

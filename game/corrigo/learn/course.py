@@ -36,7 +36,8 @@ from corrigo.store.recording import Recording
 class Course:
     """One pupil's teaching. The owner calls `tick` for as long as it likes, and then `finish`.
 
-    Without a teacher it collects nothing, and only fits and examines what the learner has.
+    Without a teacher it collects nothing, and only fits and examines what the learner has. If the
+    method trains alone, it does so until the learner has all its rounds.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class Course:
         pinned: Round | None = None,
     ) -> None:
         """A `pinned` round drives whatever is learnt."""
+        teacher = None if teaching.method.trains_alone else teacher
         self.pupil, self.learner, self.executor = pupil, pupil.learner, executor or Inline()
         self.collector = Collector(pupil, starts or {})
         self.state = CourseState.DONE
@@ -141,10 +143,10 @@ class Course:
 
     def _follow(self, teaching: TeachingConfig, teacher: Teacher | None) -> None:
         """Take these terms, suited to the teacher, and forget any plan that was made before."""
-        if teacher:
+        if teacher or teaching.method.trains_alone:
             focus = tuple(track_key(track.spec) for track in teaching.tracks)
             recipe = structs.replace(teaching.recipe, focus=focus)
-            method = teaching.method.suited_to(teacher, recipe)
+            method = teaching.method.suited_to(teacher, recipe) if teacher else teaching.method
             teaching = replace(teaching, method=method, recipe=recipe)
         self.teaching, self.teacher = teaching, teacher
         self._prepared: Preparation | None = None
@@ -238,6 +240,7 @@ class Course:
         elif isinstance(job.result, Preparation):
             self._prepared = job.result
         elif isinstance(job.result, Round):
+            self._fit_is_due |= self.method.trains_alone
             self.on_fitted(job.result)
         self._advance()
 

@@ -15,11 +15,11 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
 from corrigo.errors import UserError, describe
 from corrigo.run.exam import Report, silent
@@ -38,6 +38,27 @@ def no_stages(title: str) -> Report:
     return silent
 
 
+@dataclass(frozen=True)
+class _Listening:
+    """The report of a job in the background, which also takes news."""
+
+    progress: Report
+    news: Callable[[Any], None]
+
+    def __call__(self, done: float) -> None:
+        self.progress(done)
+
+
+class _News(NamedTuple):
+    value: Any
+
+
+def tell(report: Report, news: object) -> None:
+    """Add this to the `news` of the job that has this report. An inline job has no listener."""
+    if isinstance(report, _Listening):
+        report.news(news)
+
+
 @dataclass(eq=False)
 class Job:
     title: str
@@ -47,6 +68,8 @@ class Job:
     then: Callable[["Job"], None] | None = None
     """This is called with the job once it has ended, in the thread that submitted it."""
     progress: float = 0.0
+    news: list[Any] = field(default_factory=list)
+    """What the work has told on its way."""
     result: Any = None
     error: str = ""
     stale: bool = False
@@ -159,7 +182,8 @@ class Background(Executor):
                     return
                 job = self._running = self._waiting.pop(0)
             if not self.trains:
-                job.result, job.error = _attempt(job.work, partial(_note_progress, job))
+                report = _Listening(partial(_note_progress, job), job.news.append)
+                job.result, job.error = _attempt(job.work, report)
             elif not (self._send(job) or self._send(job)):
                 job.error = "The trainer stopped twice. Your recordings are safe."
             with self._changed:
@@ -175,8 +199,11 @@ class Background(Executor):
             return True
         try:
             self._pipe.send_bytes(message)
-            while isinstance(reply := self._pipe.recv(), float):
-                job.progress = reply
+            while isinstance(reply := self._pipe.recv(), float | _News):
+                if isinstance(reply, _News):
+                    job.news.append(reply.value)
+                else:
+                    job.progress = reply
                 if job.stale:
                     self._pipe.send_bytes(_STOP)
         except (EOFError, OSError):
@@ -210,12 +237,13 @@ def _serve(pipe: Connection) -> None:
             if pipe.poll():
                 raise _StaleError
 
+    listening = _Listening(report, lambda news: pipe.send(_News(news)))
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
             # Unpickling a job may read its learner, which can fail as the job itself can.
             message = pipe.recv_bytes()
             if message != _STOP:
-                pipe.send(_attempt(partial(_unpickled, message), report))
+                pipe.send(_attempt(partial(_unpickled, message), listening))
 
 
 def _unpickled(message: bytes, report: Report) -> Any:

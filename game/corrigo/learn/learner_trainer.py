@@ -21,18 +21,22 @@ from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.data.rules import LabelRule, rule_of
+from corrigo.learn.data.samples import samples_of
 from corrigo.learn.data.trajectory import Trajectory
+from corrigo.learn.practice import worlds_like
 from corrigo.learn.pupil import Pupil
 from corrigo.names import Device
 from corrigo.run.exam import TREMOR, Report, examine, part_of, picking_laps
 from corrigo.run.seeds import Stream
 from corrigo.store.fingerprint import Fingerprint, fingerprint
 from corrigo.store.learners.config import PolicyConfig
-from corrigo.store.learners.learner import Exam, Learner, Round
+from corrigo.store.learners.learner import FINETUNE, Exam, Learner, Round
+from corrigo.store.learners.recipe import track_key
 from corrigo.store.learners.sources import bring_home
 from corrigo.store.learners.store import LearnerStore, Weights
 from corrigo.store.lines import PERSON, Header
 from corrigo.store.recording import Recorder, Recording
+from corrigo.tracks.track import Track
 from corrigo.world.physics import World, world_of
 
 if TYPE_CHECKING:
@@ -56,6 +60,8 @@ class Update:
     """Earlier rounds that are part of this one, so that their teacher time counts here too."""
     follows_recipe: bool = True
     """False for weights that were trained outside the course."""
+    finetuned_steps: int = 0
+    """The ticks of reinforcement learning that this round has added."""
 
 
 class LearnerTrainer(Pupil):
@@ -178,21 +184,71 @@ class LearnerTrainer(Pupil):
 
         return new_module(self.config, seed, self._own_module())
 
+    def module_of(self, round_: Round) -> "PolicyModule":
+        """A stored round as a module, to be trained further."""
+        if round_.mixture:
+            raise UserError(f"Round {round_.round} is a mixture, which cannot be trained further.")
+        return self.module_with(self.store.weights(round_))
+
+    def module_with(self, weights: Weights) -> "PolicyModule":
+        from corrigo.learn.training.supervised import new_module
+
+        for align in (False, True):
+            module = new_module(self.config, 0, self._own_module(), align)
+            if module.weights().keys() == weights.keys():
+                module.load(weights)
+                return module.eval()
+        raise UserError("Its model was saved by your own code, and only that can train it further.")
+
+    def own_worlds(self, dataset: Dataset, teaching: TeachingConfig) -> list[World]:
+        """Where it has been taught, and where it is being taught now."""
+        stored = (x for x in self.learner.tracks if track_key(x) in teaching.recipe.focus)
+        tracks = *(each.track for each in dataset), *(teaching.tracks or map(Track, stored))
+        return [world_of(x, self.config.vehicle) for x in {t.spec: t for t in tracks}.values()]
+
     def supervised(self, dataset: Dataset, teaching: TeachingConfig, report: Report) -> Update:
-        """Supervised learning on the dataset's labels."""
+        """Supervised learning on the dataset's labels. What it learnt alone is kept."""
         from corrigo.learn.training.supervised import fit
 
+        if finetuned := self._finetuned_round(dataset):
+            return self._learnt_on_top(finetuned, dataset, teaching, report)
         samples, seed = dataset.samples(teaching.recipe), teaching.training_seed
         fitted = fit(self.config, samples, seed, report, None, self._device, self._own_module())
         update = self.trained(fitted.weights, dataset)
         return dataclasses.replace(update, validation_loss=fitted.validation_loss)
 
-    def trained(self, weights: Weights, dataset: Dataset) -> Update:
+    def _finetuned_round(self, dataset: Dataset) -> Round | None:
+        """The round of training alone to build on, unless its teaching has been taken back."""
+        learner = self.learner
+        if not (learner.newest and learner.newest.is_finetuned):
+            return None
+        found = next((x for x in learner.lineage(learner.newest) if x.method == FINETUNE), None)
+        if not found or learner.is_undone(found):
+            return None
+        erasures = _as_read(dataset, learner.recordings[: len(found.ticks)])[2]
+        return found if erasures.items() <= found.erasures.items() else None
+
+    def _learnt_on_top(
+        self, finetuned: Round, dataset: Dataset, teaching: TeachingConfig, report: Report
+    ) -> Update:
+        from corrigo.learn.training.retention import RETAINED_TRACKS, learn_more
+
+        module, recipe = self.module_of(finetuned), teaching.recipe
+        newer = dataset.labels_after(self.learner.ticks_of(finetuned))
+        if any(part.labelled.any() for part in newer):
+            own, samples = self.own_worlds(dataset, teaching), samples_of(newer, recipe)
+            worlds = [*own, *worlds_like(own, RETAINED_TRACKS)]
+            learn_more(
+                module, samples, worlds, recipe.randomization, teaching.training_seed, report
+            )
+        return dataclasses.replace(self.trained(module.weights(), dataset), builds_on=[finetuned])
+
+    def trained(self, weights: Weights, dataset: Dataset, world: World | None = None) -> Update:
         """The update to weights that were trained in `new_module`. A user's graph is checked."""
         if graph := self.graph:
             from corrigo.learn.training.verification import verify_trained
 
-            verify_trained(self.new_module(0), weights, graph, self._world_of(dataset))
+            verify_trained(self.new_module(0), weights, graph, world or self._world_of(dataset))
         return Update(weights, graph)
 
     def exported(self, module: object, dataset: Dataset) -> Update:
@@ -232,7 +288,12 @@ class LearnerTrainer(Pupil):
             seconds_by_track={key: round(value, 3) for key, value in seconds.items()},
             lines=lines,
             erasures=erasures,
+            finetuned_steps=update.finetuned_steps
+            + max((each.finetuned_steps for each in update.builds_on), default=0),
         )
+        if update.finetuned_steps:
+            recorded = {each.track.spec for each in dataset}
+            self.store.add_tracks([x.spec for x in teaching.tracks if x.spec not in recorded])
         return self.store.add_round(update.weights, facts, [*paths], update.graph)
 
     def examine(self, teaching: TeachingConfig, report: Report) -> None:
@@ -249,8 +310,10 @@ class LearnerTrainer(Pupil):
             ([track.spec for track in distinct], laps, varied, TREMOR, "spread")
         )
         names, terms = tuple(t.name for t in distinct), hashlib.sha256(described).hexdigest()[:12]
-        if (best := learner.top_ranked) and best.exam and best.exam.terms != terms:
-            waiting.append(best)
+        is_alone = learner.best and learner.best.is_finetuned
+        for best in (learner.top_ranked, learner.best_taught if is_alone else None):
+            if best and best.exam and best.exam.terms != terms and best not in waiting:
+                waiting.append(best)
         exams = {}
         for i, round_ in enumerate(waiting):
             policy, part = load_policy(self.store, round_), part_of(report, i, len(waiting))

@@ -111,7 +111,8 @@ class App:
         if setup.guest and mode is None:
             self.show()
             return
-        teaches = mode is not None and play_mode(mode)[1].labels
+        method = play_mode(mode)[1] if mode else None
+        teaches = method and (method.labels or method.trains_alone)
         own = teachable(self.home, setup.store) if teaches else setup.store
         self.show(self.screens.run(self, replace(setup, store=own), mode))
         if own != setup.store:

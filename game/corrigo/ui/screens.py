@@ -14,6 +14,7 @@ from corrigo.ui.scenes.driving.friendly import workshop_race
 from corrigo.ui.scenes.library.garage import Garage
 from corrigo.ui.scenes.library.viewer import Viewer
 from corrigo.ui.scenes.title import Title
+from corrigo.ui.scenes.train_alone import TrainAlone
 from corrigo.ui.scenes.workshop import Workshop, open_workshop
 
 
@@ -22,6 +23,8 @@ def scene_for(app: App, setup: Setup, mode: str | None) -> Scene:
         return Workshop(app, setup)
     if play_mode(mode)[1] is Racing:
         return workshop_race(app, setup)
+    if play_mode(mode)[1].trains_alone:
+        return TrainAlone(app, setup)
     return Drive(app, setup, mode)
 
 

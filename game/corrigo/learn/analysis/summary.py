@@ -94,6 +94,8 @@ def _of_learner(store: LearnerStore) -> Summary:
         "Its exam": failures_in_words(score) if score else "none yet",
         "Lap time": f"{score.mean_lap_s:.1f} s" if score and score.mean_lap_s else "–",
     }
+    if best and best.is_finetuned:
+        table["Best round"] += ", trained alone"
     return Summary(store.name, table, learner, problem=" ".join(store.problems()))
 
 

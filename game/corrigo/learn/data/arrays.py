@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from corrigo.errors import UserError
 from corrigo.learn.data.dataset import Dataset
-from corrigo.learn.data.samples import Labelled, mirrored_and_noisy, samples_of
+from corrigo.learn.data.samples import Labelled, samples_of, with_mirror_images
 from corrigo.learn.data.trajectory import ACTION, CONTROL, POLICY, STATE, TEACHER, Trajectory
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.recipe import Recipe, RecipeChoice
@@ -124,5 +124,5 @@ def samples(rounds: Arrays | Iterable[Arrays], *, plain: bool | None = None) -> 
                 part.labels[each.labels.filled()] = np.nan
     config = rounds[-1].spans[0].trajectory.config
     rows = samples_of(list(parts.values()), recipe)
-    seen, labels, weights = mirrored_and_noisy(rows, config, recipe.seed)
+    seen, labels, weights = with_mirror_images(rows, config)
     return Examples(config.sensor.pack(seen), labels, np.asarray(weights / weights.mean(), "f"))

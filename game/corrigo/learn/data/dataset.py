@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,9 @@ import numpy as np
 from corrigo.learn.data.samples import Labelled, Samples, samples_of
 from corrigo.learn.data.trajectory import STATE, Trajectory
 from corrigo.store.learners.recipe import PLAIN, Recipe, track_key
+from corrigo.store.recording import Recording
+from corrigo.tracks.track import Track
+from corrigo.world.state import State
 
 UNAIDED = Recipe(aids=PLAIN)
 
@@ -41,6 +44,17 @@ class Dataset:
         steering = np.concatenate([each.labels.values()[:, 0] for each in self])
         return len(np.unique(steering[~np.isnan(steering)])) > 1
 
+    def teacher_states(self) -> list[tuple[Track, State]]:
+        """The labelled states in which the teacher had full control."""
+        return [
+            (each.track, tick.state)
+            for each in self
+            for tick, is_labelled in zip(
+                Recording(each.recording.path).ticks(), each.labels.labelled(), strict=False
+            )
+            if is_labelled and min(tick.control) == 1
+        ]
+
     def digest(self) -> str:
         """A checksum of the labels, the states that they are for, and what has been erased."""
         digest = hashlib.sha256()
@@ -53,6 +67,15 @@ class Dataset:
                 digest.update(repr(span).encode())
         return digest.hexdigest()
 
+    def labels_after(self, learnt: Mapping[str, int]) -> list[Labelled]:
+        """The labels of each trajectory, but for its first so many ticks."""
+        parts = []
+        for each in self:
+            if each.ticks > (known := learnt.get(each.name, 0)):
+                parts.append(part := Labelled(each, each.labels.values(), each.labels.approved()))
+                part.labels[:known], part.approved[:known] = np.nan, False
+        return parts
+
     def samples(self, recipe: Recipe = UNAIDED) -> Samples:
-        parts = [Labelled(each, each.labels.values(), each.labels.approved()) for each in self]
+        parts = self.labels_after({})
         return samples_of(parts, recipe, self.same_batch)

@@ -48,7 +48,7 @@ class LabelRule:
         return self.role == "correct"
 
     def textbook(self) -> "LabelRule":
-        """The rule under `--plain`, where the labels are all that the teacher pressed, and no more."""
+        """The rule under `--plain`, where the labels are what the teacher pressed, and no more."""
         return replace(self, fills_gaps=False, drops_failed_corrections=False)
 
 

@@ -40,14 +40,6 @@ FOCUS_SHARE = 0.35
 """The tracks being taught get at least this share of the training, however much else is known."""
 RECOVERED_TICKS = 16_000
 """With more labels than this, only an even share of them gets recovery labels."""
-NOISE = 0.03
-"""The noise on every input, in standard deviations of that input."""
-CORRELATED_NOISE = 3.0
-"""The further noise on the inputs that repeat the last action, such as the yaw rate.
-
-In a demonstration they predict the next action best, so a clone would learn to turn only once it is
-already turning.
-"""
 
 
 class Labelled(NamedTuple):
@@ -135,32 +127,17 @@ def samples_of(
     return replace(samples, mirrored=mirrored, aids=aids)
 
 
-def noise_on(config: PolicyConfig, aids: Aids) -> tuple[float, NDArray[np.float32]]:
-    """The noise on the view, and on each value of the feel, in standard deviations of each."""
-    noise = NOISE if aids.noise else 0.0
-    further = np.float32(CORRELATED_NOISE if aids.noise else 0.0)
-    correlated = np.array(config.sensor.action_correlated(config.vehicle))
-    feel_noise = np.float32(noise) + np.where(correlated, further, np.float32(0))
-    return 0.0 if config.sensor.is_picture else noise, np.asarray(feel_noise, np.float32)
-
-
-def mirrored_and_noisy(
-    samples: Samples, config: PolicyConfig, seed: int
+def with_mirror_images(
+    samples: Samples, config: PolicyConfig
 ) -> tuple[Observation, NDArray[np.float32], Floats]:
-    """Observations, labels and weights, with what the trainer does to each batch done once."""
+    """Observations, labels and weights, with the mirroring that the trainer does to each batch."""
     seen, labels, weights = samples.seen, samples.labels, samples.weights
     if share := samples.mirrored:
         flips = np.array(config.sensor.feel_mirror(config.vehicle), "f")
         seen = joined([seen, Observation(seen.view[..., ::-1], seen.feel * flips)])
         labels = np.concatenate([labels, labels * np.array([-1, 1], "f")])
         weights = np.concatenate([weights * (1 - share), weights * share])
-    rng = np.random.default_rng(seed)
-    noises: tuple[Any, Any] = noise_on(config, samples.aids)
-    noisy = (
-        x + noise * x.std(0) * rng.standard_normal(x.shape, np.float32) if np.any(noise) else x
-        for x, noise in zip(seen, noises, strict=True)
-    )
-    return Observation(*noisy), labels, weights
+    return seen, labels, weights
 
 
 def _examples(
@@ -182,7 +159,7 @@ def _examples(
         too_fast, slower = intent.slower_before_failures(trajectory)
         labels[too_fast, 1] = np.minimum(labels[too_fast, 1], slower[:, 1])
         yield trajectory.seen(too_fast), too_fast, slower, EVIDENCE_WEIGHT, False
-    used = ~np.isnan(labels).all(axis=1)
+    used = np.asarray(~np.isnan(labels).all(axis=1))
     if aids.gaps:
         labels = without_steering_into_obstacles(trajectory, labels)
     yield trajectory.seen(at), at, labels[at], 1.0, True

@@ -189,6 +189,8 @@ class Method(ABC):
     """Whether a person may wind the run back."""
     warns: ClassVar[bool] = False
     """Whether a person is told in words when the policy is heading for trouble."""
+    trains_alone: ClassVar[bool] = False
+    """Whether its rounds are made without a teacher, from the round before."""
 
     def __init_subclass__(cls) -> None:
         cls.name = cls.__dict__.get("name", cls.__name__)

@@ -11,7 +11,6 @@ from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.learner_trainer import LearnerTrainer, Update
 from corrigo.learn.methods.bc import BehaviourCloning
 from corrigo.run.exam import Report
-from corrigo.store.recording import Recording
 
 if TYPE_CHECKING:
     from corrigo.learn.training.matching import Features
@@ -39,14 +38,6 @@ class FeatureMatching(BehaviourCloning):
         """Learn from the teacher's states, less any that were erased, and not from actions."""
         from corrigo.learn.training.matching import match
 
-        visits = [
-            (each.track, tick.state)
-            for each in dataset
-            for tick, kept in zip(
-                Recording(each.recording.path).ticks(), each.labels.labelled(), strict=False
-            )
-            if kept and min(tick.control) == 1
-        ]
         learner = trainer.learner
         newest, seed = learner.newest, teaching.seed_for(len(learner.rounds))
         module = trainer.new_module(seed)
@@ -55,8 +46,8 @@ class FeatureMatching(BehaviourCloning):
         weights = trainer.store.weights(newest) if newest else {}
         if goes_on := weights.keys() == module.weights().keys():
             module.load(weights)
-        shown, features = visits[::EVERY_STATE], self.features(seed)
+        shown, features = dataset.teacher_states()[::EVERY_STATE], self.features(seed)
         varied = teaching.recipe.randomization
-        match(module, trainer.graph, shown, features, varied, self.round_steps, seed, report)
+        match(module, shown, features, varied, self.round_steps, seed, report)
         update = trainer.trained(module.weights(), dataset)
         return replace(update, uses_labels=False, builds_on=[newest] if newest and goes_on else [])

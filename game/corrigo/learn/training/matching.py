@@ -1,24 +1,27 @@
 """Imitation from the teacher's states alone: feature matching, and GAIL's learnt features."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from corrigo.drivers.policy import NetworkPolicy
 from corrigo.learn.training.models import PolicyModule
-from corrigo.learn.training.rollouts import BATCH_TICKS, EPISODES, EXPLORATION, Batch, roll_out
+from corrigo.learn.training.rollouts import anywhere, log_chance, roll_out
 from corrigo.learn.training.supervised import KEYS
 from corrigo.run.exam import Report
 from corrigo.tracks.track import Floats, Track
-from corrigo.world.physics import World
+from corrigo.world.batch import RefereedBatch, States
+from corrigo.world.physics import world_of
 from corrigo.world.randomization import Randomization
 from corrigo.world.sensors.base import Observation
 from corrigo.world.state import State
 
+EXPLORATION = 0.4
+"""The spread of the Gaussian about the policy's action. Exams take the action itself."""
+RUNS, DECISIONS, HELD_TICKS = 8, 40, 6
 LEAST_SPREADS = (4.0, 1.0, 0.2)
 """The least spreads of speed, offset and heading error. A good teacher's own are too small."""
 MOST_SPREADS_OFF = 4.0
@@ -83,7 +86,6 @@ class Adversary:
 
 def match(
     module: PolicyModule,
-    graph: bytes | None,
     visits: Sequence[Visit],
     features: Features,
     randomization: Randomization,
@@ -102,34 +104,35 @@ def match(
 
     config, teacher = module.config, standard(shown)
     optimiser = torch.optim.Adam(module.parameters(), LEARNING_RATE)
-    worlds = [World(track, config.vehicle) for track in dict.fromkeys(t for t, _ in visits)]
+    worlds = [world_of(track, config.vehicle) for track in dict.fromkeys(t for t, _ in visits)]
     rng, used = np.random.default_rng(seed), 0
     while used < steps:
-        batch = roll_out(NetworkPolicy(config, module.weights(), graph), worlds, randomization, rng)
-        learner = standard(np.array([lane_state(*visit) for visit in batch.reached]))
+        batch = RefereedBatch.of(anywhere(worlds, randomization, rng) for _ in range(RUNS))
+        rollout = roll_out(module, batch, DECISIONS, HELD_TICKS, EXPLORATION, rng)
+        tracks = [batch.world(run).track for run in range(RUNS)] * (DECISIONS + 1)
+        visited = standard(np.array([*map(lane_state, tracks, States(rollout.states.ravel()))]))
+        before, learner = visited[:-RUNS], visited[RUNS:]
         features.tell_apart(learner, teacher)
         with torch.no_grad():
             f = features(learner)
             rewards = -(f @ (f.mean(0) - features(teacher).mean(0)).sign())
         # REINFORCE: make each action likelier by as much as it did better than the baseline.
-        means = _mean_actions(module, batch.seen)
-        log_chances = -((torch.tensor(batch.actions) - means) ** 2).sum(1) / (2 * EXPLORATION**2)
+        means, actions = _mean_actions(module, rollout.decided_on), rollout.actions.reshape(-1, 2)
+        log_chances = log_chance(torch.from_numpy(actions), means, EXPLORATION)
         optimiser.zero_grad()
-        torch.autograd.backward(-(log_chances * _advantages(batch, rewards, standard)).mean())
+        torch.autograd.backward(-(log_chances * _advantages(before.numpy(), rewards)).mean())
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - used / steps)
         optimiser.step()
-        used += BATCH_TICKS
+        used += RUNS * DECISIONS * HELD_TICKS
         report(min(used / steps, 1.0))
 
 
-def _advantages(batch: Batch, rewards: Tensor, standard: Callable[[Floats], Tensor]) -> Tensor:
+def _advantages(states: Floats, rewards: Tensor) -> Tensor:
     """Discounted returns less the baseline: their regression on the state before acting."""
-    returns = rewards.numpy().reshape(EPISODES, -1).copy()
-    length = returns.shape[1]
-    for t in reversed(range(length - 1)):
-        returns[:, t] += DISCOUNT * returns[:, t + 1]
-    states = standard(np.array([lane_state(*visit) for visit in batch.left])).numpy()
-    weight_left = np.tile(1 - DISCOUNT ** np.arange(length, 0, -1), EPISODES)[:, None]
+    returns = rewards.numpy().reshape(DECISIONS, RUNS).copy()
+    for t in reversed(range(DECISIONS - 1)):
+        returns[t] += DISCOUNT * returns[t + 1]
+    weight_left = np.repeat(1 - DISCOUNT ** np.arange(DECISIONS, 0, -1), RUNS)[:, None]
     products = (states[:, :, None] * states[:, None]).reshape(len(states), -1)
     basis = np.hstack([np.ones_like(weight_left), states, products]) * weight_left
     better = returns.ravel() - basis @ np.linalg.lstsq(basis, returns.ravel())[0]

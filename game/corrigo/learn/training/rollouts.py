@@ -1,5 +1,6 @@
 """Rollouts: many runs of a policy with noise on its actions, for reinforcement learning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -9,8 +10,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from corrigo.learn.training.models import PolicyModule
+from corrigo.run.seeds import Stream
+from corrigo.run.solo import Start
 from corrigo.tracks.track import Floats
 from corrigo.world.batch import STATE, RefereedBatch
+from corrigo.world.physics import World
+from corrigo.world.randomization import Randomization
 from corrigo.world.sensors.base import Observation
 
 
@@ -34,11 +39,40 @@ class Rollout:
         return Observation(*(x[:-1].reshape(-1, *x.shape[2:]) for x in self.seen))
 
 
+def anywhere(
+    worlds: Sequence[World], randomization: Randomization, rng: np.random.Generator
+) -> Start:
+    """A varied start in any of these worlds, with its own gusts and boulders."""
+    world = worlds[int(rng.integers(len(worlds)))]
+    return world, randomization.anywhere(world, Stream.PRACTICE.seed(int(rng.integers(2**31))))
+
+
 def act(module: PolicyModule, seen: Observation) -> Tensor:
     """The action that the policy would drive with, for each row."""
     sensor = module.config.sensor
     inputs = sensor.model_inputs(sensor.pack(seen)).values()
     return cast(Tensor, module(*map(torch.from_numpy, inputs)))
+
+
+def log_chance(actions: Tensor, means: Tensor, spread: float) -> Tensor:
+    """The logarithm of each noisy action's density, apart from a constant."""
+    return -(actions - means).square().sum(1) / (2 * spread**2)
+
+
+def hold(
+    batch: RefereedBatch, actions: NDArray[np.float32], ticks: int
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Hold an action in each run. Gives its progress, and whether it failed and was respawned."""
+    going, held = batch.all, actions.astype(float).clip(-1, 1)
+    before_m, failed = batch.states["progress"].copy(), np.zeros(len(going), bool)
+    for _ in range(ticks):
+        if batch.tick(going, held):
+            failed[batch.failed(going)] = True
+            going, held = going[~failed[going]], held[~failed[going]]
+            batch.redraw()
+    gained_m = batch.states["progress"] - before_m
+    batch.respawn(np.flatnonzero(failed))
+    return gained_m, failed
 
 
 @torch.no_grad()
@@ -60,15 +94,7 @@ def roll_out(
     for t in range(decisions):
         means.append(act(module, seen[-1]).numpy())
         actions[t] += means[-1]
-        going, held = batch.all, actions[t].astype(float).clip(-1, 1)
-        gained_m[t] = -batch.states["progress"]
-        for _ in range(held_ticks):
-            if batch.tick(going, held):
-                failed[t, batch.failed(going)] = True
-                going, held = going[~failed[t, going]], held[~failed[t, going]]
-                batch.redraw()
-        gained_m[t] += batch.states["progress"]
-        batch.respawn(np.flatnonzero(failed[t]))
+        gained_m[t], failed[t] = hold(batch, actions[t], held_ticks)
         seen.append(sensor.sense(batch, batch.all))
         states.append(rows.copy())
     observations = Observation(*map(np.stack, zip(*seen, strict=True)))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from corrigo.errors import UserError
-from corrigo.learn.data.samples import Samples, noise_on
+from corrigo.learn.data.samples import Samples
 from corrigo.learn.training.alignment import AlignedModule, can_align
 from corrigo.learn.training.models import Network, PolicyModule
 from corrigo.names import Device
@@ -151,8 +151,6 @@ class _Batches:
         self.module, self._tensor, self._mirrored = module, tensor, samples.mirrored
         self._data = [*map(tensor, (samples.views, samples.feels, samples.labels))]
         self._feel_mirror, self._keys = tensor(sensor.feel_mirror(vehicle)), tensor(KEYS)
-        self._view_noise, feel_noise = noise_on(module.config, aids)
-        self._feel_noise = tensor(feel_noise)
         self._whitening: Tensor | None = None
         if aids.whitening and isinstance(module.body, Network) and not sensor.is_picture:
             views = module.standardised(*self._data[:2])[0].cpu()
@@ -166,7 +164,7 @@ class _Batches:
             on_view[:] = on_view @ self._whitening
 
     def losses(self, batches: NDArray[np.int64]) -> Iterator[Tensor]:
-        """The loss on each batch of rows in turn, with some mirrored and noise on the inputs."""
+        """The loss on each batch of rows in turn, with some of its rows mirrored."""
         some = int(batches.shape[1] * self._mirrored)
         at_once = max(VALUES_AT_ONCE // (batches.shape[1] * self._data[0][0].numel()), 1)
         self.module.train()
@@ -176,10 +174,7 @@ class _Batches:
             feels[:, :some] *= self._feel_mirror
             labels[:, :some, 0] *= -1
             views, feels = self.module.standardised(views, feels)
-            if self._view_noise:
-                views += self._view_noise * torch.randn_like(views)
             views = self._whitened(views)
-            feels += self._feel_noise * torch.randn_like(feels)
             targets, known = self._targets(labels)
             yield from map(self._loss, views, feels, targets, known / known.sum((1, 2), True))
 

@@ -1,7 +1,7 @@
 """What `learner.json` holds."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
@@ -83,6 +83,11 @@ class Round(Struct, frozen=True, omit_defaults=True):
         """Whether any of its skill is from training alone, and so not from imitation."""
         return self.finetuned_steps > 0
 
+    def named(self, method: str = "") -> str:
+        """Its method, or this one, and `+finetune` if it builds on training alone."""
+        method = method or self.method
+        return f"{method}+{FINETUNE}" if self.is_finetuned and method != FINETUNE else method
+
     @property
     def failures_per_lap(self) -> float | None:
         return self.exam.score.failures_per_lap if self.exam else None
@@ -97,7 +102,7 @@ class Learner(Struct, frozen=True, kw_only=True):
     fingerprints: dict[FileName, Fingerprint] = {}
     """What each recording held when it joined or was last learnt. Formats 1 and 2 have none."""
     tracks: tuple[TrackSpec, ...] = ()
-    """The tracks that a user's own module was taught on, if none of its recordings has them."""
+    """The tracks on which it trained alone, or a user's module did, if no recording has them."""
     same_batch: tuple[FileName, ...] = field(default=(), name="peers")
     """Recordings that were added together with the one before them, and count as no newer."""
     recipe: Recipe = Recipe()
@@ -136,7 +141,13 @@ class Learner(Struct, frozen=True, kw_only=True):
     def method_behind(self, round_: Round) -> str:
         """The method that last taught this round. A retraining after an edit is not one."""
         taught = (each for each in self.rounds[round_.round - 1 :: -1] if not each.is_edit)
-        return next((each.method for each in taught), "bc")
+        return round_.named(next((each.method for each in taught), "bc"))
+
+    def lineage(self, round_: Round) -> Iterator[Round]:
+        """This round, the one that it went on from, and so on."""
+        yield round_
+        while round_.parent and round_.parent < round_.round:
+            yield (round_ := self.rounds[round_.parent - 1])
 
     def renaming(self, names: Mapping[str, str]) -> "Learner":
         """The learner with new names for these of its recordings."""
@@ -178,8 +189,19 @@ class Learner(Struct, frozen=True, kw_only=True):
         return self.top_ranked
 
     @property
+    def best_taught(self) -> Round | None:
+        """The best round that owes nothing to training alone. Only it can win a cup or a Daily."""
+        if not (self.best and self.best.is_finetuned):
+            return self.best
+        taught = [each for each in self.rounds if not each.is_finetuned]
+        return self._top([x for x in self.comparable if x in taught] or taught[-1:])
+
+    @property
     def top_ranked(self) -> Round | None:
-        """Of the comparable rounds, the one with the fewest failures. Ties go to the faster.
+        return self._top(self.comparable)
+
+    def _top(self, rounds: list[Round]) -> Round | None:
+        """The one with the fewest failures. Ties go to the faster.
 
         Rounds that learnt from a recording which has since been dropped come last.
         """
@@ -190,4 +212,4 @@ class Learner(Struct, frozen=True, kw_only=True):
             figures = round_.failures_per_lap, score.mean_lap_s if score else None
             return [is_undone, *(math.inf if figure is None else figure for figure in figures)]
 
-        return min(reversed(self.comparable), key=rank, default=None)
+        return min(reversed(rounds), key=rank, default=None)

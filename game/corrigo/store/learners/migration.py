@@ -9,7 +9,7 @@ AIDS_SINCE_FORMAT_6 = ("timing", "evidence", "gaps", "widening", "margins")
 
 
 def migrated(learner: Learner) -> Learner:
-    """Its rounds were trained without the newer aids. It gets those from now on, unless it is plain."""
+    """Its rounds were trained without the newer aids. Unless it is plain, it gets them from now."""
     if learner.format >= 6:
         return learner
     rounds = (replace(x, recipe=x.recipe and _without_newer_aids(x.recipe)) for x in learner.rounds)

@@ -30,8 +30,6 @@ class Aids(Struct, frozen=True):
     """Weight newer teaching above older teaching at the same place, and corrections above both."""
     mirroring: bool = True
     """Mirror some of each batch, once there are several tracks."""
-    noise: bool = True
-    """Add noise to the inputs, above all to those that repeat the last action."""
     alignment: bool = True
     """Turn a quadcopter's rays until the way ahead is up, so that one direction teaches all."""
     whitening: bool = True

@@ -24,6 +24,7 @@ from corrigo.store.learners.recipe import Recipe
 from corrigo.store.learners.sources import bring_home, changes, relinked, stamped, with_recordings
 from corrigo.store.recording import Recording
 from corrigo.tracks.catalog import drivable
+from corrigo.tracks.spec import TrackSpec
 from corrigo.tracks.track import Track
 
 Weights = dict[str, NDArray[np.float32]]
@@ -217,6 +218,10 @@ class LearnerStore:
             grown = replace(grown, recipe=new.recipe or old.recipe)
             self._write(stamped(grown, self.home, learnt))
         return new
+
+    def add_tracks(self, specs: Sequence[TrackSpec]) -> None:
+        """Remember tracks that it has learnt on, although none of its recordings has them."""
+        self.change(lambda old: replace(old, tracks=tuple(dict.fromkeys((*old.tracks, *specs)))))
 
     def add_exams(self, by_round: Mapping[int, Exam]) -> None:
         def examined(old: Learner) -> Learner:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
 import pygame
 
 from corrigo.drivers.policy import load_policy
@@ -14,7 +13,8 @@ from corrigo.run.exam import shown_exam
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.theme import BLACK, INK, PAINTS
+from corrigo.ui.draw.panels.fleet import draw_failures, draw_vehicles
+from corrigo.ui.draw.theme import INK, PAINTS
 from corrigo.ui.draw.world.view import View
 from corrigo.ui.scenes.backdrop import INNER, LEFT
 from corrigo.ui.scenes.cards import BODY_INK
@@ -26,10 +26,6 @@ from corrigo.world.state import TICK_S
 SPEED = 4
 SKIPPING_FRAME_S = 0.03
 LONGEST_NAME = 13
-RING_S = 0.5
-MARKER = 26.0
-"""The length of each vehicle on the map, in layout units."""
-_CABIN = np.array([(0.2, 0.17), (-0.22, 0.17), (-0.22, -0.17), (0.2, -0.17)])
 EXPLAINED = {
     "exam": "In an exam it drives alone, lap after lap. Here all the laps run at once, "
     "four times as fast.",
@@ -39,7 +35,7 @@ EXPLAINED = {
 
 
 class ExamScene(TrackScreen):
-    """The learner's best round takes it. `then` says what the score leads to."""
+    """The pinned round takes it, or else the best. `then` says what the score leads to."""
 
     def __init__(
         self,
@@ -51,7 +47,7 @@ class ExamScene(TrackScreen):
     ) -> None:
         """An exam that has just been `seen` is skipped through."""
         learner, name = setup.store.read(), setup.store.name
-        if not (best := learner.best):
+        if not (best := setup.pinned or learner.best):
             raise UserError(f"{name} has not learnt anything yet.")
         super().__init__(app, frame, f"{name}'s exam" if len(name) <= LONGEST_NAME else "Its exam")
         self._exam, self._then = shown_exam(load_policy(setup.store, best), frame.track), then
@@ -95,32 +91,9 @@ class ExamScene(TrackScreen):
             self._finish()
 
     def draw_on_map(self, canvas: Canvas, view: View) -> None:
-        if self._exam.failed_at:
-            spots = view([(state.x, state.y) for state in self._exam.failed_at])
-            strokes = np.array([[(-6, -6), (6, 6)], [(-6, 6), (6, -6)]]) + spots[-80:, None, None]
-            canvas.lines(strokes.reshape(-1, 2, 2), INK.panel, 5)
-            canvas.lines(strokes.reshape(-1, 2, 2), INK.danger, 2.5)
-            for spot, at_s in zip(spots[-8:], self._seen_at_s[-8:], strict=True):
-                if (age := (self._age_s - at_s) / RING_S) < 1:
-                    canvas.circle(spot, 8 + 26 * age, INK.danger, 2)
-        if self._going:
-            batch = self._exam.batch
-            vehicle, states = batch.worlds[0].vehicle, batch.states[self._exam.going]
-            poses = np.column_stack([states["x"], states["y"], states["angle"]])
-            size = max(MARKER / view.zoom, vehicle.length_m)
-            turns = np.exp(1j * poses[:, 2:]) * size
-
-            def at_each(shape: np.ndarray) -> np.ndarray:
-                points = np.ascontiguousarray(shape).view(complex).T * turns
-                return view(np.stack([points.real, points.imag], -1) + poses[:, None, :2])
-
-            body = np.divide(vehicle.outline(), vehicle.length_m)
-            for shape, colour in (
-                (body * (1.12, 1.25), BLACK),
-                (body, self._paint),
-                (_CABIN * 0.8, INK.panel),
-            ):
-                canvas.faces(at_each(shape), np.tile(colour, (len(poses), 1)))
+        ages_s = [self._age_s - at_s for at_s in self._seen_at_s]
+        draw_failures(canvas, view, self._exam.failed_at, ages_s)
+        draw_vehicles(canvas, view, self._exam, self._paint)
 
     def draw_body(self, canvas: Canvas, y: float) -> float:
         now = self.score

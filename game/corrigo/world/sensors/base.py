@@ -140,9 +140,6 @@ class Sensor:
         """The vehicle's `feel_mirror`, extended to the grips that follow its own values."""
         return vehicle.feel_mirror + (1,) * len(self.grip_probes_m)
 
-    def action_correlated(self, vehicle: Vehicle) -> tuple[bool, ...]:
-        return vehicle.action_correlated + (False,) * len(self.grip_probes_m)
-
 
 @cache
 def _as_array(numbers: tuple[float, ...]) -> Floats:

@@ -79,8 +79,6 @@ class Vehicle:
     """What each value of `feel` is, with its unit, for exports."""
     feel_mirror: ClassVar[tuple[float, ...]]
     """What each value of `feel` is multiplied by when left and right are swapped."""
-    action_correlated: ClassVar[tuple[bool, ...]]
-    """Which values of `feel` mostly repeat the last action, as a yaw rate repeats the steering."""
     world_axes: ClassVar[WorldAxes | None] = None
     sensor_options: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """By a sensor's name, the parameters in which it differs from its defaults on this vehicle."""

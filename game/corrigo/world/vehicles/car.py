@@ -59,7 +59,6 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
     words = Words("car")
     feel_names = ("forward_speed_mps", "side_slip_mps", "yaw_rate_radps")
     feel_mirror = (1, -1, -1)
-    action_correlated = (False, True, True)
     samples = ("sample-cloned", "sample-corrected")
 
     mass_kg: Annotated[float, Meta(ge=1, le=100_000)] = 900.0

@@ -69,7 +69,6 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
     )  # fmt: skip
     feel_names = ("vx_mps", "vy_mps", "tilt_rad", "spin_radps", "gate_cos", "gate_sin")
     feel_mirror = (-1, 1, -1, -1, -1, 1)
-    action_correlated = (False, False, True, True, False, False)
     world_axes = WorldAxes(vectors=((0, 1), (4, 5)), pushes=(-1, 1))
     sensor_options = {
         "rays": {"angles_deg": _ALL_ROUND_DEG, "reach_m": 16.0, "ice_ahead_m": ()},

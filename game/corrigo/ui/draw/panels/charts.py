@@ -63,8 +63,14 @@ def _map(
 
 
 def curves(canvas: Canvas, box: Box, learners: Sequence[tuple[str, Learner]]) -> None:
-    """Failures per lap against teacher time, for one learner or two. Their markers differ."""
-    scores = ([(r.teacher_seconds, r.failures_per_lap) for r in x.comparable] for _, x in learners)
+    """Failures per lap against teacher time, for one learner or two. Their markers differ.
+
+    Rounds that trained alone are left out, because teacher time is not what they gained by.
+    """
+    scores = (
+        [(r.teacher_seconds, r.failures_per_lap) for r in x.comparable if not r.is_finetuned]
+        for _, x in learners
+    )
     series = [np.array(points, float).reshape(-1, 2) for points in scores]
     most = np.nanmax(np.vstack([(60, 0.5), *series]), axis=0) * 1.08
     plot = Box(box.x + 40, box.y + 34, box.width - 56, box.height - 78)
@@ -117,7 +123,7 @@ def exam_chart(canvas: Canvas, box: Box, learner: Learner) -> None:
     rounds = [r for r in learner.rounds if r in comparable or not r.exam][-ROUNDS_SHOWN:]
     heading = f"Failures per lap{exam_in_words(learner)}"
     canvas.text(heading, (box.x, box.y + 8), 14, INK.muted, fit=box.width)
-    floor, top = box.bottom - 42, box.y + 40
+    floor, top = box.bottom - 42, box.y + (56 if any(r.is_finetuned for r in rounds) else 40)
     canvas.bar(Box(box.x, floor, box.width, 1), INK.faint)
     if not rounds:
         middle = box.centre[0], (top + floor) / 2 - 6
@@ -132,11 +138,14 @@ def exam_chart(canvas: Canvas, box: Box, learner: Learner) -> None:
             bar = Box(x - step * 0.28, floor - height, step * 0.56, height)
             canvas.bar(bar, INK.good if round_ == best else INK.learner)
         canvas.text(_rate_in_short(rate), (x, floor - height - 10), 13, align="centre", bold=True)
-        canvas.text(str(round_.round), (x, floor + 13), 13, INK.muted, "centre")
+        number = f"{round_.round}*" if round_.is_finetuned else str(round_.round)
+        canvas.text(number, (x, floor + 13), 13, INK.muted, "centre")
     if best and best.exam:
         score = best.exam.score
         lap = f"{score.mean_lap_s:.1f} s a lap" if score.mean_lap_s else "no lap finished"
         canvas.text(f"Best: round {best.round}, {lap}", (box.x, box.bottom - 6), 14, INK.good)
+    if any(round_.is_finetuned for round_ in rounds):
+        canvas.text("* trained alone", (box.right, box.y + 26), 13, INK.muted, "right")
 
 
 def _rate_in_short(rate: float | None) -> str:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from corrigo.career import tips
@@ -50,7 +51,8 @@ class ClockDirector(Director):
         app, entry, learner = self.app, Entry.of(self.event, self.store), self.store.read()
         if (best := entry.round) and learner.kept:
             seen, self._examined = self._examined == best.sha256, best.sha256
-            app.show(ExamScene(app, self.frame, entry.setup, partial(self.debrief, entry), seen))
+            setup = replace(entry.setup, pinned=best)
+            app.show(ExamScene(app, self.frame, setup, partial(self.debrief, entry), seen))
         else:
             app.show(
                 TrackScreen(app, self.frame, "It knows nothing yet", self.debrief(entry, None))
@@ -62,6 +64,7 @@ class ClockDirector(Director):
 
     def _teach(self, entry: Entry, mode: str) -> None:
         briefing = tips.BRIEFINGS[mode] if self.app.first_time(mode) else ""
+        entry.set_aside_training_alone()
         self.drive(entry.spell(mode, briefing), lambda: None, None)
 
 
@@ -88,6 +91,8 @@ class EventDirector(ClockDirector):
         cup, counts, learner = self._cup, entry.teaching.counts, self.store.read()
         is_older = counts and entry.round not in learner.rounds[-1:]
         stays = "Its newest round did no better. " if is_older else ""
+        if learner.rounds and learner.rounds[-1].is_finetuned:
+            stays = "What it learnt alone does not count in a cup. "
         if not exam:
             return "Record a lap for it to copy."
         if entry.is_overspent:

@@ -105,7 +105,11 @@ class Exits:
 
     def _leaving_rows(self) -> list[Row]:
         def other_modes() -> None:
-            rows = [self._mode_row(mode) for mode in play_modes() if mode != self.course.mode]
+            rows = [
+                self._mode_row(mode)
+                for mode, (_, method) in play_modes().items()
+                if mode != self.course.mode and not (method.trains_alone and self.setup.guest)
+            ]
             self.app.push(action_card(self.app, "Another mode", "", rows))
 
         rows = [Row("Restart", self.restart)] if self.restart else []

@@ -43,6 +43,8 @@ class History(Card):
         dropped = name in learner.dropped
         toggle = None if dropped and about == UNREADABLE else lambda: self._drop(name, not dropped)
         driving = f"round {learner.chosen}" if learner.chosen else "the best round"
+        if learner.chosen and learner.rounds[learner.chosen - 1].is_finetuned:
+            driving += ", trained alone"
         place = f"{self._at + 1} of {len(learner.recordings)}"
         return [
             Row("Drive with", None, driving, self._turn_round),

@@ -8,14 +8,14 @@ shortly before recent failures, because a good driver's failures are too rare to
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from corrigo.learn.training.models import PolicyModule
-from corrigo.learn.training.rollouts import Rollout, act, roll_out
-from corrigo.run.seeds import Stream
+from corrigo.learn.training.rollouts import Rollout, act, anywhere, log_chance, roll_out
 from corrigo.run.solo import Start
 from corrigo.world.batch import RefereedBatch, States
 from corrigo.world.physics import World
@@ -23,27 +23,27 @@ from corrigo.world.randomization import Randomization
 from corrigo.world.sensors.base import Observation
 from corrigo.world.state import TICK_S
 
-RUNS, DECISIONS, HELD_TICKS = 256, 32, 4
+RUNS, DECISIONS, HELD_TICKS = 256, 24, 4
 """A rollout has this many runs of this many decisions. Each action is held for some ticks."""
-EXPLORATION = (0.3, 0.2)
+EXPLORATION = (0.6, 0.35)
 """The spread of the noise on each action, at first and at last."""
-FAILURE_S = 20.0
+FAILURE_S = 8.0
 """A failure costs as much as this many seconds of progress at the `expert`'s mean pace."""
 DISCOUNT, GAE_LAMBDA, CLIP = 0.96, 0.85, 0.2
-EPOCHS, MINIBATCH = 2, 1024
-POLICY_RATE, CRITIC_RATE, MOST_GRADIENT = 0.0005, 0.003, 1.0
+EPOCHS, MINIBATCH = 2, 512
+POLICY_RATE, CRITIC_RATE, MOST_GRADIENT = 0.001, 0.003, 1.0
 CRITIC_HIDDEN, VALUE_S = 64, 5.0
 """The critic's width, and the seconds of progress that one unit of its output stands for."""
 CRITIC_FIRST = 0.03
 """For this share of the training only the critic learns."""
-PULL = 0.1
-RESTARTED = {"teacher": 8, "anywhere": 16, "failure": 40}
+PULL = 0.01
+FROM_TEACHER, FROM_FAILURES, FROM_ANYWHERE = 8, 40, 16
 """After each rollout, this many runs begin anew at each kind of start."""
 BEFORE_FAILURE_S = (1.5, 4.0)
 FAILURES_KEPT = 500
 
 
-def finetune(
+def ppo(
     module: PolicyModule,
     taught: PolicyModule,
     worlds: Sequence[World],
@@ -57,8 +57,11 @@ def finetune(
     `shown` are the teacher's states, and the pull is towards `taught`.
     """
     rng, critic = np.random.default_rng(seed), Critic(module)
-    starts = _Starts(worlds, shown, randomization, rng)
-    batch = RefereedBatch.of((starts.anywhere() for _ in range(RUNS)), worlds)
+    fresh, before_failures = (
+        partial(anywhere, worlds, randomization, rng),
+        deque[Start]((), FAILURES_KEPT),
+    )
+    batch = RefereedBatch.of((fresh() for _ in range(RUNS)), [*worlds, *(w for w, _ in shown)])
     optimiser = torch.optim.Adam([{"params": x.parameters()} for x in (module, critic)], fused=True)
     updates = math.ceil(steps / (RUNS * DECISIONS * HELD_TICKS))
     module.eval()
@@ -68,8 +71,8 @@ def finetune(
         rollout = roll_out(module, batch, DECISIONS, HELD_TICKS, spread, rng)
         seen, actions = rollout.decided_on, torch.from_numpy(rollout.actions).flatten(0, 1)
         with torch.no_grad():
-            advantages, returns = _advantages(rollout, critic, worlds)
-            before = _log_chances(actions, torch.from_numpy(rollout.means).flatten(0, 1), spread)
+            advantages, returns = _advantages(rollout, critic, batch.worlds)
+            before = log_chance(actions, torch.from_numpy(rollout.means).flatten(0, 1), spread)
             as_taught = act(taught, seen)
         rates = POLICY_RATE * (1 - done) if done >= CRITIC_FIRST else 0.0, CRITIC_RATE
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
@@ -78,7 +81,7 @@ def finetune(
         for rows in shuffled.reshape(-1, MINIBATCH):
             some = Observation(seen.view[rows], seen.feel[rows])
             means = act(module, some)
-            ratios = (_log_chances(actions[rows], means, spread) - before[rows]).exp()
+            ratios = (log_chance(actions[rows], means, spread) - before[rows]).exp()
             clipped = ratios.clamp(1 - CLIP, 1 + CLIP)
             gain = torch.minimum(ratios * advantages[rows], clipped * advantages[rows]).mean()
             strayed = (means - as_taught[rows]).square().sum(1).mean()
@@ -87,7 +90,11 @@ def finetune(
             torch.autograd.backward(error - gain + PULL * strayed)
             nn.utils.clip_grad_norm_(module.parameters(), MOST_GRADIENT)
             optimiser.step()
-        starts.restart_some(batch, rollout)
+        before_failures += _before_failures(rollout, batch, rng)
+        pools = [shown] * FROM_TEACHER + [before_failures] * FROM_FAILURES + [()] * FROM_ANYWHERE
+        for run, pool in zip(rng.permutation(RUNS).tolist(), pools, strict=False):
+            batch.resume(run, *(pool[int(rng.integers(len(pool)))] if pool else fresh()))
+        batch.redraw()
         yield (update + 1) / updates
 
 
@@ -127,42 +134,12 @@ def _advantages(rollout: Rollout, critic: Critic, worlds: Sequence[World]) -> tu
     return torch.tensor(standard.ravel()).float(), torch.tensor(returns.ravel()).float()
 
 
-def _log_chances(actions: Tensor, means: Tensor, spread: float) -> Tensor:
-    return -(actions - means).square().sum(1) / (2 * spread**2)
-
-
-class _Starts:
-    """Where runs begin. Each gets a new seed for its gusts and boulders, unless it is a retry."""
-
-    def __init__(
-        self,
-        worlds: Sequence[World],
-        shown: Sequence[Start],
-        randomization: Randomization,
-        rng: np.random.Generator,
-    ) -> None:
-        self._worlds, self._shown, self._randomization, self._rng = (
-            worlds,
-            shown,
-            randomization,
-            rng,
-        )
-        self._before_failures = deque[Start](maxlen=FAILURES_KEPT)
-
-    def anywhere(self) -> Start:
-        world = self._worlds[self._rng.integers(len(self._worlds))]
-        seed = Stream.PRACTICE.seed(int(self._rng.integers(2**31)))
-        return world, self._randomization.anywhere(world, seed)
-
-    def restart_some(self, batch: RefereedBatch, rollout: Rollout) -> None:
-        rng, decision_s = self._rng, HELD_TICKS * TICK_S
-        for t, run in zip(*rollout.failed.nonzero(), strict=True):
-            then = max(t - round(rng.uniform(*BEFORE_FAILURE_S) / decision_s), 0)
-            if (t - then) * decision_s >= BEFORE_FAILURE_S[0]:
-                state = States(rollout.states[then, run : run + 1])[0]
-                self._before_failures.append((batch.world(run), state))
-        pools = {"teacher": self._shown, "anywhere": (), "failure": self._before_failures}
-        drawn = [pools[kind] for kind, count in RESTARTED.items() for _ in range(count)]
-        for run, pool in zip(rng.permutation(RUNS).tolist(), drawn, strict=False):
-            batch.resume(run, *(pool[rng.integers(len(pool))] if pool else self.anywhere()))
-        batch.redraw()
+def _before_failures(
+    rollout: Rollout, batch: RefereedBatch, rng: np.random.Generator
+) -> Iterator[Start]:
+    """For each failure, a state from which there is still time to avoid it."""
+    decision_s = HELD_TICKS * TICK_S
+    for t, run in zip(*rollout.failed.nonzero(), strict=True):
+        then = max(t - round(rng.uniform(*BEFORE_FAILURE_S) / decision_s), 0)
+        if (t - then) * decision_s >= BEFORE_FAILURE_S[0]:
+            yield batch.world(run), States(rollout.states[then, run : run + 1])[0]

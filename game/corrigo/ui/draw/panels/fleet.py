@@ -1,0 +1,49 @@
+"""Many runs at once on a map, and where they have failed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from corrigo.run.solo import Solos
+from corrigo.tracks.track import Floats
+from corrigo.ui.draw.canvas import Canvas
+from corrigo.ui.draw.theme import BLACK, INK, Colour
+from corrigo.ui.draw.world.view import View
+from corrigo.world.state import State
+
+RING_S = 0.5
+MARKER = 26.0
+"""The length of each vehicle on the map, in layout units."""
+_CABIN = np.array([(0.2, 0.17), (-0.22, 0.17), (-0.22, -0.17), (0.2, -0.17)])
+
+
+def draw_failures(
+    canvas: Canvas, view: View, failed_at: Sequence[State], ages_s: Sequence[float]
+) -> None:
+    """A cross for each failure, and a widening ring round those that have just happened."""
+    if not failed_at:
+        return
+    spots = view([(state.x, state.y) for state in failed_at[-80:]])
+    strokes = np.array([[(-6, -6), (6, 6)], [(-6, 6), (6, -6)]]) + spots[:, None, None]
+    canvas.lines(strokes.reshape(-1, 2, 2), INK.panel, 5)
+    canvas.lines(strokes.reshape(-1, 2, 2), INK.danger, 2.5)
+    for spot, age_s in zip(spots[-8:], ages_s[-8:], strict=True):
+        if age_s < RING_S:
+            canvas.circle(spot, 8 + 26 * age_s / RING_S, INK.danger, 2)
+
+
+def draw_vehicles(canvas: Canvas, view: View, runs: Solos, paint: Colour) -> None:
+    """Those that are still going."""
+    if not len(runs.going):
+        return
+    vehicle, states = runs.batch.worlds[0].vehicle, runs.batch.states[runs.going]
+    poses = np.column_stack([states["x"], states["y"], states["angle"]])
+    turns = np.exp(1j * poses[:, 2:]) * max(MARKER / view.zoom, vehicle.length_m)
+
+    def at_each(shape: Floats) -> Floats:
+        points = np.ascontiguousarray(shape).view(complex).T * turns
+        return view(np.stack([points.real, points.imag], -1) + poses[:, None, :2])
+
+    body = np.divide(vehicle.outline(), vehicle.length_m)
+    for shape, colour in ((body * (1.12, 1.25), BLACK), (body, paint), (_CABIN * 0.8, INK.panel)):
+        canvas.faces(at_each(shape), np.tile(colour, (len(poses), 1)))

@@ -1,0 +1,42 @@
+"""The panel's rows as the tables of docs/figures.md."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+from corrigo.lab.runner import ResultRow
+from corrigo.lab.stats import column, grouped, mean_text
+from scripts.panel.courses import BEGINNERS, FOUR
+
+RATE, GOAL = "failures_per_lap", 0.1
+GROUPS = {"The four": FOUR, "The beginners": BEGINNERS}
+
+
+def _line(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def scores(rows: list[ResultRow], baseline: str) -> Iterator[str]:
+    """A line for each title. Its difference from `baseline` is paired by player and seed."""
+    paired = (f"{group}, minus {baseline}" for group in GROUPS)
+    yield _line("Where", "What", "Learners", *GROUPS, *paired, "All", "Lap, s", "Race, s", "CPU, s")
+    for where, here in grouped(rows, "where").items():
+        base = {(x["player"], x["seed"]): x[RATE] for x in here if x["title"] == baseline}
+        for title, own in grouped(here, "title").items():
+            parts = [[x for x in own if x["player"] in players] for players in GROUPS.values()]
+            differences = (
+                [x[RATE] - base[key] for x in part if (key := (x["player"], x["seed"])) in base]
+                for part in parts
+            )
+            rates = (*(column(part, RATE) for part in parts), *differences, column(own, RATE))
+            times = (column(own, key) for key in ("mean_lap_s", "race_time_s", "cpu_s"))
+            cells = *(mean_text(x, 3) for x in rates), *(mean_text(x, 1) for x in times)
+            yield _line(where, title, len(own), *cells)
+
+
+def curves(rows: list[ResultRow]) -> Iterator[str]:
+    """The mean failures per lap against teacher time, and when it first reaches the goal."""
+    yield _line("Method", *(f"{x:g} s" for x in grouped(rows, "seconds")), f"To {GOAL}, s")
+    for title, own in grouped(rows, "title").items():
+        means = {at: fmean(column(its, RATE)) for at, its in grouped(own, "seconds").items()}
+        reached = next((f"{at:g}" for at, mean in means.items() if mean <= GOAL), "never")
+        yield _line(title, *(f"{mean:.2f}" for mean in means.values()), reached)
