@@ -73,8 +73,8 @@ def moving(world, progress, speed, offset=0.0, turned=0.0):
 
 
 def demonstration(folder, world, seconds, teacher="keys", seed=0):
-    run = alone(teacher_for(teacher), world, world.at_rest(0, seed))
-    with recorded(run, folder, run.header("record")) as path:
+    run = alone(who := teacher_for(teacher), world, world.at_rest(0, seed))
+    with recorded(run, folder, run.header("record", who.label_delay_ms)) as path:
         advance(run, round(seconds * 30))
     return path
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from msgspec import structs
 
@@ -103,7 +104,7 @@ class PanelCourse:
             shutil.copytree(self.taught().home.root, folder, dirs_exist_ok=True)
             yield LearnerTrainer(LearnerStore(Home(Path(folder)), NAME))
 
-    def add_round(self, trainer: LearnerTrainer, teacher: str = "", **changes: object) -> Policy:
+    def add_round(self, trainer: LearnerTrainer, teacher: str = "", **changes: Any) -> Policy:
         """One more round, with these changes to the teaching. Without a teacher it only trains."""
         teaching = replace(self.teaching, rounds=len(trainer.learner.rounds) + 1, **changes)
         teach(trainer, teaching, teacher_for(teacher) if teacher else None)

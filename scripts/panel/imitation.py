@@ -87,6 +87,6 @@ def by_release(course: PanelCourse, release: Path) -> list[ResultRow]:
             path.write_bytes(path.read_bytes().replace(b'"format":2', b'"format":1', 1))
         command = sys.executable, release / "main.py", "train", "old", *paths
         options = "--seed", str(course.seed), "--home", home.root
-        subprocess.run([*command, *options], check=True, capture_output=True)
+        subprocess.run([*map(str, (*command, *options))], check=True, capture_output=True)
         policy = last_policy(LearnerStore(home, "old"))
     return [course.row(f"{course.method}, trained by {release.name}", policy)]

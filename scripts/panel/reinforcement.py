@@ -28,7 +28,7 @@ from scripts.panel.courses import ROADS, TAUGHT, PanelCourse, last_policy, row_o
 
 SB3_S = 30.0
 SB3_FAILURE_S = 5.0
-SB3_SETTINGS = {
+SB3_SETTINGS: dict[str, Any] = {
     "n_steps": 32, "batch_size": 1024, "n_epochs": 3, "gamma": ppo.DISCOUNT, "gae_lambda": 0.9,
     "learning_rate": 0.002, "policy_kwargs": {"log_std_init": -0.7},
 }  # fmt: skip
@@ -75,10 +75,10 @@ def stable_baselines(seed: int) -> list[ResultRow]:
     def share_left(_: float = 0.0) -> float:
         return max(1 - (time.process_time() - began) / SB3_S, 0.0)
 
-    settings = SB3_SETTINGS | {
+    settings: dict[str, Any] = SB3_SETTINGS | {
         "learning_rate": lambda _: SB3_SETTINGS["learning_rate"] * share_left()
     }
-    model = PPO("MlpPolicy", envs, seed=seed, device="cpu", **settings)
+    model: Any = PPO("MlpPolicy", envs, seed=seed, device="cpu", **settings)
     model.learn(10**9, lambda *_: share_left() > 0)
     with TemporaryDirectory() as home:
         score = ROADS.score(corrigo.save_learner("ppo", model, track="wild:1", home=home), seed)
@@ -112,4 +112,4 @@ class Envs(VecEnv):
     def env_is_wrapped(self, *_: object) -> list[bool]:
         return [False] * self.num_envs
 
-    close = set_attr = env_method = get_attr
+    close = set_attr = env_method = get_attr  # type: ignore[assignment]

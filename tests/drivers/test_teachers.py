@@ -4,6 +4,7 @@ import pytest
 
 from corrigo.drivers.driver import Cues
 from corrigo.drivers.teachers import teacher_for
+from corrigo.names import PLAYERS
 from corrigo.run.exam import alone, examine
 from corrigo.run.seeds import Stream
 from corrigo.store.learners.roster import named
@@ -69,6 +70,23 @@ def test_each_player_drives_wild_tracks_with_whole_keys_and_seldom_fails(player,
     keys, score = drive(player, kind, [f"wild:{seed}" for seed in range(10)], 2)
     assert {key for both in keys for key in both} == {-1, 0, 1}
     assert score.failures_per_lap <= 0.6
+
+
+@pytest.mark.parametrize("kind", ["car", "quad"])
+@pytest.mark.parametrize("player", ["rusher", "fumbler"])
+def test_each_beginner_gets_round_wild_tracks_but_often_fails(player, kind):
+    keys, score = drive(player, kind, [f"wild:{seed}" for seed in range(16)], 1)
+    assert {key for both in keys for key in both} == {-1, 0, 1}
+    assert 0.2 < score.failures_per_lap < 2
+
+
+@pytest.mark.parametrize("player", [*PLAYERS])
+def test_every_player_needs_a_moment_after_a_cut(oval, player):
+    source, astray = teacher_for(player).join(oval, "drive", 0), moving(oval, 0, 8, -3, -0.3)
+    for _ in range(2):
+        pressed = [any(source.respond(astray, Cues(in_control=True)).action) for _ in range(60)]
+        assert 12 <= pressed.index(True) < 40
+        source.reset()
 
 
 def test_the_players_press_their_keys_in_different_ways():

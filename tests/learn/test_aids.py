@@ -116,7 +116,10 @@ def test_a_new_track_gets_a_third_of_the_training_however_much_else_is_known(
     tmp_path, oval, circuit
 ):
     config = config_for(oval.vehicle)
-    paths = [demonstration(tmp_path, circuit, 20), demonstration(tmp_path, oval, 2)]
+    paths = [
+        demonstration(tmp_path, circuit, 20, "expert"),
+        demonstration(tmp_path, oval, 2, "expert"),
+    ]
     dataset, aids = (
         Dataset([Trajectory(path, config) for path in paths]),
         replace(PLAIN, recency=True),

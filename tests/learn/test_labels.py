@@ -16,7 +16,7 @@ HEADER, STATE = Recording(SAMPLE).header, next(Recording(SAMPLE).ticks()).state
 KEYS = {"L": (1, 0), "R": (-1, 0), "U": (0, 1), ".": (0, 0), "_": (0, 0)}
 
 
-def label(mode, typed, reaction_ms=0):
+def label(mode, typed, reaction_ms=0, plain=False):
     """A letter a tick: L, R and U are keys, _ is Space, a dot is nothing. X is a crash.
 
     S is a change to half speed.
@@ -24,7 +24,7 @@ def label(mode, typed, reaction_ms=0):
     rule = {"record": teacher_drives, "correct": Intervention(), "dagger": policy_drives}.get(
         mode, teacher_drives
     )
-    labels = Labels(replace(HEADER, mode=mode, reaction_ms=reaction_ms))
+    labels = Labels(replace(HEADER, mode=mode, reaction_ms=reaction_ms, plain=plain))
     for letter in typed:
         if letter == "X":
             labels.add(Failed("crash", STATE))
@@ -60,8 +60,13 @@ def test_the_second_before_the_teachers_own_crash_is_not_learnt():
     assert axis(label("record", "L" * 40 + "X..U"), 0) == "+" * 10 + "?" * 32 + "0"
 
 
-def test_a_correction_that_came_too_late_to_save_the_learner_is_still_learnt():
-    assert label("correct", "..." + "L" * 8 + "X").count == 8
+def test_a_correction_that_failed_is_not_learnt_but_one_before_it_is():
+    typed = "LL" + "." * 90 + "R" * 8 + "X" + "LLL"
+    assert axis(label("correct", typed), 0) == "++" + "?" * 98 + "+++"
+
+
+def test_the_textbook_learns_a_correction_that_came_too_late():
+    assert label("correct", "..." + "L" * 8 + "X", plain=True).count == 8
 
 
 def test_labels_given_while_watching_move_earlier_but_never_across_a_respawn():

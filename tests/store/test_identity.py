@@ -16,12 +16,12 @@ pytestmark = pytest.mark.usefixtures("hasty")
 
 @pytest.fixture
 def lap(tmp_path, oval):
-    return demonstration(tmp_path, oval, 6).rename(tmp_path / "lap.jsonl")
+    return demonstration(tmp_path, oval, 6, "expert").rename(tmp_path / "lap.jsonl")
 
 
 @pytest.fixture
 def other(tmp_path, oval):
-    return demonstration(tmp_path, oval, 6, seed=1).rename(tmp_path / "other.jsonl")
+    return demonstration(tmp_path, oval, 6, "expert", 1).rename(tmp_path / "other.jsonl")
 
 
 @pytest.mark.parametrize("erased", ["at home", "where it came from"])

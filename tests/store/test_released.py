@@ -17,6 +17,7 @@ from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.run.replay import check
 from corrigo.store.home import Home
 from corrigo.store.learners.pack import unpack
+from corrigo.store.learners.recipe import ALL_AIDS
 from corrigo.store.learners.roster import find_round
 from corrigo.store.lines import PutBack
 from corrigo.store.progress import progress_file
@@ -88,7 +89,7 @@ def test_a_format_1_learner_and_settings_survive_being_changed(home):
     settings_file(home).change(lambda old: replace(old, volume=0))
     (store := find_round(home, "car")[0]).change(lambda old: old)
     assert settings_file(home).read() == replace(settings_file(FIRST).read(), volume=0)
-    assert store.read() == replace(find_round(FIRST, "car")[0].read(), format=5)
+    assert store.read() == replace(find_round(FIRST, "car")[0].read(), format=6)
 
 
 @pytest.mark.parametrize("name", ["aligned", "own"])
@@ -146,3 +147,29 @@ def test_a_format_5_learner_keeps_its_recipe_its_digest_and_its_actions():
     actions = [driver.act(tick.state) for tick in recording.ticks()][::10]
     then = json.loads((FIFTH.root / "actions.json").read_text())["plain"]
     assert np.array(actions) == pytest.approx(np.array(then), abs=1e-4)
+
+
+def test_an_aided_format_5_learner_gets_the_newer_aids_but_its_rounds_never_had_them(home):
+    shutil.copytree(FIFTH.root, home.root)
+    store = find_round(home, "plain")[0]
+    stored = json.loads(store.file.read_text())
+    for recipe in (stored["recipe"], stored["rounds"][0]["recipe"]):
+        recipe["aids"] = dict.fromkeys(recipe["aids"], True)
+    store.file.write_text(json.dumps(stored))
+    store.change(lambda old: old)
+    then = store.read().rounds[0].recipe.aids
+    assert (store.read().recipe.aids, then.recovery, then.timing) == (ALL_AIDS, True, False)
+
+
+def test_a_format_6_learner_keeps_what_it_learnt_alone_apart_from_what_it_was_taught():
+    sixth = Home(FIXTURES / "format-6")
+    store = find_round(sixth, "alone")[0]
+    learner = store.read()
+    assert [(x.named(), x.finetuned_steps) for x in learner.rounds] == [
+        ("bc", 0),
+        ("finetune", 60_000),
+    ]
+    assert (learner.recipe.aids, learner.best_taught.round, store.problems()) == (ALL_AIDS, 1, [])
+    then = json.loads((sixth.root / "actions.json").read_text())["alone"]
+    action = corrigo.load_policy("alone@2", home=sixth.root)(np.ones(28, "f"))
+    assert action == pytest.approx(then, abs=1e-4)
