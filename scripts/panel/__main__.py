@@ -21,7 +21,7 @@ from scripts.panel.courses import CAVES, ROADS, PanelCourse, Venue
 CORRECT = "takeover"
 MAIN_METHODS = (CORRECT, "bc", "drill", "dagger")
 CURVE_ROUNDS, CURVE_ROUND_S = 10, 30.0
-FEW_SEEDS = 2
+FEW_SEEDS, FEW_PLAYERS = 2, ("keys", "rusher")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,10 @@ class Panel:
 
     def curves(self) -> Iterator[str]:
         others = [x for x in METHODS if x not in MAIN_METHODS and not METHODS[x].trains_alone]
-        terms = itertools.product([*MAIN_METHODS, *others], (False, True), PLAYERS)
+        terms = itertools.chain(
+            itertools.product(MAIN_METHODS, (False, True), PLAYERS),
+            itertools.product(others, (False, True), FEW_PLAYERS),
+        )
         out, seed = self.runner.out, self.seeds[0]
         courses = (
             PanelCourse(out, ROADS, method, player, seed, plain, CURVE_ROUNDS, CURVE_ROUND_S)

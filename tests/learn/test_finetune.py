@@ -23,6 +23,7 @@ from corrigo.run.exam import examine
 from corrigo.run.seeds import Stream
 from corrigo.store.home import Home
 from corrigo.store.learners.config import config_for
+from corrigo.store.learners.recipe import Recipe
 from corrigo.store.learners.roster import named
 from corrigo.tracks.catalog import Catalog, load_track
 from corrigo.world.batch import RefereedBatch
@@ -70,8 +71,15 @@ def test_training_alone_makes_it_faster_and_correcting_afterwards_keeps_that(sto
     taught, alone, corrected = store.read().rounds
     assert max(race_time(store, 2), race_time(store, 3)) < 0.9 * race_time(store, 1)
     assert alone.teacher_seconds == taught.teacher_seconds == corrected.teacher_seconds - 15
+    dataset = LearnerTrainer(store).dataset()
+    with_its_actions, without = (dataset.samples(Recipe(), rounds) for rounds in (set(), {2}))
+    assert len(without) < len(with_its_actions)
     assert alone.sha256 != corrected.sha256
-    assert [x.named() for x in store.read().rounds] == ["bc", "finetune", "takeover+finetune"]
+    assert [x.method_in_full() for x in store.read().rounds] == [
+        "bc",
+        "finetune",
+        "takeover+finetune",
+    ]
 
 
 def test_later_labels_still_change_what_a_finetuned_learner_does(store):
@@ -89,15 +97,19 @@ def creep(seen):
 
 
 @pytest.mark.usefixtures("hasty")
-def test_dropping_what_it_was_taught_also_drops_what_it_learnt_alone(cli, store):
+def test_dropping_what_it_was_taught_drops_what_it_learnt_alone_until_that_is_restored(cli, store):
     rounds = cli("edit x --json --drop", store.read().recordings[0]).json["rounds"]
     assert [each["finetuned_steps"] for each in rounds] == [0, 600_000, 0]
     assert store.read().best.round == 3
+    cli("edit x --restore", store.read().recordings[0])
+    assert store.read().rounds[3].sha256 == store.read().rounds[1].sha256
 
 
 def test_such_a_round_is_named_wherever_it_goes(cli, store, tmp_path):
     assert store.read().best.round == 2
-    assert "trained alone" in cli("list").out
+    cli("pack x --out", tmp_path / "x.corrigo")
+    for command in (("list",), ("eval x --laps 1",), ("eval --laps 1", tmp_path / "x.corrigo")):
+        assert "trained alone" in cli(*command).out
     cli("export onnx x --out", tmp_path / "x.onnx")
     assert open_onnx(tmp_path / "x.onnx", []).origin.method == "finetune"
     assert store.read().method_behind(store.read().best) == "finetune"
@@ -106,14 +118,17 @@ def test_such_a_round_is_named_wherever_it_goes(cli, store, tmp_path):
 
 
 @pytest.mark.usefixtures("hasty")
-def test_a_cup_or_a_daily_is_driven_and_taught_on_from_the_round_that_was_only_taught(store):
+def test_a_cup_or_a_daily_sets_training_alone_aside_and_teaching_elsewhere_takes_it_up(store):
     entry = Entry.of(event := daily(datetime.date(2027, 1, 2)), store)
     assert (store.read().best.round, entry.round.round) == (2, 1)
-    entry.set_aside_training_alone()
     spell = replace(entry.setup.teaching(BehaviourCloning()), rounds=3, round_seconds=3)
     teach(LearnerTrainer(store), spell, teacher_for("keys"))
     assert [each.is_finetuned for each in store.read().rounds] == [False, True, False]
     assert Entry.of(event, store).round.round in (1, 3)
+    teach(
+        LearnerTrainer(store), replace(spell, rounds=4, imitation_only=False), teacher_for("keys")
+    )
+    assert store.read().rounds[3].is_finetuned
 
 
 @pytest.mark.usefixtures("brief")

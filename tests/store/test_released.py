@@ -165,7 +165,7 @@ def test_a_format_6_learner_keeps_what_it_learnt_alone_apart_from_what_it_was_ta
     sixth = Home(FIXTURES / "format-6")
     store = find_round(sixth, "alone")[0]
     learner = store.read()
-    assert [(x.named(), x.finetuned_steps) for x in learner.rounds] == [
+    assert [(x.method_in_full(), x.finetuned_steps) for x in learner.rounds] == [
         ("bc", 0),
         ("finetune", 60_000),
     ]

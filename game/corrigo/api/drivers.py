@@ -111,6 +111,12 @@ class Entrant:
     name: str
     round: int | None = None
 
+    @property
+    def is_finetuned(self) -> bool:
+        """Whether it is a learner's round that has trained alone."""
+        store = self.who.store if isinstance(self.who, Policy) else None
+        return bool(store and self.round and store.read().rounds[self.round - 1].is_finetuned)
+
     @classmethod
     def of(
         cls,

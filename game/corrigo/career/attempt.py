@@ -76,7 +76,7 @@ class Attempt:
 
     def setup(self, part: str = "") -> Setup:
         track, store = self.lesson.track, self.store(part)
-        return Setup(store, store.read().config, track, is_examined_here=True)
+        return Setup(store, store.read().config, track, is_examined_here=True, imitation_only=True)
 
     def setups(self) -> list[Setup]:
         return [self.setup(part) for part in self.lesson.own_learners or (self.lesson.part,)]

@@ -9,7 +9,6 @@ from corrigo.career.race import Race
 from corrigo.career.steps import DriveStep
 from corrigo.career.teaching_time import TimeTaught, seconds_behind, teaching_on
 from corrigo.learn.config import Limits
-from corrigo.learn.data.edits import go_back
 from corrigo.learn.modes import play_mode
 from corrigo.learn.setup import Setup
 from corrigo.names import VEHICLES
@@ -49,8 +48,9 @@ class Entry:
         track = self.event.track
         config = self.store.config_or(config_for(VEHICLES[track.spec.vehicle]()))
         return Setup(
-            self.store, config, track, is_examined_here=True, stops_when_clean=False, thorough=True
-        )
+            self.store, config, track,
+            is_examined_here=True, stops_when_clean=False, thorough=True, imitation_only=True,
+        )  # fmt: skip
 
     @property
     def spent_s(self) -> float:
@@ -83,11 +83,6 @@ class Entry:
             seconds = min(SPELL_S, to_star_s if to_star_s >= LEAST_SPELL_S else seconds)
         limits = Limits(laps=1, seconds=seconds, sets=1)
         return DriveStep(play.title, briefing, mode, self.setup, limits, clock_s=self.left_s)
-
-    def set_aside_training_alone(self) -> None:
-        """Have teaching go on from this entry's round, so that its next one can count here."""
-        if (newest := self.store.read().newest) and newest.is_finetuned and self.round:
-            go_back(self.store, self.round.round)
 
     def practice(self) -> DriveStep:
         """A lap that teaches nothing, and so does not run the clock."""

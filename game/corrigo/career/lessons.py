@@ -188,7 +188,7 @@ def compared(attempt: Attempt) -> Step:
     shown, labelled = attempt.setups()
 
     def verdict(score: Score) -> Verdict:
-        best = shown.store.read().best
+        best = shown.store.read().best_taught
         taught = (teaching_on(each.store, each.track).counts for each in (shown, labelled))
         if not (all(taught) and best):
             return Verdict(None, "One of the twins was taught nothing, so there is no contest.")

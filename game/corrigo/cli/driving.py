@@ -104,6 +104,8 @@ def evaluate(
     warnings = []
     if not driven.is_standard:
         warnings.append(f"Its {driven.words.noun} is not the standard one.")
+    if entrant.is_finetuned:
+        warnings.append("This round has trained alone, so not all of its skill is from imitation.")
     if score.laps < laps * len(tracks):
         warnings.append("It failed so often that the exam was stopped early.")
     output.show(
@@ -111,6 +113,7 @@ def evaluate(
         {
             "name": entrant.name,
             "round": entrant.round,
+            "finetuned": entrant.is_finetuned,
             **output.score_keys(score),
             "ci95": [low, high],
             "tracks": [{"name": each, **output.score_keys(its)} for each, its in tracks],

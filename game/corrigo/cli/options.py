@@ -53,7 +53,7 @@ _TRACK = (
     "See Tracks, below. "
     "Default: those that the learner was taught on, else circuit, or cavern for quad. May repeat."
 )
-_STEPS = "Ticks a round: 4,000,000 for finetune, and 200,000 for feature-matching or gail."
+_STEPS = "Ticks a round: 3,000,000 for finetune, and 200,000 for feature-matching or gail."
 _PLAIN = "--plain is the textbook algorithm, with no aids. A learner remembers it."
 _OWN_SEED = "Fixes the gusts and training. A learner remembers it. A new one has 0."
 _MODEL = "A new learner's model. Default: mlp, or cnn for camera."

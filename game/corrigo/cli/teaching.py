@@ -111,7 +111,7 @@ def _rounds_of(learner: "Learner") -> list[dict[str, object]]:
             "mean_lap_s": r.exam.score.mean_lap_s if r.exam else None,
             "same_exam": r in learner.comparable,
             "plain": r.recipe.is_plain if r.recipe else None,
-            "method": r.named(),
+            "method": r.method_in_full(),
             "finetuned_steps": r.finetuned_steps,
         }
         for r in learner.rounds

@@ -53,7 +53,9 @@ def described(policy: NetworkPolicy, round_: Round) -> bytes:
     facts["action_meaning"] = config.vehicle.action_meaning()
     if isinstance(sensor, Rays):
         facts |= {"ray_angles_deg": sensor.all_angles_deg, "ray_range_m": sensor.reach_m}
-    origin = versioned.encode(Origin(FORMAT, config, round_.named(), round_.teacher_seconds))
+    origin = versioned.encode(
+        Origin(FORMAT, config, round_.method_in_full(), round_.teacher_seconds)
+    )
     props = {key: json.dumps(value) for key, value in facts.items()}
     onnx.helper.set_model_props(model, props | {"corrigo": origin.decode()})
     return bytes(model.SerializeToString())

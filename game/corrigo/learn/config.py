@@ -44,6 +44,8 @@ class TeachingConfig:
     """Whether a search for troubles that has found no failure goes on for more laps."""
     stops_when_clean: bool = False
     """Whether teaching stops once the method finds nothing left to teach."""
+    imitation_only: bool = False
+    """Whether what the learner has gained by training alone is set aside, as in the career."""
     fitter: "Method | None" = None
     """A user's method that fits the rounds, while `method` only collects them."""
     tags: tuple[tuple[str, str], ...] = ()

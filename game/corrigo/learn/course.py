@@ -214,7 +214,9 @@ class Course:
         is_ready = self._prepared and _same(self._prepared.round, self._round_to_drive)
         if is_ready or not (self._round_to_drive or self.pupil.policy(None, self.teaching)):
             return None
-        return partial(rounds.prepare, self.pupil, self.teaching, self._pinned)
+        return partial(
+            rounds.prepare, self.pupil, self.teaching, self._pinned or self._taught_round
+        )
 
     def _fitting(self) -> Work | None:
         was_due, self._fit_is_due = self._fit_is_due, False
@@ -247,7 +249,17 @@ class Course:
     @property
     def _round_to_drive(self) -> Round | None:
         """Teaching works on the newest round, and everything else uses the best."""
-        return self._pinned or (self.learner.newest if self.method.labels else self.learner.best)
+        return self._pinned or self._taught_round or self._usual_round
+
+    @property
+    def _usual_round(self) -> Round | None:
+        return self.learner.newest if self.method.labels else self.learner.best
+
+    @property
+    def _taught_round(self) -> Round | None:
+        """The round that drives in place of one that has trained alone, where that is barred."""
+        is_barred = self.teaching.imitation_only and (x := self._usual_round) and x.is_finetuned
+        return self.learner.best_taught if is_barred else None
 
     def _take_up_newest(self) -> None:
         """Hand the round that is to drive to the collector, as soon as that round is ready."""

@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -210,23 +211,23 @@ class LearnerTrainer(Pupil):
         """Supervised learning on the dataset's labels. What it learnt alone is kept."""
         from corrigo.learn.training.supervised import fit
 
-        if finetuned := self._finetuned_round(dataset):
+        if not teaching.imitation_only and (finetuned := self._finetuned_round(dataset)):
             return self._learnt_on_top(finetuned, dataset, teaching, report)
-        samples, seed = dataset.samples(teaching.recipe), teaching.training_seed
+        alone = {each.round for each in self.learner.rounds if each.is_finetuned}
+        samples, seed = dataset.samples(teaching.recipe, alone), teaching.training_seed
         fitted = fit(self.config, samples, seed, report, None, self._device, self._own_module())
         update = self.trained(fitted.weights, dataset)
         return dataclasses.replace(update, validation_loss=fitted.validation_loss)
 
     def _finetuned_round(self, dataset: Dataset) -> Round | None:
-        """The round of training alone to build on, unless its teaching has been taken back."""
+        """The newest round that gained by training alone, and whose teaching still stands."""
         learner = self.learner
-        if not (learner.newest and learner.newest.is_finetuned):
-            return None
-        found = next((x for x in learner.lineage(learner.newest) if x.method == FINETUNE), None)
-        if not found or learner.is_undone(found):
-            return None
-        erasures = _as_read(dataset, learner.recordings[: len(found.ticks)])[2]
-        return found if erasures.items() <= found.erasures.items() else None
+        for round_, parent in pairwise(learner.lineage(learner.newest) if learner.newest else ()):
+            if round_.method == FINETUNE and round_.sha256 != parent.sha256:
+                erasures = _as_read(dataset, learner.recordings[: len(round_.ticks)])[2]
+                if not learner.is_undone(round_) and erasures.items() <= round_.erasures.items():
+                    return round_
+        return None
 
     def _learnt_on_top(
         self, finetuned: Round, dataset: Dataset, teaching: TeachingConfig, report: Report
@@ -234,12 +235,12 @@ class LearnerTrainer(Pupil):
         from corrigo.learn.training.retention import RETAINED_TRACKS, learn_more
 
         module, recipe = self.module_of(finetuned), teaching.recipe
-        newer = dataset.labels_after(self.learner.ticks_of(finetuned))
+        newer = dataset.labels_after(self.learner.ticks_of(self.learner.last_taught(finetuned)))
         if any(part.labelled.any() for part in newer):
             own, samples = self.own_worlds(dataset, teaching), samples_of(newer, recipe)
             worlds = [*own, *worlds_like(own, RETAINED_TRACKS)]
             learn_more(
-                module, samples, worlds, recipe.randomization, teaching.training_seed, report
+                module, samples, newer, worlds, recipe.randomization, teaching.training_seed, report
             )
         return dataclasses.replace(self.trained(module.weights(), dataset), builds_on=[finetuned])
 

@@ -49,13 +49,14 @@ def remake(store: LearnerStore, round_: Round, kind: type[Method] | None = None)
         if ticks:
             header = Recording(path := store.home.recordings / file).header
             rule = rule_of(header, method.labels, round_.recipe.is_plain)
-            if not round_.recipe.aids.evidence:
-                # Before there was that aid, a correction that failed was learnt like any other.
+            if not (round_.recipe.aids.evidence or round_.recipe.aids.timing):
+                # Before there were these aids, a correction that failed was learnt like any other.
                 rule = dataclasses.replace(rule, drops_failed_corrections=False)
             read = round_.lines.get(i), round_.erasures.get(i, 0)
             trajectories.append(Trajectory(path, trainer.config, rule, *read))
     dataset = Dataset(trajectories, frozenset(learner.same_batch))
     if dataset.digest() != round_.digest:
         raise UserError(f"The recordings of {name} no longer give the labels that it learnt.")
-    update = method.update(trainer, dataset, TeachingConfig(method, (), round_.recipe), silent)
+    teaching = TeachingConfig(method, (), round_.recipe, imitation_only=not round_.is_finetuned)
+    update = method.update(trainer, dataset, teaching, silent)
     return NetworkPolicy(trainer.config, update.weights, update.graph)

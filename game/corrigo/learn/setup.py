@@ -35,7 +35,8 @@ class Setup:
     stops_when_clean: bool = True
     thorough: bool = False
     tags: tuple[tuple[str, str], ...] = ()
-    """`stops_when_clean`, `thorough` and `tags` are passed on to `TeachingConfig`."""
+    imitation_only: bool = False
+    """These four are passed on to `TeachingConfig`."""
     guest: Guest | None = None
     """A driver that is taught in the learner's place. Then nothing is trained."""
     own_method: type[Method] | None = None
@@ -61,7 +62,8 @@ class Setup:
             exam_tracks=(self.track,) if self.is_examined_here else (),
             thorough=self.thorough,
             stops_when_clean=self.stops_when_clean,
-            fitter=own() if own and not isinstance(method, own) else None,
+            imitation_only=self.imitation_only,
+            fitter=own() if own and not (isinstance(method, own) or method.trains_alone) else None,
             tags=self.tags,
         )
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,6 +76,10 @@ class Dataset:
                 part.labels[:known], part.approved[:known] = np.nan, False
         return parts
 
-    def samples(self, recipe: Recipe = UNAIDED) -> Samples:
-        parts = self.labels_after({})
+    def samples(self, recipe: Recipe = UNAIDED, finetuned: Set[int] = frozenset()) -> Samples:
+        """Nothing is learnt from the actions of the `finetuned` rounds, which are not imitation."""
+        parts = [
+            part.without_learners_actions() if part.trajectory.rounds_driving & finetuned else part
+            for part in self.labels_after({})
+        ]
         return samples_of(parts, recipe, self.same_batch)

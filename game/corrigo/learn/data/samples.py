@@ -48,6 +48,12 @@ class Labelled(NamedTuple):
     trajectory: Trajectory
     labels: NDArray[np.float32]
     approved: NDArray[np.bool_]
+    rehearses: bool = True
+    """Whether the learner's own actions may be learnt, where the teacher let them be."""
+
+    def without_learners_actions(self) -> "Labelled":
+        labels = np.where(self.trajectory.labels.filled(), np.float32("nan"), self.labels)
+        return Labelled(self.trajectory, labels, np.zeros_like(self.approved), rehearses=False)
 
     @property
     def labelled(self) -> NDArray[np.bool_]:
@@ -147,7 +153,7 @@ def _examples(
     trajectory, labels, at = part.trajectory, part.labels.astype(float), part.labelled.nonzero()[0]
     rule, executed = trajectory.labels.rule, trajectory.columns(*ACTION)
     vehicle = trajectory.config.vehicle
-    if aids.rehearsal and rule.corrects:
+    if aids.rehearsal and rule.corrects and part.rehearses:
         # The axis that the teacher left alone is rehearsed too.
         labels[at] = np.where(np.isnan(labels[at]), executed[at], labels[at])
         labels[approved] = executed[approved]

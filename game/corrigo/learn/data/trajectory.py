@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from corrigo.learn.data.labels import Labels
 from corrigo.learn.data.rules import LabelRule
 from corrigo.store.learners.config import PolicyConfig
-from corrigo.store.lines import End, Moved, Tick
+from corrigo.store.lines import End, Moved, Swapped, Tick
 from corrigo.store.recording import Recording
 from corrigo.tracks.track import Floats
 from corrigo.world.sensors.base import Observation, joined
@@ -45,6 +45,8 @@ class Trajectory:
         self.lines = self.erasures = 0
         """How many lines have been read, and how many of the erasures that were made later."""
         self.is_closed = False
+        self.rounds_driving = set[int]()
+        """The numbers of the learner's rounds that drove in it."""
         self.derived: dict[object, Any] = {}
         """What the aids have worked out from it, so that the next round need not do so again."""
         self._chunks: list[Observation] = []
@@ -66,6 +68,8 @@ class Trajectory:
             self.labels.add(line)
             self.is_closed = isinstance(line, End)
             self._stretch += isinstance(line, Moved)
+            if isinstance(line, Swapped):
+                self.rounds_driving.add(line.round)
             if isinstance(line, Tick):
                 s = line.state
                 self._numbers.extend((s.x, s.y, s.angle, s.vx, s.vy, s.spin, s.progress, s.clock))

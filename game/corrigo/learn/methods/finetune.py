@@ -57,7 +57,7 @@ class Finetune(Method):
     trains_alone = True
     play = PlayMode("finetune", "Train alone", "it practises without you")
 
-    round_steps: int = 4_000_000
+    round_steps: int = 3_000_000
     """Ticks of the simulator that the learner practises for in a round."""
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:
@@ -71,8 +71,7 @@ class Finetune(Method):
         if not (newest := learner.newest):
             raise UserError("Only a learner that has been taught can train alone.")
         module = trainer.module_of(newest)
-        taught = next(x for x in learner.lineage(newest) if x.method != FINETUNE)
-        as_taught = trainer.module_of(taught)
+        as_taught = trainer.module_of(learner.last_taught(newest))
         if trainer.has_changed(dataset):
             weights = trainer.supervised(dataset, teaching, lambda _: report(0)).weights
             module, as_taught = trainer.module_with(weights), trainer.module_with(weights)
@@ -86,6 +85,7 @@ class Finetune(Method):
         for each in self.train(module, as_taught, trainer.graph, own, shown, varied, seed, report):
             kept.append(each)
             tell(report, each)
+        report(1.0)
         update = trainer.trained(best_of(kept).weights, dataset, own[0])
         return replace(update, builds_on=[newest], finetuned_steps=self.round_steps)
 

@@ -22,7 +22,7 @@ from corrigo.store.settings import Settings
 from corrigo.world.physics import World
 from corrigo.world.state import State
 
-ANOTHER_GO = "Another go, from earlier. Take over at GO."
+ANOTHER_GO = "Another go. At GO, you bring it through."
 
 
 @dataclass(frozen=True)

@@ -25,21 +25,21 @@ from corrigo.world.state import TICK_S
 
 RUNS, DECISIONS, HELD_TICKS = 256, 24, 4
 """A rollout has this many runs of this many decisions. Each action is held for some ticks."""
-EXPLORATION = (0.6, 0.35)
+EXPLORATION = (0.45, 0.3)
 """The spread of the noise on each action, at first and at last."""
-FAILURE_S = 8.0
+FAILURE_S = 20.0
 """A failure costs as much as this many seconds of progress at the `expert`'s mean pace."""
 DISCOUNT, GAE_LAMBDA, CLIP = 0.96, 0.85, 0.2
 EPOCHS, MINIBATCH = 2, 512
-POLICY_RATE, CRITIC_RATE, MOST_GRADIENT = 0.001, 0.003, 1.0
+POLICY_RATE, CRITIC_RATE, MOST_GRADIENT = 0.0005, 0.003, 1.0
 CRITIC_HIDDEN, VALUE_S = 64, 5.0
 """The critic's width, and the seconds of progress that one unit of its output stands for."""
 CRITIC_FIRST = 0.03
 """For this share of the training only the critic learns."""
-PULL = 0.01
+PULL = 0.03
 FROM_TEACHER, FROM_FAILURES, FROM_ANYWHERE = 8, 40, 16
 """After each rollout, this many runs begin anew at each kind of start."""
-BEFORE_FAILURE_S = (1.5, 4.0)
+BEFORE_FAILURE_S = (1.5, 3.0)
 FAILURES_KEPT = 500
 
 

@@ -83,7 +83,7 @@ class Round(Struct, frozen=True, omit_defaults=True):
         """Whether any of its skill is from training alone, and so not from imitation."""
         return self.finetuned_steps > 0
 
-    def named(self, method: str = "") -> str:
+    def method_in_full(self, method: str = "") -> str:
         """Its method, or this one, and `+finetune` if it builds on training alone."""
         method = method or self.method
         return f"{method}+{FINETUNE}" if self.is_finetuned and method != FINETUNE else method
@@ -141,13 +141,17 @@ class Learner(Struct, frozen=True, kw_only=True):
     def method_behind(self, round_: Round) -> str:
         """The method that last taught this round. A retraining after an edit is not one."""
         taught = (each for each in self.rounds[round_.round - 1 :: -1] if not each.is_edit)
-        return round_.named(next((each.method for each in taught), "bc"))
+        return round_.method_in_full(next((each.method for each in taught), "bc"))
 
     def lineage(self, round_: Round) -> Iterator[Round]:
         """This round, the one that it went on from, and so on."""
         yield round_
         while round_.parent and round_.parent < round_.round:
             yield (round_ := self.rounds[round_.parent - 1])
+
+    def last_taught(self, round_: Round) -> Round:
+        """This round, unless it was made by training alone. Then the one that it set out from."""
+        return next((x for x in self.lineage(round_) if x.method != FINETUNE), round_)
 
     def renaming(self, names: Mapping[str, str]) -> "Learner":
         """The learner with new names for these of its recordings."""

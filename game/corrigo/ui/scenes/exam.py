@@ -35,7 +35,7 @@ EXPLAINED = {
 
 
 class ExamScene(TrackScreen):
-    """The pinned round takes it, or else the best. `then` says what the score leads to."""
+    """The learner's best round takes it. `then` says what the score leads to."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class ExamScene(TrackScreen):
     ) -> None:
         """An exam that has just been `seen` is skipped through."""
         learner, name = setup.store.read(), setup.store.name
-        if not (best := setup.pinned or learner.best):
+        if not (best := learner.best_taught if setup.imitation_only else learner.best):
             raise UserError(f"{name} has not learnt anything yet.")
         super().__init__(app, frame, f"{name}'s exam" if len(name) <= LONGEST_NAME else "Its exam")
         self._exam, self._then = shown_exam(load_policy(setup.store, best), frame.track), then

@@ -32,7 +32,7 @@ SPEED = 4
 VEHICLES, SLOW_VEHICLES = 32, 6
 MOST_FRAME_S = 0.012
 """Driving takes at most this long in a frame. A slow policy is then shown at a lower speed."""
-CHART_HEIGHT = 128
+CHART_HEIGHT = 160
 EXPLAINED = (
     "It practises by trial and error, here and on tracks like its own. That is reinforcement "
     "learning, not imitation, so it wins nothing in a cup or the Daily."
@@ -51,6 +51,8 @@ class TrainAlone(TrackScreen):
         self._shown = 0
         """How many checkpoints have had their turn on the map."""
         self._owed_s, self._ages_s = 0.0, list[float]()
+        if newest := setup.store.read().newest:
+            self._take_up(load_policy(setup.store, newest))
         # Driving that has yet to be learnt becomes a round first.
         setup.catch_up(app.executor)
 
@@ -98,7 +100,7 @@ class TrainAlone(TrackScreen):
         kept = self.checkpoints.index(best_of(self.checkpoints)) if self.debrief else -1
         charts = (
             ("Failures per lap", [x.failures_per_lap for x in scores], "{:.2f}", 0.1),
-            ("Lap time, on all its tracks", [x.mean_lap_s for x in scores], "{:.1f} s", None),
+            ("Lap time, over many tracks", [x.mean_lap_s for x in scores], "{:.1f} s", None),
         )
         for title, values, form, least_top in charts:
             _draw_chart(
@@ -173,8 +175,8 @@ def _draw_chart(
     inner, known = box.inset(14), {i: x for i, x in enumerate(values) if x is not None}
     canvas.text(title, (inner.x, box.y + 20), 16, INK.muted)
     if not known:
-        waiting = "No lap finished yet" if values else "Taking its first exam…"
-        canvas.text(waiting, (box.centre[0], box.y + 74), 16, INK.muted, "centre")
+        waiting = "No lap finished yet" if values else "Getting ready…"
+        canvas.text(waiting, (box.centre[0], box.centre[1]), 16, INK.muted, "centre")
         return
     low, high = min(known.values()), max(known.values())
     low, high = (0.0, max(high, least_top)) if least_top else (min(low, 0.85 * high), high)

@@ -27,7 +27,7 @@ class Ending(Backdrop):
         self.stage(CUPS[-1].events[0].track, store)
         self._name, self._leave, self._age_s, learner = store.name, leave, 0.0, store.read()
         self._text = (
-            f"It began knowing nothing. Nobody gave it a rule of the road: all that it does, "
+            f"It began knowing nothing. Nobody gave it a rule of the road: all that it won with, "
             f"it took from {learner.teacher_seconds / 60:.0f} minutes of you. "
             "Beyond the cups lie wild tracks without end."
         )

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from corrigo.career import tips
@@ -51,8 +50,7 @@ class ClockDirector(Director):
         app, entry, learner = self.app, Entry.of(self.event, self.store), self.store.read()
         if (best := entry.round) and learner.kept:
             seen, self._examined = self._examined == best.sha256, best.sha256
-            setup = replace(entry.setup, pinned=best)
-            app.show(ExamScene(app, self.frame, setup, partial(self.debrief, entry), seen))
+            app.show(ExamScene(app, self.frame, entry.setup, partial(self.debrief, entry), seen))
         else:
             app.show(
                 TrackScreen(app, self.frame, "It knows nothing yet", self.debrief(entry, None))
@@ -64,7 +62,6 @@ class ClockDirector(Director):
 
     def _teach(self, entry: Entry, mode: str) -> None:
         briefing = tips.BRIEFINGS[mode] if self.app.first_time(mode) else ""
-        entry.set_aside_training_alone()
         self.drive(entry.spell(mode, briefing), lambda: None, None)
 
 

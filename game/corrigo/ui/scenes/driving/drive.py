@@ -225,11 +225,15 @@ class Drive(Scene):
         if task and task.step.clock_s:
             left_s = max(task.step.clock_s - course.collector.seconds, 0)
             return Heading("Clock", f"{left_s:.0f} s", course.progress, clip or task.step.goal)
+        driving = course.collector.round
+        round_ = f"round {course.round}" + (
+            ", trained alone" if driving and driving.is_finetuned else ""
+        )
         if episode and clip:
-            return Heading(clip, "", episode.done, f"{self._play.title}, round {course.round}")
+            return Heading(clip, "", episode.done, f"{self._play.title}, {round_}")
         if task:
             return Heading.of_lap(dash, course.progress, task.step.goal)
-        aside = f"round {course.round}" if course.round else course.track.name
+        aside = round_ if course.round else course.track.name
         return Heading.of_lap(dash, course.run.referee.laps % 1, f"{self._play.title}, {aside}")
 
     def _caption(self) -> str:

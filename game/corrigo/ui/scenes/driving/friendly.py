@@ -8,6 +8,7 @@ from corrigo.career.drivers import learner_for
 from corrigo.career.race import Race, Starter, starter_of
 from corrigo.career.rivals import rivals_on
 from corrigo.learn.setup import Setup
+from corrigo.store.learners.store import LearnerStore
 from corrigo.ui.app import App, Scene
 from corrigo.ui.scenes.driving.podium import Podium, about_the_time
 from corrigo.ui.scenes.driving.race import RaceScene
@@ -36,8 +37,12 @@ def ghost_race(app: App, setup: Setup, leave: Callable[[], None]) -> None:
     """Race a friend's learner against yours from the same Daily, or else against you."""
     event = daily_on(setup.track)
     own = learner_for(app.logbook, event.part) if event else None
-    ours = starter_of(own) if own and own != setup.store and own.read().rounds else YOU
-    _race(app, setup, [starter_of(setup.store), ours], leave)
+
+    def entered(store: LearnerStore) -> Starter:
+        return starter_of(store, store.read().best_taught if event else None)
+
+    ours = entered(own) if own and own != setup.store and own.read().rounds else YOU
+    _race(app, setup, [entered(setup.store), ours], leave)
 
 
 def _race(app: App, setup: Setup, field: list[Starter], leave: Callable[[], None]) -> None:
