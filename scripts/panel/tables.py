@@ -8,7 +8,7 @@ from corrigo.lab.stats import column, grouped, mean_text
 from scripts.panel.courses import BEGINNERS, FOUR
 
 RATE, GOAL = "failures_per_lap", 0.1
-GROUPS = {"The four": FOUR, "The beginners": BEGINNERS}
+GROUPS = ("The four", "The beginners", "All")
 
 
 def _line(*cells: object) -> str:
@@ -18,16 +18,16 @@ def _line(*cells: object) -> str:
 def scores(rows: list[ResultRow], baseline: str) -> Iterator[str]:
     """A line for each title. Its difference from `baseline` is paired by player and seed."""
     paired = (f"{group}, minus {baseline}" for group in GROUPS)
-    yield _line("Where", "What", "Learners", *GROUPS, *paired, "All", "Lap, s", "Race, s", "CPU, s")
+    yield _line("Where", "What", "Learners", *GROUPS, *paired, "Lap, s", "Race, s", "CPU, s")
     for where, here in grouped(rows, "where").items():
         base = {(x["player"], x["seed"]): x[RATE] for x in here if x["title"] == baseline}
         for title, own in grouped(here, "title").items():
-            parts = [[x for x in own if x["player"] in players] for players in GROUPS.values()]
+            parts = [[x for x in own if x["player"] in them] for them in (FOUR, BEGINNERS)] + [own]
             differences = (
                 [x[RATE] - base[key] for x in part if (key := (x["player"], x["seed"])) in base]
                 for part in parts
             )
-            rates = (*(column(part, RATE) for part in parts), *differences, column(own, RATE))
+            rates = (*(column(part, RATE) for part in parts), *differences)
             times = (column(own, key) for key in ("mean_lap_s", "race_time_s", "cpu_s"))
             cells = *(mean_text(x, 3) for x in rates), *(mean_text(x, 1) for x in times)
             yield _line(where, title, len(own), *cells)
