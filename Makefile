@@ -22,8 +22,16 @@ lint: .venv/.dev
 rivals: .venv/.dev
 	PYTHONPATH=game $(BIN)/python -m scripts.career rivals
 
-career graphs samples figures panel presses platforms endurance pictures: .venv/.dev
+career graphs samples figures presses platforms endurance pictures: .venv/.dev
 	PYTHONPATH=game $(BIN)/python -m scripts.$@
+
+RELEASE ?= 9fd56cd
+results/$(RELEASE): always
+	rm -rf $@ && mkdir -p $@
+	git archive $(RELEASE) | tar -x -C $@
+
+panel: .venv/.dev results/$(RELEASE)
+	PYTHONPATH=game $(BIN)/python -m scripts.panel --release results/$(RELEASE) --circuits $(CIRCUITS)
 
 WINE_FOLDER ?= results/wine
 windows: .venv/.dev
@@ -33,10 +41,7 @@ bench: .venv/.set-up
 	$(BIN)/python -m pip install -q Box2D==2.3.10
 	$(BIN)/python main.py bench
 
-RELEASE ?= 9fd56cd
-bench-release: .venv/.set-up
-	rm -rf results/$(RELEASE) && mkdir -p results/$(RELEASE)
-	git archive $(RELEASE) | tar -x -C results/$(RELEASE)
+bench-release: .venv/.set-up results/$(RELEASE)
 	$(BIN)/python main.py bench --against results/$(RELEASE)
 
 # Only start.py can tell whether .venv still works. It rewrites this file when it had work to do.

@@ -101,13 +101,13 @@ def plot() -> None:
     table = text.partition("| Where |")[2].partition("\n\n")[0]
     places, place = dict[str, dict[str, tuple[float, float]]](), ""
     for where, method, mean, half in re.findall(
-        r"\n\|(.*?)\| (.+?) \| \d+ \| (\S+) ± (\S+)", table
+        r"\n\|(.*?)\| (.+?) \|[^|]+\|[^|]+\| (\S+) ± (\S+)", table
     ):
         place = where.strip() or place
         if method in ("Correct", "Drills", "Demonstrations"):
             places.setdefault(place, {})[method] = float(mean), float(half)
     figure = Figure((9, 2.2), layout="constrained")
-    panels = figure.subplots(1, 3, sharex=True, sharey=True)
+    panels = figure.subplots(1, len(places), sharex=True, sharey=True)
     for axes, (place, rows) in zip(panels, places.items(), strict=False):
         means, halves = zip(*rows.values(), strict=True)
         axes.barh([*rows], means, xerr=halves, color=["#f59e2b", "#f59e2b", "#9aa3b5"])

@@ -92,7 +92,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--first-seed", type=int, default=1100)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--circuits", type=Path, nargs="+", default=[], help="track files")
+    parser.add_argument("--circuits", type=Path, nargs="*", default=[], help="track files")
     parser.add_argument("--release", type=Path, help="a copy of an earlier release")
     parser.add_argument("--out", type=Path, default=Path("results/panel"))
     asked = parser.parse_args()

@@ -64,17 +64,8 @@ def without_each_aid(course: PanelCourse) -> list[ResultRow]:
 def on_circuits(course: PanelCourse, files: Sequence[Path]) -> list[ResultRow]:
     worlds = [world_of(load_track(str(file)), Car()) for file in files]
     result = examine(last_policy(course.taught()), worlds, CIRCUIT_LAPS, Stream.TEST, course.seed)
-    row = row_of(
-        course.venue, f"{course.method}, on circuits", course.player, course.seed, result.score
-    )
-    return [
-        row
-        | {
-            "failed_on": [
-                x.name for x, its in zip(files, result.by_track, strict=True) if its.failures
-            ]
-        }
-    ]
+    title = f"{course.method}, on circuits"
+    return [row_of(course.venue, title, course.player, course.seed, result.score)]
 
 
 def by_release(course: PanelCourse, release: Path) -> list[ResultRow]:
