@@ -13,7 +13,7 @@ from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import World
 from corrigo.world.vehicles.car import Car
 from scripts.presses import drive, statistics
-from tests.helpers import advance, moving
+from tests.helpers import advance, moving, slow_but
 
 
 def exam(name, worlds, laps):
@@ -72,7 +72,7 @@ def test_each_player_drives_wild_tracks_with_whole_keys_and_seldom_fails(player,
     assert score.failures_per_lap <= 0.6
 
 
-@pytest.mark.parametrize("kind", ["car", "quad"])
+@pytest.mark.parametrize("kind", slow_but(["car", "quad"], "car"))
 @pytest.mark.parametrize("player", ["rusher", "fumbler"])
 def test_each_beginner_gets_round_wild_tracks_but_often_fails(player, kind):
     keys, score = drive(player, kind, [f"wild:{seed}" for seed in range(16)], 1)

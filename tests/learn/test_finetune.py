@@ -30,10 +30,11 @@ from corrigo.world.batch import RefereedBatch
 from corrigo.world.physics import World
 from corrigo.world.referee import Score
 from corrigo.world.vehicles.car import Car
-from tests.helpers import moving
+from tests.helpers import moving, slow_but
 
 ROADS = tuple(load_track(f"random:{seed}") for seed in range(2))
 UNSEEN = [World(load_track(f"random:{seed}"), Car()) for seed in range(20, 26)]
+OVAL = "--track oval --loss mse"
 BRIEFLY = "--method finetune --round-steps 60000 --exam-laps 1"
 
 
@@ -132,7 +133,7 @@ def test_a_cup_or_a_daily_sets_training_alone_aside_and_teaching_elsewhere_takes
 
 
 @pytest.mark.usefixtures("brief")
-@pytest.mark.parametrize("kind", ["--track oval --loss mse", "--track cavern"])
+@pytest.mark.parametrize("kind", slow_but([OVAL, "--track cavern"], OVAL))
 def test_the_command_adds_rounds_without_teacher_time_that_can_be_made_again(cli, home, kind):
     cli(f"teach x --method bc --rounds 1 --round-seconds 5 --exam-laps 1 {kind}")
     rounds = cli(f"teach x {BRIEFLY} --rounds 3 --track random:4 --json").json["rounds"]

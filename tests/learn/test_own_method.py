@@ -64,9 +64,7 @@ def test_samples_are_the_trainers_own_rows_or_plainly_the_labels(home):
     aided = corrigo.samples([lap])
     assert np.array_equal(aided.labels, ours.labels)
     assert aided.weights == pytest.approx(ours.weights / ours.weights.mean())
-    seen = np.hstack(ours.seen)[:, :22]
-    noise = (aided.observations[:, :22] - seen).std(0) / seen.std(0)
-    assert (noise[0], noise[21]) == pytest.approx((0.03, 3.03), rel=0.05)
+    assert np.array_equal(aided.observations, np.hstack(ours.seen))
 
     relabelled = dataclasses.replace(lap, labels=lap.labels / 2)
     assert np.array_equal(corrigo.samples(relabelled, plain=True).labels, labels / 2)
