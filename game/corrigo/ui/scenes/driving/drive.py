@@ -225,16 +225,15 @@ class Drive(Scene):
         if task and task.step.clock_s:
             left_s = max(task.step.clock_s - course.collector.seconds, 0)
             return Heading("Clock", f"{left_s:.0f} s", course.progress, clip or task.step.goal)
-        driving = course.collector.round
-        round_ = f"round {course.round}" + (
-            ", trained alone" if driving and driving.is_finetuned else ""
-        )
+        aside = f"round {course.round}" if course.round else course.track.name
+        aside = f"{self._play.title}, {aside}"
+        if course.collector.round and course.collector.round.is_finetuned:
+            aside = f"Round {course.round}, trained alone"
         if episode and clip:
-            return Heading(clip, "", episode.done, f"{self._play.title}, {round_}")
+            return Heading(clip, "", episode.done, aside)
         if task:
             return Heading.of_lap(dash, course.progress, task.step.goal)
-        aside = round_ if course.round else course.track.name
-        return Heading.of_lap(dash, course.run.referee.laps % 1, f"{self._play.title}, {aside}")
+        return Heading.of_lap(dash, course.run.referee.laps % 1, aside)
 
     def _caption(self) -> str:
         """Why the person has been brought here, and to which track if it is not the usual one."""
