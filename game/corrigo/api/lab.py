@@ -65,9 +65,8 @@ def comparison(
             made = "without" if where.steering_only else "with"
             raise UserError(f"'{name}' was made {made} --steering-only. Compare it the same way.")
         taught = Taught.of(store, round_.round if split_round(name)[1] else None)
-        own[f"{name}, trained alone" if any(x.is_finetuned for x in taught.rounds) else name] = (
-            taught
-        )
+        is_finetuned = any(each.is_finetuned for each in taught.rounds)
+        own[f"{name}, trained alone" if is_finetuned else name] = taught
     if alone := next((method.name for method in methods if method.trains_alone), None):
         raise UserError(
             f"{alone} is not imitation, and needs a taught learner. "

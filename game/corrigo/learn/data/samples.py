@@ -118,9 +118,10 @@ def samples_of(
         for seen, at, labels, share, taught in _examples(part, approved, aids, every, late):
             stretches, flags = first + at // ticks(STRETCH_S), np.full(len(at), taught)
             group = *seen, labels.astype("f"), stretches, weights[at] * share, flags
-            groups.append([column[~np.isnan(labels).all(axis=1)] for column in group])
+            has_label = ~np.isnan(labels).all(axis=1)
+            groups.append([column[has_label] for column in group])
             is_focus = track_key(part.trajectory.track.spec) in recipe.focus
-            focused.append(np.full(len(groups[-1][0]), is_focus))
+            focused.append(np.full(np.count_nonzero(has_label), is_focus))
         first += len(part.labels) // ticks(STRETCH_S) + 1
         rehearsed -= len(approved)
     # On its one track, a place that looks like another's mirror image would be steered wrongly.

@@ -57,10 +57,8 @@ def ppo(
     `shown` are the teacher's states, and the pull is towards `taught`.
     """
     rng, critic = np.random.default_rng(seed), Critic(module)
-    fresh, before_failures = (
-        partial(anywhere, worlds, randomization, rng),
-        deque[Start]((), FAILURES_KEPT),
-    )
+    fresh = partial(anywhere, worlds, randomization, rng)
+    before_failures = deque[Start](maxlen=FAILURES_KEPT)
     batch = RefereedBatch.of((fresh() for _ in range(RUNS)), [*worlds, *(w for w, _ in shown)])
     optimiser = torch.optim.Adam([{"params": x.parameters()} for x in (module, critic)], fused=True)
     updates = math.ceil(steps / (RUNS * DECISIONS * HELD_TICKS))

@@ -140,10 +140,11 @@ class TrainAlone(TrackScreen):
     def _take_up(self, policy: Policy) -> None:
         """From now on this policy drives. The vehicles go on from where they are."""
         world, runs = world_of(self.frame.track, policy.config.vehicle), self._runs
-        count = VEHICLES if is_fast(policy) else SLOW_VEHICLES
-        starts = [*exam_starts([world], count, Stream.PRACTICE, 0)]
         if runs:
             starts = [(world, runs.batch.state(run)) for run in runs.batch.all.tolist()]
+        else:
+            count = VEHICLES if is_fast(policy) else SLOW_VEHICLES
+            starts = [*exam_starts([world], count, Stream.PRACTICE, 0)]
         self._policy, self._runs, self._ages_s = policy, exam_laps(policy, starts), []
 
     def _drive(self, dt: float) -> None:
