@@ -86,6 +86,7 @@ StudyName = Literal["ross2011", "horizon", "realizable", "starts", "explore"]
 
 CALLS_PER_LAP = 6
 EXAM_LAPS = 20
+MOST_TRAFFIC = 12
 REACTION_MS = 250.0
 """How late a person is taken to be, and how late a simulated player is unless told otherwise."""
 MAX_DELAY_MS = 2000

@@ -1,8 +1,12 @@
 """What the tick asks of those who drive."""
 
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
-from corrigo.world.state import NEUTRAL, Action, State
+from corrigo.tracks.track import Track
+from corrigo.world.state import NEUTRAL, Action, Other, State
+
+SIGHT_M = 60.0
 
 
 class Driver(Protocol):
@@ -37,6 +41,17 @@ class Cues(NamedTuple):
     warned: bool = False
     """The learner's path is red, or it is calling for help."""
     game_speed: float = 1.0
+    vehicles: tuple[Other, ...] = ()
+    """The other vehicles in sight, in driving order."""
+
+
+def vehicles_near(track: Track, state: State) -> tuple[Other, ...]:
+    """Those within 60 m times the track's size, either way, in driving order."""
+    if not state.others:
+        return ()
+    sight_m = SIGHT_M * track.size
+    near = (each for each in state.others if abs(each.progress - state.progress) < sight_m)
+    return tuple(sorted(near, key=attrgetter("progress")))
 
 
 class InputSource(Protocol):

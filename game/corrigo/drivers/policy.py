@@ -19,6 +19,7 @@ from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore, Weights
 from corrigo.tracks.track import Track
 from corrigo.world.sensors.base import Observation, Packed
+from corrigo.world.sensors.vehicles import INPUTS
 from corrigo.world.state import Action, State, clip
 
 ROWS_AT_ONCE = 1024
@@ -43,11 +44,23 @@ class Policy(ABC):
     def __call__(self, observation: Packed) -> Action:
         """For a user's own loop, in which the policy remembers each call until `reset`."""
         self._calls += 1
-        action, self._memory = self.step(observation, self._memory, self._calls)
+        action, self._memory = self.step(self._fitted(observation), self._memory, self._calls)
         return action
 
     def reset(self) -> None:
         self._memory = None
+
+    def _fitted(self, observation: Packed) -> Packed:
+        """With the inputs for other vehicles left out if it ignores them, or added as zeros."""
+        is_picture, config = isinstance(observation, dict), self.config
+        values = np.asarray(observation["feel"] if isinstance(observation, dict) else observation)
+        size = len(config.sensor.feel_mirror(config.vehicle))
+        size += 0 if is_picture else config.sensor.shape[0]
+        spare = -len(INPUTS) if config.sensor.senses_vehicles else len(INPUTS)
+        if values.shape != (size + spare,):
+            return observation
+        values = np.pad(values, (0, len(INPUTS)))[:size]
+        return observation | {"feel": values} if isinstance(observation, dict) else values
 
     def actions(self, batch: Observation) -> NDArray[np.float32]:
         """An action for each row. A policy with memory takes the rows as one run's ticks."""
@@ -98,6 +111,7 @@ class NetworkPolicy(Policy):
     """One round's weights in their graph. `graph` is None for a built-in model."""
 
     def __init__(self, config: PolicyConfig, weights: Weights, graph: bytes | None = None) -> None:
+        config = config.for_weights(weights)
         self.config, self.weights, self.graph = config, weights, graph
         model = with_weights(graph or shipped_graph(config, weights).read_bytes(), weights)
         self.onnx = bytes(model.SerializeToString())
@@ -135,10 +149,11 @@ class MixturePolicy(Policy):
     """SMILe's mixture, which draws one of its members at each step. It is not their average."""
 
     def __init__(self, members: Sequence[Policy], shares: Sequence[float]) -> None:
-        self.config, self._members, self._shares = members[0].config, members, shares
+        self.config, self._members, self._shares = members[-1].config, members, shares
 
     def step(self, observation: Packed, memory: Any, seed: int) -> tuple[Action, Any]:
-        return self._drawn(seed).step(observation, memory, seed)
+        member = self._drawn(seed)
+        return member.step(member._fitted(observation), memory, seed)
 
     def at(self, state: State) -> Policy:
         return self._drawn(seed_at(state))

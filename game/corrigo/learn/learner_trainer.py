@@ -80,16 +80,17 @@ class LearnerTrainer(Pupil):
         `own` is a user's module to train, and the graph that it has been exported to.
         """
         self.store, self.config = store, store.config_or(config) if config else store.read().config
-        self._device, self._own = device, own
+        """It gains the inputs for other vehicles when a dataset with traffic is read."""
+        self._made_with, self._device, self._own = self.config, device, own
         self._read: dict[Path, tuple[Trajectory, Fingerprint]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Unpickling gives the last job's trainer again, which has read the recordings."""
-        return _kept_trainer, (self.store, self.config)
+        return _kept_trainer, (self.store, self._made_with)
 
     @property
     def learner(self) -> Learner:
-        return self.store.read() if self.store.exists() else Learner(config=self.config)
+        return self.store.read() if self.store.exists() else Learner(config=self._made_with)
 
     @property
     def graph(self) -> bytes | None:
@@ -111,7 +112,7 @@ class LearnerTrainer(Pupil):
         if header.teacher != PERSON:
             prefix = f"{self.store.name}-round-{len(self.learner.rounds) + 1}"
             return Recorder(self.store.scratch, header, prefix)
-        self.store.create(self.config)
+        self.store.create(self._made_with)
         recorder = Recorder(self.store.home.recordings, header)
         self.store.add_growing(recorder.path, teaching.recipe)
         return recorder
@@ -137,20 +138,24 @@ class LearnerTrainer(Pupil):
         own = (teaching.fitter or teaching.method).labels if teaching else None
         plain = (teaching or learner).recipe.is_plain
         try:
-            self._read = {path: self._caught_up(path, own, plain) for path in paths}
+            headers = {path: Recording(path).header for path in paths}
+            if self.config.model != "own":
+                self.config = self.config.sensing_vehicles(any(x.traffic for x in headers.values()))
+            self._read = {x: self._caught_up(x, headers[x], own, plain) for x in paths}
         except UserError as error:
             advice = "To go on without it, leave it out in History or with `edit --drop`."
             raise UserError(f"{error} {advice}") from None
         return Dataset([each for each, _ in self._read.values()], frozenset(learner.same_batch))
 
     def _caught_up(
-        self, path: Path, own: LabelRule | None, plain: bool
+        self, path: Path, header: Header, own: LabelRule | None, plain: bool
     ) -> tuple[Trajectory, Fingerprint]:
         """Read on in a recording, or read it anew if its file or its label rule has changed."""
-        header, (trajectory, known) = Recording(path).header, self._read.get(path, (None, None))
+        trajectory, known = self._read.get(path, (None, None))
         self.config.require(header.vehicle, self.store.name, path)
         rule, now = rule_of(header, own, plain), fingerprint(path)
-        if not (trajectory and known and known.fits(path) and trajectory.labels.rule == rule):
+        is_alike = trajectory and (trajectory.labels.rule, trajectory.config) == (rule, self.config)
+        if not (trajectory and known and known.fits(path) and is_alike):
             return Trajectory(path, self.config, rule), now
         trajectory.catch_up()
         return trajectory, now
@@ -194,8 +199,9 @@ class LearnerTrainer(Pupil):
     def module_with(self, weights: Weights) -> "PolicyModule":
         from corrigo.learn.training.supervised import new_module
 
+        config = self.config if self.config.sensor.senses_vehicles else self.config.for_weights(weights)
         for align in (False, True):
-            module = new_module(self.config, 0, self._own_module(), align)
+            module = new_module(config, 0, self._own_module(), align)
             if module.weights().keys() == weights.keys():
                 module.load(weights)
                 return module.eval()

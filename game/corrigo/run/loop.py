@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from corrigo.drivers.driver import Cues, Driver, Input, InputSource, reset
+from corrigo.drivers.driver import Cues, Driver, Input, InputSource, reset, vehicles_near
 from corrigo.run.control import Rule
 from corrigo.run.prediction import PredictedRollout
 from corrigo.store.lines import (
     FORMAT,
     PERSON,
+    Bumped,
     End,
     Failed,
     Header,
@@ -65,6 +66,7 @@ class Run:
         self.listeners: list[Callable[[Line], None]] = []
         self.last: Tick | None = None
         self.ticks = self.failures = 0
+        self.traffic = len(start.others)
         self.seconds = 0.0
         """Real time: ticks at the game's speed, and countdowns."""
         self._rewound_at = -ticks(HISTORY_S)
@@ -73,7 +75,8 @@ class Run:
     @property
     def cues(self) -> Cues:
         in_control = self.last.control[0] > 0 if self.last else self.policy is None
-        return Cues(in_control, bool(self.prediction and self.prediction.warning), self.speed)
+        warned = bool(self.prediction and self.prediction.warning)
+        return Cues(in_control, warned, self.speed, vehicles_near(self.world.track, self.state))
 
     def tick(self, proposed: Action | None = None) -> Failure | None:
         """Let the drivers propose, decide who has control, step the world, judge, record.
@@ -107,6 +110,8 @@ class Run:
         self.failures += failure is not None
         self.seconds += TICK_S / self.speed
         lines: list[Line] = [tick]
+        if referee.jolt_mps:
+            lines.append(Bumped(quantize(referee.jolt_mps)))
         if failure:
             lines.append(Failed(failure, after))
             self._note_moved()
@@ -179,6 +184,7 @@ class Run:
             pace_mps=self._pace_mps,
             vehicle=self.world.vehicle,
             track=self.world.track.spec,
+            traffic=self.traffic,
         )
 
     def _note_moved(self) -> None:

@@ -3,14 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 
-from corrigo.store.lines import Failed, Lapped, Line, Rewound, Tick
+from corrigo.store.lines import Bumped, Failed, Lapped, Line, Rewound, Tick
 from corrigo.world.referee import Lap
 
 
 class Marks:
     def __init__(self) -> None:
         self.moments: dict[str, list[int]] = defaultdict(list)
-        """The ticks, from 0, of each kind of failure, of "takeover" and of "lap"."""
+        """The ticks, from 0, of each kind of failure, of "takeover", of "bump" and of "lap"."""
         self.ticks = 0
         self._last: Tick | None = None
 
@@ -19,6 +19,8 @@ class Marks:
             if line.takes_over(self._last):
                 self.moments["takeover"].append(self.ticks)
             self.ticks, self._last = self.ticks + 1, line
+        elif isinstance(line, Bumped):
+            self.moments["bump"].append(self.ticks - 1)
         elif isinstance(line, Rewound):
             self._last = None
         elif isinstance(line, Failed | Lapped):

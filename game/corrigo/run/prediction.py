@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec.structs import replace
 
 from corrigo.drivers.driver import Driver, fork
+from corrigo.world.batch import BUMP_ROOM_M
 from corrigo.world.physics import Failure, World
 from corrigo.world.state import State, quantize_action, ticks
 
@@ -17,8 +18,10 @@ REDRAW_TICKS = 6
 """While the vehicle is off the predicted path, a new one is simulated this often."""
 NOWHERE_M = 1.0
 SLOWER = 0.7
+HELD_UP_S = 1.0
+"""A policy that follows for this long, where it could pass, needs help."""
 
-Cause = Literal["steering", "speed", "stuck"]
+Cause = Literal["steering", "speed", "stuck", "bump", "held up"]
 
 
 class PredictedRollout:
@@ -39,7 +42,7 @@ class PredictedRollout:
         self.trouble: State | None = None
         """Where a path failed or nearly did. It stays until the vehicle is past that place."""
         self._cause: Cause | None = None
-        self._age = 0
+        self._age = self._held_ticks = 0
 
     @property
     def stuck(self) -> bool:
@@ -83,14 +86,19 @@ class PredictedRollout:
         strayed = not path or (path[0] != state and self._age >= REDRAW_TICKS)
         if strayed or policy is not self._policy:
             path = self.path = deque([state])
-            self._policy, self.failure, self._age = policy, None, 0
+            self._policy, self.failure, self._age, self._held_ticks = policy, None, 0, 0
             self._ahead = fork(policy)
         while self._ahead and not self.failure and len(path) <= ticks(AHEAD_S):
             after, self.failure = self._step(self._ahead, path[-1])
             path.append(after)
-            if self.failure or self._world.spare_room(after) < 0:
+            self._held_ticks = self._held_ticks + 1 if self._world.is_held_up(after) else 0
+            if self.failure or (room_m := self._world.spare_room(after)) < 0:
                 self._cause = None if self.failure and self._age else self._cause
                 self.trouble = after
+                if not self.failure and room_m == BUMP_ROOM_M:
+                    self._cause = "bump"
+            elif self._held_ticks >= ticks(HELD_UP_S):
+                self.trouble, self._cause = after, "held up"
 
     def _step(self, driver: Driver, state: State) -> tuple[State, Failure | None]:
         return self._world.step(state, quantize_action(driver.act(state)))

@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corrigo.drivers.driver import Cues, Driver, InputSource, reset
+from corrigo.drivers.driver import Cues, Driver, InputSource, reset, vehicles_near
 from corrigo.drivers.noise import DRIFT_S
 from corrigo.drivers.policy import NetworkPolicy, Policy, seed_at
 from corrigo.drivers.teachers import Expert, Teacher
@@ -40,6 +40,7 @@ class Stretch(NamedTuple):
     states: States
     rooms_m: Floats
     """The spare room in each state."""
+    held_up: NDArray[np.bool_]
     failure: Failure | None
     """What ended it. Then its last state is where it failed."""
 
@@ -94,8 +95,9 @@ class Solos:
 
     def laps(self) -> list[tuple[float, Lap]]:
         """For each run, the share of its lap that it has covered, and its time and failures."""
-        tallies, kinds = self.batch.tallies, [kind for kind in FAILURES if kind]
-        columns = (tallies[name].tolist() for name in ("laps", "ticks", "crashes_falls_stalls"))
+        tallies, kinds = self.batch.tallies, [*get_args(Failure), "bump", "pass"]
+        counted = np.column_stack([tallies[x] for x in ("crashes_falls_stalls", "bumps", "passes")])
+        columns = tallies["laps"].tolist(), tallies["ticks"].tolist(), counted.tolist()
         return [
             (min(covered, 1.0), Lap(taken, +Counter[str](dict(zip(kinds, counts, strict=True)))))
             for covered, taken, counts in zip(*columns, strict=True)
@@ -108,14 +110,16 @@ class Solos:
     def stretches(self) -> Iterator[Stretch]:
         """The paths that were kept, run after run."""
         assert self._log
-        runs, states, rooms_m, failures = map(np.concatenate, zip(*self._log, strict=True))
+        columns = map(np.concatenate, zip(*self._log, strict=True))
+        runs, states, others, rooms_m, held_up, failures = columns
         order = runs.argsort(kind="stable")
         runs, failures = runs[order], failures[order]
         ends = np.flatnonzero((np.diff(runs, append=-1) != 0) | (failures > 0)) + 1
         for first, end in zip([0, *ends], ends, strict=False):
             run, at = int(runs[first]), order[first:end]
             failure = FAILURES[failures[end - 1]]
-            yield Stretch(run, self.batch.world(run), States(states[at]), rooms_m[at], failure)
+            path = States(states[at], others[at] if self.batch.has_traffic else None)
+            yield Stretch(run, self.batch.world(run), path, rooms_m[at], held_up[at], failure)
 
     def _tick(self, runs: Rows) -> Rows:
         """Give those of these runs that go on."""
@@ -142,7 +146,8 @@ class Solos:
         assert self._log is not None
         # As plain bytes, because numpy is slow to copy and join records field by field.
         states = self.batch.states.view(f"V{self.batch.states.itemsize}")[runs]
-        self._log.append((runs, states, self.batch.spare_rooms(runs), failures))
+        others = self.batch.others.view(f"V{self.batch.others.itemsize}")[runs]
+        self._log.append((runs, states, others, self.batch.spare_rooms(runs), self.batch.held_up(runs), failures))
 
 
 def score_of(laps: Sequence[tuple[float, Lap]]) -> Score:
@@ -220,7 +225,7 @@ class _OneByOne:
         if run not in self._drivers:
             who, world = self._who, self._batch.world(run)
             if isinstance(who, Teacher):
-                self._drivers[run] = _AtTheWheel(who.join(world, "drive", state.seed))
+                self._drivers[run] = _AtTheWheel(who.join(world, "drive", state.seed), world)
             else:
                 self._drivers[run] = who.on(world.track)
         return self._drivers[run]
@@ -231,9 +236,11 @@ class _AtTheWheel:
     """A teacher who has control throughout."""
 
     teacher: InputSource
+    world: World
 
     def act(self, state: State) -> Action:
-        return self.teacher.respond(state, Cues(in_control=True)).action
+        cues = Cues(in_control=True, vehicles=vehicles_near(self.world.track, state))
+        return self.teacher.respond(state, cues).action
 
     def reset(self) -> None:
         self.teacher.reset()

@@ -4,16 +4,16 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from corrigo.names import MAX_DELAY_MS
+from corrigo.names import MAX_DELAY_MS, MOST_TRAFFIC
 from corrigo.tracks.spec import TrackSpec
 from corrigo.world.physics import Failure
 from corrigo.world.state import Action, State
 from corrigo.world.vehicles.base import Vehicle
 
-FORMAT = 2
+FORMAT = 3
 PERSON = "person"
 
-Mode = Literal["record", "correct", "dagger", "drill", "ask"]
+Mode = Literal["record", "correct", "dagger", "drill", "ask", "race", "corner"]
 """Which rule turns a recording's input into labels. `learn/data/rules.py` has them."""
 Word = Annotated[str, Meta(max_length=200)]
 Tags = Annotated[dict[Word, Word], Meta(max_length=50)]
@@ -40,6 +40,8 @@ class Header(Struct, frozen=True, tag="header", kw_only=True):
     """The user's own notes, such as a participant and a condition."""
     plain: bool = False
     """Whether it was collected for the textbook algorithm, and so has the textbook's labels."""
+    traffic: Annotated[int, Meta(ge=0, le=MOST_TRAFFIC)] = 0
+    """How many other vehicles share the track."""
 
 
 class Tick(Struct, frozen=True, tag="tick", omit_defaults=True, gc=False):
@@ -63,6 +65,12 @@ class Failed(Struct, frozen=True, tag="failure"):
 
     kind: Failure
     state: State
+
+
+class Bumped(Struct, frozen=True, tag="bump"):
+    """In the tick before this line it touched another vehicle, which changed its speed this much."""
+
+    jolt_mps: Annotated[float, Meta(ge=0, le=1e4)]
 
 
 class Lapped(Struct, frozen=True, tag="lap"):
@@ -123,6 +131,9 @@ class End(Struct, frozen=True, tag="end"):
     state: State
 
 
-Line = Tick | Failed | Lapped | PutBack | Swapped | Rewound | Erased | Paced | Waited | Called | End
+Line = (
+    Tick | Failed | Bumped | Lapped | PutBack | Swapped | Rewound | Erased | Paced | Waited
+    | Called | End
+)  # fmt: skip
 Moved = Failed | PutBack | Rewound
 """After one of these lines the vehicle is somewhere else."""

@@ -102,7 +102,7 @@ def lane_of(atlas: Atlas, state: StateRow) -> Lane:
 def hazards_of(atlas: Atlas, state: StateRow, draws: Sequence[float]) -> Hazards:
     world = atlas.worlds[state.world]
     obstacles = atlas.obstacles[world.first_obstacle : world.first_obstacle + world.obstacles]
-    return Hazards(obstacles, world.gust_mps, draws)
+    return Hazards(obstacles, world.gust_mps, draws, 0.0)
 
 
 @kernel

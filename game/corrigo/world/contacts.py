@@ -97,7 +97,7 @@ def touches_capsule(body: Sequence[Side], a: Vector, b: Vector, radius: float) -
             return False
         holds_a &= a_beyond <= 0
     for side in body:
-        if _between_segments(a, b, (side.x, side.y), (side.end_x, side.end_y)) <= radius:
+        if between_segments(a, b, (side.x, side.y), (side.end_x, side.end_y)) <= radius:
             return True
     return holds_a
 
@@ -113,7 +113,7 @@ def _clearance(atlas: Atlas, lane: Lane, state: StateRow, row: int, x: float, y:
 
 
 @kernel
-def _between_segments(a: Vector, b: Vector, p: Vector, q: Vector) -> float:
+def between_segments(a: Vector, b: Vector, p: Vector, q: Vector) -> float:
     if _turn(a, b, p) * _turn(a, b, q) < 0 and _turn(p, q, a) * _turn(p, q, b) < 0:
         return 0.0
     return min(

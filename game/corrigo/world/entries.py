@@ -10,7 +10,8 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from corrigo.tracks.lane import sample_at
+from corrigo.kernels import dtype_of
+from corrigo.tracks.lane import index, sample_at
 from corrigo.world import chance
 from corrigo.world.atlas import Atlas, Point, hazards_of, lane_of, plan_of
 from corrigo.world.chance import FOR_START, FOR_TREMOR, HASHED_FROM, is_stale, uniform
@@ -26,12 +27,18 @@ from corrigo.world.sensors.framing import (
     frame_obstacles,
     frame_track,
 )
-from corrigo.world.state import TICK_S, StateRow, clip, quantize_action
+from corrigo.world.state import TICK_S, OtherRow, StateRow, clip, quantize_action
+from corrigo.world.obstacles import Hazards
+from corrigo.world.overtaking import is_held_up, line_and_speed
+from corrigo.world.sensors.vehicles import sense_others
+from corrigo.world.traffic import ahead_m, drive_other, least_gap_m
 from corrigo.world.vehicles.base import Vehicle
 
 States: TypeAlias = Sequence[StateRow]
 Runs: TypeAlias = Sequence[int]
 Table: TypeAlias = Annotated[NDArray[Any], np.dtype("f8")]
+Others: TypeAlias = Annotated[NDArray[Any], dtype_of(OtherRow)]
+"""A row of other vehicles for each of the batch's runs."""
 Table32: TypeAlias = Annotated[NDArray[Any], np.dtype("f4")]
 
 
@@ -119,6 +126,7 @@ def expert(
     atlas: Atlas,
     states: States,
     draws: Table,
+    others: Others,
     runs: Runs,
     effort: float,
     actions: Table,
@@ -126,8 +134,69 @@ def expert(
     for i, run in enumerate(runs):
         state = states[run]
         lane, hazards = lane_of(atlas, state), hazards_of(atlas, state, draws[run])
-        action = vehicle.expert_action(lane, hazards, plan_of(atlas, state), state, effort)
-        actions[i, 0], actions[i, 1] = action
+        plan, eased = plan_of(atlas, state), effort
+        if others.shape[1]:
+            line_m, most_mps = line_and_speed(vehicle, lane, hazards, state, others[run])
+            hazards = Hazards(hazards.obstacles, hazards.gust_mps, hazards.draws, line_m)
+            eased = min(effort, most_mps / plan[index(lane, state.progress)])
+        actions[i, 0], actions[i, 1] = vehicle.expert_action(lane, hazards, plan, state, eased)
+
+
+def drive_traffic(
+    vehicle: Vehicle,
+    atlas: Atlas,
+    states: States,
+    draws: Table,
+    others: Others,
+    runs: Runs,
+    were_at_m: Sequence[float],
+    passes: MutableSequence[int],
+) -> None:
+    """Advance the others of runs that have just moved on from `were_at_m`, and count passes."""
+    for i, run in enumerate(runs):
+        state = states[run]
+        lane, hazards = lane_of(atlas, state), hazards_of(atlas, state, draws[run])
+        for other in others[run]:
+            if other.pace:
+                before_m = ahead_m(lane, were_at_m[i], other.progress)
+                drive_other(vehicle, lane, hazards, plan_of(atlas, state), state, others[run], other)
+                after_m = other.progress - state.progress
+                if abs(after_m - before_m) < lane.length / 2:
+                    passes[i] += int(before_m > 0) - int(after_m > 0)
+
+
+def gaps_to_others(
+    vehicle: Vehicle,
+    atlas: Atlas,
+    states: States,
+    others: Others,
+    runs: Runs,
+    gaps_m: MutableSequence[float],
+) -> None:
+    for i, run in enumerate(runs):
+        gaps_m[i] = least_gap_m(vehicle, lane_of(atlas, states[run]), states[run], others[run])
+
+
+def held_up(
+    vehicle: Vehicle,
+    atlas: Atlas,
+    states: States,
+    draws: Table,
+    others: Others,
+    runs: Runs,
+    found: MutableSequence[bool],
+) -> None:
+    for i, run in enumerate(runs):
+        state = states[run]
+        lane, hazards = lane_of(atlas, state), hazards_of(atlas, state, draws[run])
+        found[i] = is_held_up(vehicle, lane, hazards, state, others[run])
+
+
+def feel_others(
+    vehicle: Vehicle, atlas: Atlas, states: States, others: Others, runs: Runs, inputs: Table32
+) -> None:
+    for i, run in enumerate(runs):
+        sense_others(vehicle, lane_of(atlas, states[run]), states[run], others[run], inputs[i])
 
 
 def feel(
@@ -239,5 +308,8 @@ def tremble(
             actions[i, axis] = clip(actions[i, axis]) + now
 
 
-FOR_EACH_VEHICLE = step, tick, put_back, restart, expert, feel
+FOR_EACH_VEHICLE = (
+    step, tick, put_back, restart, expert, feel,
+    drive_traffic, gaps_to_others, held_up, feel_others,
+)  # fmt: skip
 FOR_ALL_VEHICLES = cast_rays, frame_pictures, spare_rooms, redraw, tremble

@@ -9,6 +9,8 @@ from corrigo.world.state import StateRow, ticks
 STALL_S = 3.0
 STALL_TICKS = ticks(STALL_S)
 STALL_SHARE_OF_PACE = 0.1
+SAME_BUMP_TICKS = ticks(1.0)
+"""Touches that follow one another within this time are one bump."""
 
 
 class Tally:
@@ -28,6 +30,11 @@ class Tally:
     """The last tick's failure, if it had one."""
     failures: int
     crashes_falls_stalls: Annotated[list[int], 3]
+    bumps: int
+    touched_at: int
+    """The last tick in which it touched another vehicle."""
+    passes: int
+    """How many vehicles it has passed, less those that have passed it."""
     stall_m: float
     watched_ticks: int
     """For how long the vehicle has been liable to stall."""
@@ -41,6 +48,8 @@ def begin(tally: Tally, progress: float, lap_m: float, pace_mps: float) -> None:
     tally.lap_m, tally.stall_m = lap_m, STALL_SHARE_OF_PACE * pace_mps * STALL_S
     tally.laps = tally.gained_m = 0.0
     tally.ticks = tally.failure = tally.failures = tally.watched_ticks = 0
+    tally.bumps = tally.passes = 0
+    tally.touched_at = -SAME_BUMP_TICKS
     tally.crashes_falls_stalls[:] = 0  # type: ignore[call-overload]
 
 
@@ -59,6 +68,11 @@ def judge(tally: Tally, state: StateRow, impact: int, may_stall: bool) -> None:
     if tally.failure:
         tally.failures += 1
         tally.crashes_falls_stalls[tally.failure - 1] += 1
+
+
+def note_touch(tally: Tally) -> None:
+    tally.bumps += tally.ticks - tally.touched_at >= SAME_BUMP_TICKS
+    tally.touched_at = tally.ticks
 
 
 @kernel

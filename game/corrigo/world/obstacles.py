@@ -19,6 +19,8 @@ class Hazards(NamedTuple):
     obstacles: Sequence[Obstacle]
     gust_mps: float
     draws: Sequence[float]
+    line_m: float = 0.0
+    """The offset that `expert` keeps to between obstacles. Only other vehicles move it."""
 
 
 class Placed(NamedTuple):

@@ -26,7 +26,7 @@ FAILURES: tuple[Failure | None, ...] = (None, *get_args(Failure))
 
 
 class World:
-    """Any contact is a failure and ends in a respawn, so no contact is ever solved.
+    """Contact with the track is a failure, and ends in a respawn. Other vehicles only bump.
 
     A world remembers nothing between ticks, and `step` is a pure function.
     """
@@ -71,16 +71,23 @@ class World:
         return self._after(state, actions, in_still_air=True)[0] if actions else state
 
     def spare_room(self, state: State) -> float:
-        """Metres to the nearest edge or obstacle, beyond what would be a near miss."""
+        """Metres to the nearest edge, obstacle or vehicle, beyond what would be a near miss."""
         return Batch.of_one(self, state).spare_rooms(FIRST).item()
+
+    def is_held_up(self, state: State) -> bool:
+        return bool(state.others) and Batch.of_one(self, state).held_up(FIRST).item()
 
     def _after(
         self, state: State, actions: Sequence[Action], in_still_air: bool
     ) -> tuple[State, Failure | None]:
         one, table = Batch.of_one(self, state), np.array(actions, float)
+        if state.others and not in_still_air:
+            one.bump(FIRST)
         failure = self.code.step(
             self.constants, one.atlas, one.states, one.draws, table, in_still_air
         )
+        for _ in actions if state.others else ():
+            one.drive_traffic(FIRST, np.array([state.progress]))
         return one.state(), FAILURES[failure]
 
 

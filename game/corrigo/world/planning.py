@@ -64,7 +64,7 @@ def wanted_offset(
     obstacle = next_obstacle(lane, hazards, state, 4 * lead_m)
     share = min(2 - (obstacle.progress - obstacle.radius - progress) / lead_m, 1.0)
     if share <= 0:
-        return 0.0
+        return hazards.line_m
     _, offset = locate(lane, state.x, state.y, state.progress)
     side = 1 if offset > obstacle.offset else -1
     edge = sample_at(lane, obstacle.progress).half_width
@@ -72,4 +72,4 @@ def wanted_offset(
         side = -1 if obstacle.offset > 0 else 1
     room = edge - side * obstacle.offset - obstacle.radius
     beside = obstacle.offset + side * (obstacle.radius + min(berth_m, room / 2))
-    return clip(share * side * max(side * beside, 0.0), edge)
+    return clip((1 - share) * hazards.line_m + share * side * max(side * beside, 0.0), edge)

@@ -1,17 +1,23 @@
 """Where a run starts, and under what physics."""
 
+import cmath
+import math
 import random
 from typing import Annotated
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from corrigo.names import Starts
+from corrigo.errors import UserError
+from corrigo.names import MOST_TRAFFIC, Starts
 from corrigo.world.motion import scatter
 from corrigo.world.physics import World
-from corrigo.world.state import State, StateRow, quantize
+from corrigo.world.state import Other, State, StateRow, quantize
+from corrigo.world.traffic import line_room_m
 
 Spread = Annotated[float, Meta(ge=0, le=0.9)]
+TRAFFIC_PACE, TRAFFIC_LINE = (0.35, 0.55), (0.2, 0.7)
+"""The ranges of traffic's pace, and of how far to either side it keeps."""
 
 
 class Randomization(Struct, frozen=True):
@@ -21,6 +27,8 @@ class Randomization(Struct, frozen=True):
     grip: Spread = 0.0
     mass: Spread = 0.0
     wind: Spread = 0.0
+    traffic: Annotated[int, Meta(ge=0, le=MOST_TRAFFIC)] = 0
+    """How many slower vehicles share the track."""
 
     @property
     def by_run(self) -> bool:
@@ -44,7 +52,30 @@ class Randomization(Struct, frozen=True):
             state = row.frozen()
         else:
             state = world.at_rest(left_off if self.starts == "onward" else 0.0, seed)
-        return replace(state, grip=grip, mass=mass, gust=gust)
+        return among_traffic(world, replace(state, grip=grip, mass=mass, gust=gust), self.traffic)
+
+
+def among_traffic(world: World, state: State, count: int) -> State:
+    """The state with this many slower vehicles, spread round the lap. Its seed fixes them."""
+    vehicle, track, others = world.vehicle, world.track, []
+    if not count:
+        return state
+    if not 0 < count <= (most := min(int(track.length / vehicle.length_m / 8), MOST_TRAFFIC)):
+        raise UserError(f"Traffic on {track.name} must be from 0 to {most} vehicles.")
+    rng = random.Random(f"traffic {state.seed}")
+    # They all have one pace, so they never catch up with one another.
+    pace = quantize(rng.uniform(*TRAFFIC_PACE))
+    for i in range(count):
+        along_m = math.remainder((i + rng.uniform(0.3, 0.6)) / count * track.length, track.length)
+        rest = world.at_rest(state.progress + along_m, state.seed)
+        line = rng.choice((-1, 1)) * rng.uniform(*TRAFFIC_LINE)
+        offset = line * line_room_m(vehicle, track.lane, rest.progress)
+        x, y, heading = track.place(rest.progress, offset)
+        velocity = cmath.rect(pace * world.plan.speed_at(rest.progress), heading)
+        motion = map(quantize, (x, y, rest.angle, velocity.real, velocity.imag, 0.0))
+        place = rest.progress, quantize(offset), quantize(line)
+        others.append(Other._make((*motion, rest.actuators, *place, pace)))
+    return replace(state, others=tuple(others))
 
 
 NO_RANDOMIZATION = Randomization()

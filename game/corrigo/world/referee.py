@@ -31,6 +31,9 @@ class Score(Struct, frozen=True):
     """The fastest lap without a failure."""
     race_time_s: float | None = None
     """The mean lap, plus 10 s for each failure per lap. It is always derived from those two."""
+    bumps: int = 0
+    """How often it touched another vehicle. A bump is not a failure."""
+    passes: int = 0
 
     def __post_init__(self) -> None:
         if self.mean_lap_s is not None and self.failures_per_lap is not None:
@@ -39,7 +42,9 @@ class Score(Struct, frozen=True):
 
     @classmethod
     def of(cls, laps: float, finished: Sequence["Lap"], unfinished: Iterable["Lap"]) -> "Score":
-        counts = sum((lap.counts for lap in (*finished, *unfinished)), Counter[str]())
+        counts = Counter[str]()
+        for lap in (*finished, *unfinished):
+            counts.update(lap.counts)
         crashes, falls, stalls = (counts[kind] for kind in get_args(Failure))
         return cls(
             laps,
@@ -49,6 +54,8 @@ class Score(Struct, frozen=True):
             (crashes + falls + stalls) / laps if laps else None,
             fmean(lap.seconds for lap in finished) if finished else None,
             min((lap.seconds for lap in finished if not lap.failures), default=None),
+            bumps=counts["bump"],
+            passes=max(counts["pass"], 0),
         )
 
     @property
@@ -58,7 +65,7 @@ class Score(Struct, frozen=True):
 
 @dataclass
 class Lap:
-    """One lap's time, and its counts of each kind of failure and of "takeover"."""
+    """One lap's time, and its counts of each kind of failure, and of "takeover", "bump" and "pass"."""
 
     ticks: int = 0
     counts: Counter[str] = field(default_factory=Counter)
@@ -80,7 +87,9 @@ class Referee:
 
     def __init__(self, world: World, start: State, pace_mps: float) -> None:
         self.finished: list[Lap] = []
-        self.lap = Lap()
+        self.lap, self.jolt_mps = Lap(), 0.0
+        """`jolt_mps` is how hard the last tick's bump was, if one began in it."""
+        self._bumps = self._passes = 0
         self._world, self._batch = world, RefereedBatch.of_one(world, start)
         self._tally, self._action = self._batch.tallies[0], np.zeros((1, 2))
         self._laps, self._failure = self._batch.tallies["laps"], self._batch.tallies["failure"]
@@ -100,6 +109,7 @@ class Referee:
         has_news = batch.tick(FIRST, self._action, may_stall)
         reached = onward = batch.state()
         self.lap.ticks += 1
+        self.jolt_mps = self._count_encounters() if state.others else 0.0
         if failure := FAILURES[self._failure.item()] if has_news else None:
             self.lap.counts[failure] += 1
             onward = self.put_back(reached, self._world.vehicle.length_m)
@@ -116,6 +126,14 @@ class Referee:
 
     def note_placed(self, state: State) -> None:
         note_placed(self._tally, state.progress)
+
+    def _count_encounters(self) -> float:
+        """Add the last tick's bump and passes to the lap. Gives the jolt of a new bump."""
+        bumps, passes = int(self._tally.bumps), int(self._tally.passes)
+        is_new = bumps > self._bumps
+        self.lap.counts.update({"bump": int(is_new), "pass": passes - self._passes})
+        self._bumps, self._passes = bumps, passes
+        return self._batch.jolts[0] if is_new else 0.0
 
 
 def score(referees: Sequence[Referee], laps_each: float = float("inf")) -> Score:

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from numpy.typing import ArrayLike, NDArray
 
 from corrigo.kernels import kernel
+from corrigo.names import MOST_TRAFFIC
 
 TICKS_PER_S = 30
 TICK_S = 1 / TICKS_PER_S
@@ -27,12 +28,38 @@ Factor = Annotated[float, Meta(ge=0.1, le=2)]
 Rate = Annotated[float, Meta(ge=-MOST_RATE, le=MOST_RATE)]
 
 
+class Other(NamedTuple):
+    """Another vehicle on the track, of the same kind. Its progress is within half a lap."""
+
+    x: Real
+    y: Real
+    angle: Real
+    vx: Rate
+    vy: Rate
+    spin: Rate
+    actuators: tuple[Unit, Unit]
+    progress: Real
+    offset: Real
+    line: Unit
+    """Where across the road it keeps to, from -1 on the right to 1 on the left."""
+    pace: Annotated[float, Meta(gt=0, le=2)]
+    """Its share of the speed that `expert` plans."""
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(self.vx, self.vy)
+
+    def beside(self, own: "State") -> "State":
+        """Its own state, at the time of this one."""
+        return State(*self[:8], own.clock, own.seed)  # type: ignore[arg-type]
+
+
 class State(Struct, frozen=True, omit_defaults=True, gc=False):
     """All that is needed to put the world back. SI units, y up, angles counter-clockwise.
 
     `progress` is metres along the centre line and keeps counting across laps. `clock` is in
     ticks; with `seed` it fixes the wind and the obstacles. `grip`, `mass` and `gust` are this
-    run's multiples of the usual.
+    run's multiples of the usual. `others` are the vehicles that share the track.
     """
 
     x: Real
@@ -48,6 +75,7 @@ class State(Struct, frozen=True, omit_defaults=True, gc=False):
     grip: Factor = 1.0
     mass: Factor = 1.0
     gust: Factor = 1.0
+    others: Annotated[tuple[Other, ...], Meta(max_length=MOST_TRAFFIC)] = ()
 
     @property
     def speed(self) -> float:
@@ -85,6 +113,15 @@ class StateRow:
             (self.actuators[0], self.actuators[1]),
             self.progress, self.clock, self.seed, self.grip, self.mass, self.gust,
         )  # fmt: skip
+
+
+@dataclass(slots=True)
+class OtherRow(StateRow):
+    """An `Other` as kernels change it. One whose pace is 0 is an empty place in its array."""
+
+    offset: float = 0.0
+    line: float = 0.0
+    pace: float = 0.0
 
 
 AnyState: TypeAlias = State | StateRow

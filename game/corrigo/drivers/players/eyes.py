@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from corrigo.drivers.driver import Cues
 from corrigo.drivers.players.road import Road
-from corrigo.world.state import State, clip, ticks
+from corrigo.world.state import Other, State, clip, ticks
 
 GLANCES_S = (0.0, 0.4, 0.8, 1.2, 1.7, 2.3, 3.0)
 """How far ahead it looks to choose its speed."""
@@ -27,6 +27,7 @@ class Glimpse(NamedTuple):
     progress: float
     offset: float
     warned: bool
+    vehicles: tuple[Other, ...]
 
 
 class Eyes:
@@ -44,19 +45,20 @@ class Eyes:
         """
         self._slow_mps: float = 8 * size**0.25
         """Below this speed, it presses no less for a turn."""
-        self._past: deque[tuple[State, bool]] = deque(maxlen=ticks(self._delay_s) + 1)
+        self._past: deque[tuple[State, Cues]] = deque(maxlen=ticks(self._delay_s) + 1)
+        self._body_m = road.vehicle.length_m, road.vehicle.width_m
         self._side = 0
         """Which way it has decided to pass the next boulder: 1 is to the left."""
 
     def look(self, state: State, cues: Cues) -> Glimpse:
-        self._past.append((state, cues.warned))
+        self._past.append((state, cues))
         late = min(ticks(self._delay_s * cues.game_speed), len(self._past) - 1)
-        seen, warned = self._past[-1 - late]
+        seen, told = self._past[-1 - late]
         ahead_s = self._anticipation * late / ticks(1)
         x, y = seen.x + seen.vx * ahead_s, seen.y + seen.vy * ahead_s
         course = math.atan2(seen.vy, seen.vx) if seen.speed > 3 * self.tempo else seen.angle
         progress, offset = self._road.locate(x, y, seen.progress)
-        return Glimpse(seen, x, y, course + seen.spin * ahead_s, progress, offset, warned)
+        return Glimpse(seen, x, y, course + seen.spin * ahead_s, progress, offset, told.warned, told.vehicles)
 
     def reset(self) -> None:
         self._past.clear()
@@ -78,7 +80,36 @@ class Eyes:
             beside = (boulder.offset + self._side * (boulder.radius + edge)) / 2
             return usual + (beside - usual) * min((24 - gap_m / self.size) / 12, 1.0)
         self._side = 0
-        return usual
+        way = self._way_past(at)
+        return usual if way is None else way
+
+    def following_speed(self, at: Glimpse) -> float:
+        """The speed at which it stays off the tail of a vehicle that it is not yet clear of."""
+        vehicle, speed = self._road.vehicle, math.inf
+        for other in at.vehicles:
+            gap = (other.progress - at.state.progress) / vehicle.length_m
+            is_in_the_way = abs(other.offset - at.offset) < 1.3 * vehicle.width_m
+            if gap > 0.7 and (is_in_the_way or self._way_past(at) is None):
+                speed = min(speed, other.speed + 0.7 * (gap - 2.5) * vehicle.length_m)
+        return max(speed, 0.0)
+
+    def _way_past(self, at: Glimpse) -> float | None:
+        """The middle of the gap beside the next vehicle, once that is near and looks wide enough."""
+        road, (length_m, width_m) = self._road, self._body_m
+        behind_m = at.state.progress - 1.6 * length_m
+        if not (other := next((x for x in at.vehicles if x.progress > behind_m), None)):
+            return None
+        gap_m, closing = other.progress - at.state.progress, at.state.speed - other.speed
+        if gap_m > 4 * length_m + 2 * max(closing, 0.0):
+            return None
+        is_beside = gap_m < 1.3 * length_m and abs(at.offset - other.offset) > 0.8 * width_m
+        side = 1 if (at.offset > other.offset if is_beside else other.offset < 0) else -1
+        places = [other.progress + k * length_m for k in (-1, 1.5, 4)]
+        gap_width_m = min(map(road.half_width_at, places)) - side * other.offset - width_m / 2
+        turn = math.remainder(road.place(places[-1])[2] - road.place(places[0])[2], math.tau)
+        if not is_beside and (gap_width_m < 1.9 * width_m or abs(turn) > 0.9):
+            return None
+        return other.offset + side * (width_m / 2 + min(gap_width_m / 2, 1.4 * width_m))
 
     def safe_speed(self, at: Glimpse, cornering: float, braking: float, top: float) -> float:
         """The speed from which it thinks it can slow down for what lies ahead.
@@ -99,7 +130,7 @@ class Eyes:
             if any(abs(boulder - there) < 2 * span_m for boulder in boulders):
                 limit = min(limit, 0.65 * top)
             speed = min(speed, math.sqrt(limit**2 + 2 * braking * grip * ahead_m))
-        return speed
+        return min(speed, self.following_speed(at))
 
     def bearing(self, at: Glimpse, ahead_m: float, wander: float = 0.0) -> float:
         """The direction of the point on its line that is this far ahead."""

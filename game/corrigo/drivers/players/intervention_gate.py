@@ -2,6 +2,7 @@
 
 import math
 
+from corrigo.drivers.driver import vehicles_near
 from corrigo.drivers.players.road import Road
 from corrigo.world.physics import Controller
 from corrigo.world.state import State, ticks
@@ -41,5 +42,7 @@ class InterventionGate:
         progress, offset = road.locate(x, y, state.progress)
         room = road.half_width_at(progress) - abs(offset) - vehicle.width_m / 2
         astray = abs(offset - self._expert.offset_at(state, progress))
+        # Beside another vehicle, being off the centre line is right.
+        astray = 0.0 if vehicles_near(road.world.track, state) else astray
         usual_width = vehicle.terrain.needs.usual_width * road.world.track.size
         return room < NEAR_EDGE_M * vehicle.size or astray > ASTRAY_WIDTHS * usual_width

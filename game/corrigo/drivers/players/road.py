@@ -1,10 +1,9 @@
 """The track as a keyboard player is given it."""
 
+from corrigo.drivers.driver import SIGHT_M
 from corrigo.world.obstacles import Placed, obstacles_near
 from corrigo.world.physics import World
 from corrigo.world.state import State
-
-SIGHT_M = 60.0
 
 
 class Road:

@@ -55,6 +55,7 @@ class Rusher:
             return NEUTRAL
         if not self._beat:
             self._dares_mps = nerve * self._clear_m(at) / LOOMS_S[eyes.flying]
+            self._dares_mps = min(self._dares_mps, nerve * eyes.following_speed(at))
             bearing = eyes.bearing(at, 4 * eyes.size + 0.9 * at.state.speed)
             steering, climb = eyes.urges(at, bearing, self._dares_mps)
             self._presses = [_pulse(steering + next(self._noise)), _pulse(climb)]

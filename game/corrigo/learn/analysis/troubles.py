@@ -18,11 +18,12 @@ from msgspec.structs import replace
 from corrigo.drivers.policy import Policy
 from corrigo.learn.config import TeachingConfig
 from corrigo.run.exam import Report, exam_laps, exam_starts, in_parts, part_of
+from corrigo.run.prediction import HELD_UP_S
 from corrigo.run.seeds import Stream
 from corrigo.run.solo import Solos, Start, Stretch, Until, is_fast
 from corrigo.store.learners.learner import Learner
 from corrigo.tracks.track import Track
-from corrigo.world.batch import States
+from corrigo.world.batch import BUMP_ROOM_M, States
 from corrigo.world.physics import Failure, world_of
 from corrigo.world.referee import Lap
 from corrigo.world.state import NEUTRAL, State, ticks
@@ -43,9 +44,19 @@ LEAST_LEAD_UP_S = 2.0
 STRETCH_S = 3.0
 """A run is cut into windows of this length. The tightest tick of each is a candidate trouble."""
 SAME_PLACE_LAPS = 0.04
+PASSING_S = 2.0
 TURNS_A_PLACE = 2
 MOST_TROUBLES = 24
-CAPTIONS = {"crash": "It crashed here.", "fall": "It fell here.", "stall": "It stalled here."}
+ENCOUNTERS = {BUMP_ROOM_M: "bump", (HELD_UP_ROOM_M := BUMP_ROOM_M - 1): "held up"}
+"""The rooms that mark a trouble with another vehicle. They rank between failures and the rest."""
+CAPTIONS = {
+    "crash": "In practice, it crashed here.",
+    "fall": "In practice, it fell here.",
+    "stall": "In practice, it stalled here.",
+    "bump": "In practice, it bumped this one.",
+    "held up": "In practice, it was stuck behind this one.",
+    None: "In practice, this was a close call.",
+}
 
 
 @dataclass(frozen=True)
@@ -60,10 +71,16 @@ class Trouble:
 
     @property
     def caption(self) -> str:
-        return CAPTIONS.get(self.failure or "", "A close call.")
+        return CAPTIONS[ENCOUNTERS.get(self.room_m, self.failure)]
+
+    @property
+    def is_encounter(self) -> bool:
+        """Whether it is with another vehicle, so that it is not over until that has been passed."""
+        return self.room_m in ENCOUNTERS
 
     def past_m(self, seconds: float) -> float:
         """The progress that is this long after the trouble, or a car's length if it was at rest."""
+        seconds += PASSING_S if self.is_encounter else 0.0
         return self.progress + max(
             seconds * self.lead_up[-1].speed,
             4 * self.track.spec.terrain.size * self.track.lane.size,
@@ -174,8 +191,12 @@ def _moments(stretch: Stretch) -> Iterator[tuple[int, float, Failure | None]]:
     states, step, least = stretch.states, ticks(STRETCH_S), ticks(LEAST_LEAD_UP_S)
     end = len(states) - (step if stretch.failure else 0)
     for first in range(least, end, step):
-        at = first + int(stretch.rooms_m[first : min(first + step, end)].argmin())
-        yield at, float(stretch.rooms_m[at]), None
+        window = slice(first, min(first + step, end))
+        at, held = first + int(stretch.rooms_m[window].argmin()), stretch.held_up[window]
+        if stretch.rooms_m[at] >= 0 and held.sum() > ticks(HELD_UP_S):
+            yield window.stop - 1 - int(held[::-1].argmax()), HELD_UP_ROOM_M, None
+        else:
+            yield at, float(stretch.rooms_m[at]), None
     if stretch.failure and (len(states) > least or states[0].speed == 0):
         yield len(states) - 1, -math.inf, stretch.failure
 
@@ -183,7 +204,7 @@ def _moments(stretch: Stretch) -> Iterator[tuple[int, float, Failure | None]]:
 def _in_turn(troubles: list[Trouble], turns: int) -> list[Trouble]:
     """The worst first, with each place given up to this many turns. Only real trouble repeats."""
     kept, by_track = list[tuple[int, Trouble]](), defaultdict[Track, list[Trouble]](list)
-    for trouble in sorted(troubles, key=lambda each: each.room_m):
+    for trouble in sorted(troubles, key=lambda each: max(each.room_m, BUMP_ROOM_M) if each.is_encounter else each.room_m):
         turn = sum(map(trouble.is_beside, by_track[trouble.track]))
         if turn < (turns if trouble.room_m < 0 else 1):
             kept.append((turn, trouble))

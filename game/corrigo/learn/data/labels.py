@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.learn.data.rules import LabelRule, rule_of
-from corrigo.store.lines import Erased, Failed, Header, Line, Paced, PutBack, Rewound, Tick, Waited
+from corrigo.store.lines import Bumped, Erased, Failed, Header, Line, Paced, PutBack, Rewound, Tick, Waited
 from corrigo.store.recording import Recording
 from corrigo.world.state import TICK_S, ticks
 
@@ -38,8 +38,8 @@ class Labels:
         self.seconds = 0.0
         """Teacher time: real seconds of driving, watching and countdowns."""
         self.erased: set[tuple[int, int]] = set()
-        self.failed_at = list[int]()
-        """For each failure, how many ticks had passed."""
+        self.failed_at, self.bumped_at = list[int](), list[int]()
+        """For each failure and each bump, how many ticks had passed."""
         self._delay_s = header.reaction_ms / 1000
         self._axis_count = header.vehicle.axes
         self._axes = (array("f"), array("f"))
@@ -102,6 +102,11 @@ class Labels:
             elif self._steered >= min(ticks(OWN_AFTER_S), self.ticks - self._placed_at):
                 self._drop_from(self.ticks - min(self._steered, ticks(BLAME_S)))
             self._begin_afresh()
+        elif isinstance(line, Bumped):
+            self._note_interruption(self.ticks)
+            self.bumped_at.append(self.ticks)
+            if self.rule.drops_bumps:
+                self._drop_from(max(self.ticks - ticks(BLAME_S), self._placed_at))
         elif isinstance(line, Rewound):
             self._note_interruption(line.tick)
             self._drop_from(line.tick)

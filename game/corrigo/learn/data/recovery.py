@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from corrigo.learn.data.gaps import along, gap_taken
 from corrigo.learn.data.intent import has_pedal
+from corrigo.learn.data.passes import gaps_passed_through, is_far_behind
 from corrigo.learn.data.trajectory import Rows, Trajectory
 from corrigo.store.learners.recipe import Aids
 from corrigo.tracks.spec import TrackSpec
@@ -35,6 +36,7 @@ Metres here are for a vehicle of the standard size, and are multiplied by the si
 """
 SHARE_TO_GAP = 0.35
 """A pose is to be in line with a gap after this share of the way to the obstacle."""
+PASSING_AHEAD_S = 0.9
 WIDENED, WIDE_SPREAD, WIDE_AHEAD = 1.7, 2.5, 1.3
 """One pose is on a wider copy of the track, further off, and rejoins the path further on.
 
@@ -114,6 +116,7 @@ def _displace(trajectory: Trajectory, first: int, end: int, aids: Aids) -> Displ
     stretches = trajectory.columns("stretch", first=first, end=end)[:, 0]
     rng, size = np.random.default_rng([states[0].seed, first]), vehicle.size
     poses = defaultdict[Track, list[_Pose]](list)
+    passes = gaps_passed_through(trajectory) if aids.gaps else {}
 
     def nearby(state: State, spread: float = 1.0) -> State:
         noise = (spread * rng.standard_normal(4)).tolist()
@@ -133,7 +136,12 @@ def _displace(trajectory: Trajectory, first: int, end: int, aids: Aids) -> Displ
         if not (usual := vehicle.pursue(state, target := along(path, ahead_m), state.speed)):
             return None
         moved, gap = [nearby(state) for _ in range(count)], gap_taken(track, path, size)
-        if gap and aids.gaps:
+        if not gap and (gap := passes.get(first + i)):
+            ahead_m = max(ahead_m, PASSING_AHEAD_S * state.speed)
+            target = track.place(state.progress + ahead_m, gap.offset)[:2]
+            if is_far_behind(vehicle, state, gap):
+                moved += [gap.head_on(track, vehicle, nearby(state), rng) for _ in range(head_on)]
+        elif gap and aids.gaps:
             ahead_m = max(ahead_m, SHARE_TO_GAP * (gap.obstacle.progress - state.progress))
             target = track.place(state.progress + ahead_m, gap.offset)[:2]
             moved += [gap.head_on(track, vehicle, nearby(state), rng) for _ in range(head_on)]

@@ -28,6 +28,8 @@ class LabelRule:
     """Whether a failure takes away all the labels of its run, and not only the last second's."""
     drops_failed_corrections: bool = False
     """Whether a failure takes away the labels of the attempt to prevent it."""
+    drops_bumps: bool = True
+    """Whether a bump takes away the labels of the second before it."""
     weight: float = 1.0
     """The weight of a label, relative to one from a demonstration."""
     supersedes: float = 1.0
@@ -49,7 +51,7 @@ class LabelRule:
 
     def textbook(self) -> "LabelRule":
         """The rule under `--plain`, where the labels are what the teacher pressed, and no more."""
-        return replace(self, fills_gaps=False, drops_failed_corrections=False)
+        return replace(self, fills_gaps=False, drops_failed_corrections=False, drops_bumps=False)
 
 
 DEMONSTRATIONS = LabelRule("record", "Record", "bc", sets_pace=True)
@@ -61,9 +63,12 @@ ANSWERS = LabelRule(
 CORRECTIONS = replace(ANSWERS, mode="correct", title="Correct", method="takeover", approves=True)
 # Someone who only watches is less sure, and the path that was driven is not theirs.
 ADVICE = LabelRule(
-    "dagger", "Classic DAgger", "dagger", "label", supersedes=0.25, recovery_trust=0.8
-)
-RULES = {rule.mode: rule for rule in (DEMONSTRATIONS, CORRECTIONS, ADVICE, DRILLS, ANSWERS)}
+    "dagger", "Classic DAgger", "dagger", "label",
+    drops_bumps=False, supersedes=0.25, recovery_trust=0.8,
+)  # fmt: skip
+CO_DRIVING = replace(CORRECTIONS, mode="race", title="Race")
+CORNERS = replace(DRILLS, mode="corner", title="Corner", weight=4.0, supersedes=8.0)
+RULES = {rule.mode: rule for rule in (DEMONSTRATIONS, CORRECTIONS, ADVICE, DRILLS, ANSWERS, CO_DRIVING, CORNERS)}
 
 
 def rule_of(header: Header, own: LabelRule | None = None, plain: bool = False) -> LabelRule:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from corrigo.drivers.driver import vehicles_near
 from corrigo.learn.data.labels import Labels
 from corrigo.learn.data.rules import LabelRule
 from corrigo.store.learners.config import PolicyConfig
@@ -15,7 +16,7 @@ from corrigo.store.lines import End, Moved, Swapped, Tick
 from corrigo.store.recording import Recording
 from corrigo.tracks.track import Floats
 from corrigo.world.sensors.base import Observation, joined
-from corrigo.world.state import State
+from corrigo.world.state import Other, State
 
 Rows = NDArray[np.int64]
 
@@ -51,6 +52,7 @@ class Trajectory:
         """What the aids have worked out from it, so that the next round need not do so again."""
         self._chunks: list[Observation] = []
         self._numbers, self._stretch = array("d"), 0
+        self._others: dict[int, tuple[Other, ...]] = {}
         self.catch_up(lines, erasures)
 
     @property
@@ -72,6 +74,8 @@ class Trajectory:
                 self.rounds_driving.add(line.round)
             if isinstance(line, Tick):
                 s = line.state
+                if near := vehicles_near(self.track, s):
+                    self._others[self.ticks - 1] = near
                 self._numbers.extend((s.x, s.y, s.angle, s.vx, s.vy, s.spin, s.progress, s.clock))
                 self._numbers.extend((self._stretch, *line.action, *line.control))
                 self._numbers.extend((*(line.teacher or _NONE), *(line.policy or _NONE)))
@@ -97,7 +101,7 @@ class Trajectory:
         first = tick * len(_COLUMNS)
         x, y, angle, vx, vy, spin, progress, clock = self._numbers[first : first + 8]
         seed = self.recording.header.seed
-        return State(x, y, angle, vx, vy, spin, (0.0, 0.0), progress, int(clock), seed)
+        return State(x, y, angle, vx, vy, spin, (0.0, 0.0), progress, int(clock), seed, others=self._others.get(tick, ()))
 
     def seen(self, at: Rows) -> Observation:
         """The observations of these ticks. The sensor only looks when they are first asked for."""

@@ -7,7 +7,7 @@ from typing import Self
 
 from corrigo.drivers.policy import Policy
 from corrigo.drivers.teachers import Teacher
-from corrigo.learn.analysis.troubles import Trouble, TroubleSearch, search_for_troubles
+from corrigo.learn.analysis.troubles import PASSING_S, Trouble, TroubleSearch, search_for_troubles
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.methods.base import Episode, Method, RoundContext
 from corrigo.learn.pupil import Pupil
@@ -56,6 +56,7 @@ def clips(
     for number, trouble in enumerate(troubles, 1):
         run = make_run(context.world(trouble.track), trouble.before(BEFORE_S))
         longest_s = 2 * LONGEST_S if run.rewinds_failures else LONGEST_S
+        longest_s += PASSING_S if trouble.is_encounter else 0.0
         yield Episode(
             run,
             longest_s / run.speed,

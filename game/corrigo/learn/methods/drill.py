@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from corrigo.drivers.policy import Policy
-from corrigo.learn.analysis.troubles import Trouble, TroubleSearch, search_for_troubles
+from corrigo.learn.analysis.troubles import PASSING_S, Trouble, TroubleSearch, search_for_troubles
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.data.rules import DRILLS
 from corrigo.learn.methods.base import Episode, Method, PlayMode, RoundContext
@@ -64,6 +64,7 @@ def drill(context: RoundContext, trouble: Trouble, title: str, caption: str) -> 
         world, start = context.world(trouble.track), trouble.before(ROLL_S + lead_s)
         run = context.run(world, start, Handover(ROLL_S), "drive", speed=speed)
         longest_s = (ROLL_S + 1.5 * lead_s + AFTER_S) / speed
+        longest_s += PASSING_S if trouble.is_encounter else 0.0
         yield (episode := Episode(run, longest_s, True, title, caption, trouble.past_m(AFTER_S)))
         if not episode.failed:
             return

@@ -15,6 +15,7 @@ from torch import Tensor
 from corrigo.learn.data.samples import Samples
 from corrigo.learn.training.models import PolicyModule
 from corrigo.store.learners.config import PolicyConfig
+from corrigo.world.sensors.vehicles import INPUTS
 
 
 def can_align(config: PolicyConfig) -> bool:
@@ -50,6 +51,8 @@ class AlignedModule(PolicyModule):
             partners[:, x], partners[:, y] = y, x
             cosines[:, x], cosines[:, y], sines[:, x], sines[:, y] = cos, cos, -sin, sin
             fit[:, x], fit[:, y] = sin, cos
+        if config.sensor.senses_vehicles:
+            cosines[:, -len(INPUTS) :] = 1.0
         across = sin * math.prod(pushes)
         self.register_buffer("turn_fit", fit.T.contiguous())
         self.register_buffer("turn_values", values)

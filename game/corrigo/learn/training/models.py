@@ -14,6 +14,7 @@ from corrigo.errors import UserError
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.store import Weights
 from corrigo.world.sensors.base import Observation
+from corrigo.world.sensors.vehicles import INPUTS
 
 HIDDEN = {"linear": (), "mlp": (64, 64, 64), "cnn": (64, 64)}
 CONVOLUTIONS = {"cnn": ((4, 24), (2, 32))}
@@ -24,6 +25,7 @@ MIN_SPREAD = 0.1
 """An input that hardly varied in the data must not be blown up when it does vary."""
 IGNORED_SPREAD = 1000.0
 """An input that never varied, such as the grip on a dry track, is scaled away."""
+VEHICLES_SPREAD = 0.35
 SCALED_ON_ROWS = 4096
 
 
@@ -133,6 +135,11 @@ class PolicyModule(nn.Module):
         self.view_mean[:], self.view_spread[:] = views.mean(0), spread.clamp(min=MIN_SPREAD)
         self.feel_mean[:], spread = feels.mean(0), feels.std(0)
         self.feel_spread[:] = spread.clamp(min=MIN_SPREAD).where(spread > 0, IGNORED_SPREAD)
+        if self.config.sensor.senses_vehicles:
+            # These are mostly zeros, so their spread says nothing of their range.
+            others = slice(-len(INPUTS), None)
+            self.feel_mean[others] = 0.0
+            self.feel_spread[others].masked_fill_(spread[others] > 0, VEHICLES_SPREAD)
 
     def stored_name(self, key: str) -> str:
         """What a key of the state dict is called in a round's file and in the graph."""
@@ -148,8 +155,12 @@ class PolicyModule(nn.Module):
         return {key: tensor for key, tensor in self.state_dict().items() if key not in masks}
 
     def load(self, weights: Weights) -> None:
+        """Weights that lack the inputs for other vehicles are given them, and ignore them."""
         for key, tensor in self.stored().items():
-            tensor.copy_(torch.tensor(weights[self.stored_name(key)]))
+            given = torch.tensor(weights[self.stored_name(key)])
+            if key == "body.dense0.weight":
+                tensor.zero_()
+            tensor[tuple(map(slice, given.shape))] = given
 
 
 class _Detaching(TorchFunctionMode):

@@ -1,8 +1,10 @@
 """What kind of policy a learner has. It is fixed when the learner is made."""
 
+from collections.abc import Mapping, Sized
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from corrigo.errors import UserError, unknown
 from corrigo.names import SENSORS, Loss, Model
@@ -22,6 +24,16 @@ class PolicyConfig(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.model == "cnn" and not self.sensor.is_picture:
             raise UserError("The model cnn learns from pictures, so it needs the sensor camera.")
+
+    def sensing_vehicles(self, wanted: bool) -> "PolicyConfig":
+        """This config with the inputs for other vehicles, or without them."""
+        return replace(self, sensor=self.sensor.sensing_vehicles(wanted))
+
+    def for_weights(self, weights: Mapping[str, Sized]) -> "PolicyConfig":
+        """A learner's rounds gain the inputs for other vehicles once it is taught among traffic."""
+        wide = self.sensing_vehicles(True)
+        has_them = len(weights.get("feel_mean", ())) == len(wide.sensor.feel_mirror(self.vehicle))
+        return self.sensing_vehicles(has_them)
 
     def require(self, vehicle: Vehicle, name: str, what: object) -> None:
         """Refuse `what`, a track or a recording, unless it is for this kind of vehicle."""

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from corrigo.names import Model
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.batch import FIRST, Batch, Rows
 from corrigo.world.physics import World, world_of
+from corrigo.world.sensors.vehicles import INPUTS
 from corrigo.world.state import State
 from corrigo.world.vehicles.base import Vehicle
 
@@ -53,6 +55,16 @@ class Sensor:
         # Every sensor has this field, which is stored with it.
         @property
         def version(self) -> int: ...
+
+    @property
+    def senses_vehicles(self) -> bool:
+        """Whether its `feel` ends in the inputs for other vehicles. That takes a field `vehicles`."""
+        return getattr(self, "vehicles", False)
+
+    def sensing_vehicles(self, wanted: bool) -> Self:
+        if wanted == self.senses_vehicles or not hasattr(self, "vehicles"):
+            return self
+        return replace(self, vehicles=wanted)  # type: ignore[type-var]
 
     @classmethod
     def on(cls, vehicle: Vehicle) -> Self:
@@ -106,7 +118,8 @@ class Sensor:
 
     def feel_names(self, vehicle: Vehicle) -> list[str]:
         own = vehicle.feel_names or [f"feel_{i}" for i in range(len(vehicle.feel_mirror))]
-        return [*own, *(f"grip_at_{metres:g}_m" for metres in self.grip_probes_m)]
+        grips = (f"grip_at_{metres:g}_m" for metres in self.grip_probes_m)
+        return [*own, *grips, *(INPUTS if self.senses_vehicles else ())]
 
     def parts(self) -> NDArray[np.bool_]:
         """A mask over the view for each part whose saliency is shown: here, for each value."""
@@ -126,6 +139,13 @@ class Sensor:
         feels = np.empty((len(runs), len(world.vehicle.feel_mirror) + len(probes_m)), np.float32)
         facings = np.empty(len(runs))
         world.code.feel(world.constants, batch.atlas, batch.states, runs, probes_m, feels, facings)
+        if self.senses_vehicles:
+            near = np.zeros((len(runs), len(INPUTS)), np.float32)
+            if batch.has_traffic:
+                world.code.feel_others(
+                    world.constants, batch.atlas, batch.states, batch.others, runs, near
+                )
+            feels = np.concatenate([feels, near], axis=1)
         return Observation(self.views(batch, runs, facings), feels)
 
     def observe(self, track: Track, vehicle: Vehicle, state: State) -> Observation:
@@ -137,8 +157,9 @@ class Sensor:
         return self.sense(batch, batch.all)
 
     def feel_mirror(self, vehicle: Vehicle) -> tuple[float, ...]:
-        """The vehicle's `feel_mirror`, extended to the grips that follow its own values."""
-        return vehicle.feel_mirror + (1,) * len(self.grip_probes_m)
+        """The vehicle's `feel_mirror`, extended to the values that follow its own."""
+        others = tuple(INPUTS.values()) if self.senses_vehicles else ()
+        return vehicle.feel_mirror + (1,) * len(self.grip_probes_m) + others
 
 
 @cache

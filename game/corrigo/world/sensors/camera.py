@@ -43,6 +43,7 @@ class Camera(
     pixels: Annotated[int, Meta(ge=8, le=128, multiple_of=8)] = 32
     span_m: Annotated[float, Meta(ge=2, le=500)] = 40.0
     behind: Annotated[float, Meta(ge=0, le=1)] = 0.1
+    vehicles: bool = False
 
     @classmethod
     def on(cls, vehicle: Vehicle) -> Self:

@@ -37,6 +37,7 @@ class Rays(Struct, Sensor, frozen=True, tag="rays", tag_field="name", forbid_unk
     """Rays cannot see ice, so the grip this far down the road is given with them."""
     straight_ahead: bool = True
     """Whether there is a middle ray. An even number of rays has none."""
+    vehicles: bool = False
 
     @classmethod
     def on(cls, vehicle: Vehicle) -> Self:

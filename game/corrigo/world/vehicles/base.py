@@ -183,7 +183,7 @@ class Vehicle:
         self, lane: Lane, hazards: Hazards, state: AnyState, progress: float
     ) -> float:
         """Where across the track its `expert` wants to be at `progress`."""
-        return 0.0
+        return hazards.line_m
 
     def displaced(self, state: State, noise: Sequence[float], speed_share: float) -> State:
         """A nearby state, for recovery labels. `noise` is four standard normal values."""

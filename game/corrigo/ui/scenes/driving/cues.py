@@ -16,6 +16,8 @@ WARNINGS = {
     "steering": "Trouble ahead: {steer}!",
     "speed": "Too fast: slow it down!",
     "stuck": "It is stuck: get it going!",
+    "bump": "It will bump: go round!",
+    "held up": "There is room: pass it!",
 }
 SHOWN_S = 0.8
 OUTCOME_S = 0.6
