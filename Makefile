@@ -19,10 +19,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	PYTHONPATH=game $(BIN)/lint-imports
 
-rivals: .venv/.dev
-	PYTHONPATH=game $(BIN)/python -m scripts.career rivals
-
-career graphs samples figures presses platforms endurance pictures: .venv/.dev
+career rivals graphs samples figures presses platforms endurance pictures: .venv/.dev
 	PYTHONPATH=game $(BIN)/python -m scripts.$@
 
 RELEASE ?= 9fd56cd

@@ -7,6 +7,7 @@ This file needs no package, and even an old Python can run it far enough to be t
 import hashlib
 import os
 import platform
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,7 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
-PYTHONS = ((3, 11), (3, 15))
+PYTHONS = ((3, 14), (3, 15))
+TORCH = "2.16.0"
 TORCH_INDEX = os.environ.get("CORRIGO_TORCH_INDEX", "https://download.pytorch.org/whl/cpu")
 PIP_OPTIONS = "--only-binary=:all:", "--disable-pip-version-check"
 LIST_CONTENTS = """
@@ -26,6 +28,9 @@ for name in os.listdir(sysconfig.get_path("purelib")):
         print(name.partition("-")[0])
 """
 COMPILE = "from corrigo.world import compiler; compiler.compile_if_needed()"
+NO_CPU_BUILD = """\
+     Its CPU build cannot be reached, so the usual build is taken, which is about 3 GB.
+     To avoid that, press Ctrl-C, and name a mirror in CORRIGO_TORCH_INDEX."""
 NO_RUNTIME = """
 PyTorch is installed, but it cannot be loaded. The usual cause is that Microsoft's Visual C++
 runtime is missing or too old. Install it from https://aka.ms/vs/17/release/vc_redist.x64.exe,
@@ -40,7 +45,7 @@ def why_not(target: str, python: "tuple[int, ...]", system_version: str) -> str:
     """
     version = tuple(int(part) for part in system_version.split(".")[:2] if part)
     if not PYTHONS[0] <= python <= PYTHONS[1]:
-        return "Corrigo needs Python 3.11 to 3.15, and this is {}.{}.".format(*python)
+        return "Corrigo needs Python 3.14 or 3.15, and this is {}.{}.".format(*python)
     if target == "macos-x86_64":
         return "Corrigo needs PyTorch, which is no longer made for Intel Macs or an Intel Python."
     if target == "win-arm64":
@@ -49,10 +54,8 @@ def why_not(target: str, python: "tuple[int, ...]", system_version: str) -> str:
         return f"Corrigo needs PyTorch, which is not made for {target}."
     if target.startswith("linux") and version < (2, 28):
         return "Corrigo needs PyTorch, which needs a Linux with glibc 2.28 or newer."
-    if target.startswith("macos") and version < (13,):
-        return "Corrigo needs macOS 13 or newer."
-    if target.startswith("macos") and version < (14,) and python > (3, 13):
-        return "On macOS 13 Corrigo needs Python 3.11, 3.12 or 3.13."
+    if target.startswith("macos") and version < (14,):
+        return "Corrigo needs macOS 14 or newer."
     return ""
 
 
@@ -63,6 +66,21 @@ def this_computer() -> "tuple[str, tuple[int, ...], str]":
     if sysconfig.get_config_var("Py_GIL_DISABLED") or platform.python_implementation() != "CPython":
         target = "this kind of Python"
     return target, sys.version_info[:2], platform.libc_ver()[1]
+
+
+def preferred_python() -> "list[str]":
+    """The command of the Python in `.python-version`, if that is installed and is not this one.
+
+    onnxruntime has no build for a newer one, where policies therefore run ten times as slowly.
+    """
+    wanted = (ROOT / ".python-version").read_text().strip()
+    if wanted == "{}.{}".format(*sys.version_info):
+        return []
+    command = ["py", f"-{wanted}"] if os.name == "nt" else [f"python{wanted}"]
+    is_usable = shutil.which(command[0]) and _succeeds(
+        *command, "-c", "import ensurepip", quiet=True
+    )
+    return command if is_usable else []
 
 
 def python_in(venv: Path) -> str:
@@ -81,6 +99,12 @@ def set_up(venv: Path = VENV, requirements: Path = ROOT / "requirements.txt") ->
         stamped = set(stamp.read_text().split())
         if stamped - packages == {digest}:
             return False
+    preferred = preferred_python()
+    if preferred:
+        again = "import start, sys; start.set_up(*map(start.Path, sys.argv[1:]))"
+        if subprocess.call([*preferred, "-c", again, venv.resolve(), requirements], cwd=ROOT):
+            sys.exit(1)
+        return True
     reason = why_not(*this_computer())
     if reason:
         sys.exit(reason)
@@ -92,9 +116,10 @@ def set_up(venv: Path = VENV, requirements: Path = ROOT / "requirements.txt") ->
     print("2/3  Installing PyTorch, which is a few hundred megabytes.", file=sys.stderr)
     if platform.system() == "Linux":
         # PyPI's torch for Linux brings gigabytes of CUDA, which the game does not use.
-        torch = "--no-deps", f"torch=={'2.15.0' if sys.version_info >= (3, 15) else '2.13.0'}+cpu"
-        if not _succeeds(*pip, *torch, quiet=True):
-            _must(*pip, *torch, "--index-url", TORCH_INDEX)
+        torch = "--no-deps", f"torch=={TORCH}+cpu", "--retries=1"
+        sources = (), ("--index-url", TORCH_INDEX)
+        if not any(_succeeds(*pip, *torch, *source, quiet=True) for source in sources):
+            print(NO_CPU_BUILD, file=sys.stderr)
     print("3/3  Installing the other packages.", file=sys.stderr)
     _must(*pip, "-r", str(requirements))
     # Loading torch shows a runtime that is too old as well as one that is missing.
@@ -105,7 +130,7 @@ def set_up(venv: Path = VENV, requirements: Path = ROOT / "requirements.txt") ->
 
 
 def _contents(venv: Path) -> "tuple[str, set[str]]":
-    """The version of a venv's Python, such as 3.12, and the names of its packages.
+    """The version of a venv's Python, such as 3.14, and the names of its packages.
 
     A venv has neither if it was moved, or if the Python that made it was removed or upgraded.
     """

@@ -57,7 +57,7 @@ def main() -> None:
         from corrigo.cli import app
 
         app.main()
-    except (KeyboardInterrupt, Exception):
+    except KeyboardInterrupt, Exception:
         if not interrupts.count:
             raise
         sys.exit(130)

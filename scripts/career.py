@@ -1,196 +1,175 @@
-"""A simulated player's career without the window, under the game's own rules.
+"""Simulated players go through the career by key events alone, for the tables of docs/figures.md.
 
-`python -m scripts.career` prints the table of events in docs/figures.md. With `rivals` it teaches
-the shipped rivals again.
+After each race that they lose on a road, they spend a minute on the corners that the game names.
 """
 
+import argparse
 import itertools
 import json
-import shutil
+import os
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean
-from typing import Any
+from statistics import fmean, median
+from typing import Any, cast
 
-from msgspec import structs
+import pygame
 
-from corrigo.career import lessons, rivals
-from corrigo.career.cups import CUPS, Event
-from corrigo.career.entry import Entry
-from corrigo.career.race import Race, Starter
-from corrigo.drivers.policy import Policy, load_policy
+from corrigo.career.cups import CUPS, Cup, Event
+from corrigo.career.lessons import FLYING, LESSONS
+from corrigo.career.race import Race
 from corrigo.drivers.teachers import teacher_for
 from corrigo.lab.pool import processes
-from corrigo.learn.config import Limits
-from corrigo.learn.course import teach
-from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.learn.setup import Setup
-from corrigo.names import EXAM_LAPS, METHODS, PLAYERS, VEHICLES
-from corrigo.run.exam import examine, shown_exam_score
-from corrigo.run.seeds import Stream
+from corrigo.lab.runner import ResultRow
+from corrigo.lab.stats import column, grouped
+from corrigo.learn.training.supervised import warm_up
+from corrigo.names import PLAYERS
 from corrigo.store.home import Home
-from corrigo.store.learners.config import config_for
-from corrigo.store.learners.learner import Learner
-from corrigo.store.learners.recipe import RecipeChoice
-from corrigo.store.learners.store import LearnerStore
-from corrigo.store.progress import CAR_SLOT, QUAD_SLOT
-from corrigo.tracks.catalog import load_track
-from corrigo.tracks.track import Track
-from corrigo.world.physics import world_of
-from corrigo.world.referee import Score
+from corrigo.ui.app import App
+from corrigo.ui.scenes.career.event import EventDirector
+from corrigo.ui.scenes.career.event_map import EventMap
+from corrigo.ui.scenes.career.lesson import begin_lesson
+from corrigo.ui.scenes.driving.corner import CornerScene
+from corrigo.ui.scenes.driving.podium import Podium
+from corrigo.ui.scenes.driving.race import RaceScene
+from corrigo.ui.screens import SCREENS
+from corrigo.ui.window import open_window
+from corrigo.world.state import TICK_S
+from scripts.races import RaceWatch
+from scripts.steered_game import SteeredGame, TrainerOnGameTime
+from scripts.student import Student
 
-RIVAL_SEED = 50
-TABLE_SEEDS = (110, 111)
-ResultRow = dict[str, Any]
+CORNERS_S = 60.0
 
 
-class Career:
-    """One player with a car and a quadcopter."""
+def play(player: str, seed: int, cups: list[int], folder: Path | None) -> list[ResultRow]:
+    """A row for School, and one for each event of these cups."""
+    os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
+    open_window(must_be_seen=False)
+    warm_up()
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Home((folder or Path(scratch)) / f"{player}-{seed}")
+        game = SteeredGame(App(home, TrainerOnGameTime(), SCREENS, seed))
+        student = Student(game, teacher_for(player), 1000 * seed)
+        game.app.to_title()
+        student.play_until(lambda: student.has_before_it("On to the cups"))
+        rows: list[ResultRow] = [{"cup": "School", "seconds": student.seconds}]
+        for cup in (CUPS[number - 1] for number in cups):
+            rows += _cup(student, cup)
+        game.app.show()
+    return [row | {"player": player, "seed": seed} for row in rows]
 
-    def __init__(self, home: Home, player: str, methods: Sequence[str], seed: int) -> None:
-        """In an event, the `methods` take turns."""
-        self._teacher, self._methods, self._seed = teacher_for(player), methods, seed
-        self.trainers = {}
-        for part, kind in ((CAR_SLOT, "car"), (QUAD_SLOT, "quad")):
-            (store := LearnerStore(home, part)).create(config_for(VEHICLES[kind]()))
-            self.trainers[part] = LearnerTrainer(store)
 
-    def school(self) -> None:
-        """The teaching in the four lessons, and in the flying lesson."""
-        self.sit(CAR_SLOT, "bc", load_track(lessons.OVAL))
-        self.sit(CAR_SLOT, "takeover", load_track(lessons.DETOUR), lessons.SET_S)
-        self.sit(CAR_SLOT, "drill", load_track(lessons.BACK_LOT), lessons.SET_S)
-        self.sit(QUAD_SLOT, "bc", load_track(lessons.CAVE))
+def _cup(student: Student, cup: Cup) -> Iterator[ResultRow]:
+    app = student.game.app
+    if cup.events[0].track.spec.terrain.side_view and FLYING not in app.logbook.read().medals:
+        begin_lesson(app, LESSONS[FLYING], app.to_title)
+        student.play_until(lambda: student.has_before_it("On to the cups"))
+    for event in cup.events:
+        yield {"cup": cup.name, "event": event.track.name} | _event(student, event)
 
-    def sit(self, part: str, method: str, track: Track, seconds: float = 600) -> None:
-        """Teach until the time, the set of clips or the lap is over. Then train and examine."""
-        trainer = self.trainers[part]
-        setup = Setup(
-            trainer.store, trainer.config, track, asked=RecipeChoice(self._seed),
-            is_examined_here=True, stops_when_clean=False, thorough=True,
+
+def _event(student: Student, event: Event) -> ResultRow:
+    """From opening its map to reading the result of its first race."""
+    game, began = student.game, (student.seconds, student.idle_s)
+    (director := EventDirector(game.app, event, game.app.to_title)).go_on()
+    student.play_until(lambda: director.report is not None)
+    assert director.report
+    arrival = director.report.exam
+    student.play_until(lambda: isinstance(game.top, RaceScene))
+    race: Race = cast(RaceScene, game.top).race
+    watch, report, helped = RaceWatch(race), director.report, 0
+    while not isinstance(game.top, Podium):
+        student.step()
+        helped += bool(watch.look() and (last := race.own.run.last) and max(last.control) == 1)
+    student.read()
+    row = {
+        "seconds": student.seconds - began[0],
+        "idle_s": student.idle_s - began[1],
+        "arrival": arrival.failures_per_lap,
+        "exam": report.exam.failures_per_lap,
+        "taught_s": report.entry.spent_s,
+        "stars": sorted(game.app.logbook.read().record(event.key).stars),
+        "grid": report.grid_place,
+        "helped_s": helped * TICK_S,
+        "rivals_lap": fmean(x.race_time_s for x in report.rivals) / report.world.lap_s,
+        "own_lap": (report.exam.mean_lap_s or 0) / report.world.lap_s,
+    } | watch.row()
+    return row | (_corners(student, director) if race.place > 1 else {})
+
+
+def _corners(student: Student, director: EventDirector) -> ResultRow:
+    """What the player's best tries would gain in those corners, and what the learner does gain."""
+    game, spent_s, best = student.game, 0.0, dict[Any, float]()
+
+    def on_the_map() -> bool:
+        return isinstance(game.top, EventMap) and not game.top.is_waiting
+
+    game.choose("Make it faster")
+    student.play_until(on_the_map)
+    assert (before := director.report)
+    for corner in itertools.cycle([loss.corner for loss in director.losses()]):
+        if spent_s >= CORNERS_S:
+            break
+        if corner.name.capitalize() not in game.screen():
+            if not (named := [x.corner for x in director.losses() if x.corner.name.capitalize() in game.screen()]):
+                break
+            corner = named[0]
+        game.choose(corner.name.capitalize())
+        scene = next(each for each in game.app.scenes if isinstance(each, CornerScene))
+        student.play_until(on_the_map)
+        spent_s += scene.course.collector.seconds
+        own_s = best.get(corner, corner.seconds_of(before.lap))
+        best[corner] = min([own_s, *filter(None, scene.watch.times_s)])
+    assert (after := director.report)
+    was_s = sum(corner.seconds_of(before.lap) for corner in best)
+    return {
+        "could_s": was_s - sum(best.values()),
+        "won_s": was_s - sum(corner.seconds_of(after.lap) for corner in best),
+        "lap_won_s": (before.exam.mean_lap_s or 0) - (after.exam.mean_lap_s or 0),
+        "exam_after": after.exam.failures_per_lap,
+    }
+
+
+def _line(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def tables(rows: list[ResultRow]) -> Iterator[str]:
+    events = [row for row in rows if "event" in row]
+    yield _line("Player", "School, s", "Median event, s", "Idle", "Stars", "Could", "Won", "Lap won")
+    for player, own in grouped(rows, "player").items():
+        school = fmean(row["seconds"] for row in own if "event" not in row)
+        own = [row for row in own if "event" in row]
+        yield _line(
+            player, f"{school:.0f}", f"{median(column(own, 'seconds')):.0f}",
+            f"{median(x['idle_s'] / x['seconds'] for x in own):.0%}",
+            f"{fmean(len(x['stars']) for x in own):.1f}",
+            *(f"{fmean(column(own, key) or [0]):.2f}" for key in ("could_s", "won_s", "lap_won_s")),
         )  # fmt: skip
-        limits = Limits(laps=1, seconds=seconds, sets=1)
-        teaching = replace(setup.teaching(METHODS[method]()), limits=limits)
-        teach(trainer, teaching, self._teacher, starts={})
-
-    def policy(self, part: str) -> Policy:
-        store = self.trainers[part].store
-        best = store.read().best
-        assert best
-        return load_policy(store, best)
-
-    def enter(self, event: Event) -> tuple[Score, Score, Entry]:
-        """Teach until the exam is clean or the clock is out. Gives the first and last exam.
-
-        These exams stop the teaching, so they flatter the learner, and the table has others.
-        """
-        first = exam = shown_exam_score(self.policy(event.part), event.track)
-        entry = Entry.of(event, self.trainers[event.part].store)
-        methods = itertools.cycle(self._methods)
-        while entry.left_s and (exam.failures or not entry.teaching.counts):
-            method = METHODS[next(methods) if exam.failures else "bc"]
-            assert method.play
-            self.sit(
-                event.part, method.name, event.track, entry.spell(method.play.name).limits.seconds
-            )
-            entry = Entry.of(event, entry.store)
-            exam = shown_exam_score(self.policy(event.part), event.track)
-        return first, exam, entry
-
-
-def unseen_exam(policy: Policy, track: Track) -> Score:
-    """An exam on seeds that the career never shows."""
-    world = world_of(track, policy.config.vehicle)
-    return examine(policy, [world], EXAM_LAPS, Stream.TEST, 1).score
-
-
-def play(player: str, seed: int) -> list[ResultRow]:
-    """A row for each event. The player corrects and drills in turn, and never takes a race over."""
-    with tempfile.TemporaryDirectory() as folder:
-        career = Career(Home(Path(folder)), player, ("takeover", "drill"), seed)
-        career.school()
-        graduates = {part: career.policy(part) for part in career.trainers}
-        return [row | {"player": player, "seed": seed} for row in _events(career, graduates)]
-
-
-def _events(career: Career, graduates: dict[str, Policy]) -> Iterator[ResultRow]:
-    for cup in CUPS:
-        for event in cup.events:
-            arrival = career.policy(event.part)
-            _, last, entry = career.enter(event)
-            policy = career.policy(event.part)
-            starters = [*rivals.rivals_in(cup), Starter("", "blue", policy)]
-            race = Race(event.track, policy.config.vehicle, starters, None)
-            while not race.is_over:
-                race.tick()
-            tested = {"graduate": graduates[event.part], "arrival": arrival, "last": policy}
-            yield {
-                key: unseen_exam(each, event.track).failures_per_lap for key, each in tested.items()
-            } | {
-                "event": event.key,
-                "seconds": entry.spent_s,
-                "stars": sorted(entry.stars(last, race.place)),
-            }
-
-
-def table(rows: list[ResultRow]) -> Iterator[str]:
-    yield (
-        "| Cup | Event | From School | On arrival | Arrived failing | Teaching, s | At the end "
-        "| Clean | Podium | Quick study |"
-    )
-    yield "|---" * 10 + "|"
-    for cup in CUPS:
-        for event in cup.events:
-            own = [row for row in rows if row["event"] == event.key]
-            mean = {
-                key: fmean(r[key] for r in own)
-                for key in ("graduate", "arrival", "seconds", "last")
-            }
-            won = (
-                sum(star in r["stars"] for r in own) for star in ("clean", "podium", "quick-study")
-            )
-            cells = [
-                cup.name,
-                event.track.name,
-                *(f"{mean[k]:.2f}" for k in ("graduate", "arrival")),
-            ]
-            cells += [str(sum(row["arrival"] > 0 for row in own)), f"{mean['seconds']:.0f}"]
-            yield f"| {' | '.join([*cells, format(mean['last'], '.2f'), *map(str, won)])} |"
-
-
-def make_rival(rival: rivals.Rival) -> None:
-    """Keep the round that it ends each cup with. Its recordings are not shipped."""
-    with tempfile.TemporaryDirectory() as folder:
-        career = Career(Home(Path(folder)), rival.player, rival.methods, RIVAL_SEED)
-        career.school()
-        for part, trainer in career.trainers.items():
-            shutil.rmtree(rival.store(part).path, ignore_errors=True)
-            rival.store(part).create(trainer.config)
-            blank = Learner(shipped=True, paint=rival.paint, config=trainer.config)
-            rival.store(part).change(lambda _, blank=blank: blank)  # type: ignore[misc]
-        for cup in CUPS:
-            exams = [career.enter(event)[:2] for event in cup.events]
-            print(rival.name, cup.name, [[e.failures_per_lap for e in pair] for pair in exams])
-            store = career.trainers[cup.part].store
-            best = store.read().best
-            assert best
-            rival.store(cup.part).add_round(store.weights(best), structs.replace(best, ticks=()))
+    keys = (
+        "arrival", "taught_s", "exam", "rivals_lap", "own_lap", "race_s", "grid", "place", "helped_s",
+        "failures_per_lap", "bumps", "all_bumps", "changes_of_place", "overlap_m2",
+    )  # fmt: skip
+    yield _line("Cup", *keys)
+    for cup, own in grouped(events, "cup").items():
+        yield _line(cup, *(f"{fmean(column(own, key) or [0]):.2f}" for key in keys))
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1200)
+    parser.add_argument("--players", nargs="*", default=list(PLAYERS))
+    parser.add_argument("--cups", type=int, nargs="*", default=range(1, len(CUPS) + 1))
+    parser.add_argument("--keep", type=Path, help="a folder for the players' homes")
+    asked, rows = parser.parse_args(), list[ResultRow]()
     with processes(None) as pool:
-        if sys.argv[1:] == ["rivals"]:
-            list(pool.map(make_rival, rivals.RIVALS))
-            return
-        jobs = [pool.submit(play, player, seed) for seed in TABLE_SEEDS for player in PLAYERS]
-        rows = []
+        jobs = [pool.submit(play, x, asked.seed, [*asked.cups], asked.keep) for x in asked.players]
         for job in jobs:
             rows += job.result()
-            print(json.dumps(job.result()), file=sys.stderr, flush=True)
-    print("\n".join(table(rows)))
+            print(*map(json.dumps, job.result()), sep="\n", file=sys.stderr, flush=True)
+    print(*tables(rows), sep="\n")
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ def problem(system: str, tags: Sequence[str], python: str) -> str:
     return resolved.stderr.strip()[-300:] if resolved.returncode else ""
 
 
-def _pip(*args: str) -> "subprocess.CompletedProcess[str]":
+def _pip(*args: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run([sys.executable, "-m", "pip", *args], capture_output=True, text=True)
 
 

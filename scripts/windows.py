@@ -40,7 +40,7 @@ class Copy:
                 (self.root / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(ROOT / name, self.root / name)
 
-    def start(self, line: str, without: str = "") -> "subprocess.Popen[str]":
+    def start(self, line: str, without: str = "") -> subprocess.Popen[str]:
         command = str(self.wine.python), "start.py", *line.split()
         return self.wine.start(*command, cwd=self.root, without=without)
 
@@ -53,7 +53,7 @@ def expect(holds: object, otherwise: object) -> None:
         sys.exit(f"FAILED: {otherwise}")
 
 
-def output_of(process: "subprocess.Popen[str]") -> str:
+def output_of(process: subprocess.Popen[str]) -> str:
     output, errors = process.communicate(timeout=PATIENCE_S)
     expect(process.returncode == 0 and "Traceback" not in errors, errors[-4000:])
     return output

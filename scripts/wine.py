@@ -85,7 +85,7 @@ class Wine:
         quiet = subprocess.DEVNULL
         subprocess.check_call(command, env=self.env, stdout=quiet, stderr=quiet, timeout=PATIENCE_S)
 
-    def start(self, *command: str, cwd: Path, without: str = "") -> "subprocess.Popen[str]":
+    def start(self, *command: str, cwd: Path, without: str = "") -> subprocess.Popen[str]:
         """Start a Windows program. `without` names a DLL that this PC then seems to lack."""
         return subprocess.Popen(
             ["wine", *command],

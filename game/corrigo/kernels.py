@@ -6,16 +6,14 @@ have its fields. Called from one of `world/entries.py` it is compiled, and runs 
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar, get_origin, get_type_hints
+from typing import Any, get_origin, get_type_hints
 
 import numpy as np
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 KERNELS: list[Callable[..., Any]] = []
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Let compiled code call this function, or this method of a vehicle."""
     KERNELS.append(function)
     return function

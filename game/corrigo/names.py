@@ -5,7 +5,7 @@ To add a vehicle, a sensor, a method or a teacher, write its module and add a li
 
 import pkgutil
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 from corrigo.errors import unknown
 
@@ -15,10 +15,8 @@ if TYPE_CHECKING:
     from corrigo.world.sensors.base import Sensor
     from corrigo.world.vehicles.base import Vehicle
 
-T = TypeVar("T")
 
-
-class Table(Generic[T]):
+class Table[T]:
     """Classes by name. Each is given as `module:Class`, and is imported when it is first used."""
 
     def __init__(self, what: str, entries: dict[str, str]) -> None:
@@ -37,11 +35,11 @@ class Table(Generic[T]):
         return found
 
 
-VEHICLES: "Table[Vehicle]" = Table(
+VEHICLES: Table[Vehicle] = Table(
     "vehicle",
     {"car": "corrigo.world.vehicles.car:Car", "quad": "corrigo.world.vehicles.quad:Quad"},
 )
-SENSORS: "Table[Sensor]" = Table(
+SENSORS: Table[Sensor] = Table(
     "sensor",
     {
         "rays": "corrigo.world.sensors.rays:Rays",
@@ -49,7 +47,7 @@ SENSORS: "Table[Sensor]" = Table(
         "camera64": "corrigo.world.sensors.camera:FineCamera",
     },
 )
-METHODS: "Table[Method]" = Table(
+METHODS: Table[Method] = Table(
     "method",
     {
         "bc": "corrigo.learn.methods.bc:BehaviourCloning",
@@ -65,7 +63,7 @@ METHODS: "Table[Method]" = Table(
         "finetune": "corrigo.learn.methods.finetune:Finetune",
     },
 )
-PLAYERS: "Table[Player]" = Table(
+PLAYERS: Table[Player] = Table(
     "simulated player",
     {
         "keys": "corrigo.drivers.players.keys:Keys",
@@ -78,6 +76,8 @@ PLAYERS: "Table[Player]" = Table(
 )
 
 BenchName = Literal["exams", "training", "retraining", "frames", "launch", "long-track", "mark"]
+Body = Literal["coupe", "pickup", "wedge", "buggy", "van"]
+"""How a car looks. It changes nothing of how it drives."""
 Device = Literal["cpu", "auto", "cuda", "mps"]
 Loss = Literal["mse", "nll"]
 Model = Literal["mlp", "linear", "cnn"]

@@ -3,14 +3,13 @@
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from corrigo.errors import UserError, blaming, in_words
 
 MAX_FILE_BYTES = 2_000_000
-T = TypeVar("T")
 
 
 def read_table(
@@ -33,7 +32,7 @@ def read_table(
         return dict(_lower_case(table, words))
 
 
-def converted(table: object, kind: type[T]) -> T:
+def converted[T](table: object, kind: type[T]) -> T:
     try:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:

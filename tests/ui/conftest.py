@@ -17,12 +17,11 @@ from corrigo.ui.scenes.workshop import Workshop
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.widgets import Tiles
 from corrigo.ui.window import open_window
+from scripts.steered_game import SteeredGame
 from scripts.player import Player, key_event
 
 
-class Game:
-    """The game with its clock in the test's hands. It is only ever given events."""
-
+class Game(SteeredGame):
     def __init__(self, app, trainer):
         self.app, self._trainer = app, trainer
 
@@ -45,9 +44,6 @@ class Game:
     def course(self):
         return self.drive.course
 
-    def screen(self, size=(1280, 720)):
-        return " | ".join(self.app.draw(size).said)
-
     def click(self, point, button=pygame.BUTTON_LEFT):
         kinds = pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP
         self.send(*(pygame.Event(kind, pos=point, button=button) for kind in kinds))
@@ -57,41 +53,8 @@ class Game:
         for button in buttons:
             self.send(*(pygame.Event(kind, button=button) for kind in kinds))
 
-    @property
-    def top(self):
-        return self.app.scenes[-1]
-
-    def send(self, *events):
-        self.app.update(events, 1 / 30)
-
-    def press(self, *keys):
-        for key in keys:
-            self.send(key_event(key), key_event(key, down=False))
-
     def type(self, text):
         self.send(pygame.Event(pygame.TEXTINPUT, text=text))
-
-    def choose(self, *labels):
-        for label in labels:
-            self.wait(0.8)
-            step = pygame.K_RIGHT if isinstance(self.top.choices, Tiles) else pygame.K_DOWN
-            for _ in range(30):
-                if self.top.choices.row.label != label:
-                    self.press(step)
-            assert self.top.choices.row.label == label, self.screen()
-            self.press(pygame.K_RETURN)
-
-    def wait(self, seconds):
-        for _ in range(round(seconds * 30)):
-            self.send()
-
-    def settle(self):
-        """Let the trainer finish while game time stands still."""
-        deadline = time.monotonic() + 120
-        while self.app.executor.jobs and time.monotonic() < deadline:
-            self.app.update([], 0)
-            time.sleep(0.01)
-        assert not self.app.executor.jobs, "the trainer did not finish"
 
     def play_laps(self, laps, seed=0):
         """As the simulated keyboard player."""

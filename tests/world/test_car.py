@@ -30,7 +30,7 @@ def acceleration(a, b):
 def test_the_tyres_never_give_more_than_their_grip(speed, steering, throttle):
     states = drive(moving(OPEN, 0, speed), (steering, throttle), 30)
     air = CAR.coast_per_s * speed
-    assert max(map(acceleration, states, states[1:])) <= LIMIT + air + 0.5
+    assert max(map(acceleration, states, states[1:], strict=False)) <= LIMIT + air + 0.5
 
 
 def test_at_speed_full_lock_reaches_the_grip_and_slides_without_spinning():

@@ -124,7 +124,9 @@ class Entrant:
         where: WorldChoice,
         sensor: str | None,
         delay_ms: float | None = None,
-    ) -> "Entrant":
+        traffic: int = 0,
+    ) -> Entrant:
+        """Among traffic, a user's function is also given the inputs for other vehicles."""
         name, number = "policy", None
         driver = fspath(driver) if isinstance(driver, PathLike) else driver
         if isinstance(driver, str) and _names_a_policy(where.home, driver):
@@ -133,7 +135,7 @@ class Entrant:
         if isinstance(driver, Policy):
             return cls(driver, where.worlds(driver.store, driver.config), name, number)
         worlds = where.worlds()
-        config = PolicyChoice(sensor).config(None, worlds[0].vehicle)
+        config = PolicyChoice(sensor).config(None, worlds[0].vehicle).sensing_vehicles(traffic > 0)
         teacher = teacher_for(driver, config, delay_ms)
         return cls(teacher, worlds, teacher.name)
 

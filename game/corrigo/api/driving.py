@@ -36,11 +36,13 @@ def examine(
     seed: int = 0,
     vehicle: str | None = None,
     sensor: str | None = None,
+    traffic: int = 0,
     home: PathName | None = None,
 ) -> Score:
     """The driver's score over `laps` laps of each track, as `eval` gives it."""
     where = WorldChoice(find_home(home), track, vehicle)
-    return Entrant.of(driver, where, sensor).examine(laps, seed).score
+    entrant = Entrant.of(driver, where, sensor, traffic=traffic)
+    return entrant.examine(laps, seed, Randomization(traffic=traffic)).score
 
 
 def record(
@@ -68,14 +70,18 @@ def record(
 
 
 def load_recording(
-    path: PathName, *, sensor: str = DEFAULT_SENSOR, home: PathName | None = None
+    path: PathName,
+    *,
+    sensor: str = DEFAULT_SENSOR,
+    traffic: bool = False,
+    home: PathName | None = None,
 ) -> Arrays:
-    """A recording as arrays with a row a tick."""
-    return read_arrays(find_home(home).find_recording(Path(path)), sensor)
+    """A recording as arrays with a row a tick. `traffic` adds the inputs for other vehicles."""
+    return read_arrays(find_home(home).find_recording(Path(path)), sensor, bool(traffic))
 
 
 def load_policy(
-    name: PathName, *, module: "Module | None" = None, home: PathName | None = None
+    name: PathName, *, module: Module | None = None, home: PathName | None = None
 ) -> Policy:
     """A function from an observation to an action: `NAME`'s best round, `NAME@3`, or a file.
 

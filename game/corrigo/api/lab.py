@@ -50,6 +50,7 @@ def comparison(
     round_steps: int | None,
     delay_ms: float | None,
     plain: bool,
+    traffic: int,
 ) -> Comparison:
     worlds, own = where.worlds(), {}
     tracks, vehicle = tuple(dict.fromkeys(world.track for world in worlds)), worlds[0].vehicle
@@ -81,7 +82,7 @@ def comparison(
     teaching = TeachingConfig(
         methods[0],
         tracks,
-        RecipeChoice(plain=plain).applied_to(Recipe()),
+        RecipeChoice(None, plain, {"traffic": traffic}).applied_to(Recipe()),
         rounds=rounds,
         round_seconds=round_seconds,
     )

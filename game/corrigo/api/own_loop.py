@@ -35,6 +35,7 @@ from corrigo.store.lines import PERSON, Tags
 from corrigo.store.recording import Recording
 from corrigo.toml_files import converted
 from corrigo.world.physics import world_of
+from corrigo.world.randomization import among_traffic
 
 if TYPE_CHECKING:
     from torch.nn import Module
@@ -53,6 +54,7 @@ def collect(
     seconds: float = 40,
     seed: int = 0,
     plain: bool = False,
+    traffic: int = 0,
     tags: Mapping[str, object] | Iterable[str] | None = None,
     vehicle: str | None = None,
     sensor: str | None = None,
@@ -65,19 +67,20 @@ def collect(
     where, kind = WorldChoice(find_home(home), track, vehicle), _method(method, driver)
     if not 0.1 <= seconds <= 3600 or seed < 0:
         raise UserError("seconds must be from 0.1 to 3600, and seed 0 or more.")
-    entrant = Entrant.of(driver, where, sensor) if driver is not None else None
+    entrant = Entrant.of(driver, where, sensor, traffic=traffic) if driver is not None else None
     worlds = entrant.worlds if entrant else where.worlds()
     is_person = isinstance(teacher, str) and teacher.lower() == PERSON
     world, *others = worlds if track and not is_person else [where.one_of(worlds)]
     config = entrant.policy.config if entrant else PolicyChoice(sensor).config(None, world.vehicle)
+    config = config.sensing_vehicles(traffic > 0)
     starts: Starts = {}
     for each in (*others, world):
         start = each.at_rest(seed * GOLDEN % 1 * each.track.length, Stream.PRACTICE.seed(seed))
-        starts[each.track.spec] = start
+        starts[each.track.spec] = start = among_traffic(each, start, traffic)
     setup = replace(
         guest_setup(where.home, "driver", config, world, entrant.policy if entrant else None),
         more_tracks=tuple(each.track for each in others),
-        asked=RecipeChoice(seed, plain),
+        asked=RecipeChoice(seed, plain, {"traffic": traffic}),
         start=start,
         tags=_checked(tags),
         own_method=kind,
@@ -98,10 +101,11 @@ def collect(
 
 def save_learner(
     name: str,
-    module: "Module",
+    module: Module,
     *,
     data: Iterable[Arrays | PathName] = (),
     method: str | None = None,
+    traffic: bool = False,
     track: Tracks = None,
     vehicle: str | None = None,
     sensor: str | None = None,
@@ -110,6 +114,7 @@ def save_learner(
     """Keep a torch module, just as it drives, as a learner's next round. Gives that round's policy.
 
     `data` is what it has learnt from. The learner then carries those recordings and their tracks.
+    `traffic` says that it takes the inputs for other vehicles.
     """
     from corrigo.learn.training.export import exported
 
@@ -124,6 +129,7 @@ def save_learner(
     config = PolicyChoice(sensor).config(old, worlds[0].vehicle)
     if old.exists() and config.model != "own":
         raise UserError(f"'{old.name}' was made without a module of your own.")
+    config = config.sensing_vehicles(bool(traffic))
     source = own_policy(structs.replace(config, model="own", loss="mse"), module)
     PolicyChoice(source.config.sensor.name).config(old, config.vehicle)
     for each in recordings:

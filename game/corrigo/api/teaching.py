@@ -30,6 +30,7 @@ from corrigo.store.learners.recipe import RecipeChoice
 from corrigo.store.learners.roster import existing, find_round, named
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.recording import Recording
+from corrigo.world.randomization import require_room_for
 
 if TYPE_CHECKING:
     from torch.nn import Module
@@ -50,13 +51,15 @@ def teach(
     seed: int | None = None,
     vehicle: str | None = None,
     sensor: str | None = None,
-    module: "Module | None" = None,
+    module: Module | None = None,
     plain: bool | None = None,
+    traffic: int | None = None,
     home: PathName | None = None,
 ) -> Policy:
     """Teach as the command does, until the learner has `rounds`. Gives its best round's policy."""
     teaching = TeachingConfig(method_for(method), rounds=rounds, round_seconds=round_seconds)
-    where, asked = WorldChoice(find_home(home), track, vehicle), RecipeChoice(seed, plain)
+    where = WorldChoice(find_home(home), track, vehicle)
+    asked = RecipeChoice(seed, plain, {} if traffic is None else {"traffic": traffic})
     store = teach_learner(
         name, teacher, teaching, asked, where, PolicyChoice(sensor), module=module
     )
@@ -103,7 +106,7 @@ def teach_learner(
     delay_ms: float | None = None,
     label_delay_ms: float | None = None,
     device: Device = "cpu",
-    module: "Module | None" = None,
+    module: Module | None = None,
     stage: Stages = no_stages,
 ) -> LearnerStore:
     """`teach` with every option. This fills in the tracks and the recipe of `teaching`."""
@@ -127,7 +130,11 @@ def teach_learner(
         exam_tracks=tuple(world.track for world in examined),
         recipe=asked.applied_to(LearnerTrainer(old, config).learner.recipe),
     )
-    chosen = teacher_from(teacher, where, config, delay_ms, label_delay_ms)
+    traffic = teaching.recipe.randomization.traffic
+    for world in (*worlds, *examined):
+        require_room_for(world, traffic)
+    among_traffic = config.sensing_vehicles(traffic > 0)
+    chosen = teacher_from(teacher, where, among_traffic, delay_ms, label_delay_ms)
     _require_rounds_left(old, teaching)
     own = None
     if module is not None:
@@ -139,7 +146,7 @@ def teach_learner(
                 "Train any other model with your own code, and keep it with save_learner."
             )
         if not old.exists():
-            config = msgspec.structs.replace(config, model="own", loss="mse")
+            config = msgspec.structs.replace(among_traffic, model="own", loss="mse")
         own = module, graph_for(module, config, old)
     _require_device(device)
     store = learner_to_teach(where.home, name, config)

@@ -39,11 +39,14 @@ def watch(
     *,
     vehicle: str | None = None,
     sensor: str | None = None,
+    traffic: int = 0,
     home: PathName | None = None,
 ) -> None:
     """Open a window in which `driver` drives, until it is closed."""
     where = WorldChoice(find_home(home), track, vehicle)
-    _watch(Entrant.of(driver, where, sensor), where)
+    _watch(
+        Entrant.of(driver, where, sensor, traffic=traffic), where, Randomization(traffic=traffic)
+    )
 
 
 def race(
@@ -109,7 +112,7 @@ def play(
     if learner and is_driver_file(learner, (pack.SUFFIX,)):
         learner, mode = at_home(home, learner).name + split_round(learner)[1], mode or "watch"
     elif learner and (":" in learner or is_driver_file(learner, (onnx_file.SUFFIX,))):
-        entrant = Entrant.of(learner, where, sensor)
+        entrant = Entrant.of(learner, where, sensor, traffic=asked.randomization.get("traffic", 0))
         if method and method.trains_alone:
             raise UserError(f"Only a learner can train alone. Keep {learner} with save_learner.")
         if mode and method and method.takes_input:

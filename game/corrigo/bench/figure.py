@@ -5,11 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import TypeVar
 
 TURNS = 5
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,9 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def medians(measure: Callable[[T], float], sides: Sequence[T], turns: int = TURNS) -> list[float]:
+def medians[T](
+    measure: Callable[[T], float], sides: Sequence[T], turns: int = TURNS
+) -> list[float]:
     """Measure the sides in turn, so that a machine whose speed drifts favours none of them."""
     rows = [[measure(side) for side in sides] for _ in range(turns)]
     return [median(values) for values in zip(*rows, strict=True)]

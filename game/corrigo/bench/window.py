@@ -16,6 +16,7 @@ import numpy as np
 from corrigo.bench.driving import write_long_track
 from corrigo.bench.figure import Figure, medians, seconds_of
 from corrigo.career.cups import CUPS
+from corrigo.career.race import Race
 from corrigo.career.rivals import rivals_in
 from corrigo.errors import UserError
 from corrigo.learn.config import TeachingConfig
@@ -55,7 +56,6 @@ def frames(home: Home) -> Iterator[Figure]:
     window.size = SIZE
     with closing(Background()) as executor:
         app = App(home, executor, SCREENS, seed=0)
-        app.first_time("race")
         gc.freeze()
 
         def timed() -> list[float]:
@@ -103,7 +103,8 @@ def _scenes(app: App) -> Iterator[str]:
     for cup in CUPS:
         setup = sample_on(cup.events[-1].track)
         grid = [*rivals_in(cup), rivals_in(cup)[0]._replace(name="You")]
-        app.show(RaceScene(app, setup.track, setup.config.vehicle, grid, lambda _: None, app.show))
+        race = Race(setup.track, setup.config.vehicle, grid, 0, app.controls, own=3)
+        app.show(RaceScene(app, race, lambda _: None, app.show))
         yield f"a race on {setup.track.name}"
     setup = sample_on(CUPS[2].events[-1].track)
     app.show(

@@ -25,7 +25,7 @@ class Lesson:
     goal: str
     key: str
     """The name of its track, as `--track` takes it."""
-    steps: Sequence[Callable[["Attempt"], Step]]
+    steps: Sequence[Callable[[Attempt], Step]]
     retry_at: int = 0
     """The step that another try goes back to."""
     after: int | None = None
@@ -37,6 +37,7 @@ class Lesson:
     shown_at: int | None = None
     """The step at which its learner is shown its first lap."""
     sensor: str | None = None
+    traffic: int = 0
 
     @cached_property
     def track(self) -> Track:
@@ -76,7 +77,8 @@ class Attempt:
 
     def setup(self, part: str = "") -> Setup:
         track, store = self.lesson.track, self.store(part)
-        return Setup(store, store.read().config, track, is_examined_here=True, imitation_only=True)
+        setup = Setup(store, store.read().config, track, is_examined_here=True, imitation_only=True)
+        return setup.with_traffic(self.lesson.traffic)
 
     def setups(self) -> list[Setup]:
         return [self.setup(part) for part in self.lesson.own_learners or (self.lesson.part,)]

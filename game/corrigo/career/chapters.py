@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from corrigo.career.attempt import Lesson, lock_on_lesson
+from corrigo.career.championship import prize_in_words
 from corrigo.career.cups import (
     CUPS,
     SCHOOL,
@@ -39,6 +40,7 @@ class Chapter(NamedTuple):
     part: str = CAR_SLOT
     is_done: bool = True
     """Whether the career can go on past it."""
+    cup: Cup | None = None
 
     @property
     def is_open(self) -> bool:
@@ -52,8 +54,11 @@ class Chapter(NamedTuple):
 def chapters(logbook: Logbook) -> list[Chapter]:
     progress = logbook.read()
     school, experiments = _lesson_stops(logbook, *SCHOOL), _lesson_stops(logbook, *EXPERIMENTS)
-    graduated, reached = all(stop.is_done for stop in school), wild_reached(progress)
-    about_school = "Four short lessons, in ten minutes."
+    # Someone who raced before there was a lesson in passing is not sent back to School for it.
+    has_raced = any(cup.stars(progress) for cup in CUPS)
+    graduated = all(stop.is_done for stop in (school[:-1] if has_raced else school))
+    reached = wild_reached(progress)
+    about_school = "Five short lessons, in ten minutes."
     about_wild = "Tracks without end. A star opens a harder one."
     return [
         Chapter("School", about_school, _medals(school), school, is_done=graduated),
@@ -91,9 +96,9 @@ def _cup_chapter(cup: Cup, logbook: Logbook, progress: Progress) -> Chapter:
         is_done = is_champion(progress)
     if cup is FIRST_FLYING_CUP:
         stops.insert(0, _lesson_stops(logbook, FLYING)[0]._replace(lock=lock))
-    about = f"New here: {cup.novelty}. {cup.advice}"
+    about = f"New here: {cup.novelty}. Its trophy unlocks {prize_in_words(cup)}."
     tally = f"{cup.stars(progress)} of {cup.most_stars} stars"
-    return Chapter(cup.name, about, tally, stops, cup.part, is_done)
+    return Chapter(cup.name, about, tally, stops, cup.part, is_done, cup)
 
 
 def _wild_stops(progress: Progress) -> list[Stop]:

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
 
+from corrigo.names import Body
+from corrigo.store.learners.learner import Paint
 from corrigo.store.progress import CAR_SLOT, QUAD_SLOT, Progress, Star
 from corrigo.tracks.catalog import CAREER, load_track
 from corrigo.tracks.track import Track
 from corrigo.tracks.wild import LEVELS
 
-SCHOOL = (1, 2, 3, 4)
-"""The lessons whose medals open the first cup."""
+SCHOOL = (1, 2, 3, 4, 8)
+"""Its lessons, in order. The medals of all but the last open the first cup."""
+PASSING = SCHOOL[-1]
 STARS_TO_GO_ON = 4
 """This many of a cup's nine stars open the next cup."""
 FIRST_WILD_SEED = 1000
@@ -27,6 +30,7 @@ class Event:
     """A clean exam after no more than this earns the star for little teaching."""
     counts_every_track: bool = False
     """Whether teaching anywhere runs its clock, as it does for a learner made for this event."""
+    traffic: int = 0
 
     @cached_property
     def track(self) -> Track:
@@ -39,7 +43,13 @@ class Cup:
     novelty: str
     """What the learner has never met."""
     advice: str
+    rivals_pace: float
+    """The rivals keep to about this share of the speeds that `expert` plans."""
+    prize: Paint | Body
+    """What its trophy unlocks."""
     events: tuple[Event, ...]
+    lesson: int | None = None
+    """A cup that needs a lesson's medal is a side road: later cups open without it."""
 
     @property
     def part(self) -> str:
@@ -60,27 +70,37 @@ def _events(names: str, part: str = CAR_SLOT, quick_s: float = Event.quick_s) ->
 CUPS = (
     Cup(
         "Harvest Cup", "tight bends", "Brake early, and keep it rolling through the bend.",
-        _events("orchard haywire millrace"),
+        0.70, "pickup", _events("orchard haywire millrace"),
+    ),
+    Cup(
+        "Highway Cup", "traffic", "Pull out early, or wait behind until there is room.",
+        0.73, "lime",
+        (
+            Event(CAREER + "ring-road", traffic=3),
+            Event(CAREER + "market-street", traffic=3),
+            Event(CAREER + "rush-hour", traffic=6),
+        ),
+        PASSING,
     ),
     Cup(
         "Frost Cup", "ice", "Brakes hardly work on ice, so slow it down before it gets there.",
-        _events("first-frost black-ice icefall"),
+        0.76, "midnight", _events("first-frost black-ice icefall"),
     ),
     Cup(
         "Canyon Cup", "boulders", "They lie elsewhere on every lap. Pick a side early.",
-        _events("dry-gulch rockfall rolling-stones"),
+        0.79, "buggy", _events("dry-gulch rockfall rolling-stones"),
     ),
     Cup(
         "Crystal Cup", "narrow caves", "Slow down before a shaft, and keep to its middle.",
-        _events("glow-worm needle geode", QUAD_SLOT),
+        0.82, "plum", _events("glow-worm needle geode", QUAD_SLOT),
     ),
     Cup(
         "Ember Cup", "wind", "Gusts push it about. Lean into them, and leave room.",
-        _events("draught bellows firestorm", QUAD_SLOT),
+        0.85, "wedge", _events("draught bellows firestorm", QUAD_SLOT),
     ),
     Cup(
         "Starlight Cup", "open edges", "There are no walls, and the wind is strong. Stay central.",
-        _events("moonwalk") + _events("comet-tail event-horizon", quick_s=75.0),
+        0.88, "gold", _events("moonwalk") + _events("comet-tail event-horizon", quick_s=75.0),
     ),
 )  # fmt: skip
 
@@ -97,15 +117,15 @@ def is_won(cup: Cup, progress: Progress) -> bool:
 def lock_on(cup: Cup, progress: Progress) -> str:
     """What it takes to open this cup, or nothing if it is open."""
     if cup is CUPS[0]:
-        return "" if all(number in progress.medals for number in SCHOOL) else "Finish School"
-    before = CUPS[CUPS.index(cup) - 1]
-    return "" if is_won(before, progress) else f"Win {STARS_TO_GO_ON} stars in the {before.name}"
+        return "" if all(number in progress.medals for number in SCHOOL[:-1]) else "Finish School"
+    before = [each for each in CUPS[: CUPS.index(cup)] if not each.lesson][-1]
+    if not is_won(before, progress):
+        return f"Win {STARS_TO_GO_ON} stars in the {before.name}"
+    return "" if not cup.lesson or cup.lesson in progress.medals else "Finish School"
 
 
-def cup_opened(cup: Cup, before: Progress, after: Progress) -> Cup | None:
-    """The cup after this one, if the change from `before` to `after` has opened it."""
-    just_won = is_won(cup, after) and not is_won(cup, before)
-    return CUPS[CUPS.index(cup) + 1] if just_won and cup is not CUPS[-1] else None
+def cups_opened(before: Progress, after: Progress) -> list[Cup]:
+    return [cup for cup in CUPS if lock_on(cup, before) and not lock_on(cup, after)]
 
 
 def events_of(part: str) -> list[Event]:

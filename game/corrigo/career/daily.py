@@ -47,11 +47,10 @@ def daily_learner(logbook: Logbook, event: Event, anew: bool = False) -> Learner
     return store
 
 
-def enter_result(logbook: Logbook, entry: Entry, exam: Score) -> str | None:
-    """Keep this exam's race time and give a line for friends, or None if it does not count."""
+def result_line(logbook: Logbook, entry: Entry, exam: Score) -> str | None:
+    """This exam's result as a line for friends, or None if it does not count."""
     if not (entry.is_eligible and exam.race_time_s):
         return None
-    logbook.change(lambda old: old.with_result(entry.event.key, exam.race_time_s))
     date = entry.event.part.removeprefix(PREFIX)
     tries = logbook.read().record(entry.event.key).tries
     which = f"{date}, try {tries}" if tries > 1 else date

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from corrigo.errors import UserError
+from corrigo.names import Body
 from corrigo.store.learners.config import PolicyConfig, config_for
 from corrigo.store.learners.learner import Paint
 from corrigo.store.learners.roster import free_name, named
@@ -39,8 +40,8 @@ def set_driver(logbook: Logbook, name: str) -> LearnerStore:
     return store
 
 
-def repaint(store: LearnerStore, paint: Paint) -> None:
-    store.change(lambda old: replace(old, paint=paint))
+def repaint(store: LearnerStore, paint: Paint, body: Body) -> None:
+    store.change(lambda old: replace(old, paint=paint, body=body))
 
 
 def new_learner_for(logbook: Logbook, part: str, suffix: str, config: PolicyConfig) -> LearnerStore:
@@ -50,7 +51,7 @@ def new_learner_for(logbook: Logbook, part: str, suffix: str, config: PolicyConf
     store = free_name(logbook.home, f"{stem}-{suffix}")
     store.create(config)
     if driver and (learner := driver.try_read()):
-        repaint(store, learner.paint)
+        repaint(store, learner.paint, learner.body)
     logbook.change(lambda old: old.with_learner(part, store.name))
     return store
 

@@ -1,29 +1,33 @@
 """A learner's entry in one event: its clock, its spells of teaching, and its stars."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from corrigo.career.cups import Event
+from corrigo.career.championship import with_trophy
+from corrigo.career.corner_practice import CornerPractice, Stopwatch
+from corrigo.career.cups import Event, cup_of
 from corrigo.career.race import Race
 from corrigo.career.steps import DriveStep
 from corrigo.career.teaching_time import TimeTaught, seconds_behind, teaching_on
 from corrigo.learn.config import Limits
 from corrigo.learn.modes import play_mode
 from corrigo.learn.setup import Setup
-from corrigo.names import VEHICLES
+from corrigo.names import EXAM_LAPS, VEHICLES
 from corrigo.store.learners.config import config_for
-from corrigo.store.learners.learner import Round
+from corrigo.store.learners.learner import Learner, Round
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.progress import Logbook, Star
+from corrigo.store.progress import OWN, Logbook, Star
 from corrigo.world.referee import Score
 
-SPELL_S = 30.0
-"""After this much teaching, the learner is retrained and examined."""
 LEAST_SPELL_S = 3.0
 PODIUM = 3
 OVERSHOOT_S = 1.5
 """A spell may run over by this long, as in a rewind's countdown, without losing a star."""
+MOST_BUMPS = 4
+"""An exam among traffic is clean with this many bumps, if it passes in every second lap."""
 
 
 @dataclass(frozen=True)
@@ -33,24 +37,32 @@ class Entry:
     teaching: TimeTaught = field(default_factory=TimeTaught)
     """The teaching on this track that the learner's next round would learn from."""
     round: Round | None = None
-    """The round that takes the exam and races. It is never one that has trained alone."""
+    """The round that takes the exam and races: the newest, unless that has trained alone."""
     taught_s: float = 0.0
     """The teacher time that this round has had here. Stars and the Daily's line go by it."""
 
     @classmethod
-    def of(cls, event: Event, store: LearnerStore) -> "Entry":
-        track, best = None if event.counts_every_track else event.track, store.read().best_taught
-        taught_s = seconds_behind(store, best, track) if best else 0.0
-        return cls(event, store, teaching_on(store, track), best, taught_s)
+    def of(cls, event: Event, store: LearnerStore) -> Entry:
+        track, round_ = (
+            None if event.counts_every_track else event.track,
+            cls.round_of(store.read()),
+        )
+        taught_s = seconds_behind(store, round_, track) if round_ else 0.0
+        return cls(event, store, teaching_on(store, track), round_, taught_s)
+
+    @staticmethod
+    def round_of(learner: Learner) -> Round | None:
+        newest = learner.newest
+        return learner.best_taught if newest and newest.is_finetuned else newest
 
     @property
     def setup(self) -> Setup:
         track = self.event.track
         config = self.store.config_or(config_for(VEHICLES[track.spec.vehicle]()))
         return Setup(
-            self.store, config, track,
+            self.store, config, track, exam_laps=EXAM_LAPS,
             is_examined_here=True, stops_when_clean=False, thorough=True, imitation_only=True,
-        )  # fmt: skip
+        ).with_traffic(self.event.traffic)  # fmt: skip
 
     @property
     def spent_s(self) -> float:
@@ -68,28 +80,39 @@ class Entry:
             return ()
         if not exam:
             return ("record",)
-        if exam.failures:
+        if not self.is_clean(exam):
             return "correct", "drill", "record", "dagger"
         return "record", "correct", "drill", "dagger"
 
     def spell(self, mode: str, briefing: str = "") -> DriveStep:
-        """The next spell of teaching: a lap, or a set of clips. A demonstration may finish its lap.
+        """The next spell of teaching: a lap, or clips without end. A demonstration ends its lap.
 
         Other spells stop at `quick_s` in all, so that none loses the Quick study star by accident.
         """
-        (play, method), seconds = play_mode(mode), self.left_s
+        (play, method), limits = play_mode(mode), Limits(laps=1, seconds=self.left_s)
         if method.needs_policy:
             to_star_s = self.event.quick_s - self.spent_s
-            seconds = min(SPELL_S, to_star_s if to_star_s >= LEAST_SPELL_S else seconds)
-        limits = Limits(laps=1, seconds=seconds, sets=1)
+            limits = Limits(seconds=to_star_s if to_star_s >= LEAST_SPELL_S else self.left_s)
         return DriveStep(play.title, briefing, mode, self.setup, limits, clock_s=self.left_s)
+
+    def corner(self, watch: Stopwatch, briefing: str = "") -> DriveStep:
+        """A set of tries at a corner. Only in the Daily does that run the clock."""
+        clock_s, method = (
+            self.left_s if self.event.counts_every_track else None,
+            CornerPractice(watch),
+        )
+        limits, goal = Limits(seconds=clock_s or math.inf, sets=1), watch.corner.name.capitalize()
+        return DriveStep(
+            goal, briefing, "drill", self.setup, limits, clock_s=clock_s, method=method
+        )
 
     def practice(self) -> DriveStep:
         """A lap that teaches nothing, and so does not run the clock."""
         return DriveStep("Practise", "", "practise", self.setup, Limits(laps=1))
 
-    def is_ready_to_race(self, exam: Score) -> bool:
-        return not exam.failures and self.teaching.counts
+    def is_clean(self, exam: Score) -> bool:
+        passes = not self.event.traffic or exam.passes >= exam.laps / 2
+        return not exam.failures and exam.bumps <= MOST_BUMPS and passes
 
     @property
     def is_quick(self) -> bool:
@@ -105,25 +128,38 @@ class Entry:
         """Only a learner that was taught here, and within the clock, wins anything."""
         return self.teaching.counts and not self.is_overspent
 
-    def stars(self, exam: Score, place: int | None = None) -> frozenset[Star]:
-        """The stars for this exam, and for this place in the race."""
-        clean = exam.failures == 0
-        earned: dict[Star, bool] = {
-            "clean": clean,
-            "podium": place is not None and place <= PODIUM,
-            "quick-study": clean and self.is_quick,
-        }
-        return frozenset(star for star, won in earned.items() if won and self.is_eligible)
+    def enter_exam(self, logbook: Logbook, exam: Score) -> None:
+        """Keep its time and its stars at once, so that leaving loses nothing."""
+        stars: list[Star] = ["clean", "quick-study"] if self.is_quick else ["clean"]
+        self._enter(logbook, exam.race_time_s, stars if self.is_clean(exam) else [])
 
-    def enter_result(self, logbook: Logbook, exam: Score, race: Race) -> frozenset[Star]:
-        """Keep the race's time and the stars that have been won, and give those stars."""
-        stars = self.stars(exam, race.place if race.own.race_time_s else None)
-        logbook.change(lambda old: old.with_result(self.event.key, race.own.race_time_s, stars))
-        return stars
+    def enter_race(self, logbook: Logbook, race: Race) -> None:
+        """Keep its time a lap, its star and its points."""
+        if not ((time_s := race.own.time_s) and self.is_eligible):
+            return
+        self._enter(logbook, time_s / race.laps, ["podium"] if race.place <= PODIUM else [])
+        order = tuple(OWN if racer is race.own else racer.name for racer in race.order)
+        cup = cup_of(self.event)
+        logbook.change(lambda old: with_trophy(cup, old.with_order(self.event.key, order)))
+
+    def go_back_to(self, round_: Round) -> None:
+        """Undo the teaching since this round. History can restore it."""
+        self._drop(self.store.read().recordings[len(round_.ticks) :])
 
     def start_over(self) -> None:
         """Leave this track's teaching out, which winds the clock back. History can restore it."""
-        names = self.teaching.recordings
-        self.store.change(
-            lambda old: replace(old, dropped=tuple(sorted({*old.dropped, *names})), chosen=None)
-        )
+        self._drop(self.teaching.recordings)
+
+    def _enter(self, logbook: Logbook, lap_s: float | None, stars: list[Star]) -> None:
+        if self.is_eligible:
+            logbook.change(lambda old: old.with_result(self.event.key, lap_s, frozenset(stars)))
+
+    def _drop(self, names: Sequence[str]) -> None:
+        """The last round that knew none of these drives again, just as it did."""
+
+        def without(old: Learner) -> Learner:
+            new = replace(old, dropped=tuple(sorted({*old.dropped, *names})))
+            intact = [each.round for each in new.rounds if not new.is_undone(each)]
+            return replace(new, chosen=intact[-1] if intact else None)
+
+        self.store.change(without)

@@ -1,14 +1,15 @@
-"""School's four lessons, two experiments and the flying lesson.
+"""School's five lessons, two experiments and the flying lesson.
 
 Each step is a function of the attempt. Its figures come from the exam that is on the screen.
 """
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from corrigo.career import tips
 from corrigo.career.attempt import Attempt, Lesson
-from corrigo.career.cups import SCHOOL
+from corrigo.career.cups import PASSING, SCHOOL
 from corrigo.career.steps import Answer, DriveStep, Examine, Look, Quiz, Step, Survey, Tell, Verdict
 from corrigo.career.teaching_time import teaching_on
 from corrigo.drivers.policy import load_policy
@@ -28,7 +29,10 @@ from corrigo.world.referee import Score
 
 MEDALS: dict[Medal, float] = {"gold": 0.1, "silver": 0.5, "bronze": 3.0}
 """The most failures per lap that win each medal."""
-SET_S = 30.0
+PASSING_MEDALS: dict[Medal, float] = {"gold": 0.3, "silver": 0.8, "bronze": 3.0}
+"""The most bumps and failures per lap."""
+UNTAUGHT = "Only teaching wins a medal, and it needs more of your steering."
+SET_S, PASSING_S = 30.0, 45.0
 TWINS_S = 60.0
 OVAL, DETOUR, BACK_LOT = "career:school-oval", "career:detour", "career:back-lot"
 CAVE = "cavern"
@@ -45,9 +49,7 @@ def graded(attempt: Attempt, rule: LabelRule | None, praise: str, advice: str) -
 
     def verdict(score: Score) -> Verdict:
         if not teaching_on(setup.store, setup.track, rule).counts:
-            return Verdict(
-                None, f"You did not steer or brake, and only teaching wins a medal. {advice}"
-            )
+            return Verdict(None, f"{UNTAUGHT} {advice}")
         medal, most = medal_for(score), MEDALS["gold"] * score.laps
         short = f"{advice} Gold is {most:.0f} failures or fewer." if medal else advice
         return Verdict(medal, praise if medal == "gold" else short)
@@ -82,7 +84,9 @@ def watch_copy(attempt: Attempt) -> Step:
 
 
 def copied(attempt: Attempt) -> Step:
-    praise = "It learnt that from your lap alone. Copying a teacher is called behaviour cloning."
+    praise = (
+        "It learnt that from your driving alone. Copying a teacher is called behaviour cloning."
+    )
     advice = "Show it another lap, calmly and near the middle."
     return graded(attempt, DEMONSTRATIONS, praise, advice)
 
@@ -150,8 +154,43 @@ def drill(attempt: Attempt) -> Step:
 
 
 def drilled(attempt: Attempt) -> Step:
-    praise = f"{attempt.store().name} is ready to race. Each cup brings something it has never met."
+    praise = "A drill shows it the whole way through a place where it is lost."
     return graded(attempt, DRILLS, praise, "At GO, drive it calmly through.")
+
+
+def meet_traffic(attempt: Attempt) -> Step:
+    def remark(score: Score) -> str:
+        if not score.bumps:
+            return "It shares this road with slower vans, and keeps clear of them."
+        return "It has never met another car, so it drives straight into these slow vans."
+
+    return Examine(attempt.setup(), remark)
+
+
+def pass_traffic(attempt: Attempt) -> Step:
+    text = (
+        "When its path turns red, steer round the van, on the side with room. Hold Up to get past."
+    )
+    setup = replace(attempt.setup(), stops_when_clean=False)
+    return DriveStep("Teach it to pass", text, "correct", setup, Limits(seconds=PASSING_S, sets=1))
+
+
+def passed(attempt: Attempt) -> Step:
+    """The medal is for few bumps, and gold also needs it to pass."""
+    setup = attempt.setup()
+
+    def verdict(score: Score) -> Verdict:
+        advice = "Pull out early, and leave the van plenty of room."
+        if not teaching_on(setup.store, setup.track, CORRECTIONS).counts:
+            return Verdict(None, f"{UNTAUGHT} {advice}")
+        rate = (score.failures + score.bumps) / max(score.laps, 1e-3)
+        medal = next((medal for medal, most in PASSING_MEDALS.items() if rate <= most), None)
+        if medal == "gold" and score.passes < score.laps / 2:
+            return Verdict("silver", "It waits behind them. For gold, hold Up and take it past.")
+        praise = f"{setup.store.name} is ready to race. In a race you can step in just like that."
+        return Verdict(medal, praise if medal == "gold" else advice)
+
+    return Examine(setup, verdict)
 
 
 def make_twins(attempt: Attempt) -> Step:
@@ -251,6 +290,10 @@ LESSONS = {
         Lesson(3, "Correct it", "It drives. You step in.", DETOUR, (correct, corrected), after=2),
         Lesson(4, "Drills", "Take it past its troubles.", BACK_LOT, (drill, drilled), after=3),
         Lesson(
+            PASSING, "Passing", "Take it round slower cars.", OVAL,
+            (meet_traffic, pass_traffic, passed), retry_at=1, after=4, traffic=5,
+        ),
+        Lesson(
             5, "Show or label?", "More laps against classic DAgger.", DETOUR,
             (make_twins, show_twin, label_twin, examine_shown, compared), after=2,
             own_learners=("shown-twin", "labelled-twin"),
@@ -271,4 +314,4 @@ EXPERIMENTS, FLYING = (5, 6), 7
 
 def lesson_after(lesson: Lesson) -> Lesson | None:
     """The next lesson of School, if there is one."""
-    return LESSONS[lesson.number + 1] if lesson.number + 1 in SCHOOL else None
+    return next((LESSONS[b] for a, b in pairwise(SCHOOL) if a == lesson.number), None)

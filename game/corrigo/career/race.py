@@ -1,148 +1,226 @@
-"""A race: several vehicles on one track at once, in the same wind. They cannot touch."""
+"""A race. Vehicles are solid and see each other, unless the track makes it a time trial."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+import math
+import random
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
+import numpy as np
 from msgspec.structs import replace
 
-from corrigo.drivers.driver import Driver, Input, InputSource
-from corrigo.drivers.policy import Policy, load_policy
-from corrigo.errors import UserError
-from corrigo.run.control import Intervention, policy_drives, teacher_drives
-from corrigo.run.exam import laps_left
+from corrigo.career.co_driving import Meter
+from corrigo.career.starters import Starter
+from corrigo.drivers.driver import InputSource, vehicles_near
+from corrigo.drivers.noise import drift
+from corrigo.run.control import policy_drives, teacher_drives
 from corrigo.run.loop import Run
-from corrigo.run.seeds import Stream
-from corrigo.store.learners.learner import Paint, Round
-from corrigo.store.learners.store import LearnerStore
-from corrigo.store.lines import PERSON, Control
+from corrigo.store.lines import PERSON
 from corrigo.tracks.track import Track
-from corrigo.world.physics import Controller, World, world_of
-from corrigo.world.referee import FAILURE_PENALTY_S
-from corrigo.world.state import TICK_S, quantize, ticks
+from corrigo.world.physics import World, world_of
+from corrigo.world.state import TICK_S, Action, Other, clip, quantize
+from corrigo.world.traffic import line_room_m
 from corrigo.world.vehicles.base import Vehicle
 
-LAPS = 2
-TAKEOVERS = 3
-TAKEOVER_S = 4.0
-GRID_STEP, GRID_SIDE = 0.75, 0.7
-"""Between places on the grid, in vehicle lengths, and from the centre line, in its widths."""
-SEED = Stream.TEST.seed(2, 0, 0, 0)
-"""Every race on a track has the same gusts and boulders, so that times can be compared."""
+RACE_S = 50.0
+"""A race has as many laps as `expert` would drive in about this time."""
+GIVEN_UP_AFTER = 4.0
+"""A learner that has not finished in this multiple of `expert`'s time is stopped."""
+LEAST_WIDTHS = 3.0
+"""On a road that is mostly narrower than this many vehicles, nobody could pass."""
+GRID_STEP, GRID_LINE = 1.7, 0.5
+"""Between places on the grid, in vehicle lengths, and how far to either side they are."""
+NERVES = 0.05
+"""The spread of the drifting noise on a rival's actions, so that no two races are the same."""
+LEAST_PACE = 0.3
+TRAFFIC = Starter("", "white", None, 0.45, "van")
 
 
-class Starter(NamedTuple):
-    """Someone on the grid. With no policy or effort it is the person, who has no paint."""
-
-    name: str
-    paint: Paint | None
-    policy: Policy | None
-    effort: float | None = None
-    """In place of a policy, the vehicle's `expert` drives at this share of its speed."""
-
-    def entered(self, track: Track, vehicle: Vehicle) -> tuple[World, Driver | None]:
-        """Its world and its driver. A policy brings its own vehicle. Others get this one."""
-        if self.policy:
-            return world_of(track, self.policy.config.vehicle), self.policy.on(track)
-        world = world_of(track, vehicle)
-        return world, Controller(world, self.effort) if self.effort else None
+def laps_of(world: World) -> int:
+    return max(round(RACE_S / world.lap_s), 1)
 
 
-def starter_of(store: LearnerStore, round_: Round | None = None) -> Starter:
-    """A learner with this round, or else its best."""
-    learner = store.read()
-    if not (round_ := round_ or learner.best):
-        raise UserError(f"{store.name} has not learnt anything yet. Record a lap for it first.")
-    return Starter(store.name, learner.paint, load_policy(store, round_))
+def is_time_trial(track: Track, vehicle: Vehicle) -> bool:
+    """In a cave, or on a road without room for two, the others are ghosts."""
+    width_m = 2 * float(np.median(track.half_width))
+    return vehicle.terrain.side_view or width_m < LEAST_WIDTHS * vehicle.width_m
 
 
-class Takeovers(Intervention):
-    """A fresh press of a key lets the person step in for some seconds, a few times a race."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.left, self.ticks_left, self._was_pressed = TAKEOVERS, 0, True
-
-    def __call__(self, given: Input) -> Control:
-        pressed, self.ticks_left = any(given.action) or given.hold, max(self.ticks_left - 1, 0)
-        if pressed and not self._was_pressed and not self.ticks_left and self.left:
-            self.left, self.ticks_left = self.left - 1, ticks(TAKEOVER_S)
-        self._was_pressed = pressed
-        return super().__call__(given if self.ticks_left else Input())
-
-
-@dataclass
+@dataclass(eq=False)
 class Racer:
-    name: str
-    paint: Paint | None
+    starter: Starter
     run: Run
+    finish_m: float
+    furthest_m: list[float] = field(default_factory=list)
+    """How far it had got before each tick."""
+    failures: int = 0
+    bumps: int = 0
+    """These two are counted up to its finish."""
 
     @property
-    def to_go_m(self) -> float:
-        return max(LAPS * self.run.world.track.length - self.run.state.progress, 0.0)
+    def name(self) -> str:
+        return self.starter.name
 
     @property
-    def has_stopped(self) -> bool:
-        """At the finish, or because it fails too often ever to get there."""
-        hopeless = self.run.policy is not None and laps_left(self.run, LAPS + 1) == 0
-        return not self.to_go_m or hopeless
+    def reached_m(self) -> float:
+        return self.furthest_m[-1] if self.furthest_m else self.run.state.progress
 
     @property
-    def total_s(self) -> float:
-        """Its time and penalties, and the rest of the way at the expert's pace."""
-        run = self.run
-        pace_mps = run.world.plan.mean_pace_mps
-        return run.ticks * TICK_S + FAILURE_PENALTY_S * run.failures + self.to_go_m / pace_mps
+    def time_s(self) -> float | None:
+        """When it crossed the finish line. A failure costs only the time that it took."""
+        return self.seconds_at(self.finish_m)
 
-    @property
-    def race_time_s(self) -> float | None:
-        """Seconds a lap, with 10 s for each failure. None until it has finished."""
-        return None if self.to_go_m else self.total_s / LAPS
+    def seconds_at(self, progress: float) -> float | None:
+        """When it first got this far, or None if it has not."""
+        at = bisect_left(self.furthest_m, progress)
+        if at in (0, len(self.furthest_m)):
+            return None if at else 0.0
+        before, after = self.furthest_m[at - 1 : at + 1]
+        return (at - (after - progress) / (after - before)) * TICK_S
+
+    def note_progress(self) -> None:
+        if self.reached_m < self.finish_m:
+            self.failures, self.bumps = self.run.failures, self._count("bump")
+        self.furthest_m.append(max(self.reached_m, self.run.state.progress))
+
+    def _count(self, kind: str) -> int:
+        referee = self.run.referee
+        return sum(lap.counts[kind] for lap in (*referee.finished, referee.lap))
 
 
 class Race:
-    """The last starter is the player's: the person, or a learner that they may take over."""
+    """`grid` is in starting order. The player's place on it is `own`, and the last by default."""
 
     def __init__(
         self,
         track: Track,
         vehicle: Vehicle,
-        starters: Sequence[Starter],
-        person: InputSource | None,
+        grid: Sequence[Starter],
+        seed: int,
+        person: InputSource | None = None,
+        own: int = -1,
+        traffic: int = 0,
+        has_ghosts: bool = False,
     ) -> None:
-        self.racers = []
-        for row, starter in enumerate(starters):
-            world, driver = starter.entered(track, vehicle)
-            start = world.at_rest(-GRID_STEP * vehicle.length_m * row, SEED)
-            x, y, _ = track.place(start.progress, GRID_SIDE * vehicle.width_m * (-1) ** row)
-            start = replace(start, x=quantize(x), y=quantize(y))
-            teacher = person if row == len(starters) - 1 else None
-            rule = policy_drives if not teacher else Takeovers() if driver else teacher_drives
-            run = Run(
-                world,
-                start,
-                rule,
-                policy=driver,
-                teacher=teacher,
-                teacher_name=PERSON * bool(teacher),
-            )
-            self.racers.append(Racer(starter.name, starter.paint, run))
-        self.own = self.racers[-1]
+        world, own = world_of(track, vehicle), own % len(grid)
+        entries = [starter.entered(track, vehicle) for starter in grid]
+        is_alike = all(its.vehicle == vehicle for its, _ in entries)
+        self.is_solid = is_alike and not (has_ghosts or is_time_trial(track, vehicle))
+        traffic = traffic if self.is_solid else 0
+        entries += [TRAFFIC.entered(track, vehicle) for _ in range(traffic)]
+        self.laps, self.ticks, self.racers = laps_of(world), 0, list[Racer]()
+        self._most_ticks = GIVEN_UP_AFTER * self.laps * world.lap_s / TICK_S
+        places = _grid(world, seed, len(grid)) if self.is_solid else [0.0] * len(grid)
+        places += [(i + 1) / (traffic + 1) * track.length for i in range(traffic)]
+        for row, ((its, driver), progress) in enumerate(zip(entries, places, strict=True)):
+            start = its.at_rest(progress, seed)
+            if self.is_solid:
+                side_m = GRID_LINE * (-1) ** row * line_room_m(vehicle, track.lane, start.progress)
+                x, y, _ = track.place(start.progress, side_m)
+                start = replace(start, x=quantize(x), y=quantize(y))
+            if row != own:
+                run = Run(its, start, policy_drives, policy=driver, disturb=_nerves(seed, row))
+            elif not person:
+                run = Run(its, start, policy_drives, policy=driver)
+            else:
+                rule = Meter() if driver else teacher_drives
+                run = Run(its, start, rule, policy=driver, teacher=person, teacher_name=PERSON)
+            starter = grid[row] if row < len(grid) else TRAFFIC
+            self.racers.append(Racer(starter, run, self.laps * track.length))
+            self.racers[-1].note_progress()
+        self.own, self.vehicles = self.racers[own], self.racers
+        """`vehicles` are the racers and any traffic."""
+        self.racers = self.racers[: len(grid)]
+        self.own.run.traffic = len(self.vehicles) - 1 if self.is_solid else 0
+        self._show_each_the_others()
 
     @property
     def order(self) -> list[Racer]:
-        """The running order, penalties included. Whoever has given up is last."""
-        return sorted(self.racers, key=lambda r: (r.has_stopped and r.to_go_m > 0, r.total_s))
+        """Those who have finished, by their times, and then the others by how far they have got."""
+        return sorted(self.racers, key=lambda each: (each.time_s or math.inf, -each.reached_m))
 
     @property
     def place(self) -> int:
         return self.order.index(self.own) + 1
 
+    def has_stopped(self, racer: Racer) -> bool:
+        has_given_up = racer.run.policy is not None and self.ticks > self._most_ticks
+        return racer.reached_m >= racer.finish_m or has_given_up
+
     @property
     def is_over(self) -> bool:
-        return all(racer.has_stopped for racer in self.racers)
+        return all(map(self.has_stopped, self.racers))
 
-    def tick(self) -> None:
-        for racer in self.racers:
-            if not racer.has_stopped:
+    def gap_s(self, racer: Racer, leader: Racer) -> float:
+        """How long ago the leader was where this racer is."""
+        here_m = min(racer.reached_m, racer.finish_m)
+        now_s = racer.time_s or self.ticks * TICK_S
+        return now_s - (leader.seconds_at(here_m) or 0.0)
+
+    def tick(self, tick_own: Callable[[], object] | None = None) -> None:
+        """`tick_own` ticks the player's run, if a course does that. Who has finished drives on."""
+        for racer in self.vehicles:
+            if racer is self.own and tick_own:
+                tick_own()
+            elif racer.run.policy or not self.has_stopped(racer):
                 racer.run.tick()
+            racer.note_progress()
+        self.ticks += 1
+        self._show_each_the_others()
+
+    def leave_to_itself(self) -> None:
+        """The co-driver has gone, so their keys do nothing more."""
+        if (run := self.own.run).policy:
+            run.rule, run.prediction = policy_drives, None
+
+    def finish(self) -> Race:
+        while not self.is_over:
+            self.tick()
+        return self
+
+    def _show_each_the_others(self) -> None:
+        """Each run solves its own half of a bump, from the same states as the other run does."""
+        if not self.is_solid:
+            return
+        # The person's vehicle has no driver after the finish, and is taken off the track.
+        runs = [x.run for x in self.vehicles if x.run.policy or not self.has_stopped(x)]
+        everyone, track = [_as_other(run) for run in runs], self.own.run.world.track
+        for run, itself in zip(runs, everyone, strict=True):
+            here = run.state.progress
+            others = tuple(_near(x, here, track.length) for x in everyone if x is not itself)
+            run.state = replace(
+                run.state, others=vehicles_near(track, replace(run.state, others=others))
+            )
+
+
+def _grid(world: World, seed: int, count: int) -> list[float]:
+    """The progress of each place. None is at a boulder."""
+    places, step_m = [0.0], GRID_STEP * world.vehicle.length_m
+    while len(places) <= count:
+        progress = quantize(places[-1] - (step_m if len(places) > 1 else step_m / 3))
+        while world.at_rest(progress, seed).progress != progress and progress > -world.track.length:
+            progress = quantize(progress - step_m)
+        places.append(progress)
+    return places[1:]
+
+
+def _nerves(seed: int, row: int) -> Callable[[Action, Action], Action]:
+    rng = random.Random(f"nerves {seed} {row}")
+    steering, throttle = drift(rng, NERVES), drift(rng, 3 * NERVES)
+    return lambda _, action: (action[0] + next(steering), action[1] + next(throttle))
+
+
+def _as_other(run: Run) -> Other:
+    """A policy's look ahead takes it to keep its line and its pace."""
+    world, s = run.world, run.state
+    offset = world.track.locate(s.x, s.y, s.progress)[1]
+    line = clip(offset / max(line_room_m(world.vehicle, world.track.lane, s.progress), 1e-3))
+    pace = min(max(s.speed / world.plan.speed_at(s.progress), LEAST_PACE), 2.0)
+    motion = s.x, s.y, s.angle, s.vx, s.vy, s.spin, s.actuators, s.progress
+    return Other(*motion, quantize(offset), quantize(line), quantize(pace))
+
+
+def _near(other: Other, progress: float, lap_m: float) -> Other:
+    """The same vehicle, with its progress in the lap that is nearest to this one."""
+    laps = round((other.progress - progress) / lap_m)
+    return other._replace(progress=quantize(other.progress - laps * lap_m)) if laps else other

@@ -1,6 +1,7 @@
-"""The five rivals. Each is a learner that a simulated player took through the career.
+"""The five rivals. Each is a learner that a simulated player taught among traffic.
 
-`make rivals` teaches them again. They are kept in `assets/rivals`, with a round for each cup.
+It then trained alone, and now drives with a habit. `make rivals` makes them again, in
+`assets/rivals`. They hold back less in each cup.
 """
 
 from functools import cache
@@ -8,7 +9,9 @@ from typing import NamedTuple
 
 from corrigo import shipped
 from corrigo.career.cups import CUPS, Cup
-from corrigo.career.race import Starter, starter_of
+from corrigo.career.habits import Habit
+from corrigo.career.starters import Starter, starter_of
+from corrigo.names import Body
 from corrigo.store.home import Home
 from corrigo.store.learners.learner import Paint
 from corrigo.store.learners.store import LearnerStore
@@ -19,45 +22,54 @@ from corrigo.world.vehicles.base import Vehicle
 HOME = Home(shipped.ASSETS / "rivals")
 EFFORTS = (1.0, 0.9, 0.8, 0.7, 0.6)
 """Of the experts that stand in for the rivals, who have only learnt the standard sizes."""
+FRIENDLY_CUP = CUPS[3]
+"""Outside the cups, the rivals have this cup's pace."""
 
 
 class Rival(NamedTuple):
     name: str
     paint: Paint
+    body: Body
+    about: str
+    habit: Habit
     player: str
-    methods: tuple[str, ...]
+    method: str
 
     def store(self, part: str) -> LearnerStore:
-        return LearnerStore(HOME, self.name.lower() + "-air" * (part == QUAD_SLOT))
+        return LearnerStore(HOME, self.name.lower() + ("-air" if part == QUAD_SLOT else ""))
 
 
 RIVALS = (
-    Rival("Sprocket", "red", "keys", ("takeover", "drill")),
-    Rival("Turbo", "lemon", "leadfoot", ("drill", "takeover")),
-    Rival("Zigzag", "violet", "weaver", ("takeover",)),
-    Rival("Tiptoe", "green", "tapper", ("drill",)),
-    Rival("Parrot", "white", "weaver", ("bc",)),
-)
+    Rival("Sprocket", "red", "coupe", "quick in bends",
+          Habit(1.14, 0.94), "keys", "takeover"),
+    Rival("Turbo", "lemon", "wedge", "flat out on straights",
+          Habit(0.84, 1.3), "leadfoot", "drill"),
+    Rival("Zigzag", "violet", "buggy", "weaves",
+          Habit(0.98, 0.98, weave=0.6), "weaver", "takeover"),
+    Rival("Tiptoe", "green", "pickup", "shy in company",
+          Habit(1.0, 0.96, in_company=0.86), "tapper", "drill"),
+    Rival("Parrot", "white", "coupe", "hurries in company",
+          Habit(0.88, 0.88, in_company=1.2), "weaver", "bc"),
+)  # fmt: skip
 
 
-def rivals_in(cup: Cup) -> list[Starter]:
-    """As they were at the end of that cup."""
-    number = [other for other in CUPS if other.part == cup.part].index(cup)
-    return [_starter(rival, cup.part, number) for rival in RIVALS]
+def rivals_in(cup: Cup, part: str = "") -> list[Starter]:
+    return [
+        _starter(rival, part or cup.part)._replace(habit=rival.habit.at(cup.rivals_pace))
+        for rival in RIVALS
+    ]
 
 
 @cache
-def _starter(rival: Rival, part: str, number: int) -> Starter:
-    store = rival.store(part)
-    return starter_of(store, store.read().rounds[number])._replace(name=rival.name)
+def _starter(rival: Rival, part: str) -> Starter:
+    return starter_of(rival.store(part))._replace(name=rival.name, about=rival.about)
 
 
 def rivals_on(track: Track, vehicle: Vehicle | None = None) -> list[Starter]:
-    """At their most experienced. A vehicle of another size races its own `expert` instead."""
+    """For a race outside the cups. A vehicle of another size races its own `expert` instead."""
     if vehicle and vehicle.size != 1:
-        each = zip(RIVALS, EFFORTS, strict=True)
         return [
-            Starter(f"expert {effort:.0%}", rival.paint, None, effort) for rival, effort in each
+            Starter(f"expert {effort:.0%}", rival.paint, None, effort, rival.body)
+            for rival, effort in zip(RIVALS, EFFORTS, strict=True)
         ]
-    part = QUAD_SLOT if track.spec.terrain.side_view else CAR_SLOT
-    return rivals_in([cup for cup in CUPS if cup.part == part][-1])
+    return rivals_in(FRIENDLY_CUP, QUAD_SLOT if track.spec.terrain.side_view else CAR_SLOT)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from corrigo.learn.analysis.covariate_shift import CovariateShift
 from corrigo.learn.config import Limits
 from corrigo.learn.interactive import InteractiveTeaching
+from corrigo.learn.methods.base import Method
 from corrigo.learn.setup import Setup
 from corrigo.store.progress import Medal
 from corrigo.tracks.track import Track
@@ -47,6 +48,8 @@ class DriveStep:
     """The teacher time that is left, if that is to be shown."""
     shows_sight: bool = False
     """Whether the learner's rays are drawn."""
+    method: Method | None = None
+    """The method, where it needs more than the mode's name and the settings."""
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,9 @@ class Survey:
     """The learner drives alone, and the real step depends on how that goes."""
 
     setup: Setup
-    then: Callable[[CovariateShift], "Step"]
+    then: Callable[[CovariateShift], Step]
     taught_on: tuple[Track, ...] = ()
     """Other tracks on the same ground, whose labels are shown too."""
 
 
-Step: TypeAlias = Tell | Quiz | DriveStep | Look | Verdict | Examine | Survey
+type Step = Tell | Quiz | DriveStep | Look | Verdict | Examine | Survey

@@ -8,31 +8,38 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
+from corrigo.career.purpose import Agreement, agreement_in
 from corrigo.learn.data.labels import Labels
 from corrigo.learn.data.rules import LabelRule, rule_of
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.recipe import track_key
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.lines import Tick
+from corrigo.store.lines import Header, Tick
 from corrigo.store.recording import Recording
 from corrigo.tracks.track import Track
-from corrigo.world.state import NEUTRAL
-
-LEAST_STEERED = 10
-"""Someone who steered or braked for fewer ticks than this has taught nothing, and wins nothing."""
+from corrigo.world.physics import world_of
 
 
 class TimeTaught(NamedTuple):
     recordings: tuple[str, ...] = ()
     seconds: float = 0.0
-    steered: int = 0
-    """The labelled ticks in which the teacher steered or braked."""
+    """On one track, this leaves out races and practice for them."""
+    agreement: Agreement = Agreement()
 
     @property
     def counts(self) -> bool:
-        return self.steered >= LEAST_STEERED
+        """Whether it was teaching at all. Nothing is won without that."""
+        return self.agreement.is_convincing
+
+
+class _Sum(NamedTuple):
+    header: Header
+    seconds: float
+    agreement: Agreement
+
+    @property
+    def is_for_pace(self) -> bool:
+        return rule_of(self.header).is_for_pace
 
 
 def teaching_on(
@@ -42,34 +49,43 @@ def teaching_on(
     paths = [store.home.recordings / name for name in store.read().kept] if store.exists() else []
     if paths:
         store.require_recordings()
-    headers = {path: Recording(path).header for path in paths}
-    here = [
-        path
-        for path, header in headers.items()
-        if (not track or header.track == track.spec)
+    sums = {
+        path.name: _sum_of(path)
+        for path in paths
+        if (header := Recording(path).header)
+        and (not track or header.track == track.spec)
         and (not rule or rule.textbook() == rule_of(header).textbook())
-    ]
-    sums = [_summed(path, path.stat().st_size) for path in here]
-    return TimeTaught(tuple(p.name for p in here), sum(s for s, _ in sums), sum(n for _, n in sums))
+    }
+    seconds = sum(each.seconds for each in sums.values() if not (track and each.is_for_pace))
+    return TimeTaught(tuple(sums), seconds, Agreement.of_all(x.agreement for x in sums.values()))
 
 
 def seconds_behind(store: LearnerStore, round_: Round, track: Track | None) -> float:
-    """The teacher time that this round has learnt from, whatever has been dropped since."""
+    """The time on the clock that this round has learnt from, whatever has been dropped since."""
     if not track:
         return round_.teacher_seconds
-    if round_.digest:
-        return round_.seconds_by_track.get(track_key(track.spec), 0.0)
-    # A round from before format 5 has only its total, of which its other tracks' share is known.
     paths = (store.home.recordings / name for name in store.read().ticks_of(round_))
-    elsewhere = [x for x in paths if x.is_file() and Recording(x).header.track != track.spec]
-    return max(round_.teacher_seconds - sum(_summed(x, x.stat().st_size)[0] for x in elsewhere), 0)
+    headers = {path: Recording(path).header for path in paths if path.is_file()}
+    if round_.digest:
+        total = round_.seconds_by_track.get(track_key(track.spec), 0.0)
+        free = (p for p, x in headers.items() if x.track == track.spec and rule_of(x).is_for_pace)
+    else:
+        # A round from before format 5 has only its total, and its other tracks' share is known.
+        total, free = (
+            round_.teacher_seconds,
+            (p for p, x in headers.items() if x.track != track.spec),
+        )
+    return max(total - sum(_sum_of(path).seconds for path in free), 0.0)
+
+
+def _sum_of(path: Path) -> _Sum:
+    return _summed(path, path.stat().st_size)
 
 
 @lru_cache(maxsize=256)
-def _summed(path: Path, size: int) -> tuple[float, int]:
+def _summed(path: Path, size: int) -> _Sum:
     recording = Recording(path)
-    lines = list(recording.read_on())
-    labels = Labels(recording.header, lines)
-    keys = [line.teacher or NEUTRAL for line in lines if isinstance(line, Tick)]
-    steers = [steering != 0 or throttle < 0 for steering, throttle in keys]
-    return labels.seconds, int((labels.labelled() & np.array(steers, bool)).sum())
+    header, lines = recording.header, list(recording.read_on())
+    ticks = (line for line in lines if isinstance(line, Tick))
+    agreement = agreement_in(world_of(recording.track, header.vehicle), ticks)
+    return _Sum(header, Labels(header, lines).seconds, agreement)

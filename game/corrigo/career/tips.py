@@ -10,10 +10,20 @@ BRIEFINGS = {
     "red, take over with the arrows and bring it through. Let go, and it drives on.",
     "drill": "It drives up to a place where it gets into trouble. At GO you take over, and drive "
     "it through. If you crash, nothing is learnt, and you get an easier try.",
+    "corner": "At GO, drive this corner as fast as you can, against the ghost. It learns your "
+    "best try, if that is faster than its own.",
     "dagger": "It keeps control, and will not obey. Press what you would press if you were "
     "driving: it learns from that afterwards.",
 }
 """The explanation of each way of teaching, which is shown when it is first used."""
+
+WHILE_WAITING = (
+    "It learns from all that you have ever taught it, and newer teaching counts for more.",
+    "Stepping in early teaches more than a rescue at the last moment.",
+    "Left or Right alone takes only the steering. The learner keeps the speed.",
+    "A correction that ends in a crash is not copied, so trying costs nothing.",
+    "Hold Space to teach it to go straight on, or to coast.",
+)
 
 
 def driving(course: InteractiveTeaching) -> str:

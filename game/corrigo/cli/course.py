@@ -31,7 +31,7 @@ def assignment(
 
 
 def mark(
-    where: "WorldChoice",
+    where: WorldChoice,
     files: Annotated[
         list[Path],
         typer.Argument(help="Packs, ONNX files, participants' files, or folders or zips of them."),

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def play(
-    where: "WorldChoice",
+    where: WorldChoice,
     varied: dict[str, Any],
     mode: Annotated[
         str | None,
@@ -39,7 +39,7 @@ def play(
 
 
 def record(
-    where: "WorldChoice",
+    where: WorldChoice,
     varied: dict[str, Any],
     teacher: options.Teacher = "expert",
     laps: options.Laps = 1,
@@ -54,7 +54,8 @@ def record(
     from corrigo.store.learners.config import config_for
     from corrigo.world.randomization import Randomization
 
-    who = teacher_from(teacher, where, config_for(where.worlds()[0].vehicle), delay_ms)
+    config = config_for(where.worlds()[0].vehicle).sensing_vehicles(bool(varied.get("traffic")))
+    who = teacher_from(teacher, where, config, delay_ms)
     with output.stages() as stage:
         paths, ticks, score = driving.record(
             who, where, laps, seed, Randomization(**varied), stage("Recording")
@@ -68,7 +69,7 @@ def record(
 
 
 def evaluate(
-    where: "WorldChoice",
+    where: WorldChoice,
     varied: dict[str, Any],
     name: Annotated[
         str,
@@ -92,7 +93,7 @@ def evaluate(
     from corrigo.run.exam import poisson_interval
     from corrigo.world.randomization import Randomization
 
-    entrant = Entrant.of(name, where, sensor, delay_ms)
+    entrant = Entrant.of(name, where, sensor, delay_ms, varied.get("traffic", 0))
     with output.stages() as stage:
         result = entrant.examine(
             laps, seed, Randomization(**varied), stage("Exam"), jobs, may_spawn=True

@@ -21,8 +21,8 @@ _STUDIES, _PARTS = (", ".join(get_args(each)) for each in (names.StudyName, name
 
 
 def compare(
-    where: "WorldChoice",
-    kind: "PolicyChoice",
+    where: WorldChoice,
+    kind: PolicyChoice,
     out: options.ReportFolder,
     more_methods: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     method: Annotated[
@@ -39,6 +39,7 @@ def compare(
     round_steps: options.RoundSteps = None,
     laps: options.Laps = 20,
     delay_ms: options.Delay = None,
+    traffic: options.Traffic = None,
     plain: Annotated[
         bool, flag("--plain", "The textbook algorithms, without the trainer's aids.", LEARNER)
     ] = False,
@@ -57,7 +58,7 @@ def compare(
     made = comparison(
         methods, learner or [], teacher, where, kind,
         seeds=range(seed, seed + seeds), rounds=rounds, round_seconds=round_seconds, laps=laps,
-        round_steps=round_steps, delay_ms=delay_ms, plain=plain,
+        round_steps=round_steps, delay_ms=delay_ms, plain=plain, traffic=traffic or 0,
     )  # fmt: skip
     _publish(made, out, jobs, scheduler, as_json)
 
@@ -80,7 +81,7 @@ def study(
 
 
 def _publish(
-    make: Callable[["Runner"], "Page"],
+    make: Callable[[Runner], Page],
     out: Path,
     jobs: int | None,
     scheduler: str | None,

@@ -1,7 +1,9 @@
 """The options that several commands share."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -75,6 +77,9 @@ Scale = Annotated[
 ]
 Reverse = Annotated[bool, flag("--reverse", "Drive the track the other way round.", WORLD)]
 SteeringOnly = Annotated[bool, flag("--steering-only", "The car holds its speed.", WORLD)]
+Traffic = Annotated[
+    int | None, number(0, names.MOST_TRAFFIC, "Slower vehicles on the track.", WORLD)
+]
 Laps = Annotated[int, number(1, 10_000, "Laps on each track.")]
 Name = Annotated[str, typer.Argument(help="The learner. A new name makes one.")]
 Teacher = Annotated[str, value("NAME", _TEACHER, TEACHER)]
@@ -101,13 +106,13 @@ def _world_choice(
     vehicle: Vehicle = None,
     steering_only: SteeringOnly = False,
     home: Home = None,
-) -> "WorldChoice":
+) -> WorldChoice:
     from corrigo.api.choices import WorldChoice
 
     return WorldChoice(find_home(home), track, vehicle, scale, reverse, steering_only)
 
 
-def _policy_choice(sensor: Sensor = None, model: Model = None, loss: Loss = None) -> "PolicyChoice":
+def _policy_choice(sensor: Sensor = None, model: Model = None, loss: Loss = None) -> PolicyChoice:
     from corrigo.api.choices import PolicyChoice
 
     return PolicyChoice(sensor, model, loss)
@@ -122,9 +127,11 @@ def _randomization(
     vary_grip: Annotated[float | None, _variation("Grip", 0.5)] = None,
     vary_mass: Annotated[float | None, _variation("Mass", 0.5)] = None,
     vary_wind: Annotated[float | None, _variation("Wind", 0.9)] = None,
+    traffic: Traffic = None,
 ) -> dict[str, Any]:
     """The fields of `Randomization` that were given."""
     given = {"starts": starts, "grip": vary_grip, "mass": vary_mass, "wind": vary_wind}
+    given["traffic"] = traffic
     return {name: each for name, each in given.items() if each is not None}
 
 
@@ -138,8 +145,10 @@ GROUPS: dict[str, Callable[..., object]] = {
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """The command as typer needs it, with each group spread into its own options."""
-    own = inspect.signature(command).parameters
-    spread = {name: inspect.signature(GROUPS[name]).parameters for name in own if name in GROUPS}
+    # A group's class is only imported once the command runs, so its annotation stays a name.
+    signature = partial(inspect.signature, annotation_format=Format.FORWARDREF)
+    own = signature(command).parameters
+    spread = {name: signature(GROUPS[name]).parameters for name in own if name in GROUPS}
 
     def gathered(**given: object) -> None:
         made = {name: GROUPS[name](*map(given.pop, keys)) for name, keys in spread.items()}

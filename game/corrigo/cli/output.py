@@ -46,14 +46,14 @@ def note(text: str) -> None:
 
 
 @contextmanager
-def stages() -> Iterator[Callable[[str], "Report"]]:
+def stages() -> Iterator[Callable[[str], Report]]:
     """Show one progress bar. `stage(title)` starts its next stage, and gives what moves the bar."""
     console = _console(stderr=True)
     columns = TextColumn("{task.description:<24}"), BarColumn(), TaskProgressColumn()
     with Progress(*columns, TimeElapsedColumn(), console=console, redirect_stdout=False) as bar:
         task = bar.add_task("", total=1.0, visible=False)
 
-        def stage(title: str) -> "Report":
+        def stage(title: str) -> Report:
             bar.update(task, description=title, completed=0, visible=True)
             return lambda done: bar.update(task, completed=done)
 
@@ -65,21 +65,24 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     """Plain columns. rich's own table takes a second for every two thousand rows."""
     lines = [[*headings], *([*map(figure, row)] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
-    return "\n".join("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines)
+    return "\n".join(
+        "  ".join(map(set_cell_size, line, widths, strict=False)).rstrip() for line in lines
+    )
 
 
 def figure(value: object) -> str:
     return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
 
 
-def score_keys(score: "Score") -> dict[str, object]:
+def score_keys(score: Score) -> dict[str, object]:
     return msgspec.structs.asdict(score)
 
 
-def score_text(score: "Score") -> str:
+def score_text(score: Score) -> str:
     lap = f"{score.mean_lap_s:.1f} s a lap" if score.mean_lap_s else "no lap finished"
     race = f", race time {score.race_time_s:.1f} s" if score.race_time_s else ""
+    met = f", bumps {score.bumps}, passes {score.passes}" if score.bumps or score.passes else ""
     return (
         f"{figure(score.failures_per_lap)} failures per lap, {lap}{race} (laps {score.laps:.1f}, "
-        f"crashes {score.crashes}, falls {score.falls}, stalls {score.stalls})"
+        f"crashes {score.crashes}, falls {score.falls}, stalls {score.stalls}{met})"
     )

@@ -18,8 +18,8 @@ Recordings = list[Path] | None
 
 
 def teach(
-    where: "WorldChoice",
-    kind: "PolicyChoice",
+    where: WorldChoice,
+    kind: PolicyChoice,
     varied: dict[str, Any],
     name: options.Name,
     method: Annotated[
@@ -86,7 +86,8 @@ def teach(
     rows = _rounds_of(learner)
     best, exam = learner.best and learner.best.round, learner.rounds[-1].exam
     headings = ["Round", "Labels", "Teacher time, s", "Failures per lap", "Lap time, s"]
-    shown = ([*row.values()][:5] if row["same_exam"] else [*row.values()][:3] for row in rows)
+    headings += ["Bumps", "Passes"] if learner.recipe.randomization.traffic else []
+    shown = ([*row.values()][: len(headings) if row["same_exam"] else 3] for row in rows)
     how = f"plain {method}" if learner.recipe.is_plain else method
     who = "no teacher" if teaching.method.trains_alone else teacher_in_words(teacher)
     alone = ", ".join(str(r.round) for r in learner.rounds if r.is_finetuned)
@@ -101,7 +102,7 @@ def teach(
     )
 
 
-def _rounds_of(learner: "Learner") -> list[dict[str, object]]:
+def _rounds_of(learner: Learner) -> list[dict[str, object]]:
     return [
         {
             "round": r.round,
@@ -109,6 +110,8 @@ def _rounds_of(learner: "Learner") -> list[dict[str, object]]:
             "teacher_seconds": r.teacher_seconds,
             "failures_per_lap": r.failures_per_lap,
             "mean_lap_s": r.exam.score.mean_lap_s if r.exam else None,
+            "bumps": r.exam.score.bumps if r.exam else None,
+            "passes": r.exam.score.passes if r.exam else None,
             "same_exam": r in learner.comparable,
             "plain": r.recipe.is_plain if r.recipe else None,
             "method": r.method_in_full(),
@@ -119,7 +122,7 @@ def _rounds_of(learner: "Learner") -> list[dict[str, object]]:
 
 
 def train(
-    kind: "PolicyChoice",
+    kind: PolicyChoice,
     name: options.Name,
     recordings: Annotated[list[Path], typer.Argument(help="The recordings to learn from.")],
     plain: options.Plain = None,

@@ -50,7 +50,7 @@ def keep(
     output.show(as_json, facts, *_words(found), f"Kept as '{path.stem}' in {path}")
 
 
-def _find(catalog: "Catalog", file: str, vehicle: str | None) -> "Found":
+def _find(catalog: Catalog, file: str, vehicle: str | None) -> Found:
     from corrigo.store.vehicles import vehicle_for
 
     if not vehicle:
@@ -61,7 +61,7 @@ def _find(catalog: "Catalog", file: str, vehicle: str | None) -> "Found":
     return found
 
 
-def _facts(found: "Found") -> dict[str, object]:
+def _facts(found: Found) -> dict[str, object]:
     return {
         "name": found.track.name,
         "vehicle": found.track.spec.vehicle,
@@ -77,7 +77,7 @@ def _facts(found: "Found") -> dict[str, object]:
     }
 
 
-def _words(found: "Found") -> list[str]:
+def _words(found: Found) -> list[str]:
     track, (least, most), unit = found.track, found.widths, found.unit
     driven = 2 * track.half_width
     whose = f"the {track.spec.vehicle}" + (f" of size {track.size:g}" if track.size != 1 else "")

@@ -103,7 +103,8 @@ def open_onnx(
 
 def _configs(vehicles: Iterable[Vehicle], sensor: str | None) -> list[PolicyConfig]:
     return [
-        config_for(vehicle, name, loss="mse")
+        config_for(vehicle, name, loss="mse").sensing_vehicles(among_traffic)
+        for among_traffic in (False, True)
         for vehicle in (*vehicles, *(VEHICLES[kind]() for kind in VEHICLES))
         for name in ([sensor] if sensor else SENSORS)
     ]
@@ -115,7 +116,8 @@ def _misfit(ports: Sequence[Port], configs: Sequence[PolicyConfig]) -> UserError
         " and ".join(shape_in_words((0, *values.shape[1:])) for values in inputs.values())
         + f" for the {config.vehicle.words.noun}'s {config.sensor.name}": None
         for config in configs
-        if config.sensor.is_picture == (len(ports[0].shape) > 3)
+        if not config.sensor.senses_vehicles
+        and config.sensor.is_picture == (len(ports[0].shape) > 3)
         and len(inputs := example_inputs(config, real=False)) >= len(ports)
     }
     if not sizes:

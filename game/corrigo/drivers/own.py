@@ -90,7 +90,7 @@ class RememberingDriver(PolicyDriver):
             guarded(self.policy.owner.reset)
         self._is_stale = False
 
-    def fork(self) -> "RememberingDriver | None":
+    def fork(self) -> RememberingDriver | None:
         try:
             twin = FunctionPolicy(self.policy.config, copy.deepcopy(self.policy.function))
         # A user's object may hold anything, and what cannot be copied raises as it likes.

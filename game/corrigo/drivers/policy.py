@@ -70,11 +70,11 @@ class Policy(ABC):
             actions.append(action)
         return np.array(actions, np.float32)
 
-    def at(self, state: State) -> "Policy":
+    def at(self, state: State) -> Policy:
         """The policy that acts in this state. Only a mixture has a choice."""
         return self
 
-    def on(self, track: Track) -> "PolicyDriver":
+    def on(self, track: Track) -> PolicyDriver:
         return PolicyDriver(self, track)
 
 
@@ -98,7 +98,7 @@ class PolicyDriver:
     def reset(self) -> None:
         self.memory = None
 
-    def fork(self) -> "PolicyDriver | None":
+    def fork(self) -> PolicyDriver | None:
         return copy.copy(self)
 
 
@@ -135,7 +135,9 @@ class NetworkPolicy(Policy):
         if not self.is_reactive:
             return super().actions(batch)
         cuts = range(ROWS_AT_ONCE, len(batch.view), ROWS_AT_ONCE)
-        parts = map(Observation, np.split(batch.view, cuts), np.split(batch.feel, cuts))
+        parts = map(
+            Observation, np.split(batch.view, cuts), np.split(batch.feel, cuts), strict=False
+        )
         return np.concatenate(
             [self.step_all(p, [None] * len(p.view), range(len(p.view)))[0] for p in parts]
         ).clip(-1, 1)
@@ -165,7 +167,7 @@ class MixturePolicy(Policy):
 def as_action(given: ArrayLike) -> Action:
     try:
         steering, throttle = np.asarray(given, float).reshape(2).tolist()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         steering = throttle = math.nan
     if not math.isfinite(steering + throttle):
         raise UserError(f"An action is two numbers, steering and throttle, and not {given!r}.")

@@ -125,7 +125,8 @@ def _sensor_for(space: gymnasium.Space[Any], config: PolicyConfig) -> Sensor:
         parts = each if isinstance(each, gymnasium.spaces.Dict) else {"": each}
         return {key: sorted(part.shape or ()) for key, part in parts.items()}
 
-    for sensor in (config.sensor, *(SENSORS[name].on(config.vehicle) for name in SENSORS)):
+    mounted = config.sensor, *(SENSORS[name].on(config.vehicle) for name in SENSORS)
+    for sensor in (each.sensing_vehicles(wanted) for wanted in (False, True) for each in mounted):
         if sizes(sensor.space(config.vehicle)) == sizes(space):
             return sensor
     parts = space.values() if isinstance(space, gymnasium.spaces.Dict) else [space]
@@ -143,5 +144,8 @@ def _was_normalised(model: BaseAlgorithm, config: PolicyConfig) -> bool:
     if raw is None or isinstance(model, OnPolicyAlgorithm):
         return raw is not None
     # An off-policy model always keeps both. A dry road's grip is only 0 once it is normalised.
-    has_grips = bool(config.sensor.grip_probes_m) and isinstance(last, np.ndarray)
-    return has_grips and bool(np.min(last[:, -len(config.sensor.grip_probes_m) :]) < LEAST_GRIP)
+    sensor = config.sensor
+    if not (sensor.grip_probes_m and isinstance(last, np.ndarray)):
+        return False
+    first = sensor.shape[0] + len(config.vehicle.feel_mirror)
+    return bool(np.min(last[:, first : first + len(sensor.grip_probes_m)]) < LEAST_GRIP)

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from corrigo.drivers.policy import as_action
-from corrigo.interop.episodes import Episodes
+from corrigo.interop.episodes import ENCOUNTERS, Episodes
 from corrigo.world.batch import FIRST
 from corrigo.world.physics import FAILURES
 from corrigo.world.sensors.base import Packed
@@ -23,7 +23,7 @@ def _let_texts_pass_into_other_array_libraries() -> None:
     """Wrappers such as NumpyToTorch convert all of `info`, and know no texts such as `failure`."""
     try:
         from gymnasium.wrappers.array_conversion import array_conversion as convert
-    except (ImportError, gymnasium.error.DependencyNotInstalled):
+    except ImportError, gymnasium.error.DependencyNotInstalled:
         return  # Then those wrappers cannot be used either.
     numbers = convert.dispatch(np.ndarray)
 
@@ -83,5 +83,7 @@ class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):
             "track": self._track.item(),
             "expert_action": actions[0],
         }
+        if (batch := self._episodes.batch).has_traffic:
+            info |= {key: batch.tallies[key].item() for key in ENCOUNTERS}
         observation = {key: x[0] for key, x in seen.items()} if isinstance(seen, dict) else seen[0]
         return observation, 0.0 if failure else gained_m, info

@@ -24,6 +24,7 @@ from corrigo.tracks.spec import validated
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.batch import RefereedBatch, Rows
 from corrigo.world.physics import World, world_of
+from corrigo.world.randomization import among_traffic, require_room_for
 from corrigo.world.sensors.base import Packed
 from corrigo.world.state import MOST_RATE, State
 from corrigo.world.vehicles.base import Vehicle
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 TrackLike = str | os.PathLike[str] | dict[str, Any]
 STARTS = "anywhere", "onward", "fixed", "varied"
 OPTIONS = "recording", "state", "tick", "track"
+ENCOUNTERS = "bumps", "passes"
+"""Among traffic, `info` has these too."""
 ROW = "x", "y", "angle", "vx", "vy", "spin", "progress"
 """The columns of a recording's `states`."""
 
@@ -48,6 +51,7 @@ class Episodes:
         starts: str = "anywhere",
         respawn: bool = False,
         render_mode: str | None = None,
+        traffic: int = 0,
     ) -> None:
         if starts not in STARTS:
             raise unknown("start", starts, STARTS)
@@ -61,10 +65,15 @@ class Episodes:
         worlds = [world_of(_track(each, driven), driven) for each in given]
         for world in worlds:
             driven.require_room(world.track)
+            require_room_for(world, traffic)
         if len(set(worlds)) < len(worlds):
             raise UserError("A track is in the list twice.")
-        self.batch = RefereedBatch.of([(worlds[0], worlds[0].at_rest(0, 0))] * count, worlds)
-        self.sensor, self.respawns = SENSORS[sensor].on(driven), respawn
+        first = among_traffic(worlds[0], worlds[0].at_rest(0, 0), traffic)
+        self.batch, self._traffic = RefereedBatch.of([(worlds[0], first)] * count, worlds), traffic
+        self.sensor, self.respawns = (
+            SENSORS[sensor].on(driven).sensing_vehicles(traffic > 0),
+            respawn,
+        )
         self.observation_space = self.sensor.space(driven)
         self._starts, self._render_mode, self.has_begun = starts, render_mode, False
         self._monitors: dict[int, Monitor] = {}
@@ -89,12 +98,17 @@ class Episodes:
         self.restart(runs)
         if options:
             for run, (world, state) in zip(runs, self._asked_for(runs, options), strict=True):
+                if "state" in options:
+                    state = among_traffic(world, state, self._traffic)
                 self.batch.resume(int(run), world, state)
             self.batch.redraw()
             self._follow(runs)
 
     def restart(self, runs: Rows) -> None:
         self.batch.restart(runs, self._starts in ("anywhere", "varied"), self._starts == "varied")
+        for run in runs.tolist() if self._traffic else ():
+            start = among_traffic(self.batch.world(run), self.batch.state(run), self._traffic)
+            self.batch.set_others(run, start)
         self._follow(runs)
 
     def settle(self, runs: Rows, actions: Floats, has_news: bool) -> None:
@@ -182,7 +196,7 @@ def _numbers(given: Any, name: str, end: int, count: int) -> list[int]:
 def _rows(given: Any, count: int) -> list[list[float]]:
     try:
         rows = np.broadcast_to(np.asarray(given, float), (count, len(ROW)))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         rows = np.full((count, len(ROW)), np.nan)
     if not ((np.abs(rows) < 1e9).all() and (np.abs(rows[:, 3:6]) <= MOST_RATE).all()):
         raise UserError(f"`state` must be a row of a recording's `states`: {', '.join(ROW)}.")

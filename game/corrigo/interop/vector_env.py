@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from corrigo.errors import UserError
 from corrigo.interop.env import DrivingEnv, action_space
-from corrigo.interop.episodes import Episodes
+from corrigo.interop.episodes import ENCOUNTERS, Episodes
 from corrigo.lab.pool import usable_cores
 from corrigo.world.physics import FAILURES
 from corrigo.world.sensors.base import Packed
@@ -104,6 +104,7 @@ class DrivingVectorEnv(VectorEnv[Packed, NDArray[np.float32], Any]):
             "track": batch.states["world"].copy(),
             "expert_action": _joined(actions),
         }
+        infos |= {key: batch.tallies[key].copy() for key in ENCOUNTERS if batch.has_traffic}
         masks = np.ones((len(infos), self.num_envs), bool)
         return _joined(seen), infos | {f"_{key}": x for key, x in zip(infos, masks, strict=True)}
 

@@ -69,6 +69,7 @@ class Comparison:
 
     def _tasks(self) -> Iterator[Task]:
         config, teacher, laps = self.config, self.teacher, self.laps
+        traffic = self.teaching.recipe.randomization.traffic
         for track in self.teaching.tracks:
             for seed in self.seeds:
                 where = f"on {track.name}, seed {seed}"
@@ -78,7 +79,7 @@ class Comparison:
                     args: tuple[object, ...] = config, teacher, teaching, laps
                     yield Task(f"{method.name} {where}", trial, args, own_code=_source_of(method))
                 for name, learner in self.learners.items():
-                    args = f"your {name}", learner, track, teacher, seed, laps
+                    args = f"your {name}", learner, track, teacher, seed, laps, traffic
                     yield Task(f"your {name} {where}", measure, args)
 
 
@@ -146,6 +147,13 @@ def _describe(page: Page, track: Track, rows: list[ResultRow]) -> None:
     for each, kind in zip(axes, ("falls_per_lap", "crashes_per_lap"), strict=True):
         plots.curves(each, rows, "method", "labels", kind)
     page.figure(axes)
+
+    if any(row["bumps"] or row["passes"] for row in rows):
+        page.say("Among traffic. A learner that only follows has no bumps, and no passes either.")
+        axes = plots.panels(2)
+        for each, kind in zip(axes, ("bumps_per_lap", "passes_per_lap"), strict=True):
+            plots.curves(each, rows, "method", "teacher_seconds", kind)
+        page.figure(axes)
 
     page.say(
         "Loss is the mean squared difference from the action that the teacher wants. Where it is "

@@ -34,7 +34,7 @@ class Task(NamedTuple):
     load: Callable[[], object] | None = None
     """Reads a large last argument just before the task starts. `label` must then identify it."""
 
-    def loaded(self) -> "Task":
+    def loaded(self) -> Task:
         return Task(self.label, self.work, (*self.args, self.load())) if self.load else self
 
     own_code: bytes = b""
@@ -98,11 +98,11 @@ class Runner:
     def _cached(self, task: Task) -> list[ResultRow] | None:
         try:
             rows: list[ResultRow] = json.loads(self._path(task).read_bytes())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return None
         return rows
 
-    def _outcomes(self, waiting: dict[int, Task]) -> Generator[tuple[int, bytes | str], None, None]:
+    def _outcomes(self, waiting: dict[int, Task]) -> Generator[tuple[int, bytes | str]]:
         """In the order in which they finish."""
         if not waiting or (self.jobs == 1 and not self.scheduler):
             yield from ((i, _attempt(task.loaded())) for i, task in waiting.items())

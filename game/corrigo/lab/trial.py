@@ -24,6 +24,7 @@ from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.track import Track
 from corrigo.world.physics import World, world_of
+from corrigo.world.randomization import Randomization
 from corrigo.world.state import Action, State
 
 EVERY_STATE = 5
@@ -38,7 +39,7 @@ class Taught:
     policies: tuple[Policy, ...] = field(repr=False)
 
     @classmethod
-    def of(cls, store: LearnerStore, up_to: int | None = None) -> "Taught":
+    def of(cls, store: LearnerStore, up_to: int | None = None) -> Taught:
         rounds = store.read().rounds[:up_to]
         return cls(rounds, tuple(load_policy(store, round_) for round_ in rounds))
 
@@ -55,18 +56,25 @@ def trial(
     config: PolicyConfig, teacher: Teacher, teaching: TeachingConfig, laps: int
 ) -> list[ResultRow]:
     learner, track = taught(config, teacher, teaching), teaching.tracks[0]
-    return measure(teaching.method.name, learner, track, teacher, teaching.recipe.seed, laps)
+    seed, traffic = teaching.recipe.seed, teaching.recipe.randomization.traffic
+    return measure(teaching.method.name, learner, track, teacher, seed, laps, traffic)
 
 
 def measure(
-    name: str, learner: Taught, track: Track, teacher: Teacher, seed: int, laps: int
+    name: str,
+    learner: Taught,
+    track: Track,
+    teacher: Teacher,
+    seed: int,
+    laps: int,
+    traffic: int = 0,
 ) -> list[ResultRow]:
     """Examine each round and give a row for it. The last row also has its paths and failures."""
     world, rows = world_of(track, learner.policies[0].config.vehicle), []
     wanted = teacher.reference(world)
-    shown = list(driven(teacher, world, seed, 1).stretches())
+    shown = list(driven(teacher, world, seed, 1, traffic).stretches())
     for round_, policy in zip(learner.rounds, learner.policies, strict=True):
-        solos = driven(policy, world, seed, laps)
+        solos = driven(policy, world, seed, laps, traffic)
         result, stretches = solos.score, list(solos.stretches())
         rows.append(
             {
@@ -82,6 +90,8 @@ def measure(
                 **asdict(result),
                 "falls_per_lap": result.falls / result.laps,
                 "crashes_per_lap": result.crashes / result.laps,
+                "bumps_per_lap": result.bumps / result.laps,
+                "passes_per_lap": result.passes / result.laps,
                 "loss_on_teacher_states": _loss_along(policy, wanted, shown, world),
                 "loss_on_own_states": _loss_along(policy, wanted, stretches, world),
             }
@@ -92,9 +102,10 @@ def measure(
     return rows
 
 
-def driven(who: Policy | Teacher, world: World, seed: int, laps: int) -> Solos:
+def driven(who: Policy | Teacher, world: World, seed: int, laps: int, traffic: int = 0) -> Solos:
     """Drive the exam that `eval` does with this seed, and keep its paths."""
-    return exam_laps(who, exam_starts([world], laps, Stream.TEST, seed), keeps_paths=True).finish()
+    starts = exam_starts([world], laps, Stream.TEST, seed, Randomization(traffic=traffic))
+    return exam_laps(who, starts, keeps_paths=True).finish()
 
 
 def loss(

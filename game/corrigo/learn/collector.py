@@ -96,7 +96,8 @@ class Collector:
             self._next_episode()
             if not self.episode:
                 self.sets_done += 1
-        return not self.episode or len(episode.run.referee.finished) > laps
+        has_lapped = len(episode.run.referee.finished) > laps
+        return not self.episode or (has_lapped and self._method.fits_each_lap)
 
     def close(self, resume: bool = False) -> None:
         """End the round. With `resume`, the next one goes on from the very state of this one."""

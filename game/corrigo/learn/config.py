@@ -23,7 +23,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class TeachingConfig:
-    method: "Method"
+    method: Method
     tracks: tuple[Track, ...] = ()
     recipe: Recipe = Recipe()  # noqa: RUF009
     rounds: int | None = None
@@ -46,7 +46,7 @@ class TeachingConfig:
     """Whether teaching stops once the method finds nothing left to teach."""
     imitation_only: bool = False
     """Whether what the learner has gained by training alone is set aside, as in the career."""
-    fitter: "Method | None" = None
+    fitter: Method | None = None
     """A user's method that fits the rounds, while `method` only collects them."""
     tags: tuple[tuple[str, str], ...] = ()
     """These are written into the header of each recording."""

@@ -65,7 +65,7 @@ class Job:
     work: Work
     store: LearnerStore
     """The learner that it is for."""
-    then: Callable[["Job"], None] | None = None
+    then: Callable[[Job], None] | None = None
     """This is called with the job once it has ended, in the thread that submitted it."""
     progress: float = 0.0
     news: list[Any] = field(default_factory=list)
@@ -206,7 +206,7 @@ class Background(Executor):
                     job.progress = reply
                 if job.stale:
                     self._pipe.send_bytes(_STOP)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             with self._changed:
                 if not self._closed:
                     self._pipe.close()

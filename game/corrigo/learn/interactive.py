@@ -36,6 +36,8 @@ class InteractiveTeaching(Course):
         self.store, self._erased = setup.store, list[Erased]()
         self.mended: Mended | None = None
         """A corner that the last round has mended, until it has been shown."""
+        self.when_fitted: Callable[[], None] | None = None
+        """If this is set, each new round calls it, and no mended corner is sought."""
         world = world_of(setup.track, setup.store.config_or(setup.config).vehicle)
         self._last_run = Run(world, setup.start or world.at_rest(0, 0), teacher_drives)
         self._erased_in, self._ticks = self._last_run, 0
@@ -81,7 +83,9 @@ class InteractiveTeaching(Course):
         def note(job: Job) -> None:
             self.mended = job.result
 
-        if self.round and not self.is_over:
+        if self.when_fitted:
+            self.when_fitted()
+        elif self.round and not self.is_over:
             self._submit(
                 FINDING_MENDED, partial(find_mended, LearnerTrainer(self.store), self.round), note
             )

@@ -73,7 +73,7 @@ class LearnerTrainer(Pupil):
         store: LearnerStore,
         config: PolicyConfig | None = None,
         device: Device = "cpu",
-        own: "tuple[Module, bytes] | None" = None,
+        own: tuple[Module, bytes] | None = None,
     ) -> None:
         """A learner that does not exist yet is made with `config`, at its first recording.
 
@@ -140,7 +140,10 @@ class LearnerTrainer(Pupil):
         try:
             headers = {path: Recording(path).header for path in paths}
             if self.config.model != "own":
-                self.config = self.config.sensing_vehicles(any(x.traffic for x in headers.values()))
+                practises = teaching and teaching.method.trains_alone
+                traffic = [each.traffic for each in headers.values()]
+                traffic += [teaching.recipe.randomization.traffic] if teaching and practises else []
+                self.config = self.config.sensing_vehicles(any(traffic))
             self._read = {x: self._caught_up(x, headers[x], own, plain) for x in paths}
         except UserError as error:
             advice = "To go on without it, leave it out in History or with `edit --drop`."
@@ -170,7 +173,10 @@ class LearnerTrainer(Pupil):
         learner = self.learner
         if not (learner.rounds and dataset.label_count):
             return dataset.label_count > 0
-        last = learner.rounds[-1]
+        last, newest = learner.rounds[-1], learner.newest
+        if newest and newest is not last and learner.is_undone(last):
+            # What came after this round has been taken back, which may leave just its labels.
+            return dataset.digest() != newest.digest
         if learner.is_undone(last):
             return True
         if last.digest:
@@ -185,21 +191,23 @@ class LearnerTrainer(Pupil):
             return True
         return dataset.label_count != last.labels if last.labels else any(self.unlearnt(dataset))
 
-    def new_module(self, seed: int) -> "PolicyModule":
+    def new_module(self, seed: int) -> PolicyModule:
         from corrigo.learn.training.supervised import new_module
 
         return new_module(self.config, seed, self._own_module())
 
-    def module_of(self, round_: Round) -> "PolicyModule":
+    def module_of(self, round_: Round) -> PolicyModule:
         """A stored round as a module, to be trained further."""
         if round_.mixture:
             raise UserError(f"Round {round_.round} is a mixture, which cannot be trained further.")
         return self.module_with(self.store.weights(round_))
 
-    def module_with(self, weights: Weights) -> "PolicyModule":
+    def module_with(self, weights: Weights) -> PolicyModule:
         from corrigo.learn.training.supervised import new_module
 
-        config = self.config if self.config.sensor.senses_vehicles else self.config.for_weights(weights)
+        config = (
+            self.config if self.config.sensor.senses_vehicles else self.config.for_weights(weights)
+        )
         for align in (False, True):
             module = new_module(config, 0, self._own_module(), align)
             if module.weights().keys() == weights.keys():
@@ -331,7 +339,7 @@ class LearnerTrainer(Pupil):
     def _world_of(self, dataset: Dataset) -> World:
         return world_of(dataset.trajectories[-1].track, self.config.vehicle)
 
-    def _own_module(self) -> "Module | None":
+    def _own_module(self) -> Module | None:
         """The user's module if it was given, and else that module rebuilt from its graph."""
         if self._own:
             return self._own[0]

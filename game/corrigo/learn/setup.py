@@ -1,6 +1,6 @@
 """Who is taught, and where. The window's screens and the career pass this between them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.course import Course, as_last_taught
@@ -37,6 +37,8 @@ class Setup:
     tags: tuple[tuple[str, str], ...] = ()
     imitation_only: bool = False
     """These four are passed on to `TeachingConfig`."""
+    exam_laps: int | None = None
+    """The laps of the exam that picks its best round, if that is to be shorter than usual."""
     guest: Guest | None = None
     """A driver that is taught in the learner's place. Then nothing is trained."""
     own_method: type[Method] | None = None
@@ -55,7 +57,7 @@ class Setup:
 
     def teaching(self, method: Method) -> TeachingConfig:
         own = self.own_method
-        return TeachingConfig(
+        teaching = TeachingConfig(
             method,
             (self.track, *self.more_tracks),
             self.asked.applied_to(self.pupil().learner.recipe),
@@ -66,6 +68,16 @@ class Setup:
             fitter=own() if own and not (isinstance(method, own) or method.trains_alone) else None,
             tags=self.tags,
         )
+        return replace(teaching, exam_laps=self.exam_laps) if self.exam_laps else teaching
+
+    @property
+    def traffic(self) -> int:
+        """As it was asked for, or else as the learner was last taught."""
+        return self.asked.applied_to(self.pupil().learner.recipe).randomization.traffic
+
+    def with_traffic(self, count: int) -> Setup:
+        varied = {**self.asked.randomization, "traffic": count}
+        return replace(self, asked=replace(self.asked, randomization=varied))
 
     def catch_up(self, executor: Executor) -> None:
         """Fit and examine whatever is left, as when the game was closed straight after a lap."""

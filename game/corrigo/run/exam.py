@@ -12,7 +12,7 @@ from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 from scipy.special import gammaincinv
@@ -38,7 +38,6 @@ TREMOR = 0.02
 PICKING_S, MOST_PICKING_LAPS = 3000, 300
 """The exam that picks a fast policy's round lasts about this much simulated time."""
 
-T = TypeVar("T")
 Report = Callable[[float], None]
 """Told now and then what share of a job is done, from 0 to 1."""
 
@@ -123,7 +122,11 @@ def examine(
     if isinstance(cores, Executor):
         results = cores.map(drive, parts)
     else:
-        results = _in_threads(drive, parts, cores) if cores > 1 else map(drive, parts, reports)
+        results = (
+            _in_threads(drive, parts, cores)
+            if cores > 1
+            else map(drive, parts, reports, strict=True)
+        )
     for part in results:
         driven += part
         report(len(driven) / laps / len(worlds))
@@ -144,7 +147,7 @@ def _drive(
     return exam_laps(who, starts).finish(report).laps()
 
 
-def _in_threads(drive: Callable[..., T], parts: Iterable[object], count: int) -> Iterator[T]:
+def _in_threads[T](drive: Callable[..., T], parts: Iterable[object], count: int) -> Iterator[T]:
     """If the caller is interrupted, each thread stops at its next report."""
     has_stopped = threading.Event()
 
@@ -165,17 +168,17 @@ def picking_laps(policy: Policy, worlds: Sequence[World]) -> int:
     return min(max(round(laps / 10) * 10, EXAM_LAPS), MOST_PICKING_LAPS)
 
 
-def shown_exam(policy: Policy, track: Track, keeps_paths: bool = False) -> Solos:
+def shown_exam(policy: Policy, track: Track, traffic: int = 0, keeps_paths: bool = False) -> Solos:
     """The laps of the exam that the game shows, which wins stars and medals.
 
     It is the exam that `eval` gives by default, and not the one that picked the round.
     """
-    world = world_of(track, policy.config.vehicle)
-    return exam_laps(policy, exam_starts([world], EXAM_LAPS, Stream.TEST, 0), keeps_paths)
+    world, varied = world_of(track, policy.config.vehicle), Randomization(traffic=traffic)
+    return exam_laps(policy, exam_starts([world], EXAM_LAPS, Stream.TEST, 0, varied), keeps_paths)
 
 
-def shown_exam_score(policy: Policy, track: Track) -> Score:
-    return shown_exam(policy, track).finish().score
+def shown_exam_score(policy: Policy, track: Track, traffic: int = 0) -> Score:
+    return shown_exam(policy, track, traffic).finish().score
 
 
 def part_of(report: Report, index: int, parts: int) -> Report:

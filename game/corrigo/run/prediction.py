@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 AHEAD_S = 2.2
 REDRAW_TICKS = 6
 """While the vehicle is off the predicted path, a new one is simulated this often."""
+TICKS_AT_A_TIME = 10
 NOWHERE_M = 1.0
 SLOWER = 0.7
 HELD_UP_S = 1.0
@@ -74,23 +75,33 @@ class PredictedRollout:
             self._cause = "speed" if helps else "steering"
         return self._cause
 
-    def follow(self, run: "Run") -> None:
+    def follow(self, run: Run) -> None:
         """The run calls this after each tick."""
-        policy, state = run.policy, run.state
-        assert policy
-        path, self._age = self.path, self._age + 1
-        while path and path[0].clock < state.clock:
-            path.popleft()
+        assert run.policy
+        self._catch_up(run.state)
+        strayed = not self.path or (self.path[0] != run.state and self._age >= REDRAW_TICKS)
+        if strayed or run.policy is not self._policy:
+            self._begin(run.policy, run.state)
+        self._extend(ticks(AHEAD_S))
+
+    def _catch_up(self, state: State) -> None:
+        self._age += 1
+        while self.path and self.path[0].clock < state.clock:
+            self.path.popleft()
         if self._is_past(state):
             self.trouble = self._cause = None
-        strayed = not path or (path[0] != state and self._age >= REDRAW_TICKS)
-        if strayed or policy is not self._policy:
-            path = self.path = deque([state])
-            self._policy, self.failure, self._age, self._held_ticks = policy, None, 0, 0
-            self._ahead = fork(policy)
-        while self._ahead and not self.failure and len(path) <= ticks(AHEAD_S):
-            after, self.failure = self._step(self._ahead, path[-1])
-            path.append(after)
+
+    def _begin(self, policy: Driver, state: State) -> None:
+        self.path, self._policy, self._ahead = deque([state]), policy, fork(policy)
+        self.failure, self._age, self._held_ticks = None, 0, 0
+
+    def _extend(self, most_ticks: int) -> bool:
+        """Add to the path. Gives whether it is whole."""
+        for _ in range(most_ticks):
+            if not self._ahead or self.failure or len(self.path) > ticks(AHEAD_S):
+                return True
+            after, self.failure = self._step(self._ahead, self.path[-1])
+            self.path.append(after)
             self._held_ticks = self._held_ticks + 1 if self._world.is_held_up(after) else 0
             if self.failure or (room_m := self._world.spare_room(after)) < 0:
                 self._cause = None if self.failure and self._age else self._cause
@@ -99,6 +110,7 @@ class PredictedRollout:
                     self._cause = "bump"
             elif self._held_ticks >= ticks(HELD_UP_S):
                 self.trouble, self._cause = after, "held up"
+        return False
 
     def _step(self, driver: Driver, state: State) -> tuple[State, Failure | None]:
         return self._world.step(state, quantize_action(driver.act(state)))
@@ -106,3 +118,30 @@ class PredictedRollout:
     def _is_past(self, state: State) -> bool:
         length_m = self._world.vehicle.length_m
         return self.trouble is not None and state.progress > self.trouble.progress + length_m / 2
+
+
+class StaggeredRollout(PredictedRollout):
+    """For a race, in which no path holds for long, because rivals do not drive as traffic does.
+
+    The next path is made a little in each tick, so that no frame is late. It warns only of what
+    the latest path meets: a failure or a bump.
+    """
+
+    def reset(self) -> None:
+        super().reset()
+        self._next: PredictedRollout | None = None
+
+    @property
+    def cause(self) -> Cause | None:
+        return self._cause
+
+    def follow(self, run: Run) -> None:
+        assert run.policy
+        if not (draft := self._next):
+            draft = self._next = PredictedRollout(self._world)
+            draft._begin(run.policy, run.state)
+        if draft._extend(TICKS_AT_A_TIME):
+            self.path, self.failure, self._next = draft.path, draft.failure, None
+            self._cause = "steering" if draft.failure else draft._cause
+            self.trouble = draft.trouble if self._cause else None
+        self._catch_up(run.state)

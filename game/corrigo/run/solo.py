@@ -70,7 +70,7 @@ class Solos:
     ) -> None:
         self.batch = batch = RefereedBatch.of(starts)
         self.going = batch.all
-        self.failed_at: list[State] = []
+        self.failed_at, self.bumped_at = list[State](), list[State]()
         self._pilot, self._until, self._tremor = _pilot_for(who, batch), until, tremor
         self._tremors = np.full((len(batch.all), 2), math.nan)
         self._ticks, self._most_ticks = batch.tallies["ticks"], ticks(until.seconds)
@@ -129,7 +129,12 @@ class Solos:
         if self._tremor:
             tremble = batch.worlds[0].code.tremble
             tremble(batch.states, runs, self._tremors, self._tremor, DRIFT_S, actions)
-        if batch.tick(runs, actions):
+        bumps = batch.tallies["bumps"].copy() if batch.has_traffic else None
+        has_news = batch.tick(runs, actions)
+        if batch.jolts:
+            bumped = np.flatnonzero(batch.tallies["bumps"] != bumps)
+            self.bumped_at += map(batch.state, bumped.tolist())
+        if has_news:
             failed, tallies = batch.failed(runs), batch.tallies
             if self._log is not None:
                 self._note(failed, tallies["failure"][failed])
@@ -147,7 +152,9 @@ class Solos:
         # As plain bytes, because numpy is slow to copy and join records field by field.
         states = self.batch.states.view(f"V{self.batch.states.itemsize}")[runs]
         others = self.batch.others.view(f"V{self.batch.others.itemsize}")[runs]
-        self._log.append((runs, states, others, self.batch.spare_rooms(runs), self.batch.held_up(runs), failures))
+        self._log.append(
+            (runs, states, others, self.batch.spare_rooms(runs), self.batch.held_up(runs), failures)
+        )
 
 
 def score_of(laps: Sequence[tuple[float, Lap]]) -> Score:

@@ -55,7 +55,7 @@ class Tick(Struct, frozen=True, tag="tick", omit_defaults=True, gc=False):
     hold: bool = False
     """The teacher claimed both axes, as a person does with Space."""
 
-    def takes_over(self, before: "Tick | None") -> bool:
+    def takes_over(self, before: Tick | None) -> bool:
         """`before` is None at the start and after a rewind."""
         return bool(self.policy) and any(self.control) and not (before and any(before.control))
 
@@ -68,7 +68,7 @@ class Failed(Struct, frozen=True, tag="failure"):
 
 
 class Bumped(Struct, frozen=True, tag="bump"):
-    """In the tick before this line it touched another vehicle, which changed its speed this much."""
+    """The tick before this line began with a bump, which changed its velocity this much."""
 
     jolt_mps: Annotated[float, Meta(ge=0, le=1e4)]
 

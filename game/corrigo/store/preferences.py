@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import msgspec
 
@@ -14,11 +13,9 @@ from corrigo.store.atomic import locked, write_atomically
 
 MAX_FILE_BYTES = 4_000_000
 
-T = TypeVar("T", bound=msgspec.Struct)
-
 
 @dataclass(frozen=True)
-class Preferences(Generic[T]):
+class Preferences[T: msgspec.Struct]:
     """Every field of `kind` has a default, so an older format reads as the present one."""
 
     path: Path

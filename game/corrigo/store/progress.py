@@ -11,9 +11,11 @@ from corrigo.store.home import Home
 from corrigo.store.preferences import Preferences
 from corrigo.tracks.spec import TrackSpec
 
-FORMAT = 2
+FORMAT = 3
 CAR_SLOT, QUAD_SLOT = "graduate", "fledgling"
 """The keys in `Progress.learners` of the player's car and of its quadcopter."""
+OWN = ""
+"""The name of the player's learner in a finishing order."""
 Medal = Literal["bronze", "silver", "gold"]
 Star = Literal["clean", "podium", "quick-study"]
 Count = Annotated[int, Meta(ge=0, le=1000)]
@@ -32,8 +34,15 @@ class Record(Struct, frozen=True):
 
     stars: frozenset[Star] = frozenset()
     race_time_s: Annotated[float, Meta(gt=0, le=1e6)] | None = None
+    """Seconds a lap, in an exam or a race."""
     tries: Count = 0
     """How many learners a Daily has had."""
+    order: Annotated[tuple[str, ...], Meta(max_length=20)] = ()
+    """Who finished where, in the race in which the player was placed best."""
+
+    @property
+    def place(self) -> int | None:
+        return self.order.index(OWN) + 1 if OWN in self.order else None
 
 
 class Progress(Struct, frozen=True):
@@ -48,6 +57,8 @@ class Progress(Struct, frozen=True):
     """Format 1 may have a lesson's number here, which `steps` and `medals` also tell."""
     records: dict[str, Record] = {}
     """The record in each event, by the event's key."""
+    trophies: dict[str, Medal] = {}
+    """The best trophy of each cup, by the cup's name."""
     told: frozenset[str] = frozenset()
     """The ideas that have been explained."""
 
@@ -62,16 +73,22 @@ class Progress(Struct, frozen=True):
 
     def with_result(
         self, key: str, race_time_s: float | None, stars: frozenset[Star] = frozenset()
-    ) -> "Progress":
+    ) -> Progress:
         """Stars are never lost, and the better time stays."""
         old = self.record(key)
         best = min(filter(None, (old.race_time_s, race_time_s)), default=None)
         return self.with_record(key, replace(old, stars=old.stars | stars, race_time_s=best))
 
-    def with_record(self, key: str, record: Record) -> "Progress":
+    def with_order(self, key: str, order: tuple[str, ...]) -> Progress:
+        """A race counts unless the player has been placed better in this event."""
+        old, new = self.record(key), replace(self.record(key), order=order)
+        is_better = new.place and new.place <= (old.place or new.place)
+        return self.with_record(key, new) if is_better else self
+
+    def with_record(self, key: str, record: Record) -> Progress:
         return replace(self, records=self.records | {key: record})
 
-    def with_learner(self, part: str, name: str) -> "Progress":
+    def with_learner(self, part: str, name: str) -> Progress:
         return replace(self, learners=self.learners | {part: name})
 
 
@@ -92,7 +109,7 @@ class Logbook:
         """A damaged file counts as no progress. Saving sets it aside."""
         try:
             return self._changed(progress_file(self.home).read())
-        except (UserError, OSError):
+        except UserError, OSError:
             return self._changed(Progress())
 
     def change(self, how: Callable[[Progress], Progress]) -> None:

@@ -1,14 +1,12 @@
 """Decoding a JSON object that states its format version."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from corrigo.errors import UserError, in_words, too_new
 from corrigo.names import SENSORS, VEHICLES
 from corrigo.world.vehicles.base import Vehicle
-
-T = TypeVar("T")
 
 DECODE_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
@@ -17,7 +15,7 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
-def decode(data: bytes, kind: type[T], supported: int, where: object, what: str) -> T:
+def decode[T](data: bytes, kind: type[T], supported: int, where: object, what: str) -> T:
     """The version is read first: a newer file is reported as newer, not as damaged."""
     if not data.strip():
         raise UserError(f"{where}: the file is empty.")

@@ -107,9 +107,11 @@ class Draft:
         track = self.track
         return np.array(track.grip < 1 if paint == "ice" else track.open[int(paint == "right")])
 
-    def paint(self, paint: Paint, progress: float, on: bool) -> None:
+    def paint(self, paint: Paint, progress: float, on: bool, along_m: float = 0.0) -> None:
+        """Paint from this progress, and for this far along the track, forwards or back."""
         track, reach = self.track, round(BRUSH_M * self.spec.terrain.size)
-        rows = (track.index(progress) + np.arange(-reach, reach + 1)) % track.samples
+        back, ahead = sorted((0, round(along_m / track.spacing)))
+        rows = (track.index(progress) + np.arange(back - reach, ahead + reach + 1)) % track.samples
         if paint == "ice":
             grip = track.grip.copy()
             grip[rows] = np.where(grip[rows] < 1, grip[rows], Ice(0, 0).grip) if on else 1

@@ -15,6 +15,7 @@ from corrigo.errors import UserError, describe
 from corrigo.learn.config import Limits
 from corrigo.learn.executors import Background, Job
 from corrigo.learn.interactive import InteractiveTeaching
+from corrigo.learn.methods.base import Method
 from corrigo.learn.modes import play_mode
 from corrigo.learn.setup import Setup
 from corrigo.store.home import Home
@@ -60,10 +61,10 @@ class Scene:
 class Screens:
     """Factories for the screens that lead to each other, which avoids circular imports."""
 
-    title: Callable[["App"], Scene]
-    run: Callable[["App", Setup, str | None], Scene]
+    title: Callable[[App], Scene]
+    run: Callable[[App, Setup, str | None], Scene]
     """Makes the screen of a mode, or the workshop's menu if the mode is None."""
-    open_file: Callable[["App", Path], None]
+    open_file: Callable[[App, Path], None]
 
 
 class App:
@@ -122,9 +123,11 @@ class App:
         """A window without a trainer is only for its one run, so it closes instead."""
         self.show(self.screens.title(self)) if self.executor.trains else self.show()
 
-    def course(self, mode: str, setup: Setup, limits: Limits) -> InteractiveTeaching:
-        """A course in which the person is the teacher."""
-        method = setup.method_of(mode).from_settings(self.settings)
+    def course(
+        self, mode: str, setup: Setup, limits: Limits, method: Method | None = None
+    ) -> InteractiveTeaching:
+        """A course in which the person is the teacher, by this method or else the mode's own."""
+        method = method or setup.method_of(mode).from_settings(self.settings)
         if not method.labels and setup.asked.seed is None:
             # Nothing is learnt from this run, so it may as well have new gusts and boulders.
             setup = replace(setup, asked=replace(setup.asked, seed=self.next_seed()))
@@ -216,7 +219,7 @@ class App:
             # In the corner that no menu, sign or instruction uses.
             width = min(canvas.measure(self._toast, 18) + 4, 360)
             height = canvas.paragraph_height(self._toast, width, 18)
-            box = Box(canvas.width - width - 28, canvas.height - 72 - height, width, height)
+            box = Box(canvas.width - width - 28, canvas.height - 92 - height, width, height)
             canvas.panel(Box(box.x - 14, box.y - 9, width + 28, height + 18), opacity=0.96)
             canvas.paragraph(self._toast, box, 18, self._toast_colour)
         return canvas

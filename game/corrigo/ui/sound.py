@@ -13,8 +13,11 @@ from corrigo.world.vehicles.base import Vehicle
 
 RATE = 22_050
 PIECE_S = 0.05
+LOUDEST_BUMP_MPS = 6.0
 
-Effect = Literal["crash", "fall", "stall", "lap", "medal", "count", "call", "warn", "go", "saved"]
+Effect = Literal[
+    "crash", "bump", "fall", "stall", "lap", "medal", "count", "call", "warn", "go", "saved"
+]
 _NOTES: dict[Effect, tuple[float, ...]] = {
     "stall": (330, 247),
     "lap": (659, 988),
@@ -36,6 +39,9 @@ def effect(name: Effect) -> Floats:
             np.random.default_rng(0).uniform(-1, 1, len(t)), np.ones(6) / 5, "same"
         )
         wave = (rumble + 0.7 * np.sin(2 * np.pi * 90 * t * (1 - t / 2))) * np.exp(-9 * t)
+    elif name == "bump":
+        clank = sum(np.sin(2 * np.pi * hertz * t) for hertz in (410, 587, 933)) * np.exp(-30 * t)
+        wave = 0.3 * clank + 1.4 * np.sin(2 * np.pi * 70 * t * (1 - t / 2)) * np.exp(-16 * t)
     elif name == "fall":
         wave = 0.45 * np.sin(2 * np.pi * 900 * t * (1 - t / 2.1)) * (1 - t / t[-1])
     else:
@@ -67,9 +73,12 @@ class Sound:
             pygame.mixer.init(RATE, -16, 1, 512, allowedchanges=0)
             pygame.mixer.set_reserved(1)
 
-    def play(self, name: Effect) -> None:
+    def play(self, name: Effect, loudness: float = 1.0) -> None:
         if self._audible:
-            self._sound(effect(name)).play()
+            self._sound(loudness * effect(name)).play()
+
+    def bump(self, jolt_mps: float) -> None:
+        self.play("bump", min(0.35 + jolt_mps / LOUDEST_BUMP_MPS, 1.0))
 
     def run_engine(self, vehicle: Vehicle, state: State) -> None:
         """Keep the engine sounding. It falls silent unless this is called at every frame."""

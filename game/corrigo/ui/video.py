@@ -25,7 +25,7 @@ ANIMATION_MAX_FRAMES = 500
 """An animation is encoded from memory all at once, so a long one has fewer frames a second."""
 
 
-def film(timeline: Timeline, path: Path, first: int, end: int) -> Generator[float, None, None]:
+def film(timeline: Timeline, path: Path, first: int, end: int) -> Generator[float]:
     """Write the video, yielding the share done after each frame. Closing early leaves no file."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
@@ -60,7 +60,7 @@ def _frames(player: ReplayPlayer, count: int, step: int) -> Iterator[MatLike]:
         player.play(step * TICK_S)
 
 
-def _webm(frames: Iterator[MatLike], path: Path) -> Generator[int, None, None]:
+def _webm(frames: Iterator[MatLike], path: Path) -> Generator[int]:
     # OpenCV can write WebM too, but only with settings that take eight times as long.
     import av
 
@@ -75,7 +75,7 @@ def _webm(frames: Iterator[MatLike], path: Path) -> Generator[int, None, None]:
         video.mux(stream.encode())
 
 
-def _animation(frames: Iterator[MatLike], step: int, path: Path) -> Generator[int, None, None]:
+def _animation(frames: Iterator[MatLike], step: int, path: Path) -> Generator[int]:
     small = []
     for frame in frames:
         shrunk = cv2.resize(frame, ANIMATION_SIZE, interpolation=cv2.INTER_AREA)

@@ -80,8 +80,8 @@ class States(Sequence[State]):
     @overload
     def __getitem__(self, at: int) -> State: ...
     @overload
-    def __getitem__(self, at: slice) -> "States": ...
-    def __getitem__(self, at: int | slice) -> "State | States":
+    def __getitem__(self, at: slice) -> States: ...
+    def __getitem__(self, at: int | slice) -> State | States:
         others = None if self._others is None else self._others[at]
         if isinstance(at, slice):
             return States(self.rows[at], others)
@@ -90,7 +90,11 @@ class States(Sequence[State]):
 
     def __iter__(self) -> Iterator[State]:
         states = map(_unpacked, _ROW.iter_unpack(self.rows.tobytes()))
-        return states if self._others is None else map(_with_others, states, self._others)
+        return (
+            states
+            if self._others is None
+            else map(_with_others, states, self._others, strict=False)
+        )
 
     @property
     def points(self) -> Floats:
@@ -101,7 +105,7 @@ class Batch:
     """Runs of one vehicle, each in one of `worlds`. A single run is a batch of one."""
 
     def __init__(
-        self, worlds: tuple["World", ...], rows: bytearray, draws: Floats, others: NDArray[Any]
+        self, worlds: tuple[World, ...], rows: bytearray, draws: Floats, others: NDArray[Any]
     ) -> None:
         self.worlds, self._bytes, self.draws, self.others = worlds, rows, draws, others
         self.states: NDArray[Any] = np.frombuffer(rows, STATE)
@@ -109,7 +113,7 @@ class Batch:
         self.all = FIRST if len(draws) == 1 else np.arange(len(draws), dtype=np.int64)
 
     @classmethod
-    def of(cls, starts: Iterable[tuple["World", State]], worlds: Iterable["World"] = ()) -> Self:
+    def of(cls, starts: Iterable[tuple[World, State]], worlds: Iterable[World] = ()) -> Self:
         """A run for each of these states. Runs may later be restarted in the further `worlds`."""
         numbers = {world: i for i, world in enumerate(dict.fromkeys(worlds))}
         starts = list(starts)
@@ -123,7 +127,7 @@ class Batch:
         return batch
 
     @classmethod
-    def of_one(cls, world: "World", state: State) -> Self:
+    def of_one(cls, world: World, state: State) -> Self:
         """This does not load the compiled code. Its state must only be changed with `become`."""
         draws = _draws_of(world, state.seed, state.progress)
         return cls((world,), bytearray(_packed(state)), draws, _others_of(state))
@@ -146,7 +150,7 @@ class Batch:
         state = replace(state, others=state.others[: self.others.shape[1]])
         self.others[run] = _packed_others([state], self.others.shape[1])[0]
 
-    def world(self, run: int) -> "World":
+    def world(self, run: int) -> World:
         return self.worlds[int(self.states["world"][run])]
 
     def redraw(self) -> None:
@@ -221,7 +225,7 @@ class RefereedBatch(Batch):
     """Runs whose progress and failures are counted, in the array `tallies`."""
 
     def __init__(
-        self, worlds: tuple["World", ...], rows: bytearray, draws: Floats, others: NDArray[Any]
+        self, worlds: tuple[World, ...], rows: bytearray, draws: Floats, others: NDArray[Any]
     ) -> None:
         super().__init__(worlds, rows, draws, others)
         self.jolts: dict[int, float] = {}
@@ -238,8 +242,9 @@ class RefereedBatch(Batch):
         """
         world, has_traffic = self.worlds[0], self.has_traffic
         if has_traffic:
-            self.jolts, were_at_m = self.bump(runs), self.states["progress"][runs]
-            for run in self.jolts:
+            self.jolts = jolts = self.bump(runs)
+            were_at_m = self.states["progress"][runs]
+            for run in jolts:
                 note_touch(self.tallies[run])
         has_news: bool = world.code.tick(
             world.constants, self.atlas, self.states, self.draws, runs, self.tallies,
@@ -281,7 +286,7 @@ class RefereedBatch(Batch):
             anywhere, varied,
         )  # fmt: skip
 
-    def resume(self, run: int, world: "World", state: State) -> None:
+    def resume(self, run: int, world: World, state: State) -> None:
         """Begin this run again, from a given state."""
         at = run * _ROW.size
         self._bytes[at : at + _ROW.size] = _packed(state, self.worlds.index(world))
@@ -294,11 +299,11 @@ def _others_of(state: State) -> NDArray[Any]:
     return _packed_others([state], len(state.others)) if state.others else _ALONE
 
 
-def _draws_of(world: "World", seed: int, progress: float) -> Floats:
+def _draws_of(world: World, seed: int, progress: float) -> Floats:
     track = world.track
     return np.frombuffer(draws_for(track.lane, seed, progress, len(track.spec.obstacles)))[None]
 
 
 @lru_cache(maxsize=8)
-def _joined(worlds: tuple["World", ...]) -> Atlas:
+def _joined(worlds: tuple[World, ...]) -> Atlas:
     return joined_atlas([world.atlas for world in worlds])

@@ -76,13 +76,13 @@ def draw_by_hash(draws: MutableSequence[float], seed: int, lap: int, boulders: i
                 draws[first + i] = uniform(seed, FOR_BOULDERS + number, its_lap * 3 + i)
 
 
-def draws_for(lane: Lane, seed: int, progress: float, boulders: int) -> "array[float]":
+def draws_for(lane: Lane, seed: int, progress: float, boulders: int) -> array[float]:
     """The row for a run at this progress. It is shared, and must not be changed."""
     return _draws(seed, math.floor(progress / lane.length), boulders)
 
 
 @lru_cache(maxsize=1024)
-def _draws(seed: int, lap: int, boulders: int) -> "array[float]":
+def _draws(seed: int, lap: int, boulders: int) -> array[float]:
     if seed >= HASHED_FROM:
         draw_by_hash(draws := array("d", [0]) * draws_needed(boulders), seed, lap, boulders)
         return draws

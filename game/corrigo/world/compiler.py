@@ -19,7 +19,16 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Annotated, Any, NamedTuple, cast, get_args, get_origin, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    NamedTuple,
+    TypeAliasType,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 import numpy as np
 import platformdirs
@@ -224,6 +233,8 @@ def _signature(entry: Callable[..., Any], vehicle: Vehicle | None) -> tuple[Any,
     numba = _numba()
 
     def type_of(hint: Any) -> Any:
+        if isinstance(hint, TypeAliasType):
+            return type_of(hint.__value__)
         if hint is Vehicle and vehicle:
             return numba.typeof(constants_of(vehicle))
         if get_origin(hint) is Annotated:

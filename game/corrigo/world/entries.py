@@ -5,7 +5,7 @@
 
 import math
 from collections.abc import MutableSequence, Sequence
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from corrigo.world.chance import FOR_START, FOR_TREMOR, HASHED_FROM, is_stale, u
 from corrigo.world.contacts import spare_room
 from corrigo.world.judging import Tally, begin, judge, note_placed
 from corrigo.world.motion import NO_FAILURE, move, scatter, stand
+from corrigo.world.obstacles import Hazards
+from corrigo.world.overtaking import is_held_up, line_and_speed
 from corrigo.world.sensors.casting import cast_at_edges, cast_at_obstacles
 from corrigo.world.sensors.framing import (
     MOST_STRIP_POINTS,
@@ -27,19 +29,17 @@ from corrigo.world.sensors.framing import (
     frame_obstacles,
     frame_track,
 )
-from corrigo.world.state import TICK_S, OtherRow, StateRow, clip, quantize_action
-from corrigo.world.obstacles import Hazards
-from corrigo.world.overtaking import is_held_up, line_and_speed
 from corrigo.world.sensors.vehicles import sense_others
+from corrigo.world.state import TICK_S, OtherRow, StateRow, clip, quantize_action
 from corrigo.world.traffic import ahead_m, drive_other, least_gap_m
 from corrigo.world.vehicles.base import Vehicle
 
-States: TypeAlias = Sequence[StateRow]
-Runs: TypeAlias = Sequence[int]
-Table: TypeAlias = Annotated[NDArray[Any], np.dtype("f8")]
-Others: TypeAlias = Annotated[NDArray[Any], dtype_of(OtherRow)]
+type States = Sequence[StateRow]
+type Runs = Sequence[int]
+type Table = Annotated[NDArray[Any], np.dtype("f8")]
+type Others = Annotated[NDArray[Any], dtype_of(OtherRow)]
 """A row of other vehicles for each of the batch's runs."""
-Table32: TypeAlias = Annotated[NDArray[Any], np.dtype("f4")]
+type Table32 = Annotated[NDArray[Any], np.dtype("f4")]
 
 
 def step(
@@ -159,7 +159,9 @@ def drive_traffic(
         for other in others[run]:
             if other.pace:
                 before_m = ahead_m(lane, were_at_m[i], other.progress)
-                drive_other(vehicle, lane, hazards, plan_of(atlas, state), state, others[run], other)
+                drive_other(
+                    vehicle, lane, hazards, plan_of(atlas, state), state, others[run], other
+                )
                 after_m = other.progress - state.progress
                 if abs(after_m - before_m) < lane.length / 2:
                     passes[i] += int(before_m > 0) - int(after_m > 0)
@@ -215,8 +217,8 @@ def feel(
         felt, facings[i] = vehicle.feel(lane, state), vehicle.facing(state)
         for j, value in enumerate(felt):
             feels[i, j] = value
-        for j, ahead_m in enumerate(grip_probes_m):
-            feels[i, len(felt) + j] = sample_at(lane, state.progress + ahead_m).grip
+        for j, probe_m in enumerate(grip_probes_m):
+            feels[i, len(felt) + j] = sample_at(lane, state.progress + probe_m).grip
 
 
 def cast_rays(

@@ -28,6 +28,8 @@ class SpeedPlan:
         self.speeds_mps = backwards[::-1]
         driven = _within_reach(self.speeds_mps, thrust_mps2 * gains)
         self.mean_pace_mps = len(driven) / sum(1 / speed for speed in driven)
+        self.seconds_to = np.cumsum(track.spacing / np.array(driven))
+        """About how long after the line each sample is reached."""
 
     def speed_at(self, progress: float) -> float:
         return self.speeds_mps[self._track.index(progress)]

@@ -3,6 +3,7 @@
 import cmath
 import math
 import random
+from numbers import Integral
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -18,6 +19,8 @@ from corrigo.world.traffic import line_room_m
 Spread = Annotated[float, Meta(ge=0, le=0.9)]
 TRAFFIC_PACE, TRAFFIC_LINE = (0.35, 0.55), (0.2, 0.7)
 """The ranges of traffic's pace, and of how far to either side it keeps."""
+LENGTHS_A_VEHICLE = 8
+"""Each vehicle of the traffic needs this many of its lengths of the lap."""
 
 
 class Randomization(Struct, frozen=True):
@@ -55,13 +58,18 @@ class Randomization(Struct, frozen=True):
         return among_traffic(world, replace(state, grip=grip, mass=mass, gust=gust), self.traffic)
 
 
+def require_room_for(world: World, traffic: int) -> None:
+    most = min(int(world.track.length / world.vehicle.length_m / LENGTHS_A_VEHICLE), MOST_TRAFFIC)
+    if not (isinstance(traffic, Integral) and 0 <= traffic <= most):
+        raise UserError(f"Traffic on {world.track.name} must be from 0 to {most} vehicles.")
+
+
 def among_traffic(world: World, state: State, count: int) -> State:
     """The state with this many slower vehicles, spread round the lap. Its seed fixes them."""
     vehicle, track, others = world.vehicle, world.track, []
     if not count:
         return state
-    if not 0 < count <= (most := min(int(track.length / vehicle.length_m / 8), MOST_TRAFFIC)):
-        raise UserError(f"Traffic on {track.name} must be from 0 to {most} vehicles.")
+    require_room_for(world, count)
     rng = random.Random(f"traffic {state.seed}")
     # They all have one pace, so they never catch up with one another.
     pace = quantize(rng.uniform(*TRAFFIC_PACE))

@@ -16,6 +16,7 @@ from corrigo.world.physics import FAILURES, Failure, World
 from corrigo.world.state import TICK_S, Action, State
 
 FAILURE_PENALTY_S = 10.0
+BUMP_AS_FAILURE = 0.2
 
 
 class Score(Struct, frozen=True):
@@ -41,7 +42,7 @@ class Score(Struct, frozen=True):
             force_setattr(self, "race_time_s", self.mean_lap_s + penalty_s)
 
     @classmethod
-    def of(cls, laps: float, finished: Sequence["Lap"], unfinished: Iterable["Lap"]) -> "Score":
+    def of(cls, laps: float, finished: Sequence[Lap], unfinished: Iterable[Lap]) -> Score:
         counts = Counter[str]()
         for lap in (*finished, *unfinished):
             counts.update(lap.counts)
@@ -62,10 +63,15 @@ class Score(Struct, frozen=True):
     def failures(self) -> int:
         return self.crashes + self.falls + self.stalls
 
+    @property
+    def mishaps_per_lap(self) -> float | None:
+        """What rounds are ranked by: failures, and bumps, which count for less."""
+        return (self.failures + BUMP_AS_FAILURE * self.bumps) / self.laps if self.laps else None
+
 
 @dataclass
 class Lap:
-    """One lap's time, and its counts of each kind of failure, and of "takeover", "bump" and "pass"."""
+    """One lap's time, and its counts: each kind of failure, "takeover", "bump" and "pass"."""
 
     ticks: int = 0
     counts: Counter[str] = field(default_factory=Counter)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -49,9 +49,9 @@ class Other(NamedTuple):
     def speed(self) -> float:
         return math.hypot(self.vx, self.vy)
 
-    def beside(self, own: "State") -> "State":
+    def beside(self, own: State) -> State:
         """Its own state, at the time of this one."""
-        return State(*self[:8], own.clock, own.seed)  # type: ignore[arg-type]
+        return State(*self[:8], own.clock, own.seed)
 
 
 class State(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -103,7 +103,7 @@ class StateRow:
     """Which of the batch's worlds the run is in."""
 
     @classmethod
-    def of(cls, s: State) -> "StateRow":
+    def of(cls, s: State) -> StateRow:
         motion = s.x, s.y, s.angle, s.vx, s.vy, s.spin
         return cls(*motion, [*s.actuators], s.progress, s.clock, s.seed, s.grip, s.mass, s.gust)
 
@@ -124,7 +124,7 @@ class OtherRow(StateRow):
     pace: float = 0.0
 
 
-AnyState: TypeAlias = State | StateRow
+type AnyState = State | StateRow
 """What a kernel takes if it only reads the state."""
 
 

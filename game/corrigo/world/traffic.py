@@ -107,7 +107,7 @@ def drive_other(
 
 @kernel
 def least_gap_m(vehicle: Vehicle, lane: Lane, own: StateRow, others: Sequence[OtherRow]) -> float:
-    """About how far its body will be from the nearest other, if all go on as they are for a tick."""
+    """About how far its body will be from the nearest other, a tick from now."""
     gap_m = math.inf
     for other in others:
         # One that is far off along the track may be on the other level of a bridge.

@@ -58,7 +58,9 @@ class Eyes:
         x, y = seen.x + seen.vx * ahead_s, seen.y + seen.vy * ahead_s
         course = math.atan2(seen.vy, seen.vx) if seen.speed > 3 * self.tempo else seen.angle
         progress, offset = self._road.locate(x, y, seen.progress)
-        return Glimpse(seen, x, y, course + seen.spin * ahead_s, progress, offset, told.warned, told.vehicles)
+        return Glimpse(
+            seen, x, y, course + seen.spin * ahead_s, progress, offset, told.warned, told.vehicles
+        )
 
     def reset(self) -> None:
         self._past.clear()
@@ -94,7 +96,7 @@ class Eyes:
         return max(speed, 0.0)
 
     def _way_past(self, at: Glimpse) -> float | None:
-        """The middle of the gap beside the next vehicle, once that is near and looks wide enough."""
+        """The middle of the gap beside the next vehicle, once that is near and looks wide."""
         road, (length_m, width_m) = self._road, self._body_m
         behind_m = at.state.progress - 1.6 * length_m
         if not (other := next((x for x in at.vehicles if x.progress > behind_m), None)):

@@ -54,7 +54,7 @@ class Participant:
     out: Path
 
     @classmethod
-    def enrol(cls, home: Home, facts: Participation, out: Path | None) -> "Participant":
+    def enrol(cls, home: Home, facts: Participation, out: Path | None) -> Participant:
         """Begin, or go on where this participant stopped."""
         name, number = facts.terms.protocol.name, facts.participant
         own = Home(home.root / "experiments" / name / f"participant-{number}")
@@ -79,7 +79,7 @@ class Participant:
         """Whether `out` is this participant's finished file, and not some other file."""
         try:
             return "teaching" in self.facts.done and read_result(self.out)[0] == self.facts
-        except (UserError, OSError):
+        except UserError, OSError:
             return False
 
     @property

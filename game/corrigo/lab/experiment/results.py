@@ -39,7 +39,7 @@ class Participation(Struct, frozen=True, kw_only=True):
     def is_simulated(self) -> bool:
         return self.teacher != PERSON
 
-    def is_same_participant(self, other: "Participation") -> bool:
+    def is_same_participant(self, other: Participation) -> bool:
         """A simulated player who tried the protocol is never the person with that number."""
         ours, theirs = ((x.participant, x.is_simulated, x.terms) for x in (self, other))
         return ours == theirs

@@ -32,7 +32,7 @@ from corrigo.world.physics import world_of
 from corrigo.world.vehicles.base import Vehicle
 
 MOST_MEMORY_BYTES = 4 * 2**30
-_idle: list["subprocess.Popen[bytes]"] = []
+_idle: list[subprocess.Popen[bytes]] = []
 """Examiners that wait for another hand-in, because starting one takes as long as an exam."""
 
 
@@ -62,7 +62,7 @@ def examine_hand_in(paper: ExamTerms, members: Members) -> list[ResultRow]:
         pickle.dump((members, paper), examiner.stdin)
         examiner.stdin.flush()
         reply: ResultRow | str = pickle.load(examiner.stdout)
-    except (EOFError, OSError):
+    except EOFError, OSError:
         _stop(examiner)
         if time.monotonic() - began >= paper.limit_s:
             raise UserError(f"it did not finish the exam within {paper.limit_s:.0f} s") from None
@@ -73,7 +73,7 @@ def examine_hand_in(paper: ExamTerms, members: Members) -> list[ResultRow]:
     return [reply]
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _start() -> subprocess.Popen[bytes]:
     compile_if_needed()
     paths = filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")])
     env = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "OMP_NUM_THREADS": "1"}
@@ -86,7 +86,7 @@ def _start() -> "subprocess.Popen[bytes]":
     return examiner
 
 
-def _stop(examiner: "subprocess.Popen[bytes]") -> None:
+def _stop(examiner: subprocess.Popen[bytes]) -> None:
     examiner.kill()
     with suppress(OSError, ValueError):
         examiner.communicate()

@@ -81,7 +81,7 @@ def survey(
     )
     exam = shown_exam(policy, tracks[0], keeps_paths=True).finish(report)
     inside, outside, failures, strayed = list[Floats](), list[Floats](), [], []
-    for _, _, states, _, failure in exam.stretches():
+    for _, _, states, *_, failure in exam.stretches():
         path = states.points
         astray = np.asarray(known.query(path)[0]) > known_m
         inside += _pieces(path, ~astray)

@@ -24,7 +24,7 @@ from corrigo.run.solo import Solos, Start, Stretch, Until, is_fast
 from corrigo.store.learners.learner import Learner
 from corrigo.tracks.track import Track
 from corrigo.world.batch import BUMP_ROOM_M, States
-from corrigo.world.physics import Failure, world_of
+from corrigo.world.physics import Failure, World, world_of
 from corrigo.world.referee import Lap
 from corrigo.world.state import NEUTRAL, State, ticks
 
@@ -40,7 +40,8 @@ RETRY_SPREAD, RETRY_SPEED = 0.8, 1.3
 RETRY_S = (4.5, 0.8)
 """A retry starts this long before its place, and goes on this long after."""
 LEAD_UP_S = 7.0
-LEAST_LEAD_UP_S = 2.0
+LEAST_LEAD_UP_S = 3.0
+"""A trouble has at least this much run-up, unless the vehicle began at rest."""
 STRETCH_S = 3.0
 """A run is cut into windows of this length. The tightest tick of each is a candidate trouble."""
 SAME_PLACE_LAPS = 0.04
@@ -94,7 +95,7 @@ class Trouble:
         """From this state the policy gets into the same trouble again."""
         return self.lead_up[-ticks(seconds) :][0]
 
-    def is_beside(self, other: "Trouble") -> bool:
+    def is_beside(self, other: Trouble) -> bool:
         laps_apart = math.remainder((self.progress - other.progress) / self.track.length, 1)
         return self.track is other.track and abs(laps_apart) < SAME_PLACE_LAPS
 
@@ -150,7 +151,12 @@ def search_for_troubles(
         ]
     elif places := _in_turn(found, 1)[:RETRIED_PLACES]:
         retried = itertools.islice(itertools.cycle(places), RETRIES)
-        starts = [_retry(policy, place, rng) for place in retried]
+        starts = [
+            nearby_start(
+                world_of(x.track, policy.config.vehicle), x.before(RETRY_S[0]), rng, RETRY_SPEED
+            )
+            for x in retried
+        ]
         retries = Solos(policy, starts, Until(seconds=sum(RETRY_S)), keeps_paths=True)
         found += _troubles(retries.finish(part_of(report, 1, 2)))
     if teaching.thorough and not any(trouble.failure for trouble in found):
@@ -165,12 +171,10 @@ def search_for_troubles(
     return TroubleSearch(troubles, [lap for _, lap in laps.laps()])
 
 
-def _retry(policy: Policy, trouble: Trouble, rng: random.Random) -> Start:
-    """The policy's approach to a trouble again, a little displaced and with another seed."""
-    world, start = world_of(trouble.track, policy.config.vehicle), trouble.before(RETRY_S[0])
-    moved = world.vehicle.displaced(
-        start, [rng.gauss(0, RETRY_SPREAD) for _ in range(4)], rng.uniform(1, RETRY_SPEED)
-    )
+def nearby_start(world: World, start: State, rng: random.Random, faster: float = 1.0) -> Start:
+    """The same approach again, a little displaced, up to this much faster and with another seed."""
+    noise = [rng.gauss(0, RETRY_SPREAD) for _ in range(4)]
+    moved = world.vehicle.displaced(start, noise, rng.uniform(1, faster))
     moved = replace(moved, seed=Stream.PRACTICE.seed(rng.getrandbits(32)))
     # One step rounds the state, as every recorded state is.
     return world, world.step(moved if world.spare_room(moved) > 0 else start, NEUTRAL)[0]
@@ -204,7 +208,10 @@ def _moments(stretch: Stretch) -> Iterator[tuple[int, float, Failure | None]]:
 def _in_turn(troubles: list[Trouble], turns: int) -> list[Trouble]:
     """The worst first, with each place given up to this many turns. Only real trouble repeats."""
     kept, by_track = list[tuple[int, Trouble]](), defaultdict[Track, list[Trouble]](list)
-    for trouble in sorted(troubles, key=lambda each: max(each.room_m, BUMP_ROOM_M) if each.is_encounter else each.room_m):
+    for trouble in sorted(
+        troubles,
+        key=lambda each: max(each.room_m, BUMP_ROOM_M) if each.is_encounter else each.room_m,
+    ):
         turn = sum(map(trouble.is_beside, by_track[trouble.track]))
         if turn < (turns if trouble.room_m < 0 else 1):
             kept.append((turn, trouble))

@@ -75,8 +75,9 @@ def whole(trajectories: Iterable[Trajectory]) -> list[Span]:
     return [Span(each, range(each.ticks)) for each in trajectories if each.ticks]
 
 
-def read_arrays(path: Path, sensor: str) -> Arrays:
-    trajectory = Trajectory(path, config_for(Recording(path).header.vehicle, sensor))
+def read_arrays(path: Path, sensor: str, senses_vehicles: bool = False) -> Arrays:
+    config = config_for(Recording(path).header.vehicle, sensor)
+    trajectory = Trajectory(path, config.sensing_vehicles(senses_vehicles))
     if not trajectory.ticks:
         raise UserError(f"{path}: the recording holds no driving.")
     return arrays_of(whole([trajectory]))

@@ -9,7 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.learn.data.rules import LabelRule, rule_of
-from corrigo.store.lines import Bumped, Erased, Failed, Header, Line, Paced, PutBack, Rewound, Tick, Waited
+from corrigo.store.lines import (
+    Bumped,
+    Erased,
+    Failed,
+    Header,
+    Line,
+    Paced,
+    PutBack,
+    Rewound,
+    Tick,
+    Waited,
+)
 from corrigo.store.recording import Recording
 from corrigo.world.state import TICK_S, ticks
 

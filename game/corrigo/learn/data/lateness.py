@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.learn.data.trajectory import Trajectory
-from corrigo.tracks.track import Floats
-from corrigo.world.state import ticks
+from corrigo.tracks.track import Floats, Track
+from corrigo.world.state import State, ticks
+from corrigo.world.vehicles.base import Vector, Vehicle
 
 AHEAD_S, AHEAD_M = 0.6, 3.0
 """Following the lane is making for its middle, this much time plus these metres ahead."""
@@ -47,7 +48,7 @@ def _best_lag(sums: Floats) -> int:
 
 def _sums_by_lag(trajectory: Trajectory, steering: NDArray[np.float32]) -> Floats:
     """For each lag: the number of pairs, the sum of their products, and their sums of squares."""
-    needed, sums = _lane_following(trajectory), []
+    needed, sums = _needed_steering(trajectory), []
     for lag in LAGS:
         given = trajectory.ahead(steering, lag)
         pairs = ~np.isnan(given + needed)
@@ -56,13 +57,18 @@ def _sums_by_lag(trajectory: Trajectory, steering: NDArray[np.float32]) -> Float
     return np.array(sums).T
 
 
-def _lane_following(trajectory: Trajectory) -> Floats:
-    """The steering that follows the lane, at each tick. It is NaN if the vehicle cannot say."""
-    steering: list[float] = trajectory.derived.setdefault(_lane_following, [])
-    track, vehicle = trajectory.track, trajectory.recording.header.vehicle
+def lane_following(track: Track, vehicle: Vehicle, state: State) -> Vector | None:
+    """The action that makes for the middle of the lane, at the present speed."""
     least_m = AHEAD_M * vehicle.terrain.size * vehicle.size
+    x, y, _ = track.place(state.progress + least_m + AHEAD_S * state.speed)
+    return vehicle.pursue(state, (x, y), state.speed)
+
+
+def _needed_steering(trajectory: Trajectory) -> Floats:
+    """The steering that follows the lane, at each tick. It is NaN if the vehicle cannot say."""
+    steering: list[float] = trajectory.derived.setdefault(_needed_steering, [])
+    track, vehicle = trajectory.track, trajectory.recording.header.vehicle
     for state in map(trajectory.state, range(len(steering), trajectory.ticks)):
-        x, y, _ = track.place(state.progress + least_m + AHEAD_S * state.speed)
-        action = vehicle.pursue(state, (x, y), state.speed)
+        action = lane_following(track, vehicle, state)
         steering.append(action[0] if action else np.nan)
     return np.array(steering).clip(-1, 1)

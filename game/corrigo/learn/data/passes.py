@@ -57,7 +57,11 @@ def _gaps_in(trajectory: Trajectory, states: dict[int, State]) -> dict[int, Gap]
                     if not (left := left - 1) or tick not in states or not states[tick].others:
                         break
                     other = _nearest(state := states[tick], other.progress)
-                    if not -CLEAR_LENGTHS < (other.progress - state.progress) / length_m < NEAR_LENGTHS:
+                    if (
+                        not -CLEAR_LENGTHS
+                        < (other.progress - state.progress) / length_m
+                        < NEAR_LENGTHS
+                    ):
                         break
                     if side * beside_m(state, other) < width_m / 3:
                         left = min(left, ticks(DECIDED_S))

@@ -38,6 +38,8 @@ class LabelRule:
     """How strongly recovery labels lead back to the path that was driven."""
     sets_pace: bool = False
     """Whether a whole lap of it outweighs older laps that were much faster or slower."""
+    is_for_pace: bool = False
+    """Whether it is racing or practice for it, which an event's clock does not count."""
 
     @property
     def only_watches(self) -> bool:
@@ -49,7 +51,7 @@ class LabelRule:
         """Whether the learner drives until the teacher steps in."""
         return self.role == "correct"
 
-    def textbook(self) -> "LabelRule":
+    def textbook(self) -> LabelRule:
         """The rule under `--plain`, where the labels are what the teacher pressed, and no more."""
         return replace(self, fills_gaps=False, drops_failed_corrections=False, drops_bumps=False)
 
@@ -63,12 +65,17 @@ ANSWERS = LabelRule(
 CORRECTIONS = replace(ANSWERS, mode="correct", title="Correct", method="takeover", approves=True)
 # Someone who only watches is less sure, and the path that was driven is not theirs.
 ADVICE = LabelRule(
-    "dagger", "Classic DAgger", "dagger", "label",
+    "dagger", "Advise", "dagger", "label",
     drops_bumps=False, supersedes=0.25, recovery_trust=0.8,
 )  # fmt: skip
-CO_DRIVING = replace(CORRECTIONS, mode="race", title="Race")
-CORNERS = replace(DRILLS, mode="corner", title="Corner", weight=4.0, supersedes=8.0)
-RULES = {rule.mode: rule for rule in (DEMONSTRATIONS, CORRECTIONS, ADVICE, DRILLS, ANSWERS, CO_DRIVING, CORNERS)}
+CO_DRIVING = replace(CORRECTIONS, mode="race", title="Race", is_for_pace=True)
+CORNERS = replace(
+    DRILLS, mode="corner", title="Corner", weight=4.0, supersedes=8.0, is_for_pace=True
+)
+RULES = {
+    rule.mode: rule
+    for rule in (DEMONSTRATIONS, CORRECTIONS, ADVICE, DRILLS, ANSWERS, CO_DRIVING, CORNERS)
+}
 
 
 def rule_of(header: Header, own: LabelRule | None = None, plain: bool = False) -> LabelRule:

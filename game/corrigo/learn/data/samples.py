@@ -51,7 +51,7 @@ class Labelled(NamedTuple):
     rehearses: bool = True
     """Whether the learner's own actions may be learnt, where the teacher let them be."""
 
-    def without_learners_actions(self) -> "Labelled":
+    def without_learners_actions(self) -> Labelled:
         labels = np.where(self.trajectory.labels.filled(), np.float32("nan"), self.labels)
         return Labelled(self.trajectory, labels, np.zeros_like(self.approved), rehearses=False)
 
@@ -79,7 +79,7 @@ class Samples:
     aids: Aids = PLAIN
 
     @classmethod
-    def of(cls, seen: Observation, labels: NDArray[np.float32]) -> "Samples":
+    def of(cls, seen: Observation, labels: NDArray[np.float32]) -> Samples:
         """The consecutive ticks of one demonstration."""
         count = len(labels)
         stretches = np.arange(count) // ticks(STRETCH_S)

@@ -101,7 +101,19 @@ class Trajectory:
         first = tick * len(_COLUMNS)
         x, y, angle, vx, vy, spin, progress, clock = self._numbers[first : first + 8]
         seed = self.recording.header.seed
-        return State(x, y, angle, vx, vy, spin, (0.0, 0.0), progress, int(clock), seed, others=self._others.get(tick, ()))
+        return State(
+            x,
+            y,
+            angle,
+            vx,
+            vy,
+            spin,
+            (0.0, 0.0),
+            progress,
+            int(clock),
+            seed,
+            others=self._others.get(tick, ()),
+        )
 
     def seen(self, at: Rows) -> Observation:
         """The observations of these ticks. The sensor only looks when they are first asked for."""

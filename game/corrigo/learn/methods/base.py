@@ -191,6 +191,8 @@ class Method(ABC):
     """Whether a person is told in words when the policy is heading for trouble."""
     trains_alone: ClassVar[bool] = False
     """Whether its rounds are made without a teacher, from the round before."""
+    fits_each_lap: ClassVar[bool] = True
+    """Whether the end of a lap ends a round, where rounds are not timed. That of a set does."""
 
     def __init_subclass__(cls) -> None:
         cls.name = cls.__dict__.get("name", cls.__name__)
@@ -256,8 +258,8 @@ class Method(ABC):
         raise NotImplementedError
 
     def update(
-        self, trainer: "LearnerTrainer", dataset: Dataset, teaching: TeachingConfig, report: Report
-    ) -> "Update":
+        self, trainer: LearnerTrainer, dataset: Dataset, teaching: TeachingConfig, report: Report
+    ) -> Update:
         """The next policy. By default it is fitted to all labels so far."""
         if type(self).fit is Method.fit:
             return trainer.supervised(dataset, teaching, report)

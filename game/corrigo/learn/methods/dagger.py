@@ -30,11 +30,11 @@ class DAgger(ClipMethod):
     labels = ADVICE
     play: ClassVar[PlayMode | None] = PlayMode(
         "dagger",
-        "Classic DAgger",
-        "it {drives}, you advise",
+        "Advise",
+        "it {drives} on: classic DAgger",
         "The learner keeps control. Press what you would press if you were to {drive}. "
-        "The orange path shows your label.",
-        (("← → ↑ ↓", "label"), ("hold", "teach it to go straight"), ("E", "erase 5 s")),
+        "The orange path shows your advice.",
+        (("← → ↑ ↓", "advise"), ("hold", "teach it to go straight"), ("E", "erase 5 s")),
     )
 
     beta: float = 0.0

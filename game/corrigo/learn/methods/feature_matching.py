@@ -27,7 +27,7 @@ class FeatureMatching(BehaviourCloning):
     round_steps: int = 200_000
     """Ticks of the simulator that the learner practises for in a round."""
 
-    def features(self, seed: int) -> "Features":
+    def features(self, seed: int) -> Features:
         from corrigo.learn.training.matching import Moments
 
         return Moments()

@@ -45,7 +45,7 @@ class Checkpoint(NamedTuple):
 
     @property
     def cost(self) -> float:
-        lap_s, rate = self.score.mean_lap_s, self.score.failures_per_lap or 0.0
+        lap_s, rate = self.score.mean_lap_s, self.score.mishaps_per_lap or 0.0
         return lap_s * (1 + FAILURE_LAPS * rate) if lap_s else math.inf
 
 
@@ -91,8 +91,8 @@ class Finetune(Method):
 
     def train(
         self,
-        module: "PolicyModule",
-        as_taught: "PolicyModule",
+        module: PolicyModule,
+        as_taught: PolicyModule,
         graph: bytes | None,
         own: Sequence[World],
         shown: Sequence[Start],

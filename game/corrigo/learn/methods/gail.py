@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Gail(FeatureMatching):
     name = "gail"
 
-    def features(self, seed: int) -> "Features":
+    def features(self, seed: int) -> Features:
         from corrigo.learn.training.matching import Adversary
 
         return Adversary(seed)

@@ -110,7 +110,9 @@ def match(
         batch = RefereedBatch.of(anywhere(worlds, randomization, rng) for _ in range(RUNS))
         rollout = roll_out(module, batch, DECISIONS, HELD_TICKS, EXPLORATION, rng)
         tracks = [batch.world(run).track for run in range(RUNS)] * (DECISIONS + 1)
-        visited = standard(np.array([*map(lane_state, tracks, States(rollout.states.ravel()))]))
+        visited = standard(
+            np.array([*map(lane_state, tracks, States(rollout.states.ravel()), strict=False)])
+        )
         before, learner = visited[:-RUNS], visited[RUNS:]
         features.tell_apart(learner, teacher)
         with torch.no_grad():

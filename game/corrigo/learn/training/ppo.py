@@ -1,6 +1,6 @@
 """Fine-tuning a taught policy with PPO (Schulman and others, 2017).
 
-The reward is progress, less a penalty for each failure. A squared pull keeps the policy's actions
+The reward is progress, less penalties for failures and bumps. A squared pull keeps the actions
 near those that it was taught. Runs begin in the teacher's states, anywhere on generated tracks, and
 shortly before recent failures, because a good driver's failures are too rare to wait for.
 """
@@ -29,6 +29,8 @@ EXPLORATION = (0.45, 0.3)
 """The spread of the noise on each action, at first and at last."""
 FAILURE_S = 20.0
 """A failure costs as much as this many seconds of progress at the `expert`'s mean pace."""
+TOUCH_S = 4.0
+"""Each decision in which it touches another vehicle costs this much."""
 DISCOUNT, GAE_LAMBDA, CLIP = 0.96, 0.85, 0.2
 EPOCHS, MINIBATCH = 2, 512
 POLICY_RATE, CRITIC_RATE, MOST_GRADIENT = 0.0005, 0.003, 1.0
@@ -120,9 +122,8 @@ class Critic(nn.Module):
 def _advantages(rollout: Rollout, critic: Critic, worlds: Sequence[World]) -> tuple[Tensor, Tensor]:
     """Generalised advantage estimation. Gives the standardised advantages, and the returns."""
     paces_mps = np.array([world.plan.mean_pace_mps for world in worlds])
-    rewards = (
-        rollout.gained_m / paces_mps[rollout.states["world"][:-1]] - FAILURE_S * rollout.failed
-    )
+    rewards = rollout.gained_m / paces_mps[rollout.states["world"][:-1]]
+    rewards -= FAILURE_S * rollout.failed + TOUCH_S * rollout.touched
     values, goes_on = critic(rollout.seen).numpy(), DISCOUNT * ~rollout.failed
     advantages = rewards + goes_on * values[1:] - values[:-1]
     for t in reversed(range(len(advantages) - 1)):
@@ -138,6 +139,6 @@ def _before_failures(
     """For each failure, a state from which there is still time to avoid it."""
     decision_s = HELD_TICKS * TICK_S
     for t, run in zip(*rollout.failed.nonzero(), strict=True):
-        then = max(t - round(rng.uniform(*BEFORE_FAILURE_S) / decision_s), 0)
+        then = max(int(t) - round(rng.uniform(*BEFORE_FAILURE_S) / decision_s), 0)
         if (t - then) * decision_s >= BEFORE_FAILURE_S[0]:
-            yield batch.world(run), States(rollout.states[then, run : run + 1])[0]
+            yield batch.world(run), States(rollout.states[:, run], rollout.others[:, run])[then]

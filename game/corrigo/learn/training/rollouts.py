@@ -25,6 +25,7 @@ class Rollout:
 
     seen: Observation
     states: NDArray[Any]
+    others: NDArray[Any]
     means: NDArray[np.float32]
     """The policy's own actions."""
     actions: NDArray[np.float32]
@@ -32,6 +33,8 @@ class Rollout:
     gained_m: Floats
     failed: NDArray[np.bool_]
     """A run that fails is respawned before its next decision, as in an exam."""
+    touched: NDArray[np.bool_]
+    """Whether it touched another vehicle."""
 
     @property
     def decided_on(self) -> Observation:
@@ -88,6 +91,7 @@ def roll_out(
     sensor, shape = module.config.sensor, (decisions, len(batch.all))
     # As plain bytes, because numpy is slow to copy records field by field.
     rows = batch.states.view(f"V{STATE.itemsize}")
+    others, touched = [batch.others.copy()], np.zeros(shape, bool)
     seen, states, means = [sensor.sense(batch, batch.all)], [rows.copy()], []
     actions = spread * rng.standard_normal((*shape, 2), np.float32)
     gained_m, failed = np.zeros(shape), np.zeros(shape, bool)
@@ -97,6 +101,10 @@ def roll_out(
         gained_m[t], failed[t] = hold(batch, actions[t], held_ticks)
         seen.append(sensor.sense(batch, batch.all))
         states.append(rows.copy())
+        others.append(batch.others.copy())
+        touched[t] = batch.tallies["ticks"] - batch.tallies["touched_at"] <= held_ticks
     observations = Observation(*map(np.stack, zip(*seen, strict=True)))
     visited = np.stack(states).view(STATE)
-    return Rollout(observations, visited, np.stack(means), actions, gained_m, failed)
+    return Rollout(
+        observations, visited, np.stack(others), np.stack(means), actions, gained_m, failed, touched
+    )

@@ -176,7 +176,9 @@ class _Batches:
             views, feels = self.module.standardised(views, feels)
             views = self._whitened(views)
             targets, known = self._targets(labels)
-            yield from map(self._loss, views, feels, targets, known / known.sum((1, 2), True))
+            yield from map(
+                self._loss, views, feels, targets, known / known.sum((1, 2), True), strict=False
+            )
 
     @torch.no_grad()
     def mean_loss(self, rows: NDArray[np.int64]) -> float:

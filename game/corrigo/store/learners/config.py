@@ -25,11 +25,11 @@ class PolicyConfig(Struct, frozen=True, forbid_unknown_fields=True):
         if self.model == "cnn" and not self.sensor.is_picture:
             raise UserError("The model cnn learns from pictures, so it needs the sensor camera.")
 
-    def sensing_vehicles(self, wanted: bool) -> "PolicyConfig":
+    def sensing_vehicles(self, wanted: bool) -> PolicyConfig:
         """This config with the inputs for other vehicles, or without them."""
         return replace(self, sensor=self.sensor.sensing_vehicles(wanted))
 
-    def for_weights(self, weights: Mapping[str, Sized]) -> "PolicyConfig":
+    def for_weights(self, weights: Mapping[str, Sized]) -> PolicyConfig:
         """A learner's rounds gain the inputs for other vehicles once it is taught among traffic."""
         wide = self.sensing_vehicles(True)
         has_them = len(weights.get("feel_mean", ())) == len(wide.sensor.feel_mirror(self.vehicle))

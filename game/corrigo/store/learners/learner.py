@@ -7,18 +7,22 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
+from corrigo.names import Body
 from corrigo.store.fingerprint import Fingerprint
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.recipe import Recipe
 from corrigo.tracks.spec import TrackSpec
 from corrigo.world.referee import Score
 
-FORMAT = 6
+FORMAT = 7
 EDIT = "edit"
 """The method of a round that was retrained because something was taken back."""
 FINETUNE = "finetune"
 """The method of a round in which the learner trained alone, by reinforcement learning."""
-Paint = Literal["blue", "red", "green", "violet", "pink", "white", "lemon", "teal"]
+Paint = Literal[
+    "blue", "red", "green", "violet", "pink", "white", "lemon", "teal",
+    "midnight", "lime", "plum", "gold",
+]  # fmt: skip
 
 # A bare file name, so that someone else's learner cannot point outside the home folder.
 FileName = Annotated[str, Meta(pattern=r"^[^/\\:\x00]+\.jsonl$", max_length=255)]
@@ -32,7 +36,7 @@ class Exam(Struct, frozen=True):
     by_track: tuple[Score, ...] = ()
     """The score on each of `tracks`. Formats 1 and 2 have none."""
 
-    def is_like(self, other: "Exam") -> bool:
+    def is_like(self, other: Exam) -> bool:
         return (self.tracks, self.terms) == (other.tracks, other.terms)
 
 
@@ -97,6 +101,7 @@ class Learner(Struct, frozen=True, kw_only=True):
     format: Annotated[int, Meta(ge=1)] = FORMAT
     shipped: bool = False
     paint: Paint = "blue"
+    body: Body = "coupe"
     config: PolicyConfig = field(name="design")
     recordings: tuple[FileName, ...] = ()
     fingerprints: dict[FileName, Fingerprint] = {}
@@ -153,7 +158,7 @@ class Learner(Struct, frozen=True, kw_only=True):
         """This round, unless it was made by training alone. Then the one that it set out from."""
         return next((x for x in self.lineage(round_) if x.method != FINETUNE), round_)
 
-    def renaming(self, names: Mapping[str, str]) -> "Learner":
+    def renaming(self, names: Mapping[str, str]) -> Learner:
         """The learner with new names for these of its recordings."""
 
         def renamed(old: Iterable[str]) -> tuple[str, ...]:
@@ -205,7 +210,7 @@ class Learner(Struct, frozen=True, kw_only=True):
         return self._top(self.comparable)
 
     def _top(self, rounds: list[Round]) -> Round | None:
-        """The one with the fewest failures. Ties go to the faster.
+        """The one with the fewest failures and bumps. Ties go to the faster.
 
         Rounds that learnt from a recording which has since been dropped come last.
         """
@@ -213,7 +218,7 @@ class Learner(Struct, frozen=True, kw_only=True):
         def rank(round_: Round) -> list[float]:
             is_undone = self.is_undone(round_)
             score = round_.exam.score if round_.exam else None
-            figures = round_.failures_per_lap, score.mean_lap_s if score else None
+            figures = (score.mishaps_per_lap, score.mean_lap_s) if score else (None, None)
             return [is_undone, *(math.inf if figure is None else figure for figure in figures)]
 
         return min(reversed(rounds), key=rank, default=None)

@@ -89,7 +89,7 @@ class LearnerStore:
         """Give None for a damaged learner, so that one of them does not break a whole list."""
         try:
             return self.read()
-        except (UserError, OSError):
+        except UserError, OSError:
             return None
 
     def is_shipped(self) -> bool:
@@ -234,7 +234,7 @@ class LearnerStore:
         with locked(self.path):
             self._write(how(self.read()))
 
-    def copy_to(self, copy: "LearnerStore") -> None:
+    def copy_to(self, copy: LearnerStore) -> None:
         """Copy the learner, never as a shipped one. Within one home, recordings are shared."""
         learner = self.read()
         # A dropped recording may have been deleted since.

@@ -26,7 +26,7 @@ def read_image(path: Path) -> Pixels:
             pixels, has_alpha = header.width * header.height, header.has_transparency_data
     except PIL.Image.DecompressionBombError:
         pixels, has_alpha = MAX_PIXELS + 1, False
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise UserError(f"{path.name} is not a PNG, PGM, JPEG or BMP picture") from None
     if pixels > MAX_PIXELS:
         raise UserError(f"a picture may have at most {MAX_PIXELS:,} pixels")

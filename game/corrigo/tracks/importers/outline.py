@@ -42,7 +42,7 @@ class Outline:
         right: Floats,
         unit: str = "m",
         obstacles: Iterable[Floats] = (),
-    ) -> "Outline":
+    ) -> Outline:
         """Check a file's raw rows, and drop the points that repeat."""
         rows = np.column_stack([line, left, right])
         if len(rows) > MAX_ROWS:

@@ -48,10 +48,10 @@ class Box(NamedTuple):
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
 
-    def inset(self, by: float) -> "Box":
+    def inset(self, by: float) -> Box:
         return Box(self.x + by, self.y + by, self.width - 2 * by, self.height - 2 * by)
 
-    def meets(self, other: "Box") -> bool:
+    def meets(self, other: Box) -> bool:
         return (
             self.x < other.right
             and other.x < self.right
@@ -140,12 +140,22 @@ class Canvas:
         """Fade the top of the picture, which is the distance, into this colour."""
         self.surface.blit(_haze(self.surface.get_size(), colour))
 
-    def paste(self, other: "Canvas", at: tuple[float, float] = (0, 0)) -> None:
+    def paste(self, other: Canvas, at: tuple[float, float] = (0, 0)) -> None:
         self.surface.blit(other.surface, (round(at[0] * self.scale), round(at[1] * self.scale)))
 
     def discs(self, places: ArrayLike, radii: ArrayLike, colour: Colour) -> None:
         rings = _CIRCLE * np.reshape(radii, (-1, 1, 1))
         self.blobs(np.reshape(places, (-1, 1, 2)) + rings, colour)
+
+    @contextmanager
+    def translucent(self, box: Box, opacity: float) -> Iterator[None]:
+        """What this block draws within the box lets what was there show through."""
+        x, y, width, height = _rect(box, self.scale)
+        area = self.pixels[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)]
+        beneath = area.copy()
+        yield
+        if area.size:
+            area[:] = cv2.addWeighted(area, opacity, beneath, 1 - opacity, 0)
 
     @contextmanager
     def onto(self, screen: pygame.Surface) -> Iterator[None]:

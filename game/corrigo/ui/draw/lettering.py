@@ -112,7 +112,7 @@ def _has(path: str, letters: str) -> bool:
     pygame.freetype.init()
     try:
         return None not in pygame.freetype.Font(path, 12).get_metrics(letters)
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return False
 
 

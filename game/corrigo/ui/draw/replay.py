@@ -28,6 +28,7 @@ class ReplayPlayer:
         self.at = at = min(max(at, 0.0), self.last)
         timeline = self.timeline
         self.stage = Stage(timeline.world, timeline.ticks[int(at)].state)
+        self.stage.others_body = "coupe" if timeline.labels.rule.is_for_pace else "van"
         for line in timeline.lines(max(int(at) - TRAIL_TICKS, 0), int(at)):
             self.stage.effects.hear(line)
         self.stage.effects.update(self.stage.shown, 60.0)

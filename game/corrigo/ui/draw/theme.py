@@ -16,7 +16,7 @@ class Colour(NamedTuple):
     green: int
     blue: int
 
-    def mix(self, other: "Colour", share: float) -> "Colour":
+    def mix(self, other: Colour, share: float) -> Colour:
         (r, g, b), (red, green, blue) = self, other
         return Colour(
             round(r + (red - r) * share),

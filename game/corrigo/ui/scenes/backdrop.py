@@ -1,7 +1,7 @@
 """A screen with a vehicle driving behind it."""
 
-from corrigo.career.race import Starter, starter_of
 from corrigo.career.rivals import rivals_on
+from corrigo.career.starters import Starter, starter_of
 from corrigo.errors import UserError
 from corrigo.names import VEHICLES
 from corrigo.run.control import policy_drives
@@ -36,6 +36,7 @@ class Backdrop(Scene):
         world, driver = self.driver.entered(track, vehicle)
         self.pacer = Pacer(Run(world, world.at_rest(0.0, 0), policy_drives, policy=driver), across)
         self.pacer.run.prediction, self.pacer.stage.is_calm = PredictedRollout(world), True
+        self.pacer.stage.body = self.driver.body
 
     def update(self, dt: float) -> None:
         self.pacer.roll(dt)
@@ -53,7 +54,7 @@ class Backdrop(Scene):
 def _driver_of(store: LearnerStore | None) -> Starter | None:
     try:
         return starter_of(store) if store else None
-    except (UserError, OSError):
+    except UserError, OSError:
         return None
 
 

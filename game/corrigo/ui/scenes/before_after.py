@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pygame
 
 from corrigo.learn.analysis.mended import Mended
+from corrigo.names import Body
 from corrigo.store.learners.learner import Learner
 from corrigo.store.lines import Failed, Tick
 from corrigo.ui.app import App, Scene
@@ -27,9 +28,11 @@ WRECK_S = 1.4
 class _Side:
     """One round's run, played back."""
 
-    def __init__(self, world: World, states: list[State], failure: Failure | None) -> None:
+    def __init__(
+        self, world: World, states: list[State], failure: Failure | None, body: Body
+    ) -> None:
         self.stage, self._states, self._failure = Stage(world, states[0]), states, failure
-        self.stage.is_calm, self._at = True, 0
+        self.stage.is_calm, self.stage.body, self._at = True, body, 0
 
     @property
     def is_over(self) -> bool:
@@ -57,7 +60,7 @@ class BeforeAfter(Scene):
     ) -> None:
         self._app, self.mended, self._then = app, mended, then
         self._world = world_of(mended.track, learner.config.vehicle)
-        self._paint = PAINTS[learner.paint]
+        self._paint, self._body = PAINTS[learner.paint], learner.body
         self._half, self._deaf_s, self._age_s = Canvas((1, 1)), DEAF_S, 0.0
         self._rewind()
 
@@ -83,16 +86,16 @@ class BeforeAfter(Scene):
         canvas.said.clear()
         mended, middle = self.mended, canvas.width / 2
         captions = [
-            ("Before", mended.old_round, FAILED[mended.failure], INK.danger),
-            ("After you taught it", mended.new_round, "Through!", INK.good),
+            ("Before", mended.old_failures, FAILED[mended.failure], INK.danger),
+            ("After you taught it", mended.new_failures, "Through!", INK.good),
         ]
         for i, side in enumerate(self._sides):
-            title, number, outcome, colour = captions[i]
+            title, failures, outcome, colour = captions[i]
             side.stage.draw(self._half, self._paint)
             canvas.paste(self._half, (i * middle, 0))
             canvas.panel(box := Box((i + 0.5) * middle - 160, 14, 320, 74))
             canvas.text(title, (box.centre[0], box.y + 27), 30, colour, "centre", bold=True)
-            about = f"Round {number}, alone, from the same spot"
+            about = f"Alone, it fails here in {failures} of {mended.tries} tries"
             canvas.text(about, (box.centre[0], box.y + 56), 16, align="centre")
             if side.is_over:
                 draw_sign(canvas, outcome, colour, 0.25 + i / 2)
@@ -103,6 +106,6 @@ class BeforeAfter(Scene):
         mended = self.mended
         self._age_s = 0.0
         self._sides: tuple[_Side, _Side] = (
-            _Side(self._world, mended.before, mended.failure),
-            _Side(self._world, mended.after, None),
+            _Side(self._world, mended.before, mended.failure, self._body),
+            _Side(self._world, mended.after, None, self._body),
         )

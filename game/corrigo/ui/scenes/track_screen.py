@@ -1,10 +1,12 @@
 """The screens between runs: a column of words beside the whole track."""
 
+import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pygame
 
+from corrigo.career.tips import WHILE_WAITING
 from corrigo.errors import UserError, describe
 from corrigo.learn.executors import Job
 from corrigo.store.learners.store import LearnerStore
@@ -109,6 +111,7 @@ class Waiting(TrackScreen):
     ) -> None:
         super().__init__(app, frame, "")
         self._stores, self._then = stores, then
+        self._hint = random.choice(WHILE_WAITING)
         self.way_out: Sequence[Row] = [Row("Leave", frame.leave)]
         """What is offered if the trainer, or `then`, fails."""
 
@@ -136,6 +139,8 @@ class Waiting(TrackScreen):
         if (job := self._job) and not self.debrief:
             canvas.gauge(Box(LEFT, y + 4, INNER, 8), job.progress, INK.good)
             canvas.text("This takes a few seconds.", (LEFT, y + 36), 19, BODY_INK)
+            canvas.text("Meanwhile", (LEFT, y + 110), 22, INK.person, bold=True)
+            canvas.paragraph(self._hint, Box(LEFT, y + 132, INNER, 200), 21, INK.text)
         return y
 
     def _fail(self, text: str) -> None:

@@ -26,7 +26,7 @@ from corrigo.store.learners.roster import (
     visible,
 )
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.progress import CAR_SLOT, LastRun
+from corrigo.store.progress import CAR_SLOT, QUAD_SLOT, LastRun
 from corrigo.tracks.catalog import BUILT_IN, Catalog, drivable, load_track
 from corrigo.tracks.track import Track
 from corrigo.ui.app import App, Scene
@@ -44,6 +44,7 @@ from corrigo.world.vehicles.base import Vehicle
 
 RECORD_ROW = 2
 CARD = 290
+TRAFFIC = {"None": 0, "Light": 3, "Heavy": 6}
 FIRST_TRACK = "circuit"
 
 
@@ -96,6 +97,10 @@ class Workshop(Backdrop):
         self._draw_learner(canvas, Box(canvas.width - CARD - 20, 20, CARD, 250))
         if not (self._learner and self._learner.rounds):
             draw_caption(canvas, f"Meanwhile, the rival {self.driver.name} is driving.", 280)
+        elif self._is_careers:
+            draw_caption(
+                canvas, "This is your career's learner. Teaching it here counts there.", 280
+            )
         if self._app.on_top(self):
             enter = {"Learner": "make a new one", "Track": "type a seed or a file"}
             hint_bar(
@@ -128,7 +133,8 @@ class Workshop(Backdrop):
     def _draw_track(self, canvas: Canvas, box: Box) -> None:
         track, left = self._setup.track, box.x + 196
         draw_thumbnail(canvas, box._replace(width=180), track)
-        canvas.text(f"{track.length:,.0f} m a lap", (left, box.y + 12), 17, bold=True)
+        facts = f"{track.length:,.0f} m" + (", in traffic" if self._traffic else " a lap")
+        canvas.text(facts, (left, box.y + 12), 17, bold=True)
         canvas.paragraph(track.spec.about, Box(left, box.y + 28, box.right - left, 150), 16)
 
     def _rows(self) -> list[Row]:
@@ -136,16 +142,24 @@ class Workshop(Backdrop):
             Row("Learner", self._ask_name, self._setup.store.name, self._turn_learner),
             Row("Track", self._ask_track, self._setup.track.name, self._turn_track),
             *(self._mode_row(mode) for mode, (play, _) in play_modes().items() if play.in_menu),
-            Row("More", self._show_more, "practise, new learner, history"),
+            Row("More", self._show_more, "practise, traffic, history"),
         ]
 
     def _show_more(self) -> None:
         rows = [
             *(self._mode_row(mode) for mode, (play, _) in play_modes().items() if not play.in_menu),
+            Row("Traffic", self._ask_traffic, f"{self._traffic or 'no'} slower vehicles"),
             Row("New learner", self._ask_name),
             history_row(self._app, self._setup.store, self._learner),
         ]
         self._app.push(action_card(self._app, "More", "", rows))
+
+    def _ask_traffic(self) -> None:
+        def choose(count: int) -> None:
+            self._setup, self._traffic = self._setup.with_traffic(count), count
+
+        rows = [Row(name, partial(choose, n), f"{n} vehicles") for name, n in TRAFFIC.items()]
+        self._app.push(action_card(self._app, "Traffic", "Slower vehicles share the track.", rows))
 
     def _mode_row(self, mode: str) -> Row:
         learner, (play, method) = self._learner, play_mode(mode)
@@ -235,8 +249,12 @@ class Workshop(Backdrop):
 
     def _refresh(self) -> None:
         store, self._learner, self._problem = self._setup.store, None, ""
+        self._traffic = 0
+        career = (learner_for(self._app.logbook, part) for part in (CAR_SLOT, QUAD_SLOT))
+        self._is_careers = store in career
         try:
             self._learner = store.read() if store.exists() else None
+            self._traffic = self._setup.traffic
             if self._learner and self._learner.best:
                 load_policy(store, self._learner.best)
         except (UserError, OSError) as error:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from gymnasium import spaces
@@ -19,7 +19,7 @@ from corrigo.world.sensors.vehicles import INPUTS
 from corrigo.world.state import State
 from corrigo.world.vehicles.base import Vehicle
 
-Packed: TypeAlias = NDArray[Any] | dict[str, NDArray[Any]]
+type Packed = NDArray[Any] | dict[str, NDArray[Any]]
 """An observation as users get it, in the API, Gymnasium and the exports."""
 
 MOST_FEEL = 100.0
@@ -58,7 +58,7 @@ class Sensor:
 
     @property
     def senses_vehicles(self) -> bool:
-        """Whether its `feel` ends in the inputs for other vehicles. That takes a field `vehicles`."""
+        """Whether `feel` ends in the inputs for other vehicles. That takes a field `vehicles`."""
         return getattr(self, "vehicles", False)
 
     def sensing_vehicles(self, wanted: bool) -> Self:

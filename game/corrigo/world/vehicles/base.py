@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from corrigo.errors import UserError
 from corrigo.kernels import kernel
+from corrigo.names import Body
 from corrigo.tracks.check import way_past_m
 from corrigo.tracks.lane import Lane
 from corrigo.tracks.terrain import Terrain
@@ -223,7 +224,7 @@ class Vehicle:
         """How fast its path is seen to bend, in radians a second."""
         return state.spin
 
-    def sprite(self, state: State) -> list[tuple[Floats, Finish]]:
+    def sprite(self, state: State, body: Body = "coupe") -> list[tuple[Floats, Finish]]:
         """The solids that draw it, from the bottom up: each is the hull of its (x, y, height)."""
         return [(at_heights(self.outline(), 0.0), "body")]
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from corrigo.kernels import kernel
+from corrigo.names import Body
 from corrigo.tracks.lane import Lane, index, point_at, sample_at
 from corrigo.tracks.terrain import ROAD
 from corrigo.tracks.track import Floats, Track
@@ -25,7 +25,8 @@ from corrigo.world.state import (
     norm,
     placed,
 )
-from corrigo.world.vehicles.base import Fan, Finish, Vector, Vehicle, Words, at_heights
+from corrigo.world.vehicles.base import Fan, Finish, Vector, Vehicle, Words
+from corrigo.world.vehicles.bodies import car_sprite
 
 # Below this speed slip angles lose their meaning, and the tyres act as dampers instead.
 CRAWL_MPS = 4.0
@@ -252,8 +253,9 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
         steering = math.atan(curvature * self.wheelbase_m) / self.lock_at(state.speed)
         return steering, RECOVERY_PEDAL_PER_MPS * (speed - state.speed)
 
-    def sprite(self, state: State) -> list[tuple[Floats, Finish]]:
-        return _sprite(self, round(state.actuators[0], 1), state.actuators[1] < -0.2)
+    def sprite(self, state: State, body: Body = "coupe") -> list[tuple[Floats, Finish]]:
+        size = self.length_m, self.width_m, self.wheelbase_m, self.size
+        return car_sprite(body, *size, round(state.actuators[0], 1), state.actuators[1] < -0.2)
 
     def tyre_marks(self, state: State) -> Floats | None:
         forward, side, _ = self.motion(state)
@@ -274,44 +276,3 @@ class Car(Struct, Vehicle, frozen=True, tag="car", tag_field="kind", forbid_unkn
     def engine_note(self, state: State) -> tuple[float, float]:
         gear, revs = divmod(state.speed / math.sqrt(self.size) / GEAR_MPS, 1)
         return 48 + 20 * gear + 52 * revs, 0.45 + 0.3 * max(state.actuators[1], 0)
-
-
-@lru_cache(maxsize=64)
-def _sprite(car: Car, steering: float, braking: bool) -> list[tuple[Floats, Finish]]:
-    """Its points are first given in halves of the car's length and width."""
-
-    def level(z: float, *left: tuple[float, float]) -> Floats:
-        return at_heights([*left, *((x, -y) for x, y in left)], z)
-
-    def solid(*levels: Floats) -> Floats:
-        return np.asarray(
-            np.vstack(levels) * (car.length_m / 2, car.width_m / 2, car.width_m / 1.8)
-        )
-
-    body = (1, 0.55), (0.86, 0.84), (0.2, 0.94), (-0.8, 0.94), (-1, 0.76)
-    deck, roof = level(0.66, *body), level(1.22, (0.08, 0.56), (-0.42, 0.56))
-    wing = level(1.02, (-0.84, 0.96), (-1.04, 0.96))
-    parts: list[tuple[Floats, Finish]] = []
-    for side in (1, -1):
-        for axle, turn in ((1, steering * 0.45), (-1, 0.0)):
-            tyre = car.size * np.vstack(
-                [level(0, (0.2, 0.16), (-0.2, 0.16)), level(0.5, (0.36, 0.16), (-0.36, 0.16))]
-            )
-            tyre[:, :2] = tyre[:, :2] @ [
-                [np.cos(turn), np.sin(turn)],
-                [-np.sin(turn), np.cos(turn)],
-            ]
-            parts.append(
-                (
-                    tyre + np.array([axle * car.wheelbase_m, side * car.width_m * 0.94, 0]) / 2,
-                    "black",
-                )
-            )
-    parts += [(solid(level(0.2, *body), deck), "shade"), (solid(deck), "body")]
-    parts.append((solid(level(0.66, (1, 0.16), (-1, 0.16))), "white"))
-    for side in (1, -1):
-        lamp = at_heights([(0.98, 0.4), (0.86, 0.78), (0.76, 0.76), (0.86, 0.4)], 0.66)
-        tail = at_heights([(-1, 0.34), (-1, 0.78)], 0.62, 0.3 if braking else 0.5)
-        parts += [(solid(lamp * (1, side, 1)), "white"), (solid(tail * (1, side, 1)), "warning")]
-    parts.append((solid(level(0.66, (0.42, 0.72), (-0.68, 0.74)), roof), "glass"))
-    return [*parts, (solid(roof), "tint"), (solid(wing, wing - (0, 0, 0.06)), "tint")]

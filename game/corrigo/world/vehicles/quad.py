@@ -10,6 +10,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from corrigo.kernels import kernel
+from corrigo.names import Body
 from corrigo.tracks.lane import Lane, index, point_at
 from corrigo.tracks.terrain import CAVE
 from corrigo.tracks.track import Floats, Track
@@ -212,7 +213,7 @@ class Quad(Struct, Vehicle, frozen=True, tag="quad", tag_field="kind", forbid_un
         )
         return -ax / GRAVITY_MPS2 / self.max_tilt_rad, ay / GRAVITY_MPS2 / self.climb_g
 
-    def sprite(self, state: State) -> list[tuple[Floats, Finish]]:
+    def sprite(self, state: State, body: Body = "coupe") -> list[tuple[Floats, Finish]]:
         return _sprite(self, state.clock % 4)
 
     def dust(self, track: Track, state: State, scatter: Floats) -> Iterator[tuple[Floats, Floats]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from corrigo.career.co_driving import Meter
 from corrigo.learn.analysis.troubles import TroubleSearch
 from corrigo.learn.data.timeline import Timeline
 from corrigo.learn.interactive import InteractiveTeaching
@@ -30,9 +31,11 @@ class Dash:
     is_replay: bool = False
     practice: Sequence[Lap] = ()
     """During a short clip, the laps that this round drove alone. The rates are theirs."""
+    has_company: bool = False
+    has_meter: bool = False
 
     @classmethod
-    def of_run(cls, course: InteractiveTeaching, episode: Episode | None = None) -> "Dash":
+    def of_run(cls, course: InteractiveTeaching, episode: Episode | None = None) -> Dash:
         """`episode` is the one on screen, which may be over."""
         run = episode.run if episode else course.run
         is_clip = episode and episode.title and isinstance(course.collector.plan, TroubleSearch)
@@ -45,16 +48,20 @@ class Dash:
             calling=isinstance(run.prediction, QueryGate) and run.prediction.calling,
             paint=PAINTS[course.learner.paint],
             practice=course.collector.plan.laps if is_clip else (),
+            has_company=run.traffic > 0,
         )
 
     @classmethod
-    def of_driver(cls, run: Run, paint: Colour = INK.learner) -> "Dash":
+    def of_driver(cls, run: Run, paint: Colour = INK.learner) -> Dash:
         """Of a run in which nothing is taught."""
         laps = [*run.referee.finished, run.referee.lap]
-        return cls(run.state, run.last, laps, run.policy is not None, run.teacher_name, paint=paint)
+        return cls(
+            run.state, run.last, laps, run.policy is not None, run.teacher_name, paint=paint,
+            has_company=run.traffic > 0, has_meter=isinstance(run.rule, Meter),
+        )  # fmt: skip
 
     @classmethod
-    def of_moment(cls, timeline: Timeline, at: int) -> "Dash":
+    def of_moment(cls, timeline: Timeline, at: int) -> Dash:
         tick, header = timeline.ticks[at], timeline.header
         return cls(
             tick.state,
@@ -64,6 +71,7 @@ class Dash:
             teacher=header.teacher,
             only_labels=timeline.labels.rule.only_watches,
             is_replay=True,
+            has_company=header.traffic > 0,
         )
 
     @property

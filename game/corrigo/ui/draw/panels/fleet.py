@@ -12,6 +12,7 @@ from corrigo.ui.draw.world.view import View
 from corrigo.world.state import State
 
 RING_S = 0.5
+BUMP = Colour(255, 226, 90)
 MARKER = 26.0
 """The length of each vehicle on the map, in layout units."""
 _CABIN = np.array([(0.2, 0.17), (-0.22, 0.17), (-0.22, -0.17), (0.2, -0.17)])
@@ -27,9 +28,26 @@ def draw_failures(
     strokes = np.array([[(-6, -6), (6, 6)], [(-6, 6), (6, -6)]]) + spots[:, None, None]
     canvas.lines(strokes.reshape(-1, 2, 2), INK.panel, 5)
     canvas.lines(strokes.reshape(-1, 2, 2), INK.danger, 2.5)
-    for spot, age_s in zip(spots[-8:], ages_s[-8:], strict=True):
+    for spot, age_s in zip(spots[::-1][:8], ages_s[::-1], strict=False):
         if age_s < RING_S:
             canvas.circle(spot, 8 + 26 * age_s / RING_S, INK.danger, 2)
+
+
+def draw_crosses_gone(canvas: Canvas, view: View, failed_at: Sequence[State]) -> None:
+    """A tick where each failure was."""
+    if failed_at:
+        spots = view([(state.x, state.y) for state in failed_at[-80:]])
+        strokes = np.array([(-7, 0), (-2, 6), (8, -7)]) + spots[:, None]
+        canvas.lines(strokes, INK.panel, 5)
+        canvas.lines(strokes, INK.good, 2.5)
+
+
+def draw_dots(canvas: Canvas, view: View, bumped_at: Sequence[State]) -> None:
+    """One for each bump."""
+    if bumped_at:
+        spots = view([(state.x, state.y) for state in bumped_at[-80:]])
+        canvas.discs(spots, np.full(len(spots), 6), INK.panel)
+        canvas.discs(spots, np.full(len(spots), 4), BUMP)
 
 
 def draw_vehicles(canvas: Canvas, view: View, runs: Solos, paint: Colour) -> None:

@@ -24,8 +24,8 @@ def draw_clock(entry: Entry, has_stars: bool, canvas: Canvas, box: Box) -> None:
 
 def draw_goals(event: Event, won: Collection[Star], canvas: Canvas, box: Box) -> None:
     goals: dict[Star, tuple[str, str]] = {
-        "clean": ("Clean exam", "no failure in any lap"),
-        "podium": ("Podium", f"top {PODIUM} by race time"),
+        "clean": ("Clean exam", "passes, few bumps" if event.traffic else "no failure in any lap"),
+        "podium": ("Podium", f"top {PODIUM} in the race"),
         "quick-study": ("Quick study", f"clean, taught {event.quick_s:.0f} s or less"),
     }
     width = min(box.width / len(goals), 268)

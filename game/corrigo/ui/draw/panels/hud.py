@@ -12,8 +12,10 @@ from corrigo.store.lines import PERSON
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.charts import minimap
 from corrigo.ui.draw.panels.dash import Dash
-from corrigo.ui.draw.theme import INK, Colour
-from corrigo.ui.draw.world.stage import Stage
+from corrigo.ui.draw.panels.notices import draw_sign
+from corrigo.ui.draw.theme import INK
+from corrigo.ui.draw.world.stage import Figure, Stage
+from corrigo.world.physics import World
 from corrigo.world.state import State
 from corrigo.world.vehicles.base import Words
 from corrigo.world.wind import wind_at
@@ -23,7 +25,14 @@ SIDE = 232
 ROW = 26
 WINDY_SHARE = 0.22
 """Of the strongest wind that a track may have. Less is not shown."""
-COUNTED = {"crash": "Crashes", "fall": "Falls", "stall": "Stalls", "takeover": "Takeovers"}
+WRONG_WAY_PACE = 0.25
+COUNTED = {
+    "crash": "Crashes",
+    "fall": "Falls",
+    "stall": "Stalls",
+    "bump": "Bumps",
+    "takeover": "Takeovers",
+}
 WHO_DRIVES = {
     (True, True): "you are {driving}",
     (True, False): "you {steer}, it sets the {speed}",
@@ -43,7 +52,7 @@ class Heading(NamedTuple):
     recording: bool = False
 
     @classmethod
-    def of_lap(cls, dash: Dash, done: float, aside: str = "") -> "Heading":
+    def of_lap(cls, dash: Dash, done: float, aside: str = "") -> Heading:
         return cls(f"Lap {len(dash.laps)}", f"{dash.laps[-1].seconds:.1f} s", done, aside)
 
 
@@ -52,18 +61,25 @@ def draw_hud(
     dash: Dash,
     stage: Stage,
     heading: Heading,
-    others: Iterable[tuple[State, Colour]] = (),
+    others: Iterable[Figure] | None = None,
     counts_failures: bool = True,
+    crosses: Iterable[State] = (),
 ) -> float:
-    """Gives the y below which the left side is free."""
+    """Gives the y below which the left side is free. `crosses` are an exam's, for the map."""
     _who_drives(canvas, dash, stage.world.vehicle.words)
     box = Box(canvas.width - MARGIN - 190, MARGIN, 190, 134)
     canvas.panel(box, opacity=0.55)
-    failures = [failure.state for failure in stage.effects.failures]
-    vehicles = [*others, (stage.shown, dash.colour)]
+    failures = [*crosses, *(failure.state for failure in stage.effects.failures)]
+    vehicles = [
+        *(x[:2] for x in (stage.traffic if others is None else others)),
+        (stage.shown, dash.colour),
+    ]
     minimap(canvas, box.inset(13), stage.world.track, vehicles, failures)
     _wind(canvas, (box.right - 26, box.bottom + 32), dash.state, stage)
-    return _corner(canvas, dash, heading, counts_failures)
+    _speed(canvas, dash.state, stage)
+    if is_going_backwards(stage.world, dash.state):
+        draw_sign(canvas, "Wrong way!", INK.danger, lines_up=1)
+    return _corner(canvas, dash, heading, _kinds(dash, stage.world) if counts_failures else [])
 
 
 def draw_doubt(canvas: Canvas, y: float, gate: QueryGate) -> None:
@@ -75,13 +91,33 @@ def draw_doubt(canvas: Canvas, y: float, gate: QueryGate) -> None:
     canvas.bar(Box(gauge.x + gauge.width / 1.5, gauge.y - 3, 2, 16), INK.text)
 
 
-def _corner(canvas: Canvas, dash: Dash, heading: Heading, counts_failures: bool) -> float:
+def is_going_backwards(world: World, state: State) -> bool:
+    """Reversing away from a wall is not going the wrong way, so a car must face that way too."""
+    heading, vehicle = world.track.place(state.progress)[2], world.vehicle
+    along_mps = state.vx * math.cos(heading) + state.vy * math.sin(heading)
+    faces_back = vehicle.terrain.side_view or math.cos(state.angle - heading) < 0
+    return faces_back and along_mps < -WRONG_WAY_PACE * world.plan.mean_pace_mps
+
+
+def _kinds(dash: Dash, world: World) -> list[str]:
+    """What is counted: whatever can happen here, and the rest once it has happened."""
     laps = (*dash.practice, *dash.laps[-4:])
-    kinds = [
-        kind
-        for i, kind in enumerate(COUNTED if counts_failures else ())
-        if i < 2 or (any(lap.counts[kind] for lap in laps) and not (dash.practice and i > 2))
-    ]
+    shown = {kind for kind in COUNTED if any(lap.counts[kind] for lap in laps)} | {"crash"}
+    shown |= {"fall"} if world.vehicle.terrain.side_view or world.track.open.any() else set()
+    shown |= {"bump"} if dash.has_company else set()
+    shown -= {"takeover"} if dash.practice or dash.has_meter else set()
+    return [kind for kind in COUNTED if kind in shown]
+
+
+def _speed(canvas: Canvas, state: State, stage: Stage) -> None:
+    canvas.panel(box := Box(canvas.width - MARGIN - 132, canvas.height - 72, 132, 58), opacity=0.7)
+    canvas.text(f"{3.6 * state.speed:.0f}", (box.x + 74, box.y + 24), 34, align="right", bold=True)
+    canvas.text("km/h", (box.x + 82, box.y + 29), 16, INK.muted)
+    share = state.speed / (2 * stage.world.plan.mean_pace_mps)
+    canvas.gauge(Box(box.x + 12, box.bottom - 12, box.width - 24, 4), share)
+
+
+def _corner(canvas: Canvas, dash: Dash, heading: Heading, kinds: list[str]) -> float:
     top = MARGIN + 56 + ROW * bool(heading.aside)
     box = Box(MARGIN, MARGIN, SIDE, top - MARGIN + (ROW * len(kinds) + 24) * bool(kinds) + 4)
     left, right = box.x + 14, box.right - 14
@@ -97,7 +133,9 @@ def _corner(canvas: Canvas, dash: Dash, heading: Heading, counts_failures: bool)
         canvas.text(
             "here" if dash.practice else "this lap", (left + 122, top + 8), 14, INK.muted, "right"
         )
-        canvas.text("per lap", (right, top + 8), 14, INK.muted, "right")
+        canvas.text(
+            "in practice" if dash.practice else "per lap", (right, top + 8), 14, INK.muted, "right"
+        )
     for row, kind in enumerate(kinds):
         y, now = top + 30 + ROW * row, dash.laps[-1].counts[kind]
         alarm = INK.person if kind == "takeover" else INK.danger
@@ -119,7 +157,7 @@ def _who_drives(canvas: Canvas, dash: Dash, vehicle: Words) -> None:
     elif dash.calling and not (steering or speed):
         words, colour = "HELP! TAKE OVER", INK.danger
     elif dash.only_labels and not steering:
-        words = words.replace("THE LEARNER", "IT") + ", YOU LABEL"
+        words = words.replace("THE LEARNER", "IT") + ", YOU ADVISE"
     if dash.has_learner and (steering or speed or dash.calling):
         canvas.border(colour, 7)
     width = min(canvas.measure(words, 18, True), 400) + 36

@@ -17,6 +17,10 @@ METALS: dict[Medal, Colour] = {
 _TURNS = np.linspace(0, 2 * np.pi, 10, endpoint=False)
 _STAR = np.column_stack([np.sin(_TURNS), -np.cos(_TURNS)]) * np.tile([1, 0.45], 5)[:, None]
 _RIBBON = np.array([(-0.75, 0), (-0.05, 0.3), (-0.4, 1.55), (-0.62, 1.2), (-1.05, 1.3)])
+_CUP = np.array(
+    [(0.66, -1), (0.62, -0.45), (0.45, -0.05), (0.12, 0.2), (0.1, 0.62), (0.45, 0.78), (0.45, 1)]
+)
+_HANDLE = np.array([(0.6, -0.8), (0.95, -0.8), (0.9, -0.4), (0.45, -0.1)])
 _PIPS = ([(0, 0)], [(-0.33, 0), (0.33, 0)], [(0, -0.3), (-0.34, 0.24), (0.34, 0.24)])
 
 
@@ -29,6 +33,15 @@ def draw_medal(canvas: Canvas, at: tuple[float, float], radius: float, medal: Me
     for pip in pips:
         size = 0.5 if len(pips) == 1 else 0.33
         canvas.polygon((_STAR * size + pip) * radius + at, metal.mix(BLACK, 0.6))
+
+
+def draw_trophy(canvas: Canvas, at: tuple[float, float], radius: float, medal: Medal) -> None:
+    metal = METALS[medal]
+    for flip in (1, -1):
+        canvas.line(_HANDLE * (flip * radius, radius) + at, metal.mix(BLACK, 0.3), radius / 9)
+    canvas.polygon(np.vstack([_CUP, _CUP[::-1] * (-1, 1)]) * radius + at, metal.mix(BLACK, 0.18))
+    canvas.polygon(np.vstack([_CUP * (-1, 1), _CUP[::-1] * (0.3, 1)]) * radius + at, metal)
+    canvas.polygon((_STAR * 0.28 + (0, -0.48)) * radius + at, metal.mix(BLACK, 0.55))
 
 
 def draw_star(canvas: Canvas, at: tuple[float, float], radius: float, won: bool) -> None:

@@ -29,9 +29,11 @@ def draw_tip(canvas: Canvas, tip: str) -> None:
         canvas.text(tip, box.centre, 21, INK.panel, "centre")
 
 
-def draw_sign(canvas: Canvas, words: str, colour: Colour, across: float = 0.5) -> None:
+def draw_sign(
+    canvas: Canvas, words: str, colour: Colour, across: float = 0.5, lines_up: int = 0
+) -> None:
     """A few large words, just behind the vehicle, which must be taken in at a glance."""
     width = canvas.measure(words, 30, True) + 44
-    box = Box(canvas.width * across - width / 2, canvas.height - 144, width, 50)
+    box = Box(canvas.width * across - width / 2, canvas.height - 144 - 58 * lines_up, width, 50)
     canvas.panel(box, colour, 1, 14)
     canvas.text(words, box.centre, 30, INK.panel, "centre", bold=True)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from corrigo.names import Body
 from corrigo.tracks.track import Track
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.charts import minimap
@@ -24,6 +25,7 @@ def draw_portrait(
     at: tuple[float, float],
     size: float,
     age_s: float,
+    body: Body = "coupe",
 ) -> None:
     """Draw a car that turns, or a quadcopter that hovers. `size` is its length on the canvas."""
     flies, length_m = vehicle.terrain.side_view, vehicle.length_m
@@ -37,7 +39,7 @@ def draw_portrait(
         view.pitch, angle, y = 0.0, 0.08 * math.sin(1.3 * age_s), 0.3 + 0.04 * math.sin(2 * age_s)
         view.aim(canvas)
     draw_vehicle(
-        canvas, view, vehicle, State(0, y, angle, 0, 0, 0, (0, 0), 0, ticks(age_s), 0), paint
+        canvas, view, vehicle, State(0, y, angle, 0, 0, 0, (0, 0), 0, ticks(age_s), 0), paint, body
     )
 
 

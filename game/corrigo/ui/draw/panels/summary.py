@@ -46,7 +46,9 @@ def draw_summaries(
     rest = Box(box.x, top, box.width, box.bottom - top)
     if alone and (learner := columns[0].learner):
         at = box.right - 140, box.y + 118
-        draw_portrait(canvas, learner.config.vehicle, PAINTS[learner.paint], at, 180, age_s)
+        draw_portrait(
+            canvas, learner.config.vehicle, PAINTS[learner.paint], at, 180, age_s, learner.body
+        )
         if records:
             _draw_records(canvas, rest, records)
             return
@@ -56,10 +58,11 @@ def draw_summaries(
 
 
 def _draw_records(canvas: Canvas, box: Box, records: Sequence[tuple[str, Record]]) -> None:
-    canvas.text("Its stars and best race time on each track", (box.x, box.y + 14), 16, INK.muted)
+    canvas.text("Its stars and best time a lap on each track", (box.x, box.y + 14), 16, INK.muted)
     width, down = box.width / 2, max(math.ceil(len(records) / 2), 3)
+    step = min((box.height - 36) / down, 42)
     for i, (name, record) in enumerate(records):
-        x, y = box.x + (width + 14) * (i // down), box.y + 54 + 42 * (i % down)
+        x, y = box.x + (width + 14) * (i // down), box.y + 54 + step * (i % down)
         canvas.panel(Box(x, y - 18, width - 14, 36), INK.raised, 0.6, 8)
         canvas.text(name, (x + 12, y), 18, bold=True, fit=140)
         draw_stars(canvas, (x + 160, y), 11, record.stars)

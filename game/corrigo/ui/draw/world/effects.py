@@ -1,11 +1,13 @@
 """What a run leaves behind and stirs up: its trail, skid marks, dust, wrecks and the wind."""
 
 import itertools
+import math
 from collections import deque
 
 import numpy as np
 
-from corrigo.store.lines import Failed, Line, Moved, Tick
+from corrigo.names import Body
+from corrigo.store.lines import Bumped, Failed, Line, Moved, Tick
 from corrigo.tracks.track import Floats
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour, look_of
@@ -21,6 +23,8 @@ from corrigo.world.wind import wind_at
 TRAIL_S = 1.6
 SHAKE_S = 0.35
 SHAKE = 11.0
+HARD_BUMP_MPS = 6.0
+SPARK = Colour(255, 240, 170)
 FLAKES = 110
 FLAKE_FIELD_M = 70.0
 _FLAKE = np.array([(1.0, 0), (0, 0.5), (-1.0, 0), (0, -0.5)])
@@ -48,6 +52,10 @@ class Effects:
         self._flakes = (
             self._rng.random((count, 3)) * np.array([FLAKE_FIELD_M] * 2 + [5]) * self._scale
         )
+        self._last: State | None = None
+        self._bump = 0.0
+        """How much the last bump still shakes the view, from 0 to 1."""
+        self._sparks = Puffs(0.35, 0.1 * self._scale, SPARK, INK.person)
         road = self._look.road
         if not world.vehicle.terrain.side_view:
             self._puffs = Puffs(0.6, 0.36 * world.vehicle.size, road.mix(WHITE, 0.4), road)
@@ -58,6 +66,9 @@ class Effects:
         if isinstance(line, Tick):
             self._trail.append((line.state.x, line.state.y, any(line.control)))
             self._leave_marks(line.state)
+            self._last = line.state
+        elif isinstance(line, Bumped):
+            self._strike_sparks(line.jolt_mps)
         elif isinstance(line, Moved):
             self._trail.clear()
             self._tyres = None
@@ -70,6 +81,8 @@ class Effects:
             self.wreck.update(dt)
             self.wreck = self.wreck if self.wreck.age_s < LIFE_S else None
         self._puffs.update(dt)
+        self._sparks.update(dt)
+        self._bump = max(self._bump - dt / SHAKE_S, 0.0)
         self._flakes[:, :2] += np.multiply(wind_at(self._world.track, state), dt)
 
     @property
@@ -80,7 +93,8 @@ class Effects:
     @property
     def jolt(self) -> Floats:
         """How far an impact shakes the view, in layout units."""
-        return np.asarray(SHAKE * self.impact**2 * np.sin(np.array([25, 19]) * self.impact))
+        force = max(self.impact, self._bump)
+        return np.asarray(SHAKE * force**2 * np.sin(np.array([25, 19]) * force))
 
     def draw_below(self, canvas: Canvas, view: View) -> None:
         road = self._look.road
@@ -95,10 +109,11 @@ class Effects:
             if view.near(spot := np.array([(failure.state.x, failure.state.y)]))[0]:
                 canvas.cross(view(spot[0]), 6, INK.danger, 3)
 
-    def draw_standing(self, canvas: Canvas, view: View, colour: Colour) -> None:
+    def draw_standing(self, canvas: Canvas, view: View, colour: Colour, body: Body) -> None:
         draw_cones(canvas, view, self._cones, self._world.track.size)
         if self.wreck:
-            self.wreck.draw(canvas, view, colour)
+            self.wreck.draw(canvas, view, colour, body)
+        self._sparks.draw(canvas, view)
 
     def draw_wind(self, canvas: Canvas, view: View) -> None:
         """Leaves, snow or sparks, which the wind carries."""
@@ -108,6 +123,16 @@ class Effects:
         turns = scales * 0.13 * self._scale * np.exp(1j * self._flakes[seen].sum(axis=1))
         points = _FLAKE.view(complex).T * turns[:, None]
         canvas.polygons(np.stack([points.real, points.imag], -1) + spots[:, None], self._look.flake)
+
+    def _strike_sparks(self, jolt_mps: float) -> None:
+        """Between the vehicle and the nearest other. A harder bump has more, and shakes more."""
+        force = min(0.4 + jolt_mps / self._scale / HARD_BUMP_MPS, 1.0)
+        self._bump = 0.85 * force
+        if (own := self._last) and own.others:
+            other = min(own.others, key=lambda each: math.hypot(each.x - own.x, each.y - own.y))
+            place = np.array([own.x + other.x, own.y + other.y]) / 2
+            for scatter in self._rng.normal(0, 5 * self._scale, (round(14 * force), 2)):
+                self._sparks.add(place, scatter + np.array([own.vx, own.vy]))
 
     def _leave_marks(self, state: State) -> None:
         vehicle, scatter = self._world.vehicle, self._rng.normal(0, 1, 2)

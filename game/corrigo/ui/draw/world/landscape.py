@@ -26,7 +26,7 @@ PROPS_PER_M = 0.3
 LANDMARK_EVERY_M, LAMP_EVERY_M = 70, 30
 HIDES_PER_M = 1.1
 """How much ground a prop hides behind it, for each metre of its height. None may hide the road."""
-DUSK = Colour(24, 28, 72)
+DUSK, RIVER = Colour(24, 28, 72), Colour(46, 128, 178)
 STARS = np.random.default_rng(0).random((240, 3))
 STAR_FIELD_M = 420.0
 
@@ -93,8 +93,15 @@ class Landscape(Scenery):
         track, look = self.track, self.look
         if not self._in_space:
             yield self.beside(~track.open, VERGE_M), look.verge
-            yield self.beside(track.open, PIT_M + 0.7), look.rock.mix(BLACK, 0.25)
-            yield self.beside(track.open, PIT_M), look.rock.mix(BLACK, 0.85)
+            # A chasm: its far rim, ledges that go down into shadow, and water at the bottom.
+            for reach_m, colour in (
+                (PIT_M + 0.7, look.rock.mix(WHITE, 0.15)),
+                (PIT_M, look.rock.mix(DUSK, 0.25)),
+                (0.78 * PIT_M, look.rock.mix(DUSK, 0.55)),
+                (0.56 * PIT_M, RIVER.mix(DUSK, 0.45)),
+                (0.36 * PIT_M, RIVER.mix(DUSK, 0.15)),
+            ):
+                yield self.beside(track.open, reach_m), colour
         else:
             yield self.beside(track.open, 0.8), look.kerb.mix(look.ground, 0.7)
         yield self.beside(track.open, 0.25), look.kerb

@@ -47,8 +47,8 @@ def road_paint(track: Track, look: Look) -> Mesh:
     lane = rows[yards | np.roll(yards, -1)]
     icy = rows[~dry & ~np.roll(dry, -4) & (rows % 2 == 0)]
     glints = (icy * 0.618 % 1 * 1.7 - 0.85) * half[icy]
-    count = round(half[0] * 2 / 0.9)
-    cells = np.linspace(-half[0], half[0], count + 1)
+    across_m = half[1:6].min()
+    cells = np.linspace(-across_m, across_m, max(round(across_m * 2 / 0.9), 3) + 1)
     return Mesh.joined(
         [
             stripes(lane, 1.4, -lane_m, lane_m, look.road),
@@ -56,7 +56,7 @@ def road_paint(track: Track, look: Look) -> Mesh:
             stripes(bays, 0.2, 0.3 - half[bays], BAY_M - half[bays], BAY_PAINT),
             stripes(rows[(rows % 6 == 0) & dry & (rows > 5)], 2.2, -0.08, 0.08, look.line),
             stripes(icy, 3.0, glints, glints + 0.1 + 0.25 * (icy % 3), ICE.mix(WHITE, 0.55)),
-            stripes(rows[2:3], 2.0, -half[0], half[0], BLACK.mix(look.road, 0.3)),
+            stripes(rows[2:3], 2.0, -across_m, across_m, BLACK.mix(look.road, 0.3)),
             stripes(rows[2:3], 1.0, cells[:-1:2], cells[1::2], WHITE),
             stripes(rows[3:4], 1.0, cells[1:-1:2], cells[2::2], WHITE),
         ]

@@ -32,7 +32,7 @@ class Mesh:
     """
 
     @classmethod
-    def of(cls, corners: ArrayLike, colours: ArrayLike) -> "Mesh":
+    def of(cls, corners: ArrayLike, colours: ArrayLike) -> Mesh:
         """Faces that each stand alone."""
         corners = np.asarray(corners, float).reshape(-1, 4, 3)
         middles = corners.mean(axis=1)
@@ -41,15 +41,15 @@ class Mesh:
         return cls(corners, colours, np.column_stack([middles, reach]))
 
     @classmethod
-    def joined(cls, parts: Iterable["Mesh"]) -> "Mesh":
+    def joined(cls, parts: Iterable[Mesh]) -> Mesh:
         parts = [cls.of(np.zeros((0, 4, 3)), (0, 0, 0)), *parts]
         columns = zip(*((p.corners, p.colours, p.anchors) for p in parts), strict=True)
         return cls(*map(np.concatenate, columns))
 
-    def __getitem__(self, rows: NDArray[np.bool_]) -> "Mesh":
+    def __getitem__(self, rows: NDArray[np.bool_]) -> Mesh:
         return Mesh(self.corners[rows], self.colours[rows], self.anchors[rows])
 
-    def placed(self, places: ArrayLike, sizes: ArrayLike = 1.0, turns: ArrayLike = 0.0) -> "Mesh":
+    def placed(self, places: ArrayLike, sizes: ArrayLike = 1.0, turns: ArrayLike = 0.0) -> Mesh:
         """A copy of this, as one thing, at each place: (x, y) or (x, y, height)."""
         places = np.atleast_2d(np.asarray(places, float))
         places = np.pad(places, ((0, 0), (0, 3 - places.shape[1])))
@@ -66,14 +66,14 @@ class Mesh:
             np.column_stack([places, reach]).repeat(len(self.corners), axis=0),
         )
 
-    def lit(self) -> "Mesh":
+    def lit(self) -> Mesh:
         a, b, c, d = self.corners.swapaxes(0, 1)
         normals = np.cross(c - a, d - b)
         facing = normals @ SUN / np.linalg.norm(normals, axis=1).clip(1e-9)
         light = SHADE + (SUNLIT - SHADE) * ((facing[:, None] + 0.55) / 1.55).clip(0, 1)
         return Mesh(self.corners, (self.colours * light).clip(0, 255), self.anchors)
 
-    def within(self, middle: Floats, reach_m: float) -> "Mesh":
+    def within(self, middle: Floats, reach_m: float) -> Mesh:
         return self[np.abs(self.anchors[:, :2] - middle).max(axis=1) < reach_m + self.anchors[:, 3]]
 
     def draw(self, canvas: Canvas, view: View, sort: bool = True) -> None:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from corrigo.names import Body
 from corrigo.tracks.track import Floats
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import BLACK, INK, WHITE, Colour
@@ -17,6 +18,7 @@ CONE = Colour(255, 116, 48)
 _CONE = np.array([(-0.24, 0), (0, 0.1), (0.24, 0), (0.03, -0.62), (-0.03, -0.62)])
 _CONE_BAND = np.array([(-0.15, -0.25), (0.15, -0.25), (0.1, -0.4), (-0.1, -0.4)])
 ROLL_HEIGHT_M = 0.6
+GHOST_OPACITY = 0.35
 
 
 def draw_vehicle(
@@ -25,11 +27,12 @@ def draw_vehicle(
     vehicle: Vehicle,
     state: State,
     colour: Colour,
+    body: Body = "coupe",
     lift_m: float = 0.0,
     roll: float = 0.0,
 ) -> None:
     """A wreck is thrown `lift_m` into the air, and rolls about its length."""
-    parts, finishes = vehicle.sprite(state), _finishes(colour)
+    parts, finishes = vehicle.sprite(state, body), _finishes(colour)
     cos, sin, c, s = math.cos(state.angle), math.sin(state.angle), math.cos(roll), math.sin(roll)
     axes = np.array([(cos, sin, 0), (-sin * c, cos * c, s), (sin * s, -cos * s, c)])
     axis_m = ROLL_HEIGHT_M * vehicle.size
@@ -58,7 +61,13 @@ def draw_shadow(canvas: Canvas, view: View, vehicle: Vehicle, state: State, grou
         canvas.polygon(view(outline), ground.mix(BLACK, 0.4))
 
 
-def draw_ghost(canvas: Canvas, view: View, vehicle: Vehicle, state: State, colour: Colour) -> None:
+def draw_ghost(
+    canvas: Canvas, view: View, vehicle: Vehicle, state: State, colour: Colour, body: Body = "coupe"
+) -> None:
+    """The vehicle, pale and seen through."""
+    around = box_round(view, vehicle, state)
+    with canvas.translucent(around.inset(-max(around.width, around.height) / 2), GHOST_OPACITY):
+        draw_vehicle(canvas, view, vehicle, state, colour.mix(WHITE, 0.25), body)
     outline = view(placed(vehicle.outline(), state))
     canvas.line(outline, colour.mix(WHITE, 0.5), 1, closed=True)
 
@@ -71,7 +80,8 @@ def draw_tag(
         return
     around, width = box_round(view, vehicle, state), canvas.measure(name, 14) + 14
     box = Box(around.centre[0] - width / 2, around.y - 22, width, 20)
-    if not any(box.meets(other) for other in clear_of):
+    # A name beside the player's own vehicle, which has the first box, would be taken for its own.
+    if not (around.meets(clear_of[0]) or any(box.meets(other) for other in clear_of)):
         canvas.panel(box, opacity=0.7, radius=7)
         canvas.text(name, box.centre, 14, align="centre")
         clear_of.append(box)

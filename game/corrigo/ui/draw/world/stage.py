@@ -2,7 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import compress
+from typing import NamedTuple
 
+import numpy as np
+
+from corrigo.names import Body
 from corrigo.tracks.track import Track
 from corrigo.ui.draw.canvas import Canvas
 from corrigo.ui.draw.theme import INK, Colour
@@ -15,10 +20,21 @@ from corrigo.ui.draw.world.view import Chase
 from corrigo.world.physics import World
 from corrigo.world.state import State
 
+TRAFFIC = Colour(168, 172, 184)
+
 
 @lru_cache(maxsize=12)
 def scenery_of(track: Track) -> Scenery:
     return Cave(track) if track.spec.terrain.side_view else Landscape(track)
+
+
+class Figure(NamedTuple):
+    """A vehicle, as it is to be drawn."""
+
+    state: State
+    colour: Colour
+    body: Body = "coupe"
+    is_ghost: bool = False
 
 
 class Stage:
@@ -31,6 +47,14 @@ class Stage:
         self.is_calm = False
         """Behind a menu, a failure neither shakes nor flashes."""
         self.shows_vehicle = True
+        self.body: Body = "coupe"
+        self.others_body: Body = "van"
+
+    @property
+    def traffic(self) -> list[Figure]:
+        """The other vehicles that its state holds."""
+        shown = self.shown
+        return [Figure(each.beside(shown), TRAFFIC, self.others_body) for each in shown.others]
 
     def animate(self, shown: State, dt: float) -> None:
         self.shown = shown
@@ -42,26 +66,33 @@ class Stage:
         canvas: Canvas,
         colour: Colour,
         on_road: Callable[[], None] = lambda: None,
-        others: Sequence[tuple[State, Colour]] = (),
+        others: Sequence[Figure] | None = None,
     ) -> None:
-        """`on_road` draws what lies beneath the vehicles."""
+        """`on_road` draws what lies beneath the vehicles. `others` are drawn in place of traffic."""
         view, shown, scenery, vehicle = self.view, self.shown, self._scenery, self.world.vehicle
         view.aim(canvas, self.effects.jolt * (canvas.shakes and not self.is_calm))
         scenery.draw_ground(canvas, view, shown)
         self.effects.draw_below(canvas, view)
         on_road()
-        # The player's own is drawn last, so that no rival ever hides it.
-        vehicles = sorted(others, key=lambda each: -each[0].progress)
-        vehicles += [(shown, colour)] * self.shows_vehicle
-        for state, _ in vehicles:
+        figures = self.in_sight(self.traffic if others is None else others)
+        figures += [Figure(shown, colour, self.body)] if self.shows_vehicle else []
+        # Ghosts come first, so that none hides the player's own. The rest go from far to near.
+        figures.sort(key=lambda each: (not each.is_ghost, -each.state.progress))
+        for state in (each.state for each in figures if not each.is_ghost):
             icy = self.world.track.grip_at(state.progress) < 1
             draw_shadow(canvas, view, vehicle, state, ICE if icy else scenery.look.road)
         scenery.draw_solids(canvas, view, shown)
-        self.effects.draw_standing(canvas, view, colour)
-        for state, paint in vehicles:
-            draw_vehicle(canvas, view, vehicle, state, paint)
+        self.effects.draw_standing(canvas, view, colour, self.body)
+        for state, paint, body, is_ghost in figures:
+            (draw_ghost if is_ghost else draw_vehicle)(canvas, view, vehicle, state, paint, body)
         if scenery.draw_overhead(canvas, view, shown):
-            draw_ghost(canvas, view, vehicle, shown, colour)
+            draw_ghost(canvas, view, vehicle, shown, colour, self.body)
         self.effects.draw_wind(canvas, view)
         if self.effects.impact and canvas.flashes and not self.is_calm:
             canvas.border(INK.danger, 22 * self.effects.impact)
+
+    def in_sight(self, figures: Sequence[Figure]) -> list[Figure]:
+        if not figures:
+            return []
+        places = np.array([(each.state.x, each.state.y) for each in figures])
+        return [*compress(figures, self.view.near(places, self.world.vehicle.length_m))]

@@ -5,6 +5,7 @@ The game is flat. Height, towards the viewer, exists only in the picture.
 
 import copy
 import math
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from corrigo.tracks.track import Floats, Track
 from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
 from corrigo.world.physics import World
-from corrigo.world.state import State
+from corrigo.world.state import TICK_S, Other, State
 
 TURN_LAG_S = 0.3
 ZOOM_LAG_S = 0.9
@@ -57,7 +58,7 @@ class View:
         low, high = corners.min(axis=0), corners.max(axis=0)
         self.middle, self.radius_m = (low + high) / 2, float((high - low).max()) / 2
 
-    def in_units(self, metres: float) -> "View":
+    def in_units(self, metres: float) -> View:
         """This aimed view, for drawing things that are measured in units of so many metres."""
         view = copy.copy(self)
         view._matrix, view._scale, view.zoom = (
@@ -188,12 +189,22 @@ def framing(points: Floats, width: float, height: float) -> tuple[Floats, float]
 
 def between(before: State, after: State, share: float) -> State:
     """The pose to draw between two ticks."""
-    return replace(
-        after,
-        x=before.x + (after.x - before.x) * share,
-        y=before.y + (after.y - before.y) * share,
-        angle=before.angle + (after.angle - before.angle) * share,
-    )
+
+    def pose(was: State | Other, now: State | Other) -> dict[str, Any]:
+        pairs = {"x": (was.x, now.x), "y": (was.y, now.y), "angle": (was.angle, now.angle)}
+        return {name: a + (b - a) * share for name, (a, b) in pairs.items()}
+
+    others = after.others
+    if len(before.others) == len(others):
+        # In a race's recording, two may have changed their places in the list.
+        others = tuple(
+            now._replace(**pose(was, now))
+            if abs(now.offset - was.offset) + abs(now.progress - was.progress)
+            < 2 * now.speed * TICK_S
+            else now
+            for was, now in zip(before.others, others, strict=True)
+        )
+    return replace(after, **pose(before, after), others=others)
 
 
 def _ease(dt: float, lag_s: float) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 import pymunk
 from msgspec.structs import replace
 
+from corrigo.names import Body
 from corrigo.store.lines import Failed
 from corrigo.tracks.track import Floats
 from corrigo.ui.draw.canvas import Canvas
@@ -79,7 +80,7 @@ class Wreck:
         for row, body, hop in zip(self._hit, self._cone_bodies, self._hops[DEBRIS:], strict=True):
             self._cones[row] = *body.position, hop * self._bounce(), min(self.age_s * 14, 8)
 
-    def draw(self, canvas: Canvas, view: View, colour: Colour) -> None:
+    def draw(self, canvas: Canvas, view: View, colour: Colour, style: Body) -> None:
         vehicle, look, age = self._world.vehicle, look_of(self._world.track), self.age_s
         (x, y), gone = self._body.position, min(age / LIFE_S, 1) ** 6
         pose = replace(self._state, x=x, y=y, angle=self._body.angle, actuators=(0.0, 0.0))
@@ -87,7 +88,7 @@ class Wreck:
         lift_m = -GRAVITY_MPS2 * age**2 if self.is_falling else 1.5 * force * self._bounce()
         roll = math.tau * (force > 0.6) * (1 - (1 - min(age / 1.1, 1)) ** 2)
         burnt = colour.mix(BLACK, 0.15).mix(look.ground if self.is_falling else look.road, gone)
-        draw_vehicle(canvas, view, vehicle, pose, burnt, lift_m, roll)
+        draw_vehicle(canvas, view, vehicle, pose, burnt, style, lift_m, roll)
         for i, (body, hop) in enumerate(zip(self._debris, self._hops, strict=False)):
             corners = [(*body.local_to_world(v), hop * self._bounce()) for v in _corners(body)]
             canvas.polygon(view(corners), (colour, INK.muted, BLACK)[i % 3].mix(look.road, gone))

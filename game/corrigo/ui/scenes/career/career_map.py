@@ -5,14 +5,17 @@ from functools import partial
 import pygame
 
 from corrigo.career.attempt import Lesson
+from corrigo.career.championship import standings
 from corrigo.career.chapters import Stop, chapters, current
-from corrigo.career.cups import CUPS, Event
+from corrigo.career.cups import CUPS, Cup, Event
 from corrigo.career.drivers import learner_for
+from corrigo.career.laps import medal_for
+from corrigo.names import VEHICLES
 from corrigo.store.progress import CAR_SLOT
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.panels.medals import draw_medal, draw_stars
+from corrigo.ui.draw.panels.medals import draw_medal, draw_stars, draw_trophy
 from corrigo.ui.draw.panels.portraits import draw_thumbnail
 from corrigo.ui.draw.theme import INK, PAINTS
 from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, Backdrop, draw_column
@@ -21,6 +24,7 @@ from corrigo.ui.scenes.career.event import begin_event
 from corrigo.ui.scenes.career.lesson import begin_lesson
 from corrigo.ui.scenes.career.paint_shop import name_the_driver
 from corrigo.ui.widgets import Choices, Row, Tiles, direction, hint_bar
+from corrigo.world.physics import world_of
 
 TILE = (186, 196)
 
@@ -74,13 +78,15 @@ class CareerMap(Backdrop):
         self.list.draw(canvas, LEFT, top + 142, INNER)
         stop = chapter.stops[self.choices.selected]
         about = stop.what.goal if isinstance(stop.what, Lesson) else stop.what.track.spec.about
-        canvas.paragraph(chapter.about, Box(LEFT, top + 520, INNER, 90), 19, BODY_INK)
+        canvas.paragraph(chapter.about, Box(LEFT, top + 556, INNER, 60), 19, BODY_INK)
         note = f"{stop.lock} to open this." if stop.lock else about
-        canvas.paragraph(note, Box(LEFT, top + 620, INNER, 80), 19, INK.person)
-        width = (TILE[0] + 12) * len(chapter.stops) - 12
+        canvas.paragraph(note, Box(LEFT, top + 626, INNER, 80), 19, INK.person)
+        width = min((TILE[0] + 12) * len(chapter.stops) - 12, canvas.width - COLUMN - 32)
         area = Box((COLUMN + canvas.width - width) / 2, 22, width, TILE[1])
         for i, box in self.choices.lay(canvas, area).items():
             self._draw_stop(canvas, box, chapter.stops[i])
+        if chapter.cup:
+            self._draw_standings(canvas, chapter.cup, area.bottom + 16)
         if self._app.on_top(self):
             hint_bar(canvas, [("↑ ↓", "cup"), *self.choices.hints("play")], COLUMN)
 
@@ -104,6 +110,19 @@ class CareerMap(Backdrop):
         else:
             begin_event(self._app, what, leave)
 
+    def _draw_standings(self, canvas: Canvas, cup: Cup, y: float) -> None:
+        if not (table := standings(cup, self._progress)):
+            return
+        canvas.panel(box := Box(COLUMN + 16, y, 200, 46 + 26 * len(table)))
+        canvas.text("Standings", (box.x + 14, y + 21), 19, bold=True)
+        if trophy := self._progress.trophies.get(cup.name):
+            draw_trophy(canvas, (box.right - 28, y + 21), 14, trophy)
+        for row, (name, points) in enumerate(table):
+            ink, middle = INK.muted if name else INK.text, y + 52 + 26 * row
+            name = name or (self._own.name if self._own else "You")
+            canvas.text(f"{row + 1}  {name}", (box.x + 14, middle), 18, ink, fit=140)
+            canvas.text(str(points), (box.right - 14, middle), 18, ink, "right")
+
     def _draw_stop(self, canvas: Canvas, box: Box, stop: Stop) -> None:
         inner, what, y = box.inset(10), stop.what, box.bottom - 26
         draw_thumbnail(canvas, inner._replace(height=112), what.track)
@@ -114,8 +133,11 @@ class CareerMap(Backdrop):
         elif isinstance(what, Event):
             record = self._progress.record(what.key)
             draw_stars(canvas, (inner.x + 2, y), 12, record.stars)
-            time = f"{record.race_time_s:.2f} s" if record.race_time_s else ""
-            canvas.text(time, (inner.right - 2, y), 17, INK.muted, "right")
+            world = world_of(what.track, VEHICLES[what.track.spec.vehicle]())
+            time = f"{record.race_time_s:.1f} s" if record.race_time_s else ""
+            used = canvas.text(time, (inner.right - 2, y), 17, INK.muted, "right")
+            if won := medal_for(world, record.race_time_s):
+                draw_medal(canvas, (inner.right - used - 16, y - 2), 8, won)
         elif medal := self._progress.medals.get(what.number):
             draw_medal(canvas, (inner.x + 14, y - 2), 11, medal)
             canvas.text(medal, (inner.x + 34, y), 17, INK.muted)

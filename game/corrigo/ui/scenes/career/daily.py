@@ -4,18 +4,19 @@ from functools import partial
 
 import pygame
 
-from corrigo.career.daily import daily, daily_learner, enter_result
+from corrigo.career.daily import daily, daily_learner, result_line
 from corrigo.career.entry import Entry
+from corrigo.career.report import ExamReport
 from corrigo.errors import UserError
 from corrigo.store.learners import pack
 from corrigo.ui.app import App
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.goals import draw_clock
 from corrigo.ui.draw.theme import INK
-from corrigo.ui.scenes.career.event import ClockDirector
+from corrigo.ui.scenes.cards import action_card
+from corrigo.ui.scenes.career.clock import ClockDirector
 from corrigo.ui.scenes.track_screen import Debrief
 from corrigo.ui.widgets import Row
-from corrigo.world.referee import Score
 
 
 class DailyDirector(ClockDirector):
@@ -25,11 +26,11 @@ class DailyDirector(ClockDirector):
             app, event, daily_learner(app.logbook, event, anew), f"Daily, {date}", app.to_title
         )
 
-    def debrief(self, entry: Entry, exam: Score | None) -> Debrief:
-        app, key, rows = self.app, self.event.key, self.teaching_rows(entry, exam)
+    def debrief(self, entry: Entry, report: ExamReport | None) -> Debrief:
+        app, ways = self.app, self.teaching_rows(entry, report)
         clock = partial(draw_clock, entry, False)
         again = Row("Try again", partial(begin_daily, app, True), "with a new learner")
-        if not exam:
+        if not report:
             text = (
                 f"Today everyone has this track, a new learner and {self.event.clock_s:.0f} s "
                 "to teach it. Its lap time in the exam is your result, with 10 s added for each "
@@ -37,22 +38,26 @@ class DailyDirector(ClockDirector):
             )
             lap = partial(self.drive, entry.practice(), lambda: None, None)
             practise = Row("Practise a lap", lap, "the clock stands still")
-            return Debrief(text, [*rows, practise] if rows else [again], clock)
+            return Debrief(text, [*ways, practise] if ways else [again], clock)
         if entry.is_overspent:
             return Debrief("It has had more teaching than the clock allows.", [again], clock)
-        if not ((line := enter_result(app.logbook, entry, exam)) and exam.race_time_s):
-            text = "It has no result yet. It must be taught to steer round a whole lap."
-            return Debrief(text, [*rows, again], clock)
-        app.save_progress()
-        record = app.logbook.read().record(key)
-        sharing = [
+        line, time_s = result_line(app.logbook, report.entry, report.exam), report.exam.race_time_s
+        if not (line and time_s):
+            text = self.news() or "It has no result yet. It must be taught to steer round a lap."
+            return Debrief(text, [*ways, again], clock)
+        first = (self.corner_rows() if ways else [])[:1] or ways[:1]
+        rest = [*(row for row in ways if row not in first), again]
+        rows = [
+            *first,
             Row("Copy the result", partial(self._copy, line)),
+            *self.lesson_rows(),
             Row("Save a pack", self._save, "a friend can race its ghost"),
+            Row("Other ways", lambda: app.push(action_card(app, "Other ways", "", rest)))
+            if ways
+            else again,
         ]
-        text = "Race time is its lap, and 10 s for each failure per lap. "
-        text += f"Your best today is {record.race_time_s:.2f} s."
-        banner = partial(_draw_result, exam.race_time_s, line)
-        return Debrief(text, [*rows[:3], *sharing, again], clock, banner)
+        text = self.news() or "Race time is its lap, and 10 s for each failure per lap."
+        return Debrief(text, rows, clock, partial(_draw_result, time_s, line))
 
     def _copy(self, line: str) -> None:
         try:

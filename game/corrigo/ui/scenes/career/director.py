@@ -8,6 +8,7 @@ from corrigo.career.steps import DriveStep
 from corrigo.learn.analysis.mended import FINDING_MENDED, Mended, find_mended
 from corrigo.learn.executors import Job
 from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.learn.modes import play_mode
 from corrigo.learn.setup import Setup
 from corrigo.ui.app import App
 from corrigo.ui.scenes.before_after import BeforeAfter
@@ -54,7 +55,7 @@ class Director(ABC):
 
         def end() -> None:
             done()
-            if old:
+            if old and play_mode(step.mode)[1].labels:
                 self.wait(partial(look_for_mended, old.round))
             else:
                 self.go_on()
@@ -68,6 +69,6 @@ class Director(ABC):
             if mended:
                 app.show(BeforeAfter(app, mended, store.read(), self.go_on))
             else:
-                self.present()
+                self.go_on()
 
         app.show(Drive(app, step.setup, step.mode, DriveTask(step, end, again, self.frame.leave)))

@@ -27,8 +27,8 @@ class Ending(Backdrop):
         self.stage(CUPS[-1].events[0].track, store)
         self._name, self._leave, self._age_s, learner = store.name, leave, 0.0, store.read()
         self._text = (
-            f"It began knowing nothing. Nobody gave it a rule of the road: all that it won with, "
-            f"it took from {learner.teacher_seconds / 60:.0f} minutes of you. "
+            "It began knowing nothing, and learnt to race from "
+            f"{learner.teacher_seconds / 60:.0f} minutes of you. "
             "Beyond the cups lie wild tracks without end."
         )
         self.choices = Choices([Row("Into the wild", leave)])
@@ -52,7 +52,7 @@ class Ending(Backdrop):
         canvas.text("Champion", (LEFT, top + 80), 72, METALS["gold"], bold=True)
         canvas.text(self._name, (LEFT, top + 142), 36, bold=True, fit=INNER)
         for i, cup in enumerate(CUPS[: int(self._age_s / LINE_S)]):
-            y = top + 206 + 36 * i
+            y = top + 200 + 32 * i
             used = canvas.text(cup.name, (LEFT, y), 21, bold=True)
             canvas.text(cup.novelty, (LEFT + used + 12, y + 1), 18, INK.muted)
             stars = str(cup.stars(self._progress))

@@ -1,151 +1,194 @@
-"""An event: watch it try, teach it against the clock, race, and stand on the podium."""
+"""An event: teach it against the clock, race as its co-driver, and win lost time back."""
 
-from abc import abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
-from corrigo.career import tips
-from corrigo.career.cups import Event, cup_of, cup_opened, event_after, is_champion
+from corrigo.career.championship import TROPHIES, prize_in_words, races_left, standing, standings
+from corrigo.career.co_driving import CoDriving
+from corrigo.career.cups import Event, cup_of, cups_opened, event_after, is_champion
 from corrigo.career.drivers import career_learner
-from corrigo.career.entry import Entry
-from corrigo.career.race import Race, starter_of
+from corrigo.career.entry import MOST_BUMPS, Entry
+from corrigo.career.race import Race
+from corrigo.career.report import ExamReport
 from corrigo.career.rivals import rivals_in
-from corrigo.learn.setup import Setup
-from corrigo.store.learners.store import LearnerStore
+from corrigo.career.starters import starter_of
+from corrigo.learn.config import Limits
+from corrigo.run.seeds import Stream
+from corrigo.store.progress import CAR_SLOT, OWN, Progress
 from corrigo.ui.app import App
 from corrigo.ui.draw.panels.goals import draw_clock, draw_goals
 from corrigo.ui.scenes.cards import action_card
-from corrigo.ui.scenes.career.director import Director
+from corrigo.ui.scenes.career.clock import ClockDirector
 from corrigo.ui.scenes.career.ending import Ending
-from corrigo.ui.scenes.driving.exits import mode_row
-from corrigo.ui.scenes.driving.podium import Podium, about_the_time
-from corrigo.ui.scenes.driving.race import RaceScene
-from corrigo.ui.scenes.exam import ExamScene
-from corrigo.ui.scenes.track_screen import Debrief, Frame, TrackScreen
+from corrigo.ui.scenes.career.paint_shop import PaintShop
+from corrigo.ui.scenes.driving.podium import Placing, Podium, Results, about_the_time
+from corrigo.ui.scenes.driving.race import PLACES, RaceScene
+from corrigo.ui.scenes.track_screen import Debrief
 from corrigo.ui.widgets import Row
-from corrigo.world.referee import Score
 
 OVERSPENT = "It has had more teaching here than the clock allows. Start over to win stars."
-
-
-class ClockDirector(Director):
-    """Teaching against a clock, with an exam after each spell. The Daily shares this."""
-
-    def __init__(
-        self, app: App, event: Event, store: LearnerStore, heading: str, leave: Callable[[], None]
-    ) -> None:
-        super().__init__(app, Frame(event.track, heading, leave))
-        self.event, self.store = event, store
-        self._examined = ""
-        """The checksum of the round whose exam was shown last."""
-
-    @abstractmethod
-    def debrief(self, entry: Entry, exam: Score | None) -> Debrief:
-        """What to say and offer after an exam. `exam` is None until a lap has been shown."""
-
-    def setups(self) -> list[Setup]:
-        return [Entry(self.event, self.store).setup]
-
-    def present(self) -> None:
-        app, entry, learner = self.app, Entry.of(self.event, self.store), self.store.read()
-        if (best := entry.round) and learner.kept:
-            seen, self._examined = self._examined == best.sha256, best.sha256
-            app.show(ExamScene(app, self.frame, entry.setup, partial(self.debrief, entry), seen))
-        else:
-            app.show(
-                TrackScreen(app, self.frame, "It knows nothing yet", self.debrief(entry, None))
-            )
-
-    def teaching_rows(self, entry: Entry, exam: Score | None) -> list[Row]:
-        vehicle, modes = entry.setup.config.vehicle, entry.ways_to_teach(exam)
-        return [mode_row(mode, vehicle, partial(self._teach, entry, mode)) for mode in modes]
-
-    def _teach(self, entry: Entry, mode: str) -> None:
-        briefing = tips.BRIEFINGS[mode] if self.app.first_time(mode) else ""
-        self.drive(entry.spell(mode, briefing), lambda: None, None)
+UNTAUGHT = "Only teaching wins stars and points, so it needs more of your steering here."
+MOST_ROWS = 6
 
 
 class EventDirector(ClockDirector):
     def __init__(self, app: App, event: Event, leave: Callable[[], None]) -> None:
-        self._cup = cup = cup_of(event)
+        self.cup = cup = cup_of(event)
         heading = f"{cup.name if event in cup.events else 'The wild'}: {event.track.name}"
-        super().__init__(app, event, career_learner(app.logbook, event.part), heading, leave)
+        super().__init__(app, event, career_learner(app.logbook, event.part), heading, leave, cup)
+        self._told_of = app.logbook.read()
+        """The progress as it was when the player was last told what has opened."""
 
-    def debrief(self, entry: Entry, exam: Score | None) -> Debrief:
-        rows = self.teaching_rows(entry, exam)
-        if exam:
-            race = Row("Race", partial(self._race, entry, exam), "against five rivals")
-            rows = [race, *rows] if entry.is_ready_to_race(exam) else [*rows, race]
-        if entry.spent_s:
-            rows.append(
-                Row("Start over", partial(self._ask_to_start_over, entry), "wind the clock back")
+    def debrief(self, entry: Entry, report: ExamReport | None) -> Debrief:
+        progress, ways = self.app.logbook.read(), self.teaching_rows(entry, report)
+        record = progress.record(self.event.key)
+        clock, goals = (
+            partial(draw_clock, entry, True),
+            partial(draw_goals, self.event, record.stars),
+        )
+        if not report:
+            return Debrief(
+                "Record a lap for it to copy.", ways or [self._start_over_row(entry)], clock
             )
-        won = entry.stars(exam) if exam else frozenset()
-        clock, goals = partial(draw_clock, entry, True), partial(draw_goals, self.event, won)
-        return Debrief(self._advice(entry, exam), rows, clock, goals)
+        race = Row("Race", self._race, f"from {PLACES[report.grid_place - 1]} on the grid")
+        corners, others = self.corner_rows(), ways[1:]
+        if not entry.is_clean(report.exam) and ways:
+            rows = [ways[0], race, *corners]
+        else:
+            others = ways
+            is_for_pace = corners and (self.beaten_by or not entry.teaching.counts)
+            rows = [*corners, race] if is_for_pace else [race, *corners]
+        others += [self._start_over_row(entry)] if entry.teaching.recordings else []
+        last = [Row("Other ways", partial(self._offer, others), "to teach it")] if others else []
+        last += [self._onward(progress)] if record.order else []
+        rows = [rows[0], *self.lesson_rows(), *rows[1:]]
+        while len(rows) + len(last) > MOST_ROWS and corners[1:]:
+            rows.remove(corners.pop())
+        return Debrief(self._advice(entry, report), [*rows, *last], clock, goals)
 
-    def _advice(self, entry: Entry, exam: Score | None) -> str:
-        cup, counts, learner = self._cup, entry.teaching.counts, self.store.read()
-        is_older = counts and entry.round not in learner.rounds[-1:]
-        stays = "Its newest round did no better. " if is_older else ""
-        if learner.rounds and learner.rounds[-1].is_finetuned:
-            stays = "What it learnt alone does not count in a cup. "
-        if not exam:
-            return "Record a lap for it to copy."
+    def _offer(self, rows: list[Row]) -> None:
+        self.app.push(action_card(self.app, "Other ways to teach", "", rows))
+
+    def _advice(self, entry: Entry, report: ExamReport) -> str:
+        exam, news, newest = report.exam, self.news(), self.store.read().newest
+        if self.is_learning:
+            return news
+        if newest and newest.is_finetuned:
+            news = "What it learnt alone does not count in a cup."
         if entry.is_overspent:
             return OVERSPENT
-        if not exam.failures:
-            if counts:
-                return f"{stays}This exam is clean, so race to collect its stars."
-            return "It is clean here already, but only teaching wins stars. Show it a faster lap."
+        if entry.is_clean(exam) and not entry.teaching.counts:
+            return f"It is clean here. {UNTAUGHT}"
+        if (losses := self.losses()) and (rival := self.to_catch()):
+            return f"{news} To {rival.name} it loses {losses[0]}.".strip()
+        if entry.is_clean(exam):
+            return f"{news} It is ready to race.".strip()
         if not entry.left_s:
-            return "The clock has run out. Race, and save it with your takeovers, or start over."
-        if entry.teaching.seconds:
-            if counts:
-                return f"{stays}It still fails at the crosses."
-            return "You did not steer or brake, and only teaching wins stars."
-        return f"{self.event.track.spec.about} {cup.advice if self.event is cup.events[0] else ''}"
+            return "The clock has run out. Race, and correct it there, or start over."
+        if not exam.failures and exam.bumps <= MOST_BUMPS:
+            return f"{news} It waits behind the traffic. Teach it to pass.".strip()
+        advice = self.cup.advice if self.event is self.cup.events[0] else ""
+        return news or f"{self.event.track.spec.about} {advice}"
 
-    def _ask_to_start_over(self, entry: Entry) -> None:
+    def _start_over_row(self, entry: Entry) -> Row:
         def start_over() -> None:
             entry.start_over()
+            self.begin_lesson()
+            self.report = None
             self.go_on()
 
-        text = (
-            f"{self.store.name} unlearns what you taught it on this track, and the clock is full "
-            "again. Your stars stay, and so do the recordings."
-        )
-        self.app.push(action_card(self.app, "Start over?", text, [Row("Start over", start_over)]))
+        def ask() -> None:
+            text = (
+                f"{self.store.name} unlearns what you taught it on this track, and the clock is "
+                "full again. Your stars stay, and so do the recordings."
+            )
+            self.app.push(
+                action_card(self.app, "Start over?", text, [Row("Start over", start_over)])
+            )
 
-    def _race(self, entry: Entry, exam: Score) -> None:
-        field, setup = [*rivals_in(self._cup), starter_of(self.store, entry.round)], entry.setup
-        finish = partial(self._finish, entry, exam)
-        self.app.show(
-            RaceScene(self.app, setup.track, setup.config.vehicle, field, finish, self.frame.leave)
-        )
+        return Row("Start over", ask, "wind the clock back")
 
-    def _finish(self, entry: Entry, exam: Score, race: Race) -> None:
-        app, key, cup, leave = self.app, self.event.key, self._cup, self.frame.leave
-        before, stars = app.logbook.read(), entry.enter_result(app.logbook, exam, race)
-        after, text = app.logbook.read(), about_the_time(app, race, before.record(key).race_time_s)
-        if not entry.teaching.counts:
-            text += " Stars are only for a learner that you have taught here."
-        elif entry.is_overspent:
-            text += f" {OVERSPENT}"
-        elif opened := cup_opened(cup, before, after):
-            text += f" The {opened.name} is open!"
-        rows = []
-        if is_champion(after) and "ending" not in after.told:
-            rows.append(Row("Go on", lambda: app.show(Ending(app, leave))))
-        elif following := event_after(self.event, after):
-            begin = partial(begin_event, app, following, leave)
-            rows.append(Row("Next event", begin, following.track.name))
-        elif stars:
-            rows.append(Row("On to the cups", leave))
-        again = Row("Race again", partial(self._race, entry, exam))
-        rows += [again, Row("Back to teaching", self.go_on), Row("Leave", leave)]
-        app.show(Podium(app, race, text.strip(), rows, partial(draw_goals, self.event, stars)))
+    def _race(self) -> None:
+        """It races with all that it has been taught, so any training comes first."""
+        self.app.executor.cancel(self._mending)
+        self.wait(self._start_race) if self.is_learning else self._start_race()
+
+    def _start_race(self) -> None:
+        app, report = self.app, self.report
+        assert report
+        own, setup = starter_of(self.store, report.entry.round), report.entry.setup
+        grid, seed = report.grid(rivals_in(self.cup), own), Stream.PRACTICE.seed(app.next_seed())
+        race = Race(
+            setup.track, setup.config.vehicle, grid, seed, app.controls, report.grid_place - 1,
+            self.event.traffic // 2,
+        )  # fmt: skip
+        self.begin_lesson()
+        course = app.course("correct", setup, Limits(), CoDriving(race.own.run))
+        course.when_fitted = self.examine
+        app.show(RaceScene(app, race, self._finish, self.go_on, course))
+
+    def _finish(self, race: Race) -> None:
+        app, key, entry = self.app, self.event.key, Entry.of(self.event, self.store)
+        text = about_the_time(race, app.logbook.read().record(key).race_time_s)
+        entry.enter_race(app.logbook, race)
+        progress = app.logbook.read()
+        self.beaten_by = tuple(racer.name for racer in race.order[: race.place - 1])
+        losses, rival = self.losses(), self.to_catch()
+        if not entry.is_eligible:
+            text += f" {OVERSPENT if entry.is_overspent else UNTAUGHT}"
+        elif race.place > 1 and losses and rival:
+            text += f" To {rival.name} it loses {losses[0]}."
+        text += "".join(f" The {cup.name} is open!" for cup in cups_opened(self._told_of, progress))
+        self._told_of = progress
+        back = Row("Make it faster", self.go_on, "back to the map")
+        onward, again = self._onward(progress), Row("Race again", self._race)
+        rows = [onward, back] if entry.is_eligible else [back, onward]
+        results = Results.of(race, has_points=entry.is_eligible and self.event in self.cup.events)
+        goals = partial(draw_goals, self.event, progress.record(key).stars)
+        app.show(Podium(app, results, text.strip(), [*rows, again, *self.way_out()], goals))
         app.save_progress()
+
+    def _onward(self, progress: Progress) -> Row:
+        app, leave = self.app, self.frame.leave
+        if following := event_after(self.event, progress):
+            return Row(
+                "Next event", partial(begin_event, app, following, leave), following.track.name
+            )
+        if self.event in self.cup.events and standing(self.cup, progress):
+            return Row("The cup's standings", self._show_standings)
+        return self._last_row(progress)
+
+    def _last_row(self, progress: Progress) -> Row:
+        app, leave = self.app, self.frame.leave
+        if is_champion(progress) and "ending" not in progress.told:
+            return Row("Go on", lambda: app.show(Ending(app, leave)))
+        return Row("On to the cups", leave)
+
+    def _show_standings(self) -> None:
+        app, cup, progress = self.app, self.cup, self.app.logbook.read()
+        starters = {x.name: x for x in rivals_in(cup)} | {OWN: starter_of(self.store)}
+        table = [(name, points) for name, points in standings(cup, progress) if name in starters]
+        own, rows = [name for name, _ in table].index(OWN), [self._last_row(progress)]
+        assert self.report
+        results = Results(
+            self.report.world, cup.name, f"{PLACES[own]} in the cup", {"Points": 0.0},
+            [Placing(starters[name], (str(points),)) for name, points in table], own,
+        )  # fmt: skip
+        if left := races_left(cup, progress):
+            text = (
+                f"{left} of its {len(cup.events)} events have yet to count. The trophy needs all."
+            )
+        elif own < len(TROPHIES):
+            results = replace(results, trophy=TROPHIES[own])
+            text = f"The {TROPHIES[own]} trophy is yours, and with it {prize_in_words(cup)}."
+            car = career_learner(app.logbook, CAR_SLOT)
+            rows.insert(0, Row("Try it on", lambda: app.push(PaintShop(app, car, lambda: None))))
+        else:
+            text = (
+                f"The first three win {prize_in_words(cup)}. Your best race in each event counts."
+            )
+        app.show(Podium(app, results, text, rows))
 
 
 def begin_event(app: App, event: Event, leave: Callable[[], None]) -> None:

@@ -25,7 +25,9 @@ class LessonDirector(Director):
 
     def __init__(self, app: App, lesson: Lesson, leave: Callable[[], None]) -> None:
         heading = (
-            f"Lesson {lesson.number}: {lesson.title}" if lesson.number in SCHOOL else lesson.title
+            f"Lesson {SCHOOL.index(lesson.number) + 1}: {lesson.title}"
+            if lesson.number in SCHOOL
+            else lesson.title
         )
         super().__init__(app, Frame(lesson.track, heading, leave))
         self.attempt = Attempt(app.logbook, lesson)

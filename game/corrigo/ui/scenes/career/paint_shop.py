@@ -5,7 +5,11 @@ from typing import get_args
 
 import pygame
 
+from corrigo.career.championship import locks
+from corrigo.career.cups import Cup
 from corrigo.career.drivers import repaint, set_driver
+from corrigo.career.race import TRAFFIC
+from corrigo.names import Body
 from corrigo.store.learners.learner import Paint
 from corrigo.store.learners.roster import free_name
 from corrigo.store.learners.store import LearnerStore
@@ -17,46 +21,68 @@ from corrigo.ui.draw.theme import INK, PAINTS
 from corrigo.ui.scenes.cards import Prompt, frame
 from corrigo.ui.widgets import ENTER, clicked, direction, hint_bar, step_of
 
-CHOICES: tuple[Paint, ...] = get_args(Paint)
+COLOURS: tuple[Paint, ...] = get_args(Paint)
+BODIES: tuple[Body, ...] = tuple(body for body in get_args(Body) if body != TRAFFIC.body)
 
 
 class PaintShop(Scene):
+    """Left and right choose the paint, and up and down a car's body. Locked ones can be seen."""
+
     covers = False
 
     def __init__(self, app: App, store: LearnerStore, then: Callable[[], None]) -> None:
         self._app, self._store, self._then, learner = app, store, then, store.read()
-        self._vehicle, self._at = learner.config.vehicle, CHOICES.index(learner.paint)
+        self._vehicle, self._paint, self._body = learner.config.vehicle, learner.paint, learner.body
+        self._has_bodies = not self._vehicle.terrain.side_view
+        self._locks = locks(app.logbook.read())
         self._pots, self._age_s = list[Box](), 0.0
 
+    @property
+    def _lock(self) -> Cup | None:
+        return self._locks.get(self._paint) or self._locks.get(self._body)
+
     def handle(self, event: pygame.Event) -> None:
-        if way := direction(event):
-            self._at = (self._at + step_of(way)) % len(CHOICES)
+        if (way := direction(event)) in ("left", "right"):
+            self._paint = _turned(COLOURS, self._paint, step_of(way))
+        elif way and self._has_bodies:
+            self._body = _turned(BODIES, self._body, step_of(way))
         elif (pot := clicked(event, self._pots)) is not None:
-            self._at = pot
+            self._paint = COLOURS[pot]
         elif pressed(event, pygame.K_ESCAPE):
             self._app.pop()
-        elif pressed(event, *ENTER):
+        elif pressed(event, *ENTER) and not self._lock:
             self._app.pop()
-            repaint(self._store, CHOICES[self._at])
+            repaint(self._store, self._paint, self._body)
             self._then()
 
     def update(self, dt: float) -> None:
         self._age_s += dt
 
     def draw(self, canvas: Canvas) -> None:
-        body = frame(
-            canvas, f"Paint {self._store.name}", "It turns orange whenever you have control.", 300
+        area = frame(
+            canvas, f"Paint {self._store.name}", "It turns orange whenever you have control.", 330
         )
-        paint, at = PAINTS[CHOICES[self._at]], (body.centre[0], body.y + 130)
-        draw_portrait(canvas, self._vehicle, paint, at, 230, self._age_s)
-        step = body.width / len(CHOICES)
+        at, name = (area.centre[0], area.y + 130), f"{self._paint} {self._body}"
+        draw_portrait(canvas, self._vehicle, PAINTS[self._paint], at, 230, self._age_s, self._body)
+        name = name if self._has_bodies else self._paint
+        words = (
+            f"Win a trophy in the {self._lock.name} for this." if self._lock else name.capitalize()
+        )
+        ink = INK.person if self._lock else INK.text
+        canvas.text(words, (at[0], area.bottom - 66), 19, ink, "centre")
+        step = area.width / len(COLOURS)
         self._pots = [
-            Box(body.x + step * i, body.bottom - 50, step, 50) for i in range(len(CHOICES))
+            Box(area.x + step * i, area.bottom - 46, step, 46) for i in range(len(COLOURS))
         ]
-        canvas.circle(self._pots[self._at].centre, 24, INK.text, 3)
-        for pot, name in zip(self._pots, CHOICES, strict=True):
-            canvas.circle(pot.centre, 17, PAINTS[name])
-        hint_bar(canvas, [("← →", "colour"), ("Enter", "accept"), ("Esc", "back")])
+        canvas.circle(self._pots[COLOURS.index(self._paint)].centre, 20, INK.text, 3)
+        for pot, paint in zip(self._pots, COLOURS, strict=True):
+            canvas.circle(pot.centre, 7 if paint in self._locks else 14, PAINTS[paint])
+        bodies = [("↑ ↓", "body")] if self._has_bodies else []
+        hint_bar(canvas, [("← →", "colour"), *bodies, ("Enter", "accept"), ("Esc", "back")])
+
+
+def _turned[T](choices: tuple[T, ...], now: T, step: int) -> T:
+    return choices[((choices.index(now) if now in choices else 0) + step) % len(choices)]
 
 
 def name_the_driver(app: App, then: Callable[[], None]) -> Prompt:

@@ -20,7 +20,7 @@ WARNINGS = {
     "held up": "There is room: pass it!",
 }
 SHOWN_S = 0.8
-OUTCOME_S = 0.6
+WRECK_S = 0.8
 
 
 class CueSigns:
@@ -32,7 +32,7 @@ class CueSigns:
 
     @property
     def lingers(self) -> bool:
-        """Whether the end of the last clip is still shown, so that the person sees how it went."""
+        """Whether the failure that ended the last clip is still shown."""
         return self._lingers_s > 0
 
     def flash(self, words: str, colour: Colour, seconds: float = 1.6) -> None:
@@ -44,9 +44,12 @@ class CueSigns:
         last, self._episode = self._episode, course.collector.episode
         self._lingers_s -= dt
         if last and last is not self._episode and last.caption and not last.given_up:
-            self._sign = _outcome(last)
-            self._lingers_s = OUTCOME_S * (2 if last.failed else 1)
-            if self._sign and self._sign[1] == INK.good:
+            self._sign = outcome = _outcome(last)
+            if last.failed:
+                self._lingers_s = WRECK_S
+            elif outcome:
+                # The next clip begins at once, beneath this sign.
+                self.flash(*outcome, SHOWN_S)
                 self._app.sound.play("saved")
         if self.lingers:
             return

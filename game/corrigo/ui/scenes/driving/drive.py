@@ -15,7 +15,7 @@ from corrigo.learn.modes import play_mode
 from corrigo.learn.setup import Setup
 from corrigo.run.control import Handover
 from corrigo.run.loop import REWIND_WAIT_S
-from corrigo.store.lines import Called, Failed, Lapped, Line, Rewound, Tick
+from corrigo.store.lines import Bumped, Called, Failed, Lapped, Line, Rewound, Tick
 from corrigo.store.progress import LastRun, progress_file
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import LOST_INPUT, pressed
@@ -25,6 +25,7 @@ from corrigo.ui.draw.panels.hud import Heading, draw_hud
 from corrigo.ui.draw.panels.notices import FAILED, draw_notice, draw_tip
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.draw.world.paths import draw_intentions
+from corrigo.ui.draw.world.stage import Figure
 from corrigo.ui.pacer import Pacer
 from corrigo.ui.scenes.before_after import BeforeAfter
 from corrigo.ui.scenes.cards import DEAF_S, Card, more_card
@@ -33,8 +34,8 @@ from corrigo.ui.scenes.driving.exits import DriveTask, Exits
 from corrigo.ui.scenes.driving.overlays import Overlays
 from corrigo.ui.widgets import ENTER, Hint, Row, choose_by_key, hint_bar, worded
 
-COUNTDOWN_S = 3.0
 RESUME_S = 1.0
+MOST_CROSSES = 20
 TIP_S = 2.5
 """A tip stays for long enough to be read."""
 
@@ -45,7 +46,11 @@ class Drive(Scene):
         self._setup, self._vehicle = replace(setup, pinned=None, start=None), setup.config.vehicle
         self._tip, self._tip_left_s, self._signs = "", 0.0, CueSigns(app)
         self._must_brief, self._settings = bool(task and task.step.briefing), app.settings
-        self.course = course = app.course(mode, setup, task.step.limits if task else Limits())
+        limits, method = (task.step.limits, task.step.method) if task else (Limits(), None)
+        self.course = course = app.course(mode, setup, limits, method)
+        self._exams = exams = task.exams if task else None
+        self._first_report = self._report = exams.report if exams else None
+        course.when_fitted = exams.examine if exams else None
         self._exits, self._round = Exits(app, self._setup, course, task), course.round
         self._overlays = Overlays(app, course, bool(task and task.step.shows_sight))
         is_demonstration = bool(course.method.labels and not course.method.needs_policy)
@@ -56,11 +61,12 @@ class Drive(Scene):
     def _begin(self) -> None:
         method = self.course.method
         self._started = method.needs_policy
-        self._countdown_s = COUNTDOWN_S if self._started and method.takes_input else 0.0
+        self._countdown_s = RESUME_S if self._started and method.takes_input else 0.0
         self._show_run()
 
     def _show_run(self) -> None:
         self.pacer, self._episode = Pacer(self.course.run), self.course.collector.episode
+        self.pacer.stage.body = self.course.learner.body
         self.course.run.listeners.append(self._announce)
 
     def handle(self, event: pygame.Event) -> None:
@@ -125,7 +131,7 @@ class Drive(Scene):
             app.push(self._exits.stopped())
         elif self._settings != app.settings:
             self._follow_settings()
-        elif task and (course.is_over or (course.is_clean and not course.ready)):
+        elif task and (course.is_over or (course.is_clean and not course.ready) or self._is_done):
             if not self._signs.lingers:
                 task.then()
         elif course.mended and self._is_between_clips and not (task and task.is_locked):
@@ -138,9 +144,10 @@ class Drive(Scene):
             self._count_down(dt) if app.focused else self._hold(self._exits.paused())
         elif self._started and course.ready:
             self._drive(dt)
-        if course.round > self._round and course.method.labels and course.collector.seconds:
+        if course.round > self._round and course.collector.label_count and not self._exams:
             self._signs.flash("It has learnt from you", INK.learner)
         self._round = course.round
+        self._tell_of_exam()
         self._signs.update(self.course, dt)
         if self.pacer.run is not self.course.run and not self._signs.lingers:
             self._show_run()
@@ -164,6 +171,10 @@ class Drive(Scene):
             self._tip = self._task.step.tip(course)
             self._tip_left_s = TIP_S if self._tip else 0.0
 
+    @property
+    def is_driving(self) -> bool:
+        return self._may_tick() and not self._signs.lingers
+
     def _may_tick(self) -> bool:
         course = self.course
         held = course.problem or self._countdown_s > 0 or not course.ready
@@ -179,6 +190,20 @@ class Drive(Scene):
     def _is_between_clips(self) -> bool:
         episode = self.course.collector.episode
         return not (episode and episode.title and episode.run.ticks)
+
+    @property
+    def _is_done(self) -> bool:
+        """Whether an exam since this spell began was clean, and this is a moment to stop."""
+        is_new = self._report is not self._first_report and self.course.method.prepares
+        last = self.course.run.last
+        is_calm = self._is_between_clips and not (last and any(last.control))
+        return bool(is_new and self._exams and self._exams.is_clean and is_calm)
+
+    def _tell_of_exam(self) -> None:
+        was, self._report = self._report, self._exams.report if self._exams else None
+        if was and (now := self._report) and now is not was:
+            colour = INK.danger if now.is_worse_than(was) else INK.good
+            self._signs.flash(f"Exam: {now.change_since(was)}", colour, TIP_S)
 
     def _follow_settings(self) -> None:
         """Apply changed settings. Those that change the method or its labels begin a new run."""
@@ -203,13 +228,14 @@ class Drive(Scene):
             if self.pacer.run is course.run:
                 draw_intentions(canvas, stage.view, course.run, dash.only_labels)
 
-        stage.draw(canvas, dash.colour, on_road)
+        stage.draw(canvas, dash.colour, on_road, [*stage.traffic, *self.ghosts()])
         if not self._app.on_top(self):
             return
         teaches = course.method.labels is not None
         heading = self._heading(dash)._replace(recording=teaches and course.ready)
-        y = draw_hud(canvas, dash, stage, heading, counts_failures=teaches or dash.has_learner)
-        self._overlays.draw_panels(canvas, y)
+        crosses = self._report.failed_at[-MOST_CROSSES:] if self._report else ()
+        y = draw_hud(canvas, dash, stage, heading, None, teaches or dash.has_learner, crosses)
+        self.draw_panels(canvas, y)
         if notice := self._notice():
             draw_notice(
                 canvas, *notice, course.job.progress if course.job and not course.ready else None
@@ -218,6 +244,13 @@ class Drive(Scene):
             draw_tip(canvas, self._tip.format_map(canvas.key_names) or self._caption())
             self._signs.draw(canvas)
         hint_bar(canvas, [*self._hints(), ("Tab", "more"), ("Esc", "pause")])
+
+    def ghosts(self) -> list[Figure]:
+        return []
+
+    def draw_panels(self, canvas: Canvas, y: float) -> None:
+        """Down the left side, from `y` on."""
+        self._overlays.draw_panels(canvas, y)
 
     def _heading(self, dash: Dash) -> Heading:
         course, episode, task = self.course, self._episode, self._task
@@ -230,6 +263,7 @@ class Drive(Scene):
         if course.collector.round and course.collector.round.is_finetuned:
             aside = f"Round {course.round}, trained alone"
         if episode and clip:
+            aside = task.step.goal if task else aside
             return Heading(clip, "", episode.done, aside)
         if task:
             return Heading.of_lap(dash, course.progress, task.step.goal)
@@ -285,6 +319,8 @@ class Drive(Scene):
             if not (course.collector.episode and course.collector.episode.ends_at_failure):
                 self._signs.flash(FAILED[line.kind], INK.danger)
             app.sound.play(line.kind)
+        elif isinstance(line, Bumped):
+            app.sound.bump(line.jolt_mps)
         elif isinstance(line, Called) and line.on:
             app.sound.play("call")
         elif isinstance(line, Rewound):

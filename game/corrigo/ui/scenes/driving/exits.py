@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Protocol
 
+from corrigo.career.report import ExamReport
 from corrigo.career.steps import DriveStep
 from corrigo.learn.interactive import InteractiveTeaching
 from corrigo.learn.modes import play_mode, play_modes
@@ -19,6 +21,19 @@ NEW_TRACKS = 4
 AFTER_FIRST_LAP = ("correct", "drill", "watch")
 
 
+class Exams(Protocol):
+    """An event's exams, which go on behind the driving."""
+
+    report: ExamReport | None
+
+    def examine(self) -> None:
+        """There is a new round."""
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether the last exam leaves nothing to correct."""
+
+
 @dataclass(frozen=True)
 class DriveTask:
     """A run that is part of a lesson, an event or a test drive, and where it leads."""
@@ -32,10 +47,12 @@ class DriveTask:
     """True in an experiment, where settings and overlays are out of reach."""
     is_timed: bool = False
     """True if a program has set the run's length, so that Enter does not cut it short."""
+    exams: Exams | None = None
 
     @property
     def may_end_early(self) -> bool:
-        return self.step.clock_s is not None and not (self.is_locked or self.is_timed)
+        is_open_ended = self.step.clock_s is not None or self.step.method is not None
+        return is_open_ended and not (self.is_locked or self.is_timed)
 
 
 def mode_row(mode: str, vehicle: Vehicle, choose: Callable[[], None]) -> Row:

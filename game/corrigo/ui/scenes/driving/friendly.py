@@ -5,12 +5,15 @@ from functools import partial
 
 from corrigo.career.daily import daily_on
 from corrigo.career.drivers import learner_for
-from corrigo.career.race import Race, Starter, starter_of
+from corrigo.career.race import Race
 from corrigo.career.rivals import rivals_on
+from corrigo.career.starters import Starter, starter_of
 from corrigo.learn.setup import Setup
+from corrigo.names import MOST_TRAFFIC
+from corrigo.run.seeds import Stream
 from corrigo.store.learners.store import LearnerStore
 from corrigo.ui.app import App, Scene
-from corrigo.ui.scenes.driving.podium import Podium, about_the_time
+from corrigo.ui.scenes.driving.podium import Podium, Results, about_the_time
 from corrigo.ui.scenes.driving.race import RaceScene
 from corrigo.ui.scenes.track_screen import Frame, Waiting
 from corrigo.ui.widgets import Row
@@ -42,15 +45,26 @@ def ghost_race(app: App, setup: Setup, leave: Callable[[], None]) -> None:
         return starter_of(store, store.read().best_taught if event else None)
 
     ours = entered(own) if own and own != setup.store and own.read().rounds else YOU
-    _race(app, setup, [entered(setup.store), ours], leave)
+    _race(app, setup, [entered(setup.store), ours], leave, has_ghosts=True)
 
 
-def _race(app: App, setup: Setup, field: list[Starter], leave: Callable[[], None]) -> None:
+def _race(
+    app: App, setup: Setup, grid: list[Starter], leave: Callable[[], None], has_ghosts: bool = False
+) -> None:
     def finish(race: Race) -> None:
-        key = f"{'ghost' if field[-1].policy else 'you'} on {setup.track.name}"
-        text = about_the_time(app, race, app.logbook.read().record(key).race_time_s)
-        rows = [Row("Again", partial(_race, app, setup, field, leave)), Row("Leave", leave)]
-        app.show(Podium(app, race, text, rows))
-        app.save_progress(lambda old: old.with_result(key, race.own.race_time_s))
+        key = f"{'ghost' if grid[-1].policy else 'you'} on {setup.track.name}"
+        text = about_the_time(race, app.logbook.read().record(key).race_time_s)
+        again = Row("Again", partial(_race, app, setup, grid, leave, has_ghosts))
+        app.show(Podium(app, Results.of(race), text, [again, Row("Leave", leave)]))
+        lap_s = race.own.time_s and race.own.time_s / race.laps
+        app.save_progress(lambda old: old.with_result(key, lap_s))
 
-    app.show(RaceScene(app, setup.track, setup.config.vehicle, field, finish, leave))
+    seed, traffic = (
+        Stream.PRACTICE.seed(app.next_seed()),
+        setup.asked.randomization.get("traffic", 0),
+    )
+    race = Race(
+        setup.track, setup.config.vehicle, grid, seed, app.controls,
+        traffic=min(traffic, MOST_TRAFFIC + 1 - len(grid)), has_ghosts=has_ghosts,
+    )  # fmt: skip
+    app.show(RaceScene(app, race, finish, leave))

@@ -1,184 +1,273 @@
-"""A race: the grid, the running order, and the takeovers."""
+"""A race: the grid, the running order, the splits, and the co-driver's meter."""
 
-import itertools
 import math
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable
 
-import numpy as np
 import pygame
 
-from corrigo.career.race import LAPS, TAKEOVER_S, TAKEOVERS, Race, Racer, Starter, Takeovers
-from corrigo.run.prediction import PredictedRollout
-from corrigo.store.lines import Failed, Line
-from corrigo.tracks.track import Track
+from corrigo.career.co_driving import FULL_S, Meter
+from corrigo.career.laps import SPLITS, medal_for, split_lines
+from corrigo.career.race import TRAFFIC, Race, Racer
+from corrigo.learn.interactive import InteractiveTeaching
+from corrigo.run.prediction import StaggeredRollout
+from corrigo.store.lines import Bumped, Failed, Line
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import LOST_INPUT, pressed
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.dash import Dash
 from corrigo.ui.draw.panels.hud import MARGIN, ROW, SIDE, Heading, draw_hud
-from corrigo.ui.draw.panels.notices import FAILED, draw_notice, draw_sign
-from corrigo.ui.draw.theme import INK, PAINTS
+from corrigo.ui.draw.panels.medals import METALS
+from corrigo.ui.draw.panels.notices import FAILED, draw_notice, draw_sign, draw_tip
+from corrigo.ui.draw.theme import INK, PAINTS, Colour
+from corrigo.ui.draw.world import stage as stages
 from corrigo.ui.draw.world.paths import draw_intentions
 from corrigo.ui.draw.world.sprites import box_round, draw_tag
 from corrigo.ui.pacer import Pacer
-from corrigo.ui.scenes.cards import DEAF_S, Card
+from corrigo.ui.scenes.cards import DEAF_S, Card, more_card
 from corrigo.ui.scenes.driving.cues import warning_in
-from corrigo.ui.scenes.driving.drive import COUNTDOWN_S, RESUME_S
+from corrigo.ui.scenes.driving.drive import RESUME_S
 from corrigo.ui.scenes.driving.exits import pause_card
-from corrigo.ui.widgets import Row, hint_bar
-from corrigo.world.referee import FAILURE_PENALTY_S
-from corrigo.world.state import State, ticks
-from corrigo.world.vehicles.base import Vehicle
+from corrigo.ui.widgets import ENTER, Hint, Row, choose_by_key, hint_bar
+from corrigo.world.state import TICK_S
 
 PLACES = ("1st", "2nd", "3rd", "4th", "5th", "6th")
-HURRY = 10
-"""Once the player has finished, the others drive this many times as fast."""
-SIGN_S = 1.5
+COUNTDOWN_S, SIGN_S, SPLIT_S = 3.0, 1.2, 2.5
+FAST = 3
+UNSEEN_FRAME_S = 0.03
+"""Once the player has finished or skipped, each frame drives the rest of the race for this long."""
 BRIEFING = (
-    f"It races {LAPS} laps by itself, and each failure costs {FAILURE_PENALTY_S:.0f} seconds. "
-    f"Press an arrow to take over for {TAKEOVER_S:.0f} seconds. You may do that {TAKEOVERS} times, "
-    "and it learns nothing from it."
+    "You are the co-driver. It races by itself, and you may step in with the arrows at any moment, "
+    "for as long as the orange meter lasts. It learns whatever you correct, for its next race."
 )
 
 
 class RaceScene(Scene):
+    """With a `course`, the player's run is recorded and learnt from."""
+
     def __init__(
         self,
         app: App,
-        track: Track,
-        vehicle: Vehicle,
-        starters: Sequence[Starter],
+        race: Race,
         then: Callable[[Race], None],
         leave: Callable[[], None],
+        course: InteractiveTeaching | None = None,
     ) -> None:
-        self._app, self._then, self._leave = app, then, leave
-        self.race = Race(track, vehicle, starters, app.controls)
-        run = self.race.own.run
+        self._app, self.race, self.course, self._then, self._leave = app, race, course, then, leave
+        run = race.own.run
         self.pacer, self._countdown_s, self._after_s = Pacer(run), COUNTDOWN_S, 0.0
-        self._failed, self._failed_s = "", 0.0
-        self._must_brief = run.policy is not None and app.first_time("race")
-        run.prediction = PredictedRollout(run.world) if run.policy else None
+        self.pacer.stage.body = race.own.starter.body
+        self._sign, self._sign_s = ("", INK.text), 0.0
+        self._split, self._split_s, self._splits_passed = "", 0.0, 0
+        self._split_lines, self._place = split_lines(run.world), race.place
+        self._must_brief = course is not None and app.first_time("co-driver")
+        self._is_fast = self._is_skipped = False
+        run.prediction = StaggeredRollout(run.world) if run.policy else None
         run.listeners.append(self._hear)
-        app.controls.stick_sets_throttle = vehicle.terrain.side_view
+        app.controls.stick_sets_throttle = run.world.vehicle.terrain.side_view
+
+    @property
+    def is_driving(self) -> bool:
+        return self._countdown_s <= 0 and not self._is_over_for_player
+
+    @property
+    def _is_over_for_player(self) -> bool:
+        return self._is_skipped or self.race.has_stopped(self.race.own)
 
     def handle(self, event: pygame.Event) -> None:
-        own = self.race.own
         if event.type in LOST_INPUT or pressed(event, pygame.K_ESCAPE, pygame.K_p):
-            self._app.push(pause_card(self._app, "", [Row("Leave the race", self._leave)]))
-            self._countdown_s = max(self._countdown_s, RESUME_S)
-        elif (
-            pressed(event, pygame.K_b) and own.run.ticks and not (own.run.policy or own.has_stopped)
-        ):
-            own.run.put_back()
+            self._hold(pause_card(self._app, "", [Row("Leave the race", self._leave)]))
+        elif pressed(event, pygame.K_TAB):
+            self._hold(more_card(self._app, self._actions()))
+        elif pressed(event, *ENTER):
+            # The Enter that began the race may still be repeating.
+            self._is_skipped |= bool(self.race.own.run.policy and self.race.ticks)
+        elif not self._app.controls.button(event):
+            choose_by_key(event, self._actions())
+
+    def _actions(self) -> dict[str, Row]:
+        def toggle_speed() -> None:
+            self._is_fast = not self._is_fast
+
+        run = self.race.own.run
+        if run.policy:
+            return {"F": Row("Faster, until you step in", toggle_speed)}
+        return {"B": Row("Put me back on the track", run.put_back)} if self.is_driving else {}
+
+    def _hold(self, card: Scene) -> None:
+        self._app.push(card)
+        self._countdown_s = max(self._countdown_s, RESUME_S)
 
     def update(self, dt: float) -> None:
-        app, race, self._failed_s = self._app, self.race, self._failed_s - dt
+        app = self._app
+        self._sign_s, self._split_s = self._sign_s - dt, self._split_s - dt
         if self._must_brief:
-            self._must_brief, rows = False, [Row("Go", app.pop)]
-            app.push(Card("The race", BRIEFING, lambda: rows, self._leave, DEAF_S))
-        elif race.own.has_stopped:
-            self._after_s += dt
-            for _ in range(ticks(dt * HURRY)):
-                race.tick()
-            if race.is_over and self._after_s > SIGN_S:
-                self._then(race)
+            self._must_brief = False
+            app.push(Card("The race", BRIEFING, [Row("Go", app.pop)], self._leave, DEAF_S))
+        elif self._is_over_for_player:
+            self._drive_the_rest(dt)
         elif self._countdown_s > 0:
             if math.ceil(self._countdown_s - dt) < math.ceil(self._countdown_s):
                 app.sound.play("count" if self._countdown_s > dt else "go")
             self._countdown_s -= dt
             app.controls.forget_taps()
         else:
-            self.pacer.owe(dt)
-            while not race.own.has_stopped and self.pacer.step(race.tick):
+            self._is_fast &= not app.controls.touched
+            self.pacer.owe(dt * (FAST if self._is_fast else 1))
+            while not self._is_over_for_player and self.pacer.step(self._tick):
                 pass
-            app.sound.run_engine(race.own.run.world.vehicle, race.own.run.state)
-        self.pacer.animate(dt)
+            app.sound.run_engine(self.race.own.run.world.vehicle, self.race.own.run.state)
+        if not self._after_s:
+            self.pacer.animate(dt)
 
-    def draw(self, canvas: Canvas) -> None:
-        race, stage, run = self.race, self.pacer.stage, self.race.own.run
-        dash, vehicle = Dash.of_driver(run, PAINTS[race.own.paint]), run.world.vehicle
-        poses = [(racer, self._pose_of(racer)) for racer in race.racers[:-1]]
-        places = np.reshape([(at.x, at.y) for _, at in poses], (-1, 2))
-        near = [*itertools.compress(poses, stage.view.near(places, vehicle.length_m))]
-        others = [(pose, PAINTS[racer.paint]) for racer, pose in near]
-        stage.draw(canvas, dash.colour, lambda: draw_intentions(canvas, stage.view, run), others)
-        if not self._app.on_top(self):
+    def close(self) -> None:
+        if course := self.course:
+            self.course = None
+            course.finish()
+
+    def _tick(self) -> None:
+        race, course = self.race, self.course
+        if course and course.problem:
+            self._app.complain(course.problem)
+            self.close()
+        race.tick(course.tick if course and course.ready and self.course else None)
+        # At the start, places change to and fro.
+        if (place := race.place) < self._place and race.ticks * TICK_S > COUNTDOWN_S:
+            self._flash(f"Up to {PLACES[place - 1]}!", INK.good)
+            self._app.sound.play("saved")
+        self._place = place
+        self._time_splits()
+
+    def _time_splits(self) -> None:
+        own, (lap, split) = self.race.own, divmod(self._splits_passed, SPLITS)
+        lap_m = lap * own.run.world.track.length
+        if (now_s := own.seconds_at(lap_m + self._split_lines[split])) is None:
             return
-        taken = [box_round(stage.view, vehicle, at) for at in (stage.shown, *(p for _, p in near))]
-        for racer, pose in near:
-            draw_tag(canvas, stage.view, vehicle, pose, racer.name, taken)
-        done = max(run.state.progress, 0) / run.world.track.length
-        lap = f"Lap {min(int(done) + 1, LAPS)} of {LAPS}"
-        heading = Heading(PLACES[race.place - 1], f"{run.seconds:.1f} s", done / LAPS, lap)
-        on_map = [(pose, PAINTS[racer.paint]) for racer, pose in poses]
-        y = self._draw_order(
-            canvas, draw_hud(canvas, dash, stage, heading, on_map, bool(run.policy))
-        )
-        if isinstance(run.rule, Takeovers):
-            _draw_takeovers(canvas, y, run.rule)
-        if race.own.has_stopped:
-            draw_sign(canvas, "Gave up" if race.own.to_go_m else "Finish!", INK.text)
-        elif self._countdown_s > 0:
-            how = "" if run.policy or run.ticks else vehicle.words.how
-            draw_notice(canvas, str(math.ceil(self._countdown_s)), how)
-        elif self._failed_s > 0:
-            draw_sign(canvas, f"{self._failed} +{FAILURE_PENALTY_S:.0f} s", INK.danger)
-        elif run.prediction and run.prediction.failure:
-            draw_sign(canvas, warning_in(run), INK.danger)
-        keys = (
-            [("← → ↑ ↓", "take over")]
-            if run.policy
-            else [("← → ↑ ↓", vehicle.words.drive), ("B", "back on track")]
-        )
-        hint_bar(canvas, [*keys, ("Esc", "pause")])
+        self._splits_passed += 1
+        time_s = now_s - ((own.seconds_at(lap_m) or 0.0) if lap else 0.0)
+        medal = medal_for(own.run.world, time_s * SPLITS / (split + 1))
+        what = "Lap" if split == SPLITS - 1 else f"Split {split + 1}"
+        self._split = f"{what}: {time_s:.1f} s" + (f", {medal} pace" if medal else "")
+        self._split_s = SPLIT_S
 
-    def _pose_of(self, racer: Racer) -> State:
-        run = racer.run
-        if not run.last or not run.state.speed or racer.has_stopped:
-            return run.state
-        return self.pacer.pose_in((run.last.state, run.state))
+    def _drive_the_rest(self, dt: float) -> None:
+        """Nothing more is recorded, because nobody is watching."""
+        race, own = self.race, self.race.own.run
+        if not self._after_s:
+            self.close()
+            self._app.sound.play("lap")
+            race.leave_to_itself()
+            own.listeners.clear()
+        self._after_s += max(dt, 1e-9)
+        until = time.perf_counter() + UNSEEN_FRAME_S
+        while not race.is_over and time.perf_counter() < until:
+            race.tick()
+        if race.is_over and (self._is_skipped or self._after_s > SIGN_S):
+            self._then(race)
 
-    def _draw_order(self, canvas: Canvas, y: float) -> float:
-        order = self.race.order
-        canvas.panel(box := Box(MARGIN, y, SIDE, ROW * len(order) + 14), opacity=0.8)
-        for place, racer in enumerate(order):
-            middle, own = y + 20 + ROW * place, racer is self.race.own
-            canvas.text(str(place + 1), (box.x + 14, middle), 17, INK.muted)
-            canvas.circle((box.x + 40, middle), 6, PAINTS[racer.paint])
-            canvas.text(
-                racer.name,
-                (box.x + 54, middle),
-                18,
-                INK.text if own else INK.muted,
-                bold=own,
-                fit=112,
-            )
-            gap = f"+{racer.total_s - order[0].total_s:.1f}" * bool(place and racer.run.ticks)
-            canvas.text(
-                gap,
-                (box.right - 14, middle),
-                16,
-                INK.danger if racer.run.failures else INK.muted,
-                "right",
-            )
-        return box.bottom + 8
+    def _flash(self, words: str, colour: Colour) -> None:
+        self._sign, self._sign_s = (words, colour), SIGN_S
 
     def _hear(self, line: Line) -> None:
         if isinstance(line, Failed):
-            self._failed, self._failed_s = FAILED[line.kind], SIGN_S
+            self._flash(FAILED[line.kind], INK.danger)
             self._app.sound.play(line.kind)
+        elif isinstance(line, Bumped):
+            self._app.sound.bump(line.jolt_mps)
+
+    def draw(self, canvas: Canvas) -> None:
+        race, stage, run = self.race, self.pacer.stage, self.race.own.run
+        if self._after_s:
+            self._draw_finish(canvas)
+            return
+        dash, vehicle = Dash.of_driver(run, PAINTS[race.own.starter.paint]), run.world.vehicle
+        others = {x: self._figure_of(x) for x in race.vehicles if x is not race.own}
+        figures = [*others.values()]
+        stage.draw(canvas, dash.colour, lambda: draw_intentions(canvas, stage.view, run), figures)
+        if not self._app.on_top(self):
+            return
+        near = stage.in_sight(figures)
+        taken = [
+            box_round(stage.view, vehicle, at) for at in (stage.shown, *(x.state for x in near))
+        ]
+        for racer, figure in others.items():
+            if racer.name and figure in near:
+                draw_tag(canvas, stage.view, vehicle, figure.state, racer.name, taken)
+        done = max(run.state.progress, 0) / run.world.track.length
+        lap = f"Lap {min(int(done) + 1, race.laps)} of {race.laps}"
+        lap += "" if race.is_solid else ", against ghosts"
+        heading = Heading(
+            PLACES[race.place - 1], f"{race.ticks * TICK_S:.1f} s", done / race.laps, lap,
+            recording=self.course is not None,
+        )  # fmt: skip
+        self._draw_order(canvas, draw_hud(canvas, dash, stage, heading, figures))
+        if isinstance(run.rule, Meter):
+            _draw_meter(canvas, run.rule)
+        self._draw_words(canvas)
+        hint_bar(canvas, [*self._hints(), ("Esc", "pause")])
+
+    def _draw_words(self, canvas: Canvas) -> None:
+        run = self.race.own.run
+        if self._countdown_s > 0:
+            how = "" if run.policy or run.ticks else run.world.vehicle.words.how
+            draw_notice(canvas, str(math.ceil(self._countdown_s)), how)
+            return
+        draw_tip(canvas, self._split if self._split_s > 0 else "")
+        if self._sign_s > 0:
+            draw_sign(canvas, *self._sign)
+        elif words := warning_in(run):
+            draw_sign(canvas, words, INK.danger)
+
+    def _draw_finish(self, canvas: Canvas) -> None:
+        """The picture stands still at the player's finish, while the others come in."""
+        race, stage = self.race, self.pacer.stage
+        stage.draw(canvas, PAINTS[race.own.starter.paint], others=())
+        if self._is_skipped:
+            draw_notice(canvas, "Racing on…", "", race.own.reached_m / race.own.finish_m)
+        elif race.own.time_s:
+            colour = [*METALS.values()][-race.place] if race.place <= len(METALS) else INK.text
+            draw_sign(canvas, f"Finish: {PLACES[race.place - 1]}!", colour)
+        else:
+            draw_sign(canvas, "Out of time", INK.text)
+
+    def _hints(self) -> list[Hint]:
+        run = self.race.own.run
+        if not run.policy:
+            return [("← → ↑ ↓", run.world.vehicle.words.drive), ("B", "back on track")]
+        speed = "slower" if self._is_fast else "faster"
+        return [("← → ↑ ↓", "step in"), ("F", speed), ("Enter", "skip")]
+
+    def _figure_of(self, racer: Racer) -> stages.Figure:
+        run, starter = racer.run, racer.starter
+        has_moved_on = run.last and run.state.speed
+        pose = (
+            self.pacer.pose_in((run.last.state, run.state))
+            if run.last and has_moved_on
+            else run.state
+        )
+        colour = stages.TRAFFIC if starter is TRAFFIC else PAINTS[starter.paint]
+        return stages.Figure(pose, colour, starter.body, not self.race.is_solid)
+
+    def _draw_order(self, canvas: Canvas, y: float) -> None:
+        """On the grid it says what each rival is like, and later its gap to the leader."""
+        race, order = self.race, self.race.order
+        width = SIDE if race.ticks else SIDE + 56
+        canvas.panel(box := Box(MARGIN, y, width, ROW * len(order) + 14), opacity=0.8)
+        for place, racer in enumerate(order):
+            middle, own = y + 20 + ROW * place, racer is race.own
+            canvas.text(str(place + 1), (box.x + 14, middle), 17, INK.muted)
+            canvas.circle((box.x + 40, middle), 6, PAINTS[racer.starter.paint])
+            ink = INK.text if own else INK.muted
+            canvas.text(racer.name, (box.x + 54, middle), 18, ink, bold=own, fit=112)
+            gap = f"+{race.gap_s(racer, order[0]):.1f}" if place else ""
+            note = gap if race.ticks else racer.starter.about
+            canvas.text(note, (box.right - 14, middle), 15, INK.muted, "right")
 
 
-def _draw_takeovers(canvas: Canvas, y: float, rule: Takeovers) -> None:
-    canvas.panel(box := Box(MARGIN, y, SIDE, 42), opacity=0.8)
-    canvas.text("Takeovers left", (box.x + 14, box.centre[1]), 18)
-    for i in range(TAKEOVERS):
-        canvas.circle(
-            (box.right - 70 + 24 * i, box.centre[1]), 8, INK.person, 0 if i < rule.left else 1
-        )
-    if rule.ticks_left:
-        canvas.gauge(
-            Box(box.x + 14, box.bottom - 7, SIDE - 28, 3),
-            rule.ticks_left / ticks(TAKEOVER_S),
-            INK.person,
-        )
+def _draw_meter(canvas: Canvas, meter: Meter) -> None:
+    canvas.panel(box := Box(MARGIN, canvas.height - 72, SIDE, 58), opacity=0.8)
+    words = "Refilling…" if meter.is_empty else f"{meter.left_s:.0f} s"
+    canvas.text("Your turn", (box.x + 14, box.y + 19), 18, bold=True)
+    canvas.text(words, (box.right - 14, box.y + 19), 18, align="right")
+    colour = INK.faint if meter.is_empty else INK.person
+    canvas.gauge(Box(box.x + 14, box.y + 36, SIDE - 28, 12), meter.left_s / FULL_S, colour)

@@ -1,5 +1,6 @@
 """The editor's tools. A press returns a stroke, which is called on each move until release."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -33,8 +34,16 @@ def _width(draft: Draft, at: Floats, reach_m: float) -> Stroke:
 
 def _brush(paint: Paint, draft: Draft, at: Floats) -> Stroke:
     on = not draft.painted(paint)[draft.track.index(draft.lane(at)[0])]
-    draft.paint(paint, draft.lane(at)[0], on)
-    return lambda to: draft.paint(paint, draft.lane(to)[0], on)
+    last_m = draft.lane(at)[0]
+
+    def stroke(to: Floats) -> None:
+        """A quick drag jumps, so all the way from the last place is painted."""
+        nonlocal last_m
+        first_m, last_m = last_m, draft.lane(to)[0]
+        draft.paint(paint, first_m, on, math.remainder(last_m - first_m, draft.track.length))
+
+    stroke(at)
+    return stroke
 
 
 def _open_edge(draft: Draft, at: Floats, reach_m: float) -> Stroke:

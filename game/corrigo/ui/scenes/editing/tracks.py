@@ -79,7 +79,7 @@ class TrackShelf(Scene):
         """The track to picture on a tile. A damaged file has none, and choosing it tells why."""
         try:
             return build(self._specs[number]()) if number in self._specs else None
-        except (UserError, OSError):
+        except UserError, OSError:
             return None
 
     def _ask_path(self) -> None:

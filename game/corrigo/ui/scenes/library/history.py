@@ -62,7 +62,7 @@ class History(Card):
         try:
             recording = Recording(self._store.home.recordings / name)
             labels, restored = read_labels(recording), bool(recording.later_erasures())
-        except (UserError, OSError):
+        except UserError, OSError:
             return UNREADABLE, 0, False
         about = f"{labels.rule.title}, {recording.track.name}, {labels.seconds:.0f} s"
         return about, len(labels.erased), restored

@@ -179,7 +179,7 @@ class Filming(Scene):
 
     covers = False
 
-    def __init__(self, app: App, path: Path, steps: Generator[float, None, None]) -> None:
+    def __init__(self, app: App, path: Path, steps: Generator[float]) -> None:
         self._app, self._path, self._steps, self._done = app, path, steps, 0.0
 
     def handle(self, event: pygame.Event) -> None:
@@ -192,7 +192,7 @@ class Filming(Scene):
         except StopIteration:
             self._app.pop()
             self._app.toast(f"Saved {self._path}", INK.good, 8)
-        except (UserError, OSError):
+        except UserError, OSError:
             self._app.pop()
             raise
 

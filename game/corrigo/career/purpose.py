@@ -1,0 +1,59 @@
+"""Whether somebody's keys were meant for the road. Stars and medals are only for teaching.
+
+Each press is held against what following the lane needed at that moment. Keys that are pressed at
+random agree with that as often as not, however many there are.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from corrigo.learn.data.intent import has_pedal
+from corrigo.learn.data.lateness import lane_following
+from corrigo.store.lines import Tick
+from corrigo.world.physics import World
+from corrigo.world.state import NEUTRAL, State, clip
+
+CONVINCING = 2.0
+"""The presses must agree with the road by this many of the standard deviations that chance has."""
+BEND_AHEAD_S, BEND_BEHIND_S = 1.5, 0.5
+
+
+class Agreement(NamedTuple):
+    """Sums over presses: of each key times what was needed, and of the square of that need."""
+
+    products: float = 0.0
+    squares: float = 0.0
+
+    @property
+    def is_convincing(self) -> bool:
+        return self.products > CONVINCING * math.sqrt(self.squares)
+
+    @classmethod
+    def of_all(cls, parts: Iterable[Agreement]) -> Agreement:
+        return cls(*map(sum, zip(cls(), *parts, strict=True)))
+
+
+def agreement_in(world: World, ticks: Iterable[Tick]) -> Agreement:
+    """On a road the throttle says nothing, because holding it down takes no thought."""
+    last, pairs = NEUTRAL, list[tuple[float, float]]()
+    for tick in ticks:
+        keys, state = tick.teacher or NEUTRAL, tick.state
+        for axis in (axis for axis in (0, 1) if keys[axis] and keys[axis] * last[axis] <= 0):
+            key = math.copysign(1, keys[axis])
+            if axis and has_pedal(world.vehicle):
+                pairs += [(key, -_slowing_needed(world, state))] if key < 0 else []
+            elif needed := lane_following(world.track, world.vehicle, state):
+                pairs.append((key, math.tanh(4 * needed[axis])))
+        last = keys
+    return Agreement(sum(key * x for key, x in pairs), sum(x * x for _, x in pairs))
+
+
+def _slowing_needed(world: World, state: State) -> float:
+    """From -1 to 1: positive before a bend, and as much negative after it."""
+    plan = world.plan
+    behind, ahead = (
+        plan.speed_at(state.progress + seconds * plan.mean_pace_mps)
+        for seconds in (-BEND_BEHIND_S, BEND_AHEAD_S)
+    )
+    return clip(3 * (behind - ahead) / plan.mean_pace_mps)

@@ -1,0 +1,222 @@
+"""Teaching against a clock, with training and exams behind it. Events and the Daily share this."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
+
+from corrigo.career import tips
+from corrigo.career.corner_practice import Stopwatch
+from corrigo.career.corners import Loss
+from corrigo.career.cups import Cup, Event
+from corrigo.career.entry import Entry
+from corrigo.career.laps import SoloLap
+from corrigo.career.report import ExamReport, report_on
+from corrigo.career.steps import DriveStep
+from corrigo.learn.analysis.mended import FINDING_MENDED, Mended, find_mended
+from corrigo.learn.executors import Job
+from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.learn.setup import Setup
+from corrigo.store.learners.store import LearnerStore
+from corrigo.ui.app import App
+from corrigo.ui.scenes.before_after import BeforeAfter
+from corrigo.ui.scenes.career.director import Director
+from corrigo.ui.scenes.career.event_map import EventMap
+from corrigo.ui.scenes.driving.corner import CornerScene
+from corrigo.ui.scenes.driving.drive import Drive
+from corrigo.ui.scenes.driving.exits import DriveTask, mode_row
+from corrigo.ui.scenes.track_screen import Debrief, Frame
+from corrigo.ui.widgets import Row
+from corrigo.world.state import State
+
+EXAMINING = "Taking its exam…"
+MOST_CORNERS = 3
+
+
+class ClockDirector(Director):
+    def __init__(
+        self,
+        app: App,
+        event: Event,
+        store: LearnerStore,
+        heading: str,
+        leave: Callable[[], None],
+        cup: Cup | None = None,
+    ) -> None:
+        """The `cup` gives the rivals."""
+        super().__init__(app, Frame(event.track, heading, leave))
+        self.event, self.store, self._cup = event, store, cup
+        self.report: ExamReport | None = None
+        self.mended: Mended | None = None
+        self.beaten_by: tuple[str, ...] = ()
+        """The rivals who finished ahead in the last race."""
+        self._earlier = list[ExamReport]()
+        """The exam from before the last lesson, and those during it."""
+        self._examining: Job | None = None
+        self._mending: Job | None = None
+
+    @abstractmethod
+    def debrief(self, entry: Entry, report: ExamReport | None) -> Debrief:
+        """What to say and offer. There is no report until a lap has been shown."""
+
+    def setups(self) -> list[Setup]:
+        return [Entry(self.event, self.store).setup]
+
+    def go_on(self) -> None:
+        self.setups()[0].catch_up(self.app.executor)
+        self.examine()
+        self.present()
+
+    def present(self) -> None:
+        self.app.show(EventMap(self))
+
+    @property
+    def is_learning(self) -> bool:
+        """Whether the exam on the map is about to be replaced."""
+        jobs = (x for x in self.app.executor.jobs if x.store == self.store and not x.stale)
+        return any(job is not self._mending for job in jobs)
+
+    @property
+    def is_clean(self) -> bool:
+        report = self.report
+        return bool(report and report.entry.is_clean(report.exam) and report.entry.is_eligible)
+
+    def examine(self) -> None:
+        """Have the round that drives take its exam, unless it has or is about to."""
+        learner = self.store.read()
+        driving = Entry.round_of(learner) if learner.kept else None
+        if not driving:
+            self.report = None
+        if not driving or self._examining or (self.report and self.report.is_of(driving)):
+            return
+        work = partial(report_on, self.store, self.event, self._cup)
+        self._examining = self.app.executor.submit(Job(EXAMINING, work, self.store, self._hear))
+
+    def _hear(self, job: Job) -> None:
+        self._examining = None
+        if job.error:
+            return
+        self._earlier += [self.report] if self.report else []
+        self.report = job.result
+        job.result.entry.enter_exam(self.app.logbook, job.result.exam)
+        self.app.save_progress()
+        self.examine()
+
+    def debrief_now(self) -> Debrief | None:
+        """For the map. With None there is nothing to choose until the first exam has come."""
+        entry, report = Entry.of(self.event, self.store), self.report
+        if not report and self.is_learning:
+            return None
+        if report and entry.round and report.is_of(entry.round):
+            # Teaching that came after the exam may be what makes it count.
+            entry.enter_exam(self.app.logbook, report.exam)
+            self.app.save_progress()
+            self._look_for_mended(report)
+        return self.debrief(entry, report)
+
+    def crosses_gone(self) -> list[State]:
+        return (
+            self._earlier[0].crosses_missing_in(self.report)
+            if self._earlier and self.report
+            else []
+        )
+
+    def crosses_new(self) -> list[State]:
+        return (
+            self.report.crosses_missing_in(self._earlier[0])
+            if self._earlier and self.report
+            else []
+        )
+
+    def news(self) -> str:
+        """What the last lesson changed."""
+        if self.is_learning:
+            return "It is learning from you…"
+        if not (self._earlier and self.report):
+            return ""
+        gone, new = len(self.crosses_gone()), len(self.crosses_new())
+        news = f"Before and after: {self.report.change_since(self._earlier[0])}."
+        news += " Ticks are crosses that went." if gone else ""
+        return news + (" Ringed crosses are new." if new else "")
+
+    def to_catch(self) -> SoloLap | None:
+        return self.report.to_catch(self.beaten_by) if self.report else None
+
+    def losses(self) -> list[Loss]:
+        """Pace is for once it is safe, or has lost a race."""
+        report, rival = self.report, self.to_catch()
+        if not (report and rival and (self.beaten_by or not report.exam.failures)):
+            return []
+        return report.losses_to(rival)[:MOST_CORNERS]
+
+    def shortcuts(self) -> dict[str, Row]:
+        return {"U": Row("Undo", self._undo)} if self._earlier and not self.is_learning else {}
+
+    def lesson_rows(self) -> list[Row]:
+        """Undoing the last lesson if it made the learner worse, and seeing what it mended."""
+        rows, report, app = [], self.report, self.app
+        if report and not self.is_learning and any(map(report.is_worse_than, self._earlier)):
+            rows.append(Row("Undo", self._undo, "it was better before"))
+        if mended := self.mended:
+            show = partial(BeforeAfter, app, mended, self.store.read(), app.pop)
+            rows.append(Row("Before and after", lambda: app.push(show()), "see what you mended"))
+        return rows
+
+    def teaching_rows(self, entry: Entry, report: ExamReport | None) -> list[Row]:
+        modes = entry.ways_to_teach(report.exam if report else None)
+        vehicle = entry.setup.config.vehicle
+        return [mode_row(mode, vehicle, partial(self._teach, mode)) for mode in modes]
+
+    def corner_rows(self) -> list[Row]:
+        return [
+            Row(
+                x.corner.name.capitalize(),
+                partial(self._practise, x),
+                f"win back {x.seconds:.1f} s",
+            )
+            for x in self.losses()
+        ]
+
+    def begin_lesson(self) -> None:
+        """From now on, changes are told against the present exam."""
+        self.app.executor.cancel(self._mending)
+        self._earlier, self.mended, self._mending = [], None, None
+
+    def _task(self, step: DriveStep) -> DriveTask:
+        self.begin_lesson()
+        return DriveTask(step, self.go_on, None, self.go_on, exams=self)
+
+    def _briefing(self, idea: str) -> str:
+        return tips.BRIEFINGS[idea] if self.app.first_time(idea) else ""
+
+    def _teach(self, mode: str) -> None:
+        step = Entry.of(self.event, self.store).spell(mode, self._briefing(mode))
+        self.app.show(Drive(self.app, step.setup, mode, self._task(step)))
+
+    def _practise(self, loss: Loss) -> None:
+        if self.report and (ghost := self.to_catch()):
+            watch = Stopwatch(loss.corner, self.report.lap, ghost)
+            step = Entry.of(self.event, self.store).corner(watch, self._briefing("corner"))
+            self.app.show(CornerScene(self.app, self._task(step), watch))
+
+    def _undo(self) -> None:
+        """Go back to the last exam that was clearly better, or else to before the whole lesson."""
+        assert self.report
+        better = [each for each in self._earlier if self.report.is_worse_than(each)]
+        back = (better or self._earlier[:1])[-1]
+        assert back.entry.round
+        back.entry.go_back_to(back.entry.round)
+        self.begin_lesson()
+        self.report = back
+        self.go_on()
+        self.app.toast("That lesson is undone. History, in the garage, can restore it.")
+
+    def _look_for_mended(self, report: ExamReport) -> None:
+        def note(job: Job) -> None:
+            self.mended = job.result
+
+        before = self._earlier[0] if self._earlier else None
+        if self._mending or self.is_learning or not (before and before.entry.round):
+            return
+        if report.exam.failures < before.exam.failures:
+            work = partial(find_mended, LearnerTrainer(self.store), before.entry.round.round)
+            self._mending = self.app.executor.submit(Job(FINDING_MENDED, work, self.store, note))

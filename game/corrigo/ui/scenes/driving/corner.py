@@ -1,0 +1,65 @@
+"""Driving one corner against a ghost, with the gap to it and the time of each try."""
+
+from corrigo.career.corner_practice import Stopwatch
+from corrigo.ui.app import App
+from corrigo.ui.draw.canvas import Box, Canvas
+from corrigo.ui.draw.panels.hud import MARGIN, ROW, SIDE
+from corrigo.ui.draw.theme import INK, WHITE
+from corrigo.ui.draw.world.stage import Figure
+from corrigo.ui.scenes.driving.drive import Drive
+from corrigo.ui.scenes.driving.exits import DriveTask
+from corrigo.ui.widgets import Hint
+from corrigo.world.state import TICK_S
+
+
+class CornerScene(Drive):
+    def __init__(self, app: App, task: DriveTask, watch: Stopwatch) -> None:
+        self.watch, self._told, self._best_s = watch, 0, watch.best_s
+        super().__init__(app, task.step.setup, task.step.mode, task)
+
+    def update(self, dt: float) -> None:
+        super().update(dt)
+        if len(self.watch.times_s) == self._told:
+            return
+        self._told, time_s = len(self.watch.times_s), self.watch.times_s[-1]
+        if not time_s:
+            self._signs.flash("No time", INK.danger, 0.9)
+        elif time_s < self._best_s:
+            self._signs.flash(f"Faster, by {self._best_s - time_s:.2f} s!", INK.good, 0.9)
+            self._app.sound.play("saved")
+        else:
+            self._signs.flash(f"Slower, by {time_s - self._best_s:.2f} s", INK.text, 0.9)
+        self._best_s = self.watch.best_s
+
+    def ghosts(self) -> list[Figure]:
+        ghost, now_s = self.watch.ghost, self.watch.ghosts_clock_s
+        step = ghost.state_at(now_s - TICK_S), ghost.state_at(now_s)
+        return [Figure(self.pacer.pose_in(step), WHITE, is_ghost=True)]
+
+    def draw_panels(self, canvas: Canvas, y: float) -> None:
+        watch, corner = self.watch, self.watch.corner
+        times = [
+            (watch.ghost.name.capitalize(), corner.seconds_of(watch.ghost)),
+            (self.course.store.name, corner.seconds_of(watch.own)),
+            *((f"Your try {i}", time_s) for i, time_s in enumerate(watch.times_s, 1)),
+        ]
+        canvas.panel(box := Box(MARGIN, y, SIDE, ROW * len(times) + 14), opacity=0.8)
+        for row, (name, time_s) in enumerate(times):
+            middle, ink = (
+                y + 20 + ROW * row,
+                INK.good if row and time_s == watch.best_s else INK.text,
+            )
+            canvas.text(name, (box.x + 14, middle), 18, fit=130)
+            words = f"{time_s:.2f} s" if time_s else "no time"
+            canvas.text(words, (box.right - 14, middle), 18, ink, "right", bold=True)
+        if watch.now_s > 0 and not self._countdown_s > 0:
+            gap_s = watch.gap_s(self.course.run.state.progress)
+            canvas.panel(chip := Box(canvas.width / 2 - 130, MARGIN, 260, 54))
+            words = f"{abs(gap_s):.1f} s {'behind' if gap_s > 0 else 'ahead'}"
+            canvas.text(
+                words, chip.centre, 34, INK.danger if gap_s > 0 else INK.good, "centre", True
+            )
+        super().draw_panels(canvas, box.bottom + 8)
+
+    def _hints(self) -> list[Hint]:
+        return [*super()._hints(), ("R", "retry")]
