@@ -15,7 +15,7 @@ from typing import Any
 from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.learn.methods.finetune import Finetune
 from corrigo.names import METHODS, PLAYERS
-from scripts.panel import imitation, reinforcement, tables
+from scripts.panel import imitation, reinforcement, tables, traffic
 from scripts.panel.courses import CAVES, ROADS, PanelCourse, Venue
 
 CORRECT = "takeover"
@@ -50,6 +50,10 @@ class Panel:
         rows += self._run(reinforcement.from_random_weights, self.seeds)
         rows += self._run(reinforcement.stable_baselines, self.seeds)
         return tables.scores(rows + self._players(), "the player")
+
+    def traffic(self) -> Iterator[str]:
+        courses = self._courses(ROADS, [CORRECT], FEW_SEEDS)
+        return tables.encounters(self._run(traffic.among_traffic, courses, (CORRECT, "bc")))
 
     def aids(self) -> Iterator[str]:
         courses = [*self._courses(ROADS, [CORRECT], FEW_SEEDS), *self._courses(CAVES, [CORRECT], 1)]
@@ -88,7 +92,7 @@ class Panel:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help="teaching, alone, aids or curves")
+    parser.add_argument("tables", nargs="*", help="teaching, traffic, alone, aids or curves")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--first-seed", type=int, default=1100)
     parser.add_argument("--seeds", type=int, default=5)
@@ -98,7 +102,7 @@ def main() -> None:
     asked = parser.parse_args()
     seeds = range(asked.first_seed, asked.first_seed + asked.seeds)
     panel = Panel(Runner(asked.out, asked.jobs), seeds, asked.circuits, asked.release)
-    for name in asked.tables or ("teaching", "alone", "aids", "curves"):
+    for name in asked.tables or ("teaching", "traffic", "alone", "aids", "curves"):
         print(*getattr(panel, name)(), "", sep="\n", flush=True)
     print(*panel.runner.failed, sep="\n")
 

@@ -33,6 +33,18 @@ def scores(rows: list[ResultRow], baseline: str) -> Iterator[str]:
             yield _line(where, title, len(own), *cells)
 
 
+def encounters(rows: list[ResultRow]) -> Iterator[str]:
+    """A line for each title, and then each player's passes."""
+    keys = "bumps_per_lap", "passes_per_lap", RATE, "mean_lap_s"
+    yield _line("What", "Learners", *keys, *(f"{x}: bumps, passes" for x in grouped(rows, "player")))
+    for title, own in grouped(rows, "title").items():
+        each = (
+            ", ".join(f"{fmean(column(its, key)):.2f}" for key in keys[:2])
+            for its in grouped(own, "player").values()
+        )
+        yield _line(title, len(own), *(mean_text(column(own, key)) for key in keys), *each)
+
+
 def curves(rows: list[ResultRow]) -> Iterator[str]:
     """The mean failures per lap against teacher time, and when it first reaches the goal."""
     yield _line("Method", *(f"{x:g} s" for x in grouped(rows, "seconds")), f"To {GOAL}, s")

@@ -16,6 +16,7 @@ SLOWER_BY = 0.15
 """A corner is where the planned speed dips by this share of the mean pace."""
 LEAST_S, RUN_UP_LAPS = 3.5, 0.12
 """Corners that are closer than this time count as one. None begins sooner than this in a lap."""
+STRAIGHTENS_S = 0.7
 HAIRPIN_RAD, BOTH_WAYS_RAD = 2.4, 0.7
 NOTICEABLE_S = 0.1
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
@@ -56,11 +57,12 @@ def corners_of(world: World) -> list[Corner]:
     dips = find_peaks(-speeds, prominence=SLOWER_BY * plan.mean_pace_mps)[0]
     dips = dips[(dips >= count) & (dips < 2 * count)]
     dips = dips if len(dips) else np.array([count + int(np.argmin(plan.speeds_mps))])
-    # The exit is where the plan has gone a third of the way back up to the next straight's speed.
+    # The exit is just after the plan has gone a third of the way up to the next straight's speed.
     exits = []
     for dip, following in pairwise([*dips, dips[0] + count]):
         rise = speeds[dip:following]
-        exits.append(dip + int(np.argmax(rise >= rise[0] + (rise.max() - rise[0]) / 3)))
+        row = dip + int(np.argmax(rise >= rise[0] + (rise.max() - rise[0]) / 3))
+        exits.append(min(row + round(STRAIGHTENS_S * rise[0] / track.spacing), following - 1))
     seconds = np.cumsum(np.tile(np.diff(plan.seconds_to, prepend=0), 3))
     ends = [exits[-1] - count]
     for row in exits[:-1]:

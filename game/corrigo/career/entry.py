@@ -128,10 +128,10 @@ class Entry:
         """Only a learner that was taught here, and within the clock, wins anything."""
         return self.teaching.counts and not self.is_overspent
 
-    def enter_exam(self, logbook: Logbook, exam: Score) -> None:
+    def enter_exam(self, logbook: Logbook, exam: Score, time_s: float | None) -> None:
         """Keep its time and its stars at once, so that leaving loses nothing."""
         stars: list[Star] = ["clean", "quick-study"] if self.is_quick else ["clean"]
-        self._enter(logbook, exam.race_time_s, stars if self.is_clean(exam) else [])
+        self._enter(logbook, time_s, stars if self.is_clean(exam) else [])
 
     def enter_race(self, logbook: Logbook, race: Race) -> None:
         """Keep its time a lap, its star and its points."""

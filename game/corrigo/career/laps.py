@@ -17,7 +17,7 @@ from corrigo.world.referee import FAILURE_PENALTY_S
 from corrigo.world.state import TICK_S, State
 from corrigo.world.vehicles.base import Vehicle
 
-MEDAL_TIMES: dict[Medal, float] = {"gold": 1.15, "silver": 1.3, "bronze": 1.5}
+MEDAL_TIMES: dict[Medal, float] = {"gold": 1.05, "silver": 1.17, "bronze": 1.35}
 """As multiples of the lap that `expert` plans."""
 SPLITS = 3
 SEED = Stream.PRACTICE.seed(2, 0, 0, 0)

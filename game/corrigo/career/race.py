@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from corrigo.career.co_driving import Meter
+from corrigo.career.habits import WithHabit
 from corrigo.career.starters import Starter
 from corrigo.drivers.driver import InputSource, vehicles_near
 from corrigo.drivers.noise import drift
@@ -30,6 +31,10 @@ LEAST_WIDTHS = 3.0
 """On a road that is mostly narrower than this many vehicles, nobody could pass."""
 GRID_STEP, GRID_LINE = 1.7, 0.5
 """Between places on the grid, in vehicle lengths, and how far to either side they are."""
+FORM = (0.92, 1.06)
+"""In each race, a rival's pace is multiplied by something in this range."""
+MOST_HURRY, HURRY_S = 0.2, 2.0
+"""A rival that is this long behind the player holds back this much less. None ever waits."""
 NERVES = 0.05
 """The spread of the drifting noise on a rival's actions, so that no two races are the same."""
 LEAST_PACE = 0.3
@@ -103,7 +108,9 @@ class Race:
         has_ghosts: bool = False,
     ) -> None:
         world, own = world_of(track, vehicle), own % len(grid)
-        entries = [starter.entered(track, vehicle) for starter in grid]
+        rng = random.Random(f"form {seed}")
+        in_form = (x._replace(habit=x.habit and x.habit.at(rng.uniform(*FORM))) for x in grid)
+        entries = [starter.entered(track, vehicle) for starter in in_form]
         is_alike = all(its.vehicle == vehicle for its, _ in entries)
         self.is_solid = is_alike and not (has_ghosts or is_time_trial(track, vehicle))
         traffic = traffic if self.is_solid else 0
@@ -166,6 +173,10 @@ class Race:
                 racer.run.tick()
             racer.note_progress()
         self.ticks += 1
+        for racer in self.racers:
+            if isinstance(driver := racer.run.policy, WithHabit) and self.is_solid:
+                behind_s = (self.own.reached_m - racer.reached_m) / racer.run.world.plan.mean_pace_mps
+                driver.hurry = 1 + MOST_HURRY * min(max(behind_s / HURRY_S, 0.0), 1.0)
         self._show_each_the_others()
 
     def leave_to_itself(self) -> None:

@@ -16,7 +16,7 @@ from corrigo.run.exam import Report, shown_exam
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore
 from corrigo.world.physics import World, world_of
-from corrigo.world.referee import Score
+from corrigo.world.referee import FAILURE_PENALTY_S, Score
 from corrigo.world.state import State
 from corrigo.world.vehicles.base import Vehicle
 
@@ -42,10 +42,17 @@ class ExamReport:
         return bool(self.entry.round and self.entry.round.round == round_.round)
 
     @property
+    def time_s(self) -> float | None:
+        """The race time of its exam. Traffic holds it up, so there its lap alone is taken."""
+        if not (self.entry.event.traffic and self.exam.race_time_s):
+            return self.exam.race_time_s
+        time_s = self.lap.race_time_s + FAILURE_PENALTY_S * (self.exam.failures_per_lap or 0)
+        return min(time_s, self.exam.race_time_s)
+
+    @property
     def grid_place(self) -> int:
-        """The quickest starts first. The learner's time is the race time of its exam."""
-        own_s = self.exam.race_time_s or math.inf
-        return 1 + sum(lap.race_time_s <= own_s for lap in self.rivals)
+        """The quickest starts first."""
+        return 1 + sum(lap.race_time_s <= (self.time_s or math.inf) for lap in self.rivals)
 
     def grid(self, rivals: Sequence[Starter], own: Starter) -> list[Starter]:
         times_s = {lap.name: lap.race_time_s for lap in self.rivals}

@@ -41,15 +41,15 @@ class Rival(NamedTuple):
 
 RIVALS = (
     Rival("Sprocket", "red", "coupe", "quick in bends",
-          Habit(1.14, 0.94), "keys", "takeover"),
+          Habit(1.06, 0.9), "keys", "takeover"),
     Rival("Turbo", "lemon", "wedge", "flat out on straights",
-          Habit(0.84, 1.3), "leadfoot", "drill"),
+          Habit(0.9, 1.35), "leadfoot", "drill"),
     Rival("Zigzag", "violet", "buggy", "weaves",
           Habit(0.98, 0.98, weave=0.6), "weaver", "takeover"),
     Rival("Tiptoe", "green", "pickup", "shy in company",
-          Habit(1.0, 0.96, in_company=0.86), "tapper", "drill"),
+          Habit(1.03, 1.0, in_company=0.86), "tapper", "drill"),
     Rival("Parrot", "white", "coupe", "hurries in company",
-          Habit(0.88, 0.88, in_company=1.2), "weaver", "bc"),
+          Habit(0.9, 0.9, in_company=1.25), "weaver", "bc"),
 )  # fmt: skip
 
 

@@ -12,6 +12,7 @@ from scipy.ndimage import gaussian_filter1d
 from corrigo.learn.data.trajectory import ACTION, Rows, Trajectory
 from corrigo.tracks.track import Floats
 from corrigo.world.state import ticks
+from corrigo.world.traffic import IN_THE_WAY_WIDTHS
 from corrigo.world.vehicles.base import Vehicle
 
 STEERING_SMOOTHED_S, PEDAL_SMOOTHED_S = 0.13, 0.3
@@ -20,6 +21,8 @@ TOO_FAST_S = (2.2, 0.3)
 RUNS_WIDE_S, RUNS_WIDE_LOCK, RUNS_WIDE_MPS = 0.5, 0.5, 5.0
 """It ran wide if it had this much steering over its last moments, and at least this speed."""
 LESS_THROTTLE = 0.7
+TOO_CLOSE_LENGTHS, TOO_CLOSE_S = 1.6, 1.2
+"""Before a bump, it was too fast once it would be this near to a vehicle within this time."""
 
 
 def has_pedal(vehicle: Vehicle) -> bool:
@@ -67,6 +70,22 @@ def slower_before_failures(trajectory: Trajectory) -> tuple[Rows, Floats]:
         if lock > RUNS_WIDE_LOCK and pace > RUNS_WIDE_MPS:
             span = slice(*(max(end - ticks(seconds), 0) for seconds in TOO_FAST_S))
             too_fast[span] |= stretches[span] == stretches[end - 1]
+    for end in trajectory.labels.bumped_at if has_pedal(vehicle) else ():
+        for tick in range(max(end - ticks(TOO_FAST_S[0]), 0), end):
+            is_same_run = stretches[tick] == stretches[end - 1]
+            too_fast[tick] |= is_same_run and _is_running_into_another(trajectory, tick)
     at = np.flatnonzero(too_fast & ~trajectory.labels.hidden())
     throttle = gaussian_filter1d(executed[:, 1], ticks(STEERING_SMOOTHED_S))[at]
     return at, np.column_stack([np.full(len(at), np.nan), (throttle - LESS_THROTTLE).clip(-1)])
+
+
+def _is_running_into_another(trajectory: Trajectory, tick: int) -> bool:
+    state, vehicle = trajectory.state(tick), trajectory.config.vehicle
+    offset = trajectory.track.locate(state.x, state.y, state.progress)[1]
+    return any(
+        abs(other.offset - offset) < IN_THE_WAY_WIDTHS * vehicle.width_m
+        and 0.8 * vehicle.length_m
+        < other.progress - state.progress
+        < TOO_CLOSE_LENGTHS * vehicle.length_m + TOO_CLOSE_S * (state.speed - other.speed)
+        for other in state.others
+    )

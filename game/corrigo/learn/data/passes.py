@@ -1,11 +1,15 @@
-"""Passes: the gap beside another vehicle that a path went through, and from when it made for it."""
+"""Other vehicles, for the recovery labels: the gaps that a path took, and harmless company."""
 
 import itertools
 
+import numpy as np
+from msgspec.structs import replace
+
 from corrigo.learn.data.gaps import Gap
 from corrigo.learn.data.trajectory import Trajectory
+from corrigo.tracks.track import Track
 from corrigo.world.obstacles import Placed
-from corrigo.world.state import Other, State, ticks
+from corrigo.world.state import NEUTRAL, Other, State, ticks
 from corrigo.world.vehicles.base import Vehicle
 
 LONGEST_S = 4.0
@@ -14,6 +18,8 @@ DECIDED_S = 0.7
 """It began this long before the path was last right behind the other vehicle."""
 NEAR_LENGTHS, CLEAR_LENGTHS, BERTH_WIDTHS = 6.0, 1.6, (1.5, 2.0)
 TIME_TO_SWERVE_S = 0.8
+FOLLOWING_LENGTHS = 2.8
+HARMLESS_LENGTHS, HARMLESS_SPEED = (-2.0, 4.5), (1.0, 1.3)
 
 
 def gaps_passed_through(trajectory: Trajectory) -> dict[int, Gap]:
@@ -34,6 +40,25 @@ def is_far_behind(vehicle: Vehicle, state: State, gap: Gap) -> bool:
     other = _nearest(state, gap.obstacle.progress)
     closing_m = TIME_TO_SWERVE_S * max(state.speed - other.speed, 0.0)
     return other.progress - state.progress > CLEAR_LENGTHS * vehicle.length_m + closing_m
+
+
+def in_harmless_company(
+    track: Track, vehicle: Vehicle, state: State, rng: np.random.Generator
+) -> State:
+    """The state with a vehicle added that calls for nothing: it is no slower, or it is behind.
+
+    Traffic is always slow, so without these a learner would slow down for any vehicle at all.
+    """
+    length_m, width_m = vehicle.length_m, vehicle.width_m
+    gap = rng.uniform(*HARMLESS_LENGTHS)
+    progress, speed = state.progress + gap * length_m, state.speed * rng.uniform(*HARMLESS_SPEED)
+    offset = rng.uniform(-1, 1) * max(track.half_width_at(progress) - width_m, 0.0)
+    own_offset = track.locate(state.x, state.y, state.progress)[1]
+    if -1.2 < gap < FOLLOWING_LENGTHS and abs(offset - own_offset) < BERTH_WIDTHS[0] * width_m:
+        return state
+    # Sensing takes its speed and its place in the lane, and nothing else.
+    other = Other(0.0, 0.0, 0.0, speed, 0.0, 0.0, NEUTRAL, progress, offset, 0.0, 1.0)
+    return replace(state, others=(other,))
 
 
 def _gaps_in(trajectory: Trajectory, states: dict[int, State]) -> dict[int, Gap]:

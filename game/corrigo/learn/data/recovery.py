@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from corrigo.learn.data.gaps import along, gap_taken
 from corrigo.learn.data.intent import has_pedal
-from corrigo.learn.data.passes import gaps_passed_through, is_far_behind
+from corrigo.learn.data.passes import gaps_passed_through, in_harmless_company, is_far_behind
 from corrigo.learn.data.trajectory import Rows, Trajectory
 from corrigo.store.learners.recipe import Aids
 from corrigo.tracks.spec import TrackSpec
@@ -116,6 +116,8 @@ def _displace(trajectory: Trajectory, first: int, end: int, aids: Aids) -> Displ
     stretches = trajectory.columns("stretch", first=first, end=end)[:, 0]
     rng, size = np.random.default_rng([states[0].seed, first]), vehicle.size
     poses = defaultdict[Track, list[_Pose]](list)
+    has_company = aids.gaps and sensor.senses_vehicles
+    company_rng = np.random.default_rng([states[0].seed, first, 1])
     passes = gaps_passed_through(trajectory) if aids.gaps else {}
 
     def nearby(state: State, spread: float = 1.0) -> State:
@@ -148,6 +150,8 @@ def _displace(trajectory: Trajectory, first: int, end: int, aids: Aids) -> Displ
         elif aids.margins and not gap:
             margin_m = MARGIN_M * vehicle.terrain.size * size
             target = _clear_of_edges(track, target, state.progress + ahead_m, margin_m)
+        if has_company and not (gap or state.others):
+            moved[0] = in_harmless_company(track, vehicle, moved[0], company_rng)
         for each in moved:
             if not gap or gap.is_faced_by(track, each):
                 add(track, each, i, target, usual, bool(gap and aids.gaps))

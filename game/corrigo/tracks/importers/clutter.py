@@ -36,7 +36,7 @@ def speckle(free: Mask) -> Mask:
         groups = places[nearest] - places[nearest].mean(axis=1, keepdims=True)
         along, across = np.linalg.svd(groups, compute_uv=False).T
         tiny[specks[(along > ROW_ASPECT * across)[nearest].all(axis=1)]] = False
-    return tiny[np.asarray(pieces, np.int32)]
+    return np.asarray(tiny[np.asarray(pieces, np.int32)])
 
 
 def lone_pieces(region: Mask, width: float) -> Mask:

@@ -47,7 +47,7 @@ def _small_holes(free: Mask, road: Loop) -> Iterator[tuple[Mask, NDArray[np.intp
     """Each hole in the road's region that is shorter than the road is wide, and its corner."""
     _, regions = cv2.connectedComponents(free.view(np.uint8), connectivity=4)
     columns, rows = road.line.round().astype(int).T
-    region = np.bincount(regions[rows, columns], free[rows, columns]).argmax()
+    region = np.bincount(np.asarray(regions[rows, columns], int), free[rows, columns]).argmax()
     _, holes, stats, _ = cv2.connectedComponentsWithStats((regions != region).view(np.uint8))
     small = stats[:, 2:4].max(axis=1) < 2 * road.halves.max()
     for hole in np.flatnonzero(small & (stats[:, cv2.CC_STAT_AREA] >= LEAST_OBSTACLE_PIXELS)):

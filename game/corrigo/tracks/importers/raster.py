@@ -143,7 +143,7 @@ def _distances_to_sides(road: Mask, near_walls: Mask, width: float) -> list[NDAr
     # Pieces with only narrow gaps between them are one wall.
     count, joined = cv2.connectedComponents((near_walls | ~road).view(np.uint8))
     walls = np.asarray(joined, np.int32) * ~road
-    boxes = np.array([[(each.start, each.stop) for each in box] for box in find_objects(walls)])
+    boxes = np.array([[(x.start, x.stop) for x in box] for box in find_objects(walls) if box])
     across = np.array([0, *np.hypot(*np.diff(boxes).T[0])]) / width
     for row in rows_of_specks(boxes.mean(2) / width, across[1:] <= SPECK_WIDTHS):
         walls[np.isin(walls, row + 1)] = row[0] + 1

@@ -10,6 +10,7 @@ from corrigo.learn.data.timeline import Timeline
 from corrigo.learn.interactive import InteractiveTeaching
 from corrigo.learn.methods.ask import QueryGate
 from corrigo.learn.methods.base import Episode
+from corrigo.run.control import Handover
 from corrigo.run.loop import Run
 from corrigo.store.lines import PERSON, Control, Tick
 from corrigo.ui.draw.theme import INK, PAINTS, Colour
@@ -32,7 +33,7 @@ class Dash:
     practice: Sequence[Lap] = ()
     """During a short clip, the laps that this round drove alone. The rates are theirs."""
     has_company: bool = False
-    has_meter: bool = False
+    counts_takeovers: bool = True
 
     @classmethod
     def of_run(cls, course: InteractiveTeaching, episode: Episode | None = None) -> Dash:
@@ -49,6 +50,7 @@ class Dash:
             paint=PAINTS[course.learner.paint],
             practice=course.collector.plan.laps if is_clip else (),
             has_company=run.traffic > 0,
+            counts_takeovers=not (is_clip or isinstance(run.rule, Handover)),
         )
 
     @classmethod
@@ -57,7 +59,7 @@ class Dash:
         laps = [*run.referee.finished, run.referee.lap]
         return cls(
             run.state, run.last, laps, run.policy is not None, run.teacher_name, paint=paint,
-            has_company=run.traffic > 0, has_meter=isinstance(run.rule, Meter),
+            has_company=run.traffic > 0, counts_takeovers=not isinstance(run.rule, Meter),
         )  # fmt: skip
 
     @classmethod

@@ -105,7 +105,7 @@ def _kinds(dash: Dash, world: World) -> list[str]:
     shown = {kind for kind in COUNTED if any(lap.counts[kind] for lap in laps)} | {"crash"}
     shown |= {"fall"} if world.vehicle.terrain.side_view or world.track.open.any() else set()
     shown |= {"bump"} if dash.has_company else set()
-    shown -= {"takeover"} if dash.practice or dash.has_meter else set()
+    shown -= set() if dash.counts_takeovers else {"takeover"}
     return [kind for kind in COUNTED if kind in shown]
 
 

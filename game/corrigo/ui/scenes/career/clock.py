@@ -97,7 +97,7 @@ class ClockDirector(Director):
             return
         self._earlier += [self.report] if self.report else []
         self.report = job.result
-        job.result.entry.enter_exam(self.app.logbook, job.result.exam)
+        job.result.entry.enter_exam(self.app.logbook, job.result.exam, job.result.time_s)
         self.app.save_progress()
         self.examine()
 
@@ -108,7 +108,7 @@ class ClockDirector(Director):
             return None
         if report and entry.round and report.is_of(entry.round):
             # Teaching that came after the exam may be what makes it count.
-            entry.enter_exam(self.app.logbook, report.exam)
+            entry.enter_exam(self.app.logbook, report.exam, report.time_s)
             self.app.save_progress()
             self._look_for_mended(report)
         return self.debrief(entry, report)
@@ -144,7 +144,7 @@ class ClockDirector(Director):
     def losses(self) -> list[Loss]:
         """Pace is for once it is safe, or has lost a race."""
         report, rival = self.report, self.to_catch()
-        if not (report and rival and (self.beaten_by or not report.exam.failures)):
+        if not (report and rival and (self.beaten_by or report.entry.is_clean(report.exam))):
             return []
         return report.losses_to(rival)[:MOST_CORNERS]
 

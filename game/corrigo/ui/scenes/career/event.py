@@ -88,6 +88,8 @@ class EventDirector(ClockDirector):
             return "The clock has run out. Race, and correct it there, or start over."
         if not exam.failures and exam.bumps <= MOST_BUMPS:
             return f"{news} It waits behind the traffic. Teach it to pass.".strip()
+        if not exam.failures:
+            return f"{news} It bumps the traffic at the yellow dots. {self.cup.advice}".strip()
         advice = self.cup.advice if self.event is self.cup.events[0] else ""
         return news or f"{self.event.track.spec.about} {advice}"
 

@@ -11,10 +11,14 @@ from corrigo.ui.scenes.driving.exits import DriveTask
 from corrigo.ui.widgets import Hint
 from corrigo.world.state import TICK_S
 
+OUTCOME_S = 0.3
+"""How the last try went is shown until the next is this far into the corner."""
+
 
 class CornerScene(Drive):
     def __init__(self, app: App, task: DriveTask, watch: Stopwatch) -> None:
         self.watch, self._told, self._best_s = watch, 0, watch.best_s
+        self._outcome = "", INK.text
         super().__init__(app, task.step.setup, task.step.mode, task)
 
     def update(self, dt: float) -> None:
@@ -23,12 +27,12 @@ class CornerScene(Drive):
             return
         self._told, time_s = len(self.watch.times_s), self.watch.times_s[-1]
         if not time_s:
-            self._signs.flash("No time", INK.danger, 0.9)
+            self._outcome = "No time", INK.danger
         elif time_s < self._best_s:
-            self._signs.flash(f"Faster, by {self._best_s - time_s:.2f} s!", INK.good, 0.9)
+            self._outcome = f"{self._best_s - time_s:.2f} s faster!", INK.good
             self._app.sound.play("saved")
         else:
-            self._signs.flash(f"Slower, by {time_s - self._best_s:.2f} s", INK.text, 0.9)
+            self._outcome = f"{time_s - self._best_s:.2f} s slower", INK.text
         self._best_s = self.watch.best_s
 
     def ghosts(self) -> list[Figure]:
@@ -52,13 +56,14 @@ class CornerScene(Drive):
             canvas.text(name, (box.x + 14, middle), 18, fit=130)
             words = f"{time_s:.2f} s" if time_s else "no time"
             canvas.text(words, (box.right - 14, middle), 18, ink, "right", bold=True)
-        if watch.now_s > 0 and not self._countdown_s > 0:
+        words, ink = self._outcome
+        if watch.now_s > OUTCOME_S:
             gap_s = watch.gap_s(self.course.run.state.progress)
-            canvas.panel(chip := Box(canvas.width / 2 - 130, MARGIN, 260, 54))
             words = f"{abs(gap_s):.1f} s {'behind' if gap_s > 0 else 'ahead'}"
-            canvas.text(
-                words, chip.centre, 34, INK.danger if gap_s > 0 else INK.good, "centre", True
-            )
+            ink = INK.danger if gap_s > 0 else INK.good
+        if words and self.is_driving:
+            canvas.panel(chip := Box(canvas.width / 2 - 130, MARGIN, 260, 54))
+            canvas.text(words, chip.centre, 34, ink, "centre", bold=True)
         super().draw_panels(canvas, box.bottom + 8)
 
     def _hints(self) -> list[Hint]:

@@ -34,7 +34,9 @@ from corrigo.world.state import TICK_S
 PLACES = ("1st", "2nd", "3rd", "4th", "5th", "6th")
 COUNTDOWN_S, SIGN_S, SPLIT_S = 3.0, 1.2, 2.5
 FAST = 3
-UNSEEN_FRAME_S = 0.03
+CAR_HEIGHT = 0.62
+"""How far down the window the car sits, which leaves room for those behind it."""
+UNSEEN_FRAME_S = 0.1
 """Once the player has finished or skipped, each frame drives the rest of the race for this long."""
 BRIEFING = (
     "You are the co-driver. It races by itself, and you may step in with the arrows at any moment, "
@@ -57,11 +59,14 @@ class RaceScene(Scene):
         run = race.own.run
         self.pacer, self._countdown_s, self._after_s = Pacer(run), COUNTDOWN_S, 0.0
         self.pacer.stage.body = race.own.starter.body
+        if race.is_solid:
+            self.pacer.stage.view.anchor = 0.5, CAR_HEIGHT
         self._sign, self._sign_s = ("", INK.text), 0.0
         self._split, self._split_s, self._splits_passed = "", 0.0, 0
         self._split_lines, self._place = split_lines(run.world), race.place
         self._must_brief = course is not None and app.first_time("co-driver")
         self._is_fast = self._is_skipped = False
+        self._figures = list[stages.Figure]()
         run.prediction = StaggeredRollout(run.world) if run.policy else None
         run.listeners.append(self._hear)
         app.controls.stick_sets_throttle = run.world.vehicle.terrain.side_view
@@ -182,7 +187,7 @@ class RaceScene(Scene):
             return
         dash, vehicle = Dash.of_driver(run, PAINTS[race.own.starter.paint]), run.world.vehicle
         others = {x: self._figure_of(x) for x in race.vehicles if x is not race.own}
-        figures = [*others.values()]
+        self._figures = figures = [*others.values()]
         stage.draw(canvas, dash.colour, lambda: draw_intentions(canvas, stage.view, run), figures)
         if not self._app.on_top(self):
             return
@@ -221,7 +226,9 @@ class RaceScene(Scene):
     def _draw_finish(self, canvas: Canvas) -> None:
         """The picture stands still at the player's finish, while the others come in."""
         race, stage = self.race, self.pacer.stage
-        stage.draw(canvas, PAINTS[race.own.starter.paint], others=())
+        stage.is_calm = True
+        stage.draw(canvas, PAINTS[race.own.starter.paint], others=self._figures)
+        canvas.dim(0.3)
         if self._is_skipped:
             draw_notice(canvas, "Racing on…", "", race.own.reached_m / race.own.finish_m)
         elif race.own.time_s:
