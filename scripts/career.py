@@ -14,11 +14,10 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any, cast
 
-import pygame
-
 from corrigo.career.cups import CUPS, Cup, Event
 from corrigo.career.lessons import FLYING, LESSONS
 from corrigo.career.race import Race
+from corrigo.career.report import ExamReport
 from corrigo.drivers.teachers import teacher_for
 from corrigo.lab.pool import processes
 from corrigo.lab.runner import ResultRow
@@ -95,8 +94,21 @@ def _event(student: Student, event: Event) -> ResultRow:
         "helped_s": helped * TICK_S,
         "rivals_lap": fmean(x.race_time_s for x in report.rivals) / report.world.lap_s,
         "own_lap": (report.exam.mean_lap_s or 0) / report.world.lap_s,
+        "hands_off": _hands_off(race, report),
     } | watch.row()
     return row | (_corners(student, director) if race.place > 1 else {})
+
+
+def _hands_off(race: Race, report: ExamReport) -> float | None:
+    """The failures per lap of a learner with a clean exam, in such a race without a co-driver."""
+    if report.exam.failures:
+        return None
+    world, grid, own = report.world, [x.starter for x in race.racers], race.racers.index(race.own)
+    traffic = len(race.vehicles) - len(grid)
+    again = Race(world.track, world.vehicle, grid, race.own.run.state.seed, None, own, traffic)
+    while not again.has_stopped(again.own):
+        again.tick()
+    return again.own.failures / again.laps
 
 
 def _corners(student: Student, director: EventDirector) -> ResultRow:
@@ -108,12 +120,19 @@ def _corners(student: Student, director: EventDirector) -> ResultRow:
 
     game.choose("Make it faster")
     student.play_until(on_the_map)
-    assert (before := director.report)
+    before = director.report
+    assert before
     for corner in itertools.cycle([loss.corner for loss in director.losses()]):
         if spent_s >= CORNERS_S:
             break
         if corner.name.capitalize() not in game.screen():
-            if not (named := [x.corner for x in director.losses() if x.corner.name.capitalize() in game.screen()]):
+            if not (
+                named := [
+                    x.corner
+                    for x in director.losses()
+                    if x.corner.name.capitalize() in game.screen()
+                ]
+            ):
                 break
             corner = named[0]
         game.choose(corner.name.capitalize())
@@ -122,7 +141,8 @@ def _corners(student: Student, director: EventDirector) -> ResultRow:
         spent_s += scene.course.collector.seconds
         own_s = best.get(corner, corner.seconds_of(before.lap))
         best[corner] = min([own_s, *filter(None, scene.watch.times_s)])
-    assert (after := director.report)
+    after = director.report
+    assert after
     was_s = sum(corner.seconds_of(before.lap) for corner in best)
     return {
         "could_s": was_s - sum(best.values()),
@@ -138,7 +158,9 @@ def _line(*cells: object) -> str:
 
 def tables(rows: list[ResultRow]) -> Iterator[str]:
     events = [row for row in rows if "event" in row]
-    yield _line("Player", "School, s", "Median event, s", "Idle", "Stars", "Could", "Won", "Lap won")
+    yield _line(
+        "Player", "School, s", "Median event, s", "Idle", "Stars", "Could", "Won", "Lap won"
+    )
     for player, own in grouped(rows, "player").items():
         school = fmean(row["seconds"] for row in own if "event" not in row)
         own = [row for row in own if "event" in row]
@@ -149,8 +171,9 @@ def tables(rows: list[ResultRow]) -> Iterator[str]:
             *(f"{fmean(column(own, key) or [0]):.2f}" for key in ("could_s", "won_s", "lap_won_s")),
         )  # fmt: skip
     keys = (
-        "arrival", "taught_s", "exam", "rivals_lap", "own_lap", "race_s", "grid", "place", "helped_s",
-        "failures_per_lap", "bumps", "all_bumps", "changes_of_place", "overlap_m2",
+        "arrival", "taught_s", "exam", "rivals_lap", "own_lap", "race_s", "grid", "place",
+        "helped_s", "failures_per_lap", "hands_off", "bumps", "all_bumps", "changes_of_place",
+        "overlap_m2",
     )  # fmt: skip
     yield _line("Cup", *keys)
     for cup, own in grouped(events, "cup").items():

@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -11,17 +12,20 @@ from PIL import Image
 
 from corrigo.career import lessons
 from corrigo.career.cups import CUPS
+from corrigo.career.race import Race
 from corrigo.career.rivals import rivals_in
+from corrigo.drivers.teachers import teacher_for
 from corrigo.learn.analysis.covariate_shift import survey
 from corrigo.learn.analysis.mended import find_mended
-from corrigo.learn.executors import Background
+from corrigo.learn.config import Limits
+from corrigo.learn.course import teach
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.setup import Setup
-from corrigo.names import VEHICLES
+from corrigo.names import METHODS, VEHICLES
 from corrigo.run.exam import silent
 from corrigo.shipped import ROOT
 from corrigo.store.home import Home
-from corrigo.store.learners import garage
+from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import named
 from corrigo.store.progress import CAR_SLOT
 from corrigo.tracks.catalog import load_track
@@ -33,8 +37,8 @@ from corrigo.ui.scenes.driving.race import RaceScene
 from corrigo.ui.scenes.library.covariate_shift import CovariateShiftMap
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.window import open_window
-from corrigo.world.state import TICK_S, ticks
-from scripts.career import Career
+from corrigo.world.state import TICK_S
+from scripts.steered_game import SteeredGame, TrainerOnGameTime
 
 FOLDER = ROOT / "docs" / "pictures"
 STILL, MOVING = (960, 540), (704, 396)
@@ -52,8 +56,7 @@ def frames(app: App, seconds: float, size: tuple[int, int]) -> Iterator[Image.Im
 def still(app: App, name: str, after_s: float, scene: Scene | None = None) -> None:
     if scene:
         app.show(scene)
-    for _ in range(ticks(after_s)):
-        app.update([], TICK_S)
+    SteeredGame(app).wait(after_s)
     next(frames(app, 1, STILL)).save(FOLDER / f"{name}.webp", quality=75)
 
 
@@ -65,12 +68,23 @@ def map_of(app: App, name: str, trainer: LearnerTrainer, *names: str) -> None:
     still(app, name, 1, CovariateShiftMap(app, setup, app.show, shift))
 
 
-def school(app: App, career: Career) -> None:
-    trainer = career.trainers[CAR_SLOT]
-    career.sit(CAR_SLOT, "bc", load_track(lessons.OVAL))
+def sit(trainer: LearnerTrainer, method: str, track: str, seconds: float = 600) -> None:
+    """`keys` teaches until the time, the set of clips or the lap is over."""
+    setup = Setup(
+        trainer.store, trainer.config, load_track(track),
+        is_examined_here=True, stops_when_clean=False, thorough=True,
+    )  # fmt: skip
+    limits = Limits(laps=1, seconds=seconds, sets=1)
+    teaching = replace(setup.teaching(METHODS[method]()), limits=limits)
+    teach(trainer, teaching, teacher_for("keys"), starts={})
+
+
+def school(app: App) -> None:
+    (store := named(app.home, "Pip")).create(config_for(VEHICLES["car"]()))
+    sit(trainer := LearnerTrainer(store), "bc", lessons.OVAL)
     map_of(app, "cloning", trainer, lessons.OVAL)
     map_of(app, "covariate-shift", trainer, lessons.DETOUR, lessons.OVAL)
-    career.sit(CAR_SLOT, "takeover", load_track(lessons.DETOUR), lessons.SET_S)
+    sit(trainer, "takeover", lessons.DETOUR, lessons.SET_S)
     map_of(app, "dagger", trainer, lessons.DETOUR, lessons.OVAL)
     if not (mended := find_mended(trainer, 1, silent)):
         raise SystemExit("These corrections mended no corner, so there is nothing to show.")
@@ -84,15 +98,14 @@ def school(app: App, career: Career) -> None:
 
 
 def cups(app: App) -> None:
-    garage.rename_learner(named(app.home, CAR_SLOT), "Pip")
     app.save_progress(lambda old: old.with_learner(CAR_SLOT, "Pip"))
-    EventDirector(app, CUPS[1].events[0], app.show).present()
-    still(app, "exam", 5)
-    for name, cup in (("race", CUPS[2]), ("cave", CUPS[3])):
+    EventDirector(app, CUPS[2].events[0], app.show).go_on()
+    still(app, "exam", 9)
+    for name, cup in (("race", CUPS[0]), ("cave", CUPS[4])):
         track, grid = cup.events[0].track, rivals_in(cup)
-        grid.append(grid[0]._replace(name="Pip", paint="blue"))
-        vehicle = VEHICLES[track.spec.vehicle]()
-        still(app, name, 7, RaceScene(app, track, vehicle, grid, lambda _: None, app.show))
+        grid.insert(3, grid[0]._replace(name="Pip", paint="blue", body="coupe", habit=None))
+        race = Race(track, VEHICLES[track.spec.vehicle](), grid, SEED, app.controls, own=3)
+        still(app, name, 9, RaceScene(app, race, lambda _: None, app.show))
 
 
 def plot() -> None:
@@ -121,10 +134,9 @@ def plot() -> None:
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     open_window(must_be_seen=False)
-    with tempfile.TemporaryDirectory() as folder, closing(Background(trains=False)) as executor:
+    with tempfile.TemporaryDirectory() as folder, closing(TrainerOnGameTime()) as executor:
         app = App(Home(Path(folder)), executor, SCREENS, SEED)
-        app.first_time("race")
-        school(app, Career(app.home, "keys", (), SEED))
+        school(app)
         cups(app)
     plot()
 

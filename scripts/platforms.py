@@ -19,7 +19,6 @@ COMPUTERS = {
     ("linux-x86_64", "2.28"): ("linux", [f"{tag}_x86_64" for tag in MANYLINUX]),
     ("linux-aarch64", "2.28"): ("linux", [f"{tag}_aarch64" for tag in MANYLINUX]),
     ("win-amd64", ""): ("win32", ["win_amd64"]),
-    ("macos-arm64", "13"): ("darwin", ["macosx_13_0_arm64"]),
     ("macos-arm64", "14"): ("darwin", ["macosx_14_0_arm64"]),
 }
 

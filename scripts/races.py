@@ -27,7 +27,11 @@ class RaceWatch:
             if race.is_solid and abs(a.x - b.x) + abs(a.y - b.y) < 2 * vehicle.length_m:
                 first, second = (shapely.Polygon(placed(vehicle.outline(), x)) for x in (a, b))
                 self.overlap_m2 = max(self.overlap_m2, (first & second).area)
-            pair, lead_m = ((one, other), lead_m) if (one, other) in self._is_ahead else ((other, one), -lead_m)
+            pair, lead_m = (
+                ((one, other), lead_m)
+                if (one, other) in self._is_ahead
+                else ((other, one), -lead_m)
+            )
             # A place has changed once the other is a whole length ahead.
             is_racing = pair in self._is_ahead and not any(map(race.has_stopped, pair))
             if is_racing and abs(lead_m) > vehicle.length_m:

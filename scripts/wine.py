@@ -68,7 +68,7 @@ class Wine:
             return
         shutil.rmtree(self.python.parent, ignore_errors=True)
         create = "micromamba create --yes --quiet --platform win-64 --channel conda-forge --prefix"
-        subprocess.check_call([*create.split(), self.python.parent, "python=3.12"])
+        subprocess.check_call([*create.split(), self.python.parent, "python=3.14"])
         # `platform` would ask this module about the system, and Wine cannot answer it.
         (self.python.parent / "DLLs" / "_wmi.pyd").unlink()
         self.tool("winecfg", "-v", "win10")

@@ -36,7 +36,9 @@ def scores(rows: list[ResultRow], baseline: str) -> Iterator[str]:
 def encounters(rows: list[ResultRow]) -> Iterator[str]:
     """A line for each title, and then each player's passes."""
     keys = "bumps_per_lap", "passes_per_lap", RATE, "mean_lap_s"
-    yield _line("What", "Learners", *keys, *(f"{x}: bumps, passes" for x in grouped(rows, "player")))
+    yield _line(
+        "What", "Learners", *keys, *(f"{x}: bumps, passes" for x in grouped(rows, "player"))
+    )
     for title, own in grouped(rows, "title").items():
         each = (
             ", ".join(f"{fmean(column(its, key)):.2f}" for key in keys[:2])

@@ -11,8 +11,9 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from corrigo.career.daily import daily, enter_result
+from corrigo.career.daily import daily, result_line
 from corrigo.career.entry import Entry
+from corrigo.career.purpose import Agreement
 from corrigo.drivers.teachers import teacher_for
 from corrigo.errors import UserError
 from corrigo.learn.config import Limits
@@ -37,6 +38,7 @@ from corrigo.world.vehicles.car import Car
 DAILY = replace(daily(datetime.date(2027, 1, 2)), clock_s=6, quick_s=3)
 EVENT = replace(DAILY, counts_every_track=False)
 TRACKS = EVENT.track, Catalog(reverse=True).find(DAILY.key).track
+MEANT = Agreement(100, 100)
 CLEAN = Score(20, 0, 0, 0, 0.0, 30.0)
 PLAYER = replace(teacher_for("keys"), name=PERSON)
 
@@ -124,16 +126,15 @@ def test_the_newest_round_can_be_made_again_and_no_result_understates_its_teachi
             )
             assert all(np.array_equal(kept[name], again[name]) for name in kept)
 
-            here_s, all_s = (history.seconds_behind(learner.best, x) for x in (TRACKS[:1], TRACKS))
             entry = Entry.of(EVENT, store)
-            entry = replace(entry, teaching=entry.teaching._replace(steered=100))
-            stars = entry.stars(CLEAN, 1)
-            assert bool(stars) == (here_s <= EVENT.clock_s + 1.5 + 1e-3)
-            assert ("quick-study" in stars) == (here_s <= EVENT.quick_s + 1.5 + 1e-3)
+            here_s, all_s = (history.seconds_behind(entry.round, x) for x in (TRACKS[:1], TRACKS))
+            entry = replace(entry, teaching=entry.teaching._replace(agreement=MEANT))
+            assert entry.is_eligible == (here_s <= EVENT.clock_s + 1.5 + 1e-3)
+            assert entry.is_quick == (here_s <= EVENT.quick_s + 1.5 + 1e-3)
             assert entry.spent_s >= here_s - 1e-3
 
             entry = Entry.of(DAILY, store)
-            entry = replace(entry, teaching=entry.teaching._replace(steered=100))
-            line = enter_result(logbook, entry, CLEAN)
+            entry = replace(entry, teaching=entry.teaching._replace(agreement=MEANT))
+            line = result_line(logbook, entry, CLEAN)
             assert bool(line) == (all_s <= DAILY.clock_s + 1.5 + 1e-3)
             assert not line or float(line.split()[-2]) >= round(all_s - 1e-3)

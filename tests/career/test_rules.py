@@ -1,4 +1,5 @@
 import datetime
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -6,44 +7,52 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from corrigo.career import cups
+from corrigo.career.championship import POINTS, locks, standing, standings, with_trophy
+from corrigo.career.corners import corners_of
 from corrigo.career.cups import CUPS
 from corrigo.career.daily import daily, daily_on
 from corrigo.career.entry import Entry
-from corrigo.career.race import TAKEOVER_S, Race, Starter, Takeovers
+from corrigo.career.purpose import Agreement
 from corrigo.career.rivals import rivals_in
 from corrigo.career.teaching_time import TimeTaught
-from corrigo.drivers.driver import Input
 from corrigo.learn.analysis.summary import recording_groups
 from corrigo.names import VEHICLES
 from corrigo.run.exam import examine
 from corrigo.run.seeds import Stream
 from corrigo.store import versioned
-from corrigo.store.progress import Logbook, Progress, progress_file
+from corrigo.store.progress import OWN, Logbook, Progress, progress_file
 from corrigo.tracks.catalog import load_track
 from corrigo.world.obstacles import obstacles_near
 from corrigo.world.physics import world_of
 from corrigo.world.referee import Score
-from corrigo.world.state import ticks
-from tests.helpers import Steady, moving, steady_run
+from tests.helpers import moving, slow_but, steady_run
 
 EVENTS = [event for cup in CUPS for event in cup.events]
 STARS = st.frozensets(st.sampled_from(["clean", "podium", "quick-study"]))
+MEANT = Agreement(100, 100)
 ALL = frozenset(("clean", "podium", "quick-study"))
 
 
 @pytest.mark.parametrize(
-    ("seconds", "steered", "failures", "place", "stars"),
+    ("seconds", "agreement", "failures", "stars"),
     [
-        (45, 10, 0, 3, ALL),
-        (60, 10, 0, 4, {"clean"}),
-        (20, 10, 1, 1, {"podium"}),
-        (20, 9, 0, 1, set()),
-        (120, 500, 0, 1, set()),
+        (45, MEANT, 0, {"clean", "quick-study"}),
+        (60, MEANT, 0, {"clean"}),
+        (20, MEANT, 1, set()),
+        (20, Agreement(19, 100), 0, set()),
+        (120, MEANT, 0, set()),
     ],
 )
-def test_stars_need_teaching_within_the_clock(seconds, steered, failures, place, stars):
-    entry = Entry(EVENTS[0], None, TimeTaught((), seconds, steered), None, seconds)
-    assert entry.stars(Score(20, failures, 0, 0, failures / 20, 30), place) == stars
+def test_an_exams_stars_need_teaching_within_the_clock(home, seconds, agreement, failures, stars):
+    entry = Entry(EVENTS[0], None, TimeTaught((), seconds, agreement), None, seconds)
+    entry.enter_exam(logbook := Logbook(home), Score(20, failures, 0, 0, failures / 20, 30), 30)
+    assert logbook.read().record(EVENTS[0].key).stars == stars
+
+
+def test_waiting_behind_the_traffic_is_no_clean_exam():
+    entry, exam = Entry(CUPS[1].events[0], None), Score(20, 0, 0, 0, 0.0, 30)
+    scores = exam, replace(exam, passes=20), replace(exam, passes=20, bumps=5)
+    assert [*map(entry.is_clean, scores)] == [False, True, False]
 
 
 @given(st.lists(st.tuples(st.none() | st.floats(1, 1000), STARS), min_size=1))
@@ -54,7 +63,7 @@ def test_stars_and_the_best_time_are_never_lost_and_are_stored_whole(results):
     record = progress.record("event")
     assert record.stars == frozenset().union(*(stars for _, stars in results))
     assert record.race_time_s == min((time for time, _ in results if time), default=None)
-    assert versioned.decode(versioned.encode(progress), Progress, 2, "", "") == progress
+    assert versioned.decode(versioned.encode(progress), Progress, 3, "", "") == progress
 
 
 def test_school_opens_the_first_cup_and_four_stars_the_next():
@@ -74,32 +83,32 @@ def test_two_copies_of_the_game_keep_each_others_stars(home):
     assert CUPS[0].stars(progress_file(home).read()) == 6
 
 
-def test_a_race_allows_three_takeovers_and_a_held_key_uses_one():
-    rule, up = Takeovers(), Input((0.0, 1.0))
-
-    def ticks_in_control(seconds):
-        rule(Input())
-        return sum(rule(up)[1] == 1 for _ in range(ticks(seconds)))
-
-    lengths = [ticks_in_control(10) for _ in range(4)]
-    assert lengths[:3] == pytest.approx([ticks(TAKEOVER_S + 0.3)] * 3, abs=2)
-    assert lengths[3] == 0
-
-
-def test_a_race_is_ordered_by_time_with_ten_seconds_for_each_failure():
-    track, rivals = load_track("oval"), rivals_in(CUPS[0])
-    vehicle = rivals[0].policy.config.vehicle
-    race = Race(track, vehicle, [*rivals[:2], Starter("You", None, None)], Steady(0, 1))
-    while not race.is_over:
-        race.tick()
-    own = race.own.run
-    assert own.failures > 0
-    assert race.own.race_time_s == pytest.approx((own.seconds + 10 * own.failures) / 2)
-    assert [r.race_time_s for r in race.order] == sorted(r.race_time_s for r in race.racers)
-    assert race.place == 3
+@given(st.lists(st.tuples(st.integers(0, 2), st.permutations([OWN, *"abcde"])), max_size=8))
+def test_the_best_race_in_each_event_counts_and_a_trophy_unlocks_the_prize(races):
+    cup, progress, best = CUPS[0], Progress(), {}
+    for number, order in races:
+        had_trophy = cup.name in progress.trophies
+        progress = with_trophy(cup, progress.with_order(cup.events[number].key, tuple(order)))
+        best[number] = min(order.index(OWN), best.get(number, 5))
+        assert dict(standings(cup, progress))[OWN] == sum(POINTS[x] for x in best.values())
+        has_earned = len(best) == 3 and standing(cup, progress) <= 3
+        assert (cup.prize not in locks(progress)) == (had_trophy or has_earned)
 
 
-@pytest.mark.parametrize("cup", CUPS, ids=lambda cup: cup.name)
+def test_each_cups_rivals_are_faster_than_the_last_cups():
+    assert all(one.rivals_pace < two.rivals_pace for one, two in pairwise(CUPS))
+
+
+@pytest.mark.parametrize("event", EVENTS, ids=lambda event: event.track.name)
+def test_a_tracks_corners_have_their_own_names_and_make_up_one_lap(event):
+    world = world_of(event.track, VEHICLES[event.track.spec.vehicle]())
+    corners = corners_of(world)
+    assert len({corner.name for corner in corners}) == len(corners)
+    assert sum(x.end_m - x.first_m for x in corners) == pytest.approx(world.track.length)
+    assert all(x.first_m <= x.slowest_m < x.end_m for x in corners)
+
+
+@pytest.mark.parametrize("cup", slow_but(CUPS, CUPS[0], CUPS[4]), ids=lambda cup: cup.name)
 def test_the_five_rivals_differ_and_one_of_them_laps_each_event_cleanly(cup):
     rivals = rivals_in(cup)
     assert len({rival.policy.onnx for rival in rivals}) == 5

@@ -20,12 +20,12 @@ ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs 
 @pytest.mark.parametrize(
     ("computer", "reason"),
     [
-        (("linux-x86_64", (3, 10), "2.36"), "needs Python 3.11"),
-        (("linux-x86_64", (3, 12), ""), "glibc"),
-        (("linux-armv7l", (3, 12), "2.36"), "not made for linux-armv7l"),
-        (("macos-x86_64", (3, 12), "14.2"), "Intel"),
-        (("macos-arm64", (3, 14), "13.6.1"), "3.13"),
-        (("win-arm64", (3, 12), ""), "x64"),
+        (("linux-x86_64", (3, 13), "2.36"), "needs Python 3.14"),
+        (("linux-x86_64", (3, 14), ""), "glibc"),
+        (("linux-armv7l", (3, 14), "2.36"), "not made for linux-armv7l"),
+        (("macos-x86_64", (3, 14), "14.2"), "Intel"),
+        (("macos-arm64", (3, 14), "13.6.1"), "macOS 14"),
+        (("win-arm64", (3, 15), ""), "x64"),
     ],
 )
 def test_a_computer_that_it_cannot_run_on_is_told_why(computer, reason):
@@ -33,7 +33,7 @@ def test_a_computer_that_it_cannot_run_on_is_told_why(computer, reason):
 
 
 @pytest.mark.parametrize("system", ["linux", "win32", "darwin"])
-@pytest.mark.parametrize("python", ["3.11", "3.14", "3.15"])
+@pytest.mark.parametrize("python", ["3.14", "3.15"])
 def test_the_markers_leave_no_computer_without_torch_or_opencv(system, python):
     assert {"torch", "opencv-python-headless"} <= requirements_for(system, python).keys()
 
@@ -46,7 +46,7 @@ def test_the_package_allows_each_tested_version_and_any_torch_that_can_export():
     # torch 2.11 and newer import a module that onnxscript has had since 0.6.
     assert "0.5.7" not in allowed["onnxscript"].specifier
     for system in ("linux", "win32", "darwin"):
-        for name, tested in requirements_for(system, "3.12").items():
+        for name, tested in requirements_for(system, "3.14").items():
             pins = [each.version for each in tested.specifier if each.operator == "=="]
             assert all(pin in allowed[name.lower()].specifier for pin in pins), name
 

@@ -89,7 +89,7 @@ def test_a_format_1_learner_and_settings_survive_being_changed(home):
     settings_file(home).change(lambda old: replace(old, volume=0))
     (store := find_round(home, "car")[0]).change(lambda old: old)
     assert settings_file(home).read() == replace(settings_file(FIRST).read(), volume=0)
-    assert store.read() == replace(find_round(FIRST, "car")[0].read(), format=6)
+    assert store.read() == replace(find_round(FIRST, "car")[0].read(), format=7)
 
 
 @pytest.mark.parametrize("name", ["aligned", "own"])

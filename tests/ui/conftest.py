@@ -1,4 +1,3 @@
-import time
 from functools import partial
 
 import pygame
@@ -15,15 +14,15 @@ from corrigo.ui.app import App
 from corrigo.ui.scenes.driving.drive import Drive
 from corrigo.ui.scenes.workshop import Workshop
 from corrigo.ui.screens import SCREENS
-from corrigo.ui.widgets import Tiles
 from corrigo.ui.window import open_window
+from scripts.player import Player
 from scripts.steered_game import SteeredGame
-from scripts.player import Player, key_event
 
 
 class Game(SteeredGame):
     def __init__(self, app, trainer):
-        self.app, self._trainer = app, trainer
+        super().__init__(app)
+        self._trainer = trainer
 
     def quit(self):
         """As when the window is closed, a busy trainer is killed."""

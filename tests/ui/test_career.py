@@ -7,35 +7,38 @@ from msgspec.structs import replace
 
 from corrigo.career.cups import CUPS, SCHOOL, Event
 from corrigo.career.drivers import set_driver
+from corrigo.career.entry import Entry
 from corrigo.career.lessons import LESSONS
 from corrigo.career.teaching_time import teaching_on
 from corrigo.drivers.policy import load_policy
 from corrigo.drivers.teachers import teacher_for
+from corrigo.learn.data.labels import read_labels
 from corrigo.names import PLAYERS
 from corrigo.run.exam import alone, shown_exam_score
+from corrigo.run.replay import check
 from corrigo.store.home import Home
 from corrigo.store.learners.garage import bin_learner
 from corrigo.store.learners.roster import named
 from corrigo.store.progress import CAR_SLOT, QUAD_SLOT, Record, progress_file
+from corrigo.store.recording import Recording
 from corrigo.ui.app import App
 from corrigo.ui.scenes.career.career_map import open_career
 from corrigo.ui.scenes.career.ending import Ending
-from corrigo.ui.scenes.career.event import begin_event
+from corrigo.ui.scenes.career.event import EventDirector, begin_event
+from corrigo.ui.scenes.career.event_map import EventMap
 from corrigo.ui.scenes.career.lesson import begin_lesson
+from corrigo.ui.scenes.driving.corner import CornerScene
 from corrigo.ui.scenes.driving.podium import Podium
+from corrigo.ui.scenes.driving.race import RaceScene
 from corrigo.ui.screens import SCREENS
 from corrigo.world.physics import world_of
 from scripts.player import key_event
-from tests.helpers import FIXTURES, advance, slow_but
-from tests.ui.student import OnlyUp, Student
+from scripts.student import Student
+from scripts.thoughtless import THOUGHTLESS
+from tests.helpers import FIXTURES, advance, moving, slow_but
 
 FIRST = CUPS[0].events[0]
 SHORT = Event("oval", clock_s=6, quick_s=6)
-
-
-class Idle(OnlyUp):
-    def press(self, state, cues):
-        return 0, 0
 
 
 def graduate(game, sample="sample-corrected"):
@@ -45,6 +48,17 @@ def graduate(game, sample="sample-corrected"):
     store = set_driver(app.logbook, "Pip")
     app.save_progress(lambda old: replace(old, medals=dict.fromkeys(SCHOOL, "gold")))
     return store
+
+
+def open_event(game, event=SHORT):
+    (director := EventDirector(game.app, event, game.app.to_title)).go_on()
+    game.settle()
+    game.wait(1)
+    return director
+
+
+def on_the_map(game):
+    return lambda: isinstance(game.top, EventMap) and not game.top.is_waiting
 
 
 def on_the_podium(game):
@@ -58,22 +72,17 @@ def test_each_simulated_player_finishes_school_in_ten_minutes_and_wins_a_star(
     game, student = whole_game, Student(whole_game, player)
     game.app.to_title()
     student.play_until(lambda: student.has_before_it("On to the cups"))
-    assert sorted(progress_file(home).read().medals) == [1, 2, 3, 4]
+    assert sorted(progress_file(home).read().medals) == [*SCHOOL]
     assert student.seconds < 600
     assert any("covariate shift" in screen for screen in student.seen)
     # The oval alone gets the learners of these two through the detour now and then.
     remark = "Roadworks!" if player in ("weaver", "leadfoot") else "Why does it fail?"
     assert any(remark in screen for screen in student.seen)
 
-    # The numbers on the screen are those of the best round's exam on the test seeds.
-    store = named(home, "Pip")
-    learner = store.read()
-    assert f"Round {learner.best.round}, " in game.screen()
-    examined = shown_exam_score(load_policy(store, learner.best), game.top.frame.track)
-    assert f"{examined.mean_lap_s:.1f} s a lap" in game.screen()
-
     # What was shown as mended is true.
-    mended = student.mended[0]
+    store, mended = named(home, "Pip"), student.mended[0]
+    learner = store.read()
+    assert mended.new_failures <= mended.old_failures / 2
     world = world_of(mended.track, learner.config.vehicle)
     for number, path, failures in (
         (mended.old_round, mended.before, [mended.failure]),
@@ -85,64 +94,121 @@ def test_each_simulated_player_finishes_school_in_ten_minutes_and_wins_a_star(
 
     student.play_until(on_the_podium(game))
     assert progress_file(home).read().record(FIRST.key).stars
+    assert student.idle_s < student.seconds / 4
 
 
 def test_a_player_who_only_holds_up_wins_no_medal(game, home):
-    student = Student(game, teacher_for(OnlyUp))
+    student = Student(game, teacher_for(THOUGHTLESS["only Up"]))
     game.app.to_title()
     student.play_until(lambda: student.has_before_it("Try again"))
     assert "You did not steer" in game.screen()
     assert progress_file(home).read().medals == {}
 
 
-@pytest.mark.parametrize("player", [Idle, OnlyUp])
-def test_pressing_nothing_or_only_up_wins_no_star_even_with_a_clean_learner(game, home, player):
+@pytest.mark.parametrize("player", THOUGHTLESS)
+def test_thoughtless_keys_win_no_star_even_with_a_clean_learner(game, home, player):
     graduate(game)
-    event, student = SHORT, Student(game, teacher_for(player))
-    begin_event(game.app, event, game.app.to_title)
-    student.play_until(lambda: student.has_before_it("Record"))
-    assert "It is clean here already" in game.screen()
-    game.choose("Correct")
+    student = Student(game, teacher_for(THOUGHTLESS[player]))
+    open_event(game)
+    assert "It is clean here" in game.screen()
+    game.choose("Other ways", "Correct")
+    student.play_until(on_the_map(game))
+    game.choose("Race")
     student.play_until(on_the_podium(game))
-    record = progress_file(home).read().record(event.key)
-    assert (record.stars, game.top.race.own.run.failures) == (frozenset(), 0)
+    assert progress_file(home).read().record(SHORT.key) == Record()
+    assert "Only teaching wins stars" in game.screen()
 
 
-def test_the_clock_stops_teaching_survives_quitting_and_is_wound_back(game, home):
-    store, student, event = graduate(game), Student(game, "keys"), SHORT
-    begin_event(game.app, event, game.app.to_title)
+def test_the_clock_survives_quitting_and_starting_over_brings_back_the_same_exam(game, home):
+    store, student = graduate(game, "sample-cloned"), Student(game, "keys")
+    event = Event(CUPS[2].events[0].key, clock_s=6, quick_s=6)
+    first = open_event(game, event).report
+    assert f"| {first.exam.failures} | failure" in game.screen()
     student.play_until(lambda: student.has_before_it("Race"))
     assert teaching_on(store, event.track).seconds == pytest.approx(6, abs=0.05)
     game.quit()
     game.app = App(home, game.app.executor, SCREENS)
-    begin_event(game.app, event, game.app.to_title)
-    student.play_until(lambda: student.has_before_it("Race"))
-    assert ("0 of 6 s" in game.screen(), "Correct" in game.screen()) == (True, False)
+    director = open_event(game, event)
+    assert ("0 of 6 s" in game.screen(), "| Correct |" in game.screen()) == (True, False)
     recordings = store.recording_paths()
-    game.choose("Start over", "Start over")
-    student.play_until(lambda: student.has_before_it("Record"))
-    assert "6 of 6 s" in game.screen()
+    game.choose("Other ways", "Start over", "Start over")
+    student.play_until(on_the_map(game))
+    assert ("6 of 6 s" in game.screen(), director.report.exam) == (True, first.exam)
     assert all(path.exists() for path in recordings)
-    learner = store.read()
-    learnt = dict(zip(learner.recordings, learner.best.ticks, strict=False))
-    assert learner.dropped
-    assert not any(learnt.get(name) for name in learner.dropped)
 
 
-def test_an_exam_counts_up_can_be_skipped_and_can_be_left(game):
-    graduate(game, "sample-cloned")
-    begin_event(game.app, CUPS[1].events[0], game.app.to_title)
+def test_one_key_undoes_a_lesson(game):
+    store = graduate(game)
+    first = (director := open_event(game)).report
+    game.choose("Other ways", "Record")
+    Student(game, teacher_for(THOUGHTLESS["at random"])).play_until(on_the_map(game))
+    assert director.report.entry.round.round > first.entry.round.round
+    game.press(pygame.K_u)
     game.settle()
+    assert (director.report.exam, teaching_on(store, SHORT.track).seconds) == (first.exam, 0)
+    assert Entry.round_of(store.read()).round == first.entry.round.round
+
+
+def test_stars_are_kept_before_the_race_and_teaching_for_pace_leaves_the_clock_alone(game, home):
+    store, student = graduate(game), Student(game, "keys")
+    director = open_event(game, event := Event("oval", clock_s=20, quick_s=20))
+    game.choose("Other ways", "Record")
+    student.play_until(on_the_map(game))
+    assert progress_file(home).read().record(event.key).stars == {"clean", "quick-study"}
+
+    spent_s, loss = Entry.of(event, store).spent_s, director.losses()[0]
+    assert str(loss) in game.screen()
+    game.choose(loss.corner.name.capitalize())
+    watch = next(x for x in game.app.scenes if isinstance(x, CornerScene)).watch
+    student.play_until(on_the_map(game))
+    own_s = loss.corner.seconds_of(watch.own)
+    for i, path in enumerate(store.recording_paths()[-len(watch.times_s) :]):
+        time_s, earlier = watch.times_s[i], [own_s, *filter(None, watch.times_s[:i])]
+        assert bool(read_labels(Recording(path)).count) == bool(time_s and time_s < min(earlier))
+    assert (len(watch.times_s), Entry.of(event, store).spent_s) == (3, pytest.approx(spent_s))
+
+
+def test_what_the_co_driver_does_is_recorded_replays_and_is_learnt_for_the_next_race(game):
+    store = graduate(game)
+    director = open_event(game)
+    game.choose("Race", "Go")
+    race, rounds = game.top.race, len(store.read().rounds)
+    assert race.place == director.report.grid_place
     game.wait(4)
-    exam, early = game.top, game.top.score
-    assert 0 < early.laps < 6
-    assert f"| {early.failures} | failure" in game.screen()
+    game.send(key_event(pygame.K_UP))
+    game.wait(2)
+    game.send(key_event(pygame.K_UP, down=False))
+    game.wait(1)
+    ticks = race.ticks
+    game.press(pygame.K_f)
+    game.wait(1)
+    assert race.ticks - ticks > 80
     game.press(pygame.K_RETURN)
-    while not exam.debrief:
-        game.app.update([], 0)
-    assert exam.score.failures > early.failures
-    game.press(pygame.K_ESCAPE)
-    assert "Workshop" in game.screen()
+    while not isinstance(game.top, Podium):
+        game.send()
+    assert all(f"{racer.time_s:.2f} s" in game.screen() for racer in race.racers)
+    game.settle()
+    recording = Recording(store.recording_paths()[-1])
+    assert (recording.header.mode, recording.header.traffic) == ("race", 5)
+    assert check(Recording(recording.path)).matches
+    assert read_labels(recording).count >= 55
+    game.choose("Race again")
+    assert isinstance(game.top, RaceScene)
+    assert (
+        game.top.race.own.starter.policy.onnx
+        == load_policy(store, store.read().rounds[rounds]).onnx
+    )
+
+
+def test_driving_the_wrong_way_brings_a_warning(game):
+    game.open(track="oval")
+    game.choose("More", "Practise")
+    game.send(key_event(pygame.K_UP))
+    game.wait(1)
+    assert "Wrong way" not in game.screen()
+    game.course.run.state = moving(game.course.run.world, 20, 6, turned=3.14)
+    game.wait(0.5)
+    assert "Wrong way" in game.screen()
 
 
 def test_a_star_in_the_last_event_brings_the_ending_and_then_the_wild(game, home):
@@ -167,12 +233,12 @@ def test_the_daily_gives_a_line_and_a_pack_whose_ghost_a_friend_races(
     game.app.today = lambda: datetime.date(2027, 3, 4)
     game.app.to_title()
     game.choose("Daily")
-    student.play_until(lambda: student.has_before_it("Copy the result"))
+    student.play_until(lambda: on_the_map(game)() and "Copy the result" in game.screen((640, 360)))
     store = named(home, "rookie-2027-03-04")
-    assert 87 <= store.read().teacher_seconds <= 90.1
+    assert 30 <= store.read().teacher_seconds <= 90.1
     game.choose("Copy the result", "Save a pack")
     race_time_s = shown_exam_score(
-        load_policy(store, store.read().best), store.tracks()[0]
+        load_policy(store, store.read().newest), store.tracks()[0]
     ).race_time_s
     assert copied[0].startswith(f"Corrigo Daily 2027-03-04: race time {race_time_s:.2f} s")
 
@@ -243,7 +309,7 @@ def test_the_last_releases_medals_and_learner_carry_over(game, home):
     game.app.to_title()
     game.choose("Career")
     assert game.top.choices.row.label == "Correct it"
-    assert all(words in game.screen() for words in ("mix", "gold", "bronze", "2 of 4 medals"))
+    assert all(words in game.screen() for words in ("mix", "gold", "bronze", "2 of 5 medals"))
     game.press(pygame.K_RETURN)
     progress = progress_file(home).read()
     assert (progress.medals, progress.learners[CAR_SLOT]) == ({1: "gold", 2: "bronze"}, "mix")

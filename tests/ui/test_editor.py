@@ -50,6 +50,12 @@ def test_a_track_is_shaped_painted_driven_and_saved(game, home, editor):
     assert (len(spec.obstacles), list(home.drafts.glob("*.toml"))) == (1, [])
 
 
+def test_a_quick_drag_of_the_ice_tool_leaves_one_patch(game, editor):
+    game.press(pygame.K_4)
+    drag(game, (-40, -52), (0, -55), (40, -52))
+    assert len(editor.draft.spec.ice) == 1
+
+
 def test_a_flaw_is_shown_stops_saving_and_is_undone(game, editor):
     first = editor.draft.spec
     drag(game, (0, 55), (0, -50))

@@ -4,6 +4,8 @@ import pygame
 import pytest
 from msgspec.structs import replace
 
+from corrigo.career.corner_practice import Stopwatch
+from corrigo.career.corners import corners_of
 from corrigo.career.cups import SCHOOL, Event
 from corrigo.career.drivers import set_driver
 from corrigo.career.lessons import LESSONS
@@ -19,8 +21,10 @@ from corrigo.tracks.catalog import load_track
 from corrigo.tracks.spec import read_spec
 from corrigo.ui.scenes.before_after import BeforeAfter
 from corrigo.ui.scenes.career.ending import Ending
-from corrigo.ui.scenes.career.event import begin_event
+from corrigo.ui.scenes.career.event import EventDirector
 from corrigo.ui.scenes.career.lesson import begin_lesson
+from corrigo.ui.scenes.driving.corner import CornerScene
+from corrigo.ui.scenes.driving.exits import DriveTask
 from corrigo.ui.scenes.driving.podium import Podium
 from corrigo.ui.scenes.library.garage import Garage
 from corrigo.ui.scenes.library.viewer import Viewer
@@ -55,10 +59,10 @@ WAYS_IN = {
     "tracks": ["Tracks"],
     "editor": ["Tracks", "New road"],
     "cave editor": ["Tracks", "storm"],
-    **{m: ["Workshop", m] for m in ("Record", "Drills", "Correct", "Classic DAgger", "Race")},
+    **{m: ["Workshop", m] for m in ("Record", "Drills", "Correct", "Advise", "Race")},
     "On call": ["Workshop", "More", "On call"],
     **{way: [] for way in ("viewer", "lesson", "exam", "event", "cup race", "podium", "ending")},
-    "before and after": [],
+    **{way: [] for way in ("before and after", "corner")},
 }
 
 
@@ -78,19 +82,23 @@ def go_to(game, way):
     elif way == "before and after":
         world, learner = world_of(load_track("oval"), Car()), named(home, "mine").read()
         states = [world.at_rest(metres, 0) for metres in range(30)]
-        app.push(
-            BeforeAfter(app, Mended(world.track, "crash", 1, 2, states, states), learner, app.pop)
-        )
-    elif way in ("exam", "event", "cup race", "podium"):
-        begin_event(app, Event("oval"), app.to_title)
-        game.settle()
+        mended = Mended(world.track, "crash", 1, 2, states, states, 25, 2)
+        app.push(BeforeAfter(app, mended, learner, app.pop))
+    elif way in ("exam", "event", "cup race", "podium", "corner"):
+        (director := EventDirector(app, Event("oval"), app.to_title)).go_on()
         if way != "exam":
-            game.wait(10)
+            game.settle()
+            game.wait(1)
+        if way == "corner":
+            report = director.report
+            watch = Stopwatch(corners_of(report.world)[0], report.lap, report.gold)
+            task = DriveTask(report.entry.corner(watch), director.go_on, None, director.go_on)
+            app.show(CornerScene(app, task, watch))
         if way in ("cup race", "podium"):
             game.choose("Race", "Go")
         while way == "podium" and not isinstance(game.top, Podium):
-            game.send()
-    if way in ("shift", "Drills", "Correct", "Classic DAgger", "On call"):
+            game.press(pygame.K_RETURN)
+    if way in ("shift", "Drills", "Correct", "Advise", "On call"):
         game.settle()
 
 

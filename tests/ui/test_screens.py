@@ -110,7 +110,9 @@ def test_a_workshop_race_has_six_on_the_grid_and_keeps_a_personal_best(game, hom
     while not isinstance(game.top, Podium):
         game.send()
     assert "6th place" in game.screen()
-    assert progress_file(home).read().record("you on oval").race_time_s == race.own.race_time_s
+    assert f"{race.own.time_s:.2f} s" in game.screen()
+    lap_s = progress_file(home).read().record("you on oval").race_time_s
+    assert lap_s * race.laps == pytest.approx(race.own.time_s)
 
 
 def test_a_replay_never_says_that_you_are_driving(game, mine):
@@ -197,7 +199,7 @@ def test_without_a_sound_device_the_game_is_silent(monkeypatch, oval):
 def test_a_reaction_time_set_during_a_run_applies_from_there_on(game, mine):
     game.app.change_settings(whole_laps=True)
     game.open("mine")
-    game.choose("Classic DAgger")
+    game.choose("Advise")
     game.wait(4)
     reached = game.course.run.state
     game.app.change_settings(reaction_ms=400)

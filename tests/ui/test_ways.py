@@ -54,7 +54,7 @@ def test_a_crashed_drill_is_not_learnt_and_is_tried_again_from_earlier(game):
 
 def test_in_classic_dagger_the_keys_label_and_the_learner_keeps_control(game):
     game.open("sample-cloned")
-    game.choose("Classic DAgger")
+    game.choose("Advise")
     game.settle()
     game.wait(4)
     game.press(*[pygame.K_LEFT] * 5)

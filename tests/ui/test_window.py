@@ -10,8 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from corrigo.career.cups import SCHOOL
 from corrigo.run.replay import check
+from corrigo.store.learners.roster import named
+from corrigo.store.progress import CAR_SLOT, Progress, progress_file
 from corrigo.store.recording import Recording
+from corrigo.ui.draw.panels.medals import METALS
 from corrigo.ui.draw.theme import INK
 from tests.helpers import MAIN, ROOT, bare_environment
 
@@ -111,6 +115,30 @@ def test_taking_over_turns_the_screen_orange_and_a_kill_leaves_no_process(deskto
     assert children
     desktop.process.kill()
     eventually(lambda: all(stat_of(child)[0] == "Z" for child in children))
+
+
+def test_a_co_driver_steps_in_during_a_race_and_skips_to_its_result(desktop, home):
+    named(home, "sample-corrected").copy_to(named(home, "Pip"))
+    medals, told = dict.fromkeys(SCHOOL, "gold"), frozenset(["co-driver"])
+    start = Progress(medals=medals, learners={CAR_SLOT: "Pip"}, told=told)
+    progress_file(home).change(lambda _: start)
+
+    def races():
+        return [path for path in home.recording_paths() if "race" in path.name]
+
+    def press_on(*keys):
+        desktop.xdotool("key", "--delay", "400", *keys)
+        return races()
+
+    desktop.launch()
+    desktop.xdotool("key", "--delay", "400", "Return", "Return")
+    eventually(lambda: desktop.pixels_of(METALS["silver"]) > 50 and press_on("Down", "Return"))
+    desktop.xdotool("keydown", "Left")
+    eventually(lambda: desktop.pixels_of(INK.person) > 5000)
+    desktop.xdotool("keyup", "Left", "key", "Return")
+    eventually(lambda: b'"end"' in races()[0].read_bytes().splitlines()[-1])
+    assert any(tick.control[0] for tick in Recording(races()[0]).ticks())
+    assert check(Recording(races()[0])).matches
 
 
 @pytest.mark.parametrize("keyboard", [["ru"], ["us", "-variant", "dvorak"]], ids=["ru", "dvorak"])

@@ -77,9 +77,7 @@ def test_a_quadcopter_s_formulas_give_its_tilt_and_climb():
 
 
 def test_a_small_car_races_its_own_expert_at_several_efforts(small):
-    race = Race(small.track, small.vehicle, rivals_on(small.track, small.vehicle), None)
-    while not race.is_over:
-        race.tick()
+    race = Race(small.track, small.vehicle, rivals_on(small.track, small.vehicle), 0).finish()
     assert [racer.name for racer in race.order] == [f"expert {n}%" for n in (100, 90, 80, 70, 60)]
     assert {(x.run.world.vehicle, x.run.failures) for x in race.racers} == {(small.vehicle, 0)}
 

@@ -15,11 +15,13 @@ import numpy as np
 
 from corrigo.bench.driving import write_long_track
 from corrigo.bench.figure import Figure, medians, seconds_of
+from corrigo.career.co_driving import CoDriving
 from corrigo.career.cups import CUPS
 from corrigo.career.race import Race
 from corrigo.career.rivals import rivals_in
+from corrigo.career.starters import starter_of
 from corrigo.errors import UserError
-from corrigo.learn.config import TeachingConfig
+from corrigo.learn.config import Limits, TeachingConfig
 from corrigo.learn.course import Course
 from corrigo.learn.executors import Background
 from corrigo.learn.learner_trainer import LearnerTrainer
@@ -102,11 +104,14 @@ def _scenes(app: App) -> Iterator[str]:
         yield name
     for cup in CUPS:
         setup = sample_on(cup.events[-1].track)
-        grid = [*rivals_in(cup), rivals_in(cup)[0]._replace(name="You")]
-        race = Race(setup.track, setup.config.vehicle, grid, 0, app.controls, own=3)
-        app.show(RaceScene(app, race, lambda _: None, app.show))
+        (grid := rivals_in(cup)).insert(3, starter_of(setup.store))
+        traffic = cup.events[-1].traffic // 2
+        race = Race(setup.track, setup.config.vehicle, grid, 0, app.controls, 3, traffic)
+        app.first_time("co-driver")
+        course = app.course("correct", setup, Limits(), CoDriving(race.own.run))
+        app.show(RaceScene(app, race, lambda _: None, app.show, course))
         yield f"a race on {setup.track.name}"
-    setup = sample_on(CUPS[2].events[-1].track)
+    setup = sample_on(CUPS[3].events[-1].track)
     app.show(
         ExamScene(
             app,

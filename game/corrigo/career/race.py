@@ -175,7 +175,9 @@ class Race:
         self.ticks += 1
         for racer in self.racers:
             if isinstance(driver := racer.run.policy, WithHabit) and self.is_solid:
-                behind_s = (self.own.reached_m - racer.reached_m) / racer.run.world.plan.mean_pace_mps
+                behind_s = (
+                    self.own.reached_m - racer.reached_m
+                ) / racer.run.world.plan.mean_pace_mps
                 driver.hurry = 1 + MOST_HURRY * min(max(behind_s / HURRY_S, 0.0), 1.0)
         self._show_each_the_others()
 

@@ -70,7 +70,7 @@ ADVICE = LabelRule(
 )  # fmt: skip
 CO_DRIVING = replace(CORRECTIONS, mode="race", title="Race", is_for_pace=True)
 CORNERS = replace(
-    DRILLS, mode="corner", title="Corner", weight=4.0, supersedes=8.0, is_for_pace=True
+    DRILLS, mode="corner", title="Corner", weight=8.0, supersedes=8.0, is_for_pace=True
 )
 RULES = {
     rule.mode: rule

@@ -68,7 +68,7 @@ class Stage:
         on_road: Callable[[], None] = lambda: None,
         others: Sequence[Figure] | None = None,
     ) -> None:
-        """`on_road` draws what lies beneath the vehicles. `others` are drawn in place of traffic."""
+        """`on_road` draws what lies beneath the vehicles. `others` replace the run's traffic."""
         view, shown, scenery, vehicle = self.view, self.shown, self._scenery, self.world.vehicle
         view.aim(canvas, self.effects.jolt * (canvas.shakes and not self.is_calm))
         scenery.draw_ground(canvas, view, shown)

@@ -96,7 +96,9 @@ class EventMap(TrackScreen):
             y = draw_score(canvas, y, self._report.exam, is_final=True)
         elif not self.debrief:
             canvas.text(job.title if job else "", (LEFT, y + 22), 19)
-            canvas.paragraph(self.frame.track.spec.about, Box(LEFT, y + 52, INNER, 160), 21, INK.text)
+            canvas.paragraph(
+                self.frame.track.spec.about, Box(LEFT, y + 52, INNER, 160), 21, INK.text
+            )
         if self._director.is_learning:
             canvas.gauge(Box(LEFT, y - 6, INNER, 4), job.progress if job else 1, INK.good)
         return y + 4
