@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: always play test test-slow lint rivals career graphs samples figures panel presses platforms endurance pictures windows bench bench-release
+.PHONY: always play test test-slow lint rivals career before_after graphs samples figures panel presses platforms endurance pictures windows bench bench-release
 
 play:
 	$(PYTHON) start.py
@@ -19,7 +19,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	PYTHONPATH=game $(BIN)/lint-imports
 
-career rivals graphs samples figures presses platforms endurance pictures: .venv/.dev
+career before_after rivals graphs samples figures presses platforms endurance pictures: .venv/.dev
 	PYTHONPATH=game $(BIN)/python -m scripts.$@
 
 RELEASE ?= 9fd56cd

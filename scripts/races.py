@@ -21,7 +21,7 @@ class RaceWatch:
         if race.ticks == self._ticks:
             return False
         self._ticks = race.ticks
-        for one, other in itertools.combinations(race.vehicles, 2):
+        for one, other in itertools.combinations(filter(race.is_on_track, race.vehicles), 2):
             a, b = one.run.state, other.run.state
             lead_m = a.progress - b.progress
             if race.is_solid and abs(a.x - b.x) + abs(a.y - b.y) < 2 * vehicle.length_m:

@@ -6,20 +6,15 @@ import shlex
 import pytest
 import torch
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, slow_but
 
+QUICK = "lecturer", "vehicles", "python"
 IN_A_TEST = {'TEACHER = "person"': 'TEACHER = "expert"', "STEPS = 100_000": "STEPS = 1"}
 
 
 @pytest.mark.parametrize(
     "page",
-    [
-        pytest.param("researcher", marks=pytest.mark.slow),
-        "student",
-        "lecturer",
-        "vehicles",
-        "python",
-    ],
+    slow_but(["researcher", "student", *QUICK], *QUICK),
 )
 def test_the_pages_code_and_commands_run_and_their_own_checks_hold(
     page, cli, home, monkeypatch, tmp_path

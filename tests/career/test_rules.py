@@ -39,7 +39,7 @@ ALL = frozenset(("clean", "podium", "quick-study"))
         (45, MEANT, 0, {"clean", "quick-study"}),
         (60, MEANT, 0, {"clean"}),
         (20, MEANT, 1, set()),
-        (20, Agreement(19, 100), 0, set()),
+        (20, Agreement(29, 100), 0, set()),
         (120, MEANT, 0, set()),
     ],
 )
@@ -66,14 +66,14 @@ def test_stars_and_the_best_time_are_never_lost_and_are_stored_whole(results):
     assert versioned.decode(versioned.encode(progress), Progress, 3, "", "") == progress
 
 
-def test_school_opens_the_first_cup_and_four_stars_the_next():
+def test_school_opens_the_first_cup_and_four_stars_the_next_two():
     def open_cups(progress):
         return sum(not cups.lock_on(cup, progress) for cup in CUPS)
 
     graduated = Progress(medals=dict.fromkeys(cups.SCHOOL, "bronze"))
     three = graduated.with_result(EVENTS[0].key, 30, ALL)
     four = three.with_result(EVENTS[1].key, 30, frozenset(["podium"]))
-    assert [*map(open_cups, (Progress(), graduated, three, four))] == [0, 1, 1, 2]
+    assert [*map(open_cups, (Progress(), graduated, three, four))] == [0, 1, 1, 3]
 
 
 def test_two_copies_of_the_game_keep_each_others_stars(home):

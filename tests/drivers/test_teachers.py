@@ -64,7 +64,7 @@ def test_keys_answers_late_while_it_only_watches(oval, delay_ms):
     assert len(set(lags)) > 2
 
 
-@pytest.mark.parametrize("kind", ["car", "quad"])
+@pytest.mark.parametrize("kind", slow_but(["car", "quad"], "car"))
 @pytest.mark.parametrize("player", ["tapper", "weaver", "leadfoot"])
 def test_each_player_drives_wild_tracks_with_whole_keys_and_seldom_fails(player, kind):
     keys, score = drive(player, kind, [f"wild:{seed}" for seed in range(10)], 2)

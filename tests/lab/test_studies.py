@@ -21,6 +21,7 @@ def test_random_play_reaches_the_end_of_the_chain_once_in_three_to_the_n():
     assert chain.sample_values(uniform, 200_000)[2].max() == 1
 
 
+@pytest.mark.slow
 def test_the_teachers_states_turn_exponential_search_into_cheap_search(cli, tmp_path):
     assert cli("study explore --quick --jobs 1 --out", tmp_path).status == 0
     longest = grouped([row for row in rows_in(tmp_path) if row["states"] == "12"], "help")
@@ -37,6 +38,7 @@ def test_the_kart_methods_share_their_first_lap_and_a_grey_sky_is_harder_than_a_
     assert dark["falls_per_lap"] < dagger["falls_per_lap"]
 
 
+@pytest.mark.slow
 def test_a_matching_model_fits_its_teacher_better_than_a_linear_one():
     matched, weak = (realizable.run_one(c, 0, (120,), 1)[0] for c in list(realizable.CASES)[:2])
     assert matched["squared_error"] < weak["squared_error"] / 3

@@ -44,6 +44,7 @@ def test_it_is_given_each_rounds_arrays_and_what_it_gives_back_drives(cli, home)
     assert len(corrigo.collect("x", method=Noting, teacher="expert", seconds=1).labels) == 30
 
 
+@pytest.mark.slow
 def test_compare_pools_it_over_seeds_at_equal_teacher_time(cli, tmp_path):
     line = f"compare --method bc {TYPED} --track oval --seeds 2 --rounds 1 --round-seconds 3"
     assert cli(line, "--laps", 1, "--jobs", 1, "--out", tmp_path).status == 0

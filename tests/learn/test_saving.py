@@ -17,7 +17,7 @@ from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import named
 from corrigo.world.sensors.base import Observation
 from corrigo.world.vehicles.car import Car
-from tests.helpers import ROOT
+from tests.helpers import ROOT, slow_but
 
 SEEN = corrigo.load_recording("sample.jsonl").observations[:300:10]
 
@@ -91,7 +91,7 @@ class Sampling(Rule):
         return torch.distributions.Normal(mean + side / 4, 0.1).sample()
 
 
-@pytest.mark.parametrize("kind", [Remembering, Sampling])
+@pytest.mark.parametrize("kind", slow_but([Remembering, Sampling], Remembering))
 def test_a_module_with_memory_or_that_samples_is_saved_packed_corrected_and_marked(cli, kind):
     module = kind()
     corrigo.save_learner("mine", module, track="oval")

@@ -18,6 +18,7 @@ def teachers_share(home, name):
     return [np.mean([tick.control[0] for tick in Recording(path).ticks()]) for path in paths]
 
 
+@pytest.mark.slow
 def test_dagger_mends_a_random_policy(cli):
     rounds = cli("teach x --start random --track glacier --exam-laps 0 --json").json["rounds"]
     assert [r["teacher_seconds"] for r in rounds] == [40, 80, 120, 160, 200]

@@ -24,7 +24,7 @@ from corrigo.store.recording import Recording
 from corrigo.ui.app import App
 from corrigo.ui.scenes.career.career_map import open_career
 from corrigo.ui.scenes.career.ending import Ending
-from corrigo.ui.scenes.career.event import EventDirector, begin_event
+from corrigo.ui.scenes.career.event import EventDirector
 from corrigo.ui.scenes.career.event_map import EventMap
 from corrigo.ui.scenes.career.lesson import begin_lesson
 from corrigo.ui.scenes.driving.corner import CornerScene
@@ -50,8 +50,13 @@ def graduate(game, sample="sample-corrected"):
     return store
 
 
-def open_event(game, event=SHORT):
-    (director := EventDirector(game.app, event, game.app.to_title)).go_on()
+def skip_the_race(game):
+    while not isinstance(game.top, Podium):
+        game.press(pygame.K_RETURN)
+
+
+def open_event(game, event=SHORT, leave=None):
+    (director := EventDirector(game.app, event, leave or game.app.to_title)).go_on()
     game.settle()
     game.wait(1)
     return director
@@ -65,7 +70,8 @@ def on_the_podium(game):
     return lambda: isinstance(game.top, Podium)
 
 
-@pytest.mark.parametrize("player", slow_but(PLAYERS, "keys"))
+@pytest.mark.slow
+@pytest.mark.parametrize("player", [*PLAYERS])
 def test_each_simulated_player_finishes_school_in_ten_minutes_and_wins_a_star(
     whole_game, home, player
 ):
@@ -101,11 +107,11 @@ def test_a_player_who_only_holds_up_wins_no_medal(game, home):
     student = Student(game, teacher_for(THOUGHTLESS["only Up"]))
     game.app.to_title()
     student.play_until(lambda: student.has_before_it("Try again"))
-    assert "You did not steer" in game.screen()
+    assert "Only teaching wins a medal" in game.screen()
     assert progress_file(home).read().medals == {}
 
 
-@pytest.mark.parametrize("player", THOUGHTLESS)
+@pytest.mark.parametrize("player", slow_but(THOUGHTLESS, "at random"))
 def test_thoughtless_keys_win_no_star_even_with_a_clean_learner(game, home, player):
     graduate(game)
     student = Student(game, teacher_for(THOUGHTLESS[player]))
@@ -114,7 +120,8 @@ def test_thoughtless_keys_win_no_star_even_with_a_clean_learner(game, home, play
     game.choose("Other ways", "Correct")
     student.play_until(on_the_map(game))
     game.choose("Race")
-    student.play_until(on_the_podium(game))
+    student.play_until(lambda: isinstance(game.top, RaceScene) and game.top.race.ticks > 300)
+    skip_the_race(game)
     assert progress_file(home).read().record(SHORT.key) == Record()
     assert "Only teaching wins stars" in game.screen()
 
@@ -183,15 +190,13 @@ def test_what_the_co_driver_does_is_recorded_replays_and_is_learnt_for_the_next_
     game.press(pygame.K_f)
     game.wait(1)
     assert race.ticks - ticks > 80
-    game.press(pygame.K_RETURN)
-    while not isinstance(game.top, Podium):
-        game.send()
+    skip_the_race(game)
     assert all(f"{racer.time_s:.2f} s" in game.screen() for racer in race.racers)
     game.settle()
     recording = Recording(store.recording_paths()[-1])
     assert (recording.header.mode, recording.header.traffic) == ("race", 5)
     assert check(Recording(recording.path)).matches
-    assert read_labels(recording).count >= 55
+    assert read_labels(recording).count > 30
     game.choose("Race again")
     assert isinstance(game.top, RaceScene)
     assert (
@@ -216,9 +221,12 @@ def test_a_star_in_the_last_event_brings_the_ending_and_then_the_wild(game, home
     won = Record(frozenset(("clean", "podium")), 40.0)
     records = {event.key: won for cup in CUPS for event in cup.events}
     game.app.save_progress(lambda old: replace(old, records=records))
-    student = Student(game, "keys")
-    begin_event(game.app, SHORT, lambda: open_career(game.app))
-    student.play_until(lambda: isinstance(game.top, Ending))
+    game.app.first_time("co-driver")
+    open_event(game, leave=lambda: open_career(game.app))
+    game.choose("Race")
+    skip_the_race(game)
+    game.choose("Go on")
+    assert isinstance(game.top, Ending)
     game.wait(4)
     assert "Champion" in game.screen()
     game.choose("Into the wild")

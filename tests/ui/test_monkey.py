@@ -31,7 +31,7 @@ from corrigo.ui.scenes.library.viewer import Viewer
 from corrigo.world.physics import world_of
 from corrigo.world.vehicles.car import Car
 from scripts.player import key_event
-from tests.helpers import SAMPLE
+from tests.helpers import SAMPLE, slow_but
 
 KEYS = [
     *[pygame.K_UP, pygame.K_DOWN, pygame.K_DOWN, pygame.K_RETURN, pygame.K_RETURN] * 3,
@@ -122,7 +122,10 @@ def random_event(rng, size):
     )[0]
 
 
-@pytest.mark.parametrize("way", WAYS_IN)
+SLOW = "Drills", "Advise", "On call", "shift", "event", "podium"
+
+
+@pytest.mark.parametrize("way", slow_but(WAYS_IN, *WAYS_IN.keys() - SLOW))
 def test_random_input_raises_nothing_and_damages_no_file(game, home, way):
     named(home, "sample-cloned").copy_to(named(home, "mine"))
     app, rng, size = game.app, random.Random(way), SIZES[0]

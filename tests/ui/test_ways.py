@@ -56,7 +56,7 @@ def test_in_classic_dagger_the_keys_label_and_the_learner_keeps_control(game):
     game.open("sample-cloned")
     game.choose("Advise")
     game.settle()
-    game.wait(4)
+    game.wait(2)
     game.press(*[pygame.K_LEFT] * 5)
     last = game.course.run.last
     assert (last.action, last.teacher, game.course.collector.label_count) == (

@@ -162,6 +162,7 @@ def stat_of(path):
         return ["Z", ""]
 
 
+@pytest.mark.slow
 def test_a_script_without_a_main_guard_collects_twice_from_a_person(desktop, home, tmp_path):
     (script := tmp_path / "mine.py").write_text(
         "import corrigo\n"

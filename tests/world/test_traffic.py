@@ -84,7 +84,7 @@ def test_teaching_with_traffic_adds_its_inputs_and_eval_counts_bumps_and_passes(
     assert cli("teach mine --track oval --traffic 3 --rounds 1 --round-seconds 10").status == 0
     store = named(home, "mine")
     assert Recording(store.recording_paths()[0]).header.traffic == 3
-    assert corrigo.load_policy("mine", home=home.root)(np.ones(36, "f")).shape == (2,)
+    assert len(corrigo.load_policy("mine", home=home.root)(np.ones(36, "f"))) == 2
     result = cli("eval mine --track oval --traffic 3 --laps 2 --json").json
     assert {"bumps", "passes"} <= result.keys()
 

@@ -14,7 +14,7 @@ from corrigo.store.lines import Tick
 from corrigo.world.physics import World
 from corrigo.world.state import NEUTRAL, State, clip
 
-CONVINCING = 2.0
+CONVINCING = 3.0
 """The presses must agree with the road by this many of the standard deviations that chance has."""
 BEND_AHEAD_S, BEND_BEHIND_S = 1.5, 0.5
 

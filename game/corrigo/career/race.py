@@ -46,9 +46,14 @@ def laps_of(world: World) -> int:
 
 
 def is_time_trial(track: Track, vehicle: Vehicle) -> bool:
-    """In a cave, or on a road without room for two, the others are ghosts."""
+    """In a cave, or on a road without room for two, the others are ghosts.
+
+    So are the experts that a vehicle of another size races, who would crash as they passed.
+    """
     width_m = 2 * float(np.median(track.half_width))
-    return vehicle.terrain.side_view or width_m < LEAST_WIDTHS * vehicle.width_m
+    return (
+        vehicle.terrain.side_view or vehicle.size != 1 or width_m < LEAST_WIDTHS * vehicle.width_m
+    )
 
 
 @dataclass(eq=False)
@@ -154,6 +159,10 @@ class Race:
         has_given_up = racer.run.policy is not None and self.ticks > self._most_ticks
         return racer.reached_m >= racer.finish_m or has_given_up
 
+    def is_on_track(self, racer: Racer) -> bool:
+        """The person's own vehicle has no driver after the finish, and is taken off."""
+        return bool(racer.run.policy) or not self.has_stopped(racer)
+
     @property
     def is_over(self) -> bool:
         return all(map(self.has_stopped, self.racers))
@@ -169,7 +178,7 @@ class Race:
         for racer in self.vehicles:
             if racer is self.own and tick_own:
                 tick_own()
-            elif racer.run.policy or not self.has_stopped(racer):
+            elif self.is_on_track(racer):
                 racer.run.tick()
             racer.note_progress()
         self.ticks += 1
@@ -195,8 +204,7 @@ class Race:
         """Each run solves its own half of a bump, from the same states as the other run does."""
         if not self.is_solid:
             return
-        # The person's vehicle has no driver after the finish, and is taken off the track.
-        runs = [x.run for x in self.vehicles if x.run.policy or not self.has_stopped(x)]
+        runs = [x.run for x in self.vehicles if self.is_on_track(x)]
         everyone, track = [_as_other(run) for run in runs], self.own.run.world.track
         for run, itself in zip(runs, everyone, strict=True):
             here = run.state.progress

@@ -176,7 +176,9 @@ class LearnerTrainer(Pupil):
         last, newest = learner.rounds[-1], learner.newest
         if newest and newest is not last and learner.is_undone(last):
             # What came after this round has been taken back, which may leave just its labels.
-            return dataset.digest() != newest.digest
+            if newest.digest:
+                return dataset.digest() != newest.digest
+            return {x.name: x.ticks for x in dataset} != learner.ticks_of(newest)
         if learner.is_undone(last):
             return True
         if last.digest:

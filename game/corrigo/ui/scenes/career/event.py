@@ -152,26 +152,24 @@ class EventDirector(ClockDirector):
         app.save_progress()
 
     def _onward(self, progress: Progress) -> Row:
-        app, leave = self.app, self.frame.leave
-        if following := event_after(self.event, progress):
-            return Row(
-                "Next event", partial(begin_event, app, following, leave), following.track.name
-            )
-        if self.event in self.cup.events and standing(self.cup, progress):
+        following = event_after(self.event, progress)
+        if not following and self.event in self.cup.events and standing(self.cup, progress):
             return Row("The cup's standings", self._show_standings)
-        return self._last_row(progress)
+        return self._row_to(following, progress)
 
-    def _last_row(self, progress: Progress) -> Row:
+    def _row_to(self, following: Event | None, progress: Progress) -> Row:
         app, leave = self.app, self.frame.leave
         if is_champion(progress) and "ending" not in progress.told:
             return Row("Go on", lambda: app.show(Ending(app, leave)))
-        return Row("On to the cups", leave)
+        if not following:
+            return Row("On to the cups", leave)
+        return Row("Next event", partial(begin_event, app, following, leave), following.track.name)
 
     def _show_standings(self) -> None:
         app, cup, progress = self.app, self.cup, self.app.logbook.read()
         starters = {x.name: x for x in rivals_in(cup)} | {OWN: starter_of(self.store)}
         table = [(name, points) for name, points in standings(cup, progress) if name in starters]
-        own, rows = [name for name, _ in table].index(OWN), [self._last_row(progress)]
+        own, rows = [name for name, _ in table].index(OWN), [self._row_to(None, progress)]
         assert self.report
         results = Results(
             self.report.world, cup.name, f"{PLACES[own]} in the cup", {"Points": 0.0},
