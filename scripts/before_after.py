@@ -29,22 +29,20 @@ from corrigo.store.learners.recipe import RecipeChoice
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Track
-from corrigo.world.physics import world_of
-from corrigo.world.state import State
 
-SEEDS = range(1200, 1220)
+SEEDS, PANEL = range(1200, 1220), [*PLAYERS]
 CONFIG = config_for(VEHICLES["car"]())
 ELSEWHERE_S, ELSEWHERE_M, CORRECTIONS_S = 4.0, 70.0, 20.0
 
 
 def sit(
-    store: LearnerStore, method: str, track: Track, seed: int, seconds: float, *start: State
+    store: LearnerStore, method: str, track: Track, seed: int, seconds: float, start: float = 0.0
 ) -> None:
     setup = Setup(store, CONFIG, track, asked=RecipeChoice(seed), is_examined_here=True)
     limits = Limits(laps=1, seconds=seconds, sets=1)
     teaching = replace(setup.teaching(METHODS[method]()), limits=limits, exam_laps=0)
-    player = teacher_for([*PLAYERS][seed % len(PLAYERS)])
-    teach(LearnerTrainer(store), teaching, player, starts={track.spec: x for x in start})
+    player = teacher_for(PANEL[seed % len(PANEL)])
+    teach(LearnerTrainer(store), teaching, player, starts={track.spec: start})
 
 
 def trial(seed: int) -> dict[str, bool]:
@@ -64,8 +62,7 @@ def trial(seed: int) -> dict[str, bool]:
             if kind == "corrections":
                 sit(store, "takeover", track, seed, CORRECTIONS_S)
             elif kind == "labels elsewhere":
-                start = world_of(track, CONFIG.vehicle).at_rest(safest_m, seed)
-                sit(store, "bc", track, seed, ELSEWHERE_S, start)
+                sit(store, "bc", track, seed, ELSEWHERE_S, safest_m)
             else:
                 trainer = LearnerTrainer(store)
                 recipe = structs.replace(trainer.learner.recipe, seed=1)

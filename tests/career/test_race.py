@@ -33,7 +33,8 @@ def test_cars_change_places_without_overlapping_and_finish_in_the_order_of_their
             crossed.setdefault(racer, race.ticks * TICK_S)
     assert (watch.overlap_m2, race.own.bumps > 0, watch.changes_of_place > 0) == (0, True, True)
     assert [x.time_s for x in crossed] == pytest.approx([*crossed.values()], abs=TICK_S)
-    assert race.order[:5] == sorted(race.racers[:5], key=lambda racer: racer.time_s)
+    times_s = [racer.time_s for racer in race.order[: len(crossed)]]
+    assert times_s == sorted(racer.time_s for racer in crossed)
 
 
 def test_a_seed_gives_the_same_race_and_another_gives_another():

@@ -39,7 +39,7 @@ ALL = frozenset(("clean", "podium", "quick-study"))
         (45, MEANT, 0, {"clean", "quick-study"}),
         (60, MEANT, 0, {"clean"}),
         (20, MEANT, 1, set()),
-        (20, Agreement(29, 100), 0, set()),
+        (20, Agreement(24, 100), 0, set()),
         (120, MEANT, 0, set()),
     ],
 )

@@ -5,6 +5,7 @@ import pygame
 import pytest
 from msgspec.structs import replace
 
+import corrigo
 from corrigo.career.cups import CUPS, SCHOOL, Event
 from corrigo.career.drivers import set_driver
 from corrigo.career.entry import Entry
@@ -14,7 +15,7 @@ from corrigo.drivers.policy import load_policy
 from corrigo.drivers.teachers import teacher_for
 from corrigo.learn.data.labels import read_labels
 from corrigo.names import PLAYERS
-from corrigo.run.exam import alone, shown_exam_score
+from corrigo.run.exam import alone
 from corrigo.run.replay import check
 from corrigo.store.home import Home
 from corrigo.store.learners.garage import bin_learner
@@ -245,9 +246,8 @@ def test_the_daily_gives_a_line_and_a_pack_whose_ghost_a_friend_races(
     store = named(home, "rookie-2027-03-04")
     assert 30 <= store.read().teacher_seconds <= 90.1
     game.choose("Copy the result", "Save a pack")
-    race_time_s = shown_exam_score(
-        load_policy(store, store.read().newest), store.tracks()[0]
-    ).race_time_s
+    newest = f"{store.name}@{store.read().newest.round}"
+    race_time_s = corrigo.examine(newest, home=home.root).race_time_s
     assert copied[0].startswith(f"Corrigo Daily 2027-03-04: race time {race_time_s:.2f} s")
 
     game.app = App(Home(tmp_path / "friend"), game.app.executor, SCREENS)

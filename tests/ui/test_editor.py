@@ -52,7 +52,7 @@ def test_a_track_is_shaped_painted_driven_and_saved(game, home, editor):
 
 def test_a_quick_drag_of_the_ice_tool_leaves_one_patch(game, editor):
     game.press(pygame.K_4)
-    drag(game, (-40, -52), (0, -55), (40, -52))
+    drag(game, (-40, 52), (0, 55), (40, 52))
     assert len(editor.draft.spec.ice) == 1
 
 

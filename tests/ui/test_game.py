@@ -64,7 +64,7 @@ def test_who_is_driving_is_spelt_out(game):
     game.open("sample-cloned")
     game.choose("Correct")
     game.settle()
-    game.wait(3.2)
+    game.wait(1.2)
     assert game.course.store.name == "my-sample-cloned"
     for key, words in ((pygame.K_LEFT, "YOU STEER"), (pygame.K_SPACE, "YOU ARE DRIVING")):
         assert "THE LEARNER IS DRIVING" in game.screen()

@@ -91,7 +91,7 @@ def test_a_toy_method_is_in_the_menu_and_teaches_in_the_window(game, monkeypatch
     game.open("sample-cloned")
     assert "it starts, you drive on" in game.screen()
     game.choose("Relay")
-    game.wait(3.5)
+    game.wait(1.5)
     assert "THE LEARNER IS DRIVING" in game.screen()
     game.press(*[pygame.K_UP] * 30)
     assert "YOU ARE DRIVING" in game.screen()

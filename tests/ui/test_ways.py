@@ -64,7 +64,7 @@ def test_in_classic_dagger_the_keys_label_and_the_learner_keeps_control(game):
         (1, 0),
         5,
     )
-    assert "YOU LABEL" in game.screen()
+    assert "YOU ADVISE" in game.screen()
 
 
 def test_on_call_the_game_slows_and_asks_for_help(game):

@@ -48,7 +48,7 @@ def graded(attempt: Attempt, rule: LabelRule | None, praise: str, advice: str) -
     setup = attempt.setup()
 
     def verdict(score: Score) -> Verdict:
-        if not teaching_on(setup.store, setup.track, rule).counts:
+        if not teaching_on(setup.store, setup.track, rule).counts_in_school:
             return Verdict(None, f"{UNTAUGHT} {advice}")
         medal, most = medal_for(score), MEDALS["gold"] * score.laps
         short = f"{advice} Gold is {most:.0f} failures or fewer." if medal else advice
@@ -181,7 +181,7 @@ def passed(attempt: Attempt) -> Step:
 
     def verdict(score: Score) -> Verdict:
         advice = "Pull out early, and leave the van plenty of room."
-        if not teaching_on(setup.store, setup.track, CORRECTIONS).counts:
+        if not teaching_on(setup.store, setup.track, CORRECTIONS).counts_in_school:
             return Verdict(None, f"{UNTAUGHT} {advice}")
         rate = (score.failures + score.bumps) / max(score.laps, 1e-3)
         medal = next((medal for medal, most in PASSING_MEDALS.items() if rate <= most), None)
@@ -228,7 +228,9 @@ def compared(attempt: Attempt) -> Step:
 
     def verdict(score: Score) -> Verdict:
         best = shown.store.read().best_taught
-        taught = (teaching_on(each.store, each.track).counts for each in (shown, labelled))
+        taught = (
+            teaching_on(each.store, each.track).counts_in_school for each in (shown, labelled)
+        )
         if not (all(taught) and best):
             return Verdict(None, "One of the twins was taught nothing, so there is no contest.")
         other = shown_exam_score(load_policy(shown.store, best), shown.track)

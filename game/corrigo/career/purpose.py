@@ -11,11 +11,15 @@ from typing import NamedTuple
 from corrigo.learn.data.intent import has_pedal
 from corrigo.learn.data.lateness import lane_following
 from corrigo.store.lines import Tick
-from corrigo.world.physics import World
-from corrigo.world.state import NEUTRAL, State, clip
+from corrigo.world.physics import Controller, World
+from corrigo.world.state import NEUTRAL, State, Vector, clip
 
-CONVINCING = 3.0
-"""The presses must agree with the road by this many of the standard deviations that chance has."""
+CONVINCING, PLAUSIBLE = 2.5, 1.0
+"""Presses must agree with the road by this many of the standard deviations that chance has.
+
+The second is for School's medals, as a few good presses may be all that a lesson needs.
+"""
+PASSING_LENGTHS = 6
 BEND_AHEAD_S, BEND_BEHIND_S = 1.5, 0.5
 
 
@@ -25,9 +29,8 @@ class Agreement(NamedTuple):
     products: float = 0.0
     squares: float = 0.0
 
-    @property
-    def is_convincing(self) -> bool:
-        return self.products > CONVINCING * math.sqrt(self.squares)
+    def is_above(self, deviations: float) -> bool:
+        return self.products > deviations * math.sqrt(self.squares)
 
     @classmethod
     def of_all(cls, parts: Iterable[Agreement]) -> Agreement:
@@ -43,10 +46,18 @@ def agreement_in(world: World, ticks: Iterable[Tick]) -> Agreement:
             key = math.copysign(1, keys[axis])
             if axis and has_pedal(world.vehicle):
                 pairs += [(key, -_slowing_needed(world, state))] if key < 0 else []
-            elif needed := lane_following(world.track, world.vehicle, state):
+            elif needed := _action_needed(world, state):
                 pairs.append((key, math.tanh(4 * needed[axis])))
         last = keys
     return Agreement(sum(key * x for key, x in pairs), sum(x * x for _, x in pairs))
+
+
+def _action_needed(world: World, state: State) -> Vector | None:
+    """Passing another vehicle means leaving the middle of the lane."""
+    near_m = PASSING_LENGTHS * world.vehicle.length_m
+    if any(0 < other.progress - state.progress < near_m for other in state.others):
+        return Controller(world, 1.0).act(state)
+    return lane_following(world.track, world.vehicle, state)
 
 
 def _slowing_needed(world: World, state: State) -> float:

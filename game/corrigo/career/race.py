@@ -167,11 +167,11 @@ class Race:
     def is_over(self) -> bool:
         return all(map(self.has_stopped, self.racers))
 
-    def gap_s(self, racer: Racer, leader: Racer) -> float:
-        """How long ago the leader was where this racer is."""
+    def gap_s(self, racer: Racer, leader: Racer) -> float | None:
+        """How long ago the leader was where this racer is, or None if it started beyond there."""
         here_m = min(racer.reached_m, racer.finish_m)
         now_s = racer.time_s or self.ticks * TICK_S
-        return now_s - (leader.seconds_at(here_m) or 0.0)
+        return now_s - then_s if (then_s := leader.seconds_at(here_m)) else None
 
     def tick(self, tick_own: Callable[[], object] | None = None) -> None:
         """`tick_own` ticks the player's run, if a course does that. Who has finished drives on."""

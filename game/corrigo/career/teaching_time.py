@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from corrigo.career.purpose import Agreement, agreement_in
+from corrigo.career.purpose import CONVINCING, PLAUSIBLE, Agreement, agreement_in
 from corrigo.learn.data.labels import Labels
 from corrigo.learn.data.rules import LabelRule, rule_of
 from corrigo.store.learners.learner import Round
@@ -28,8 +28,12 @@ class TimeTaught(NamedTuple):
 
     @property
     def counts(self) -> bool:
-        """Whether it was teaching at all. Nothing is won without that."""
-        return self.agreement.is_convincing
+        """Whether it was teaching at all. No star is won without that."""
+        return self.agreement.is_above(CONVINCING)
+
+    @property
+    def counts_in_school(self) -> bool:
+        return self.agreement.is_above(PLAUSIBLE)
 
 
 class _Sum(NamedTuple):

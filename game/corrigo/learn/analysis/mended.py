@@ -25,7 +25,7 @@ from corrigo.tracks.track import Track
 from corrigo.world.physics import Failure, world_of
 from corrigo.world.state import State, ticks
 
-FINDING_MENDED = "Trying what it has learnt…"
+FINDING_MENDED = "Trying it out…"
 EVERY_S = 1.5
 MOST_STARTS, MOST_CORNERS, TRIES = 32, 4, 30
 LEAD_UP_S = (1.2, 4.5)

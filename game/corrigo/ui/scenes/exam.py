@@ -101,7 +101,7 @@ class ExamScene(TrackScreen):
         self._paint, self._age_s, self._skipping = PAINTS[learner.paint], 0.0, False
         self._seen_at_s = list[float]()
         """When each failure was seen."""
-        self._explanation = EXPLAINED["exam"] if app.first_time("exam") else ""
+        self._explanation = EXPLAINED["exam"] if app.first_time("exam") else frame.track.spec.about
 
     @property
     def score(self) -> Score:

@@ -79,7 +79,7 @@ class EventDirector(ClockDirector):
         if entry.is_overspent:
             return OVERSPENT
         if entry.is_clean(exam) and not entry.teaching.counts:
-            return f"It is clean here. {UNTAUGHT}"
+            return f"{news or 'It is clean here.'} {UNTAUGHT}"
         if (losses := self.losses()) and (rival := self.to_catch()):
             return f"{news} To {rival.name} it loses {losses[0]}.".strip()
         if entry.is_clean(exam):

@@ -80,14 +80,14 @@ class EventMap(TrackScreen):
     def draw_on_map(self, canvas: Canvas, view: View) -> None:
         if not (report := self._report):
             return
-        for loss in self._losses:
-            self._draw_loss(canvas, view, report, loss)
+        if self._show:
+            self._show.draw_vehicles(canvas, view, self._paint)
         draw_crosses_gone(canvas, view, self._gone)
         draw_dots(canvas, view, report.bumped_at)
         draw_failures(canvas, view, report.failed_at, ())
         draw_failures(canvas, view, self._new, [self._age_s % 1] * len(self._new))
-        if self._show:
-            self._show.draw_vehicles(canvas, view, self._paint)
+        for loss in self._losses:
+            self._draw_loss(canvas, view, report, loss)
         self._draw_medal_times(canvas, report)
 
     def draw_body(self, canvas: Canvas, y: float) -> float:

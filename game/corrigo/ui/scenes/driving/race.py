@@ -266,7 +266,7 @@ class RaceScene(Scene):
             canvas.circle((box.x + 40, middle), 6, PAINTS[racer.starter.paint])
             ink = INK.text if own else INK.muted
             canvas.text(racer.name, (box.x + 54, middle), 18, ink, bold=own, fit=112)
-            gap = f"+{race.gap_s(racer, order[0]):.1f}" if place else ""
+            gap = f"+{gap_s:.1f}" if place and (gap_s := race.gap_s(racer, order[0])) else ""
             note = gap if race.ticks else racer.starter.about
             canvas.text(note, (box.right - 14, middle), 15, INK.muted, "right")
 
