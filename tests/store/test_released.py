@@ -173,3 +173,24 @@ def test_a_format_6_learner_keeps_what_it_learnt_alone_apart_from_what_it_was_ta
     then = json.loads((sixth.root / "actions.json").read_text())["alone"]
     action = corrigo.load_policy("alone@2", home=sixth.root)(np.ones(28, "f"))
     assert action == pytest.approx(then, abs=1e-4)
+
+
+def test_a_format_7_learner_a_race_of_format_3_and_format_3_progress_are_kept():
+    seventh = Home(FIXTURES / "format-7")
+    learner, progress = find_round(seventh, "passer")[0].read(), progress_file(seventh).read()
+    assert (learner.body, learner.paint, learner.recipe.randomization.traffic) == (
+        "pickup",
+        "lime",
+        2,
+    )
+    then = json.loads((seventh.root / "actions.json").read_text())["passer"]
+    action = corrigo.load_policy("passer", home=seventh.root)(np.full(36, 0.5, "f"))
+    assert action == pytest.approx(then, abs=1e-4)
+    assert (progress.record("career:orchard").place, progress.trophies) == (
+        2,
+        {"Harvest Cup": "silver"},
+    )
+    race = Recording(seventh.recordings / "race.jsonl")
+    assert (race.header.mode, len(read_labels(race).bumped_at)) == ("race", 1)
+    assert {len(tick.state.others) for tick in Recording(race.path).ticks()} == {2}
+    assert check(Recording(race.path)).matches is not False
