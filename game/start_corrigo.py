@@ -9,7 +9,14 @@ from types import FrameType
 # The libraries load a million objects that live to the end. Searching those for garbage, again and
 # again as they load and once more at exit, would take a fifth of a short command's time.
 gc.set_threshold(100_000)
-atexit.register(gc.freeze)
+
+
+@atexit.register
+def _skip_the_last_search() -> None:
+    """triton, which comes with PyTorch's CUDA build, would print a list of leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
 
 if "--multiprocessing-fork" in sys.orig_argv:
     # A child process imports this before its libraries. Ctrl-C reaches it too, but it is the

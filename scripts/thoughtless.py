@@ -23,6 +23,11 @@ class OnlyUp(Nothing):
         return 0, 1
 
 
+class TappingLeft(Nothing):
+    def press(self, state: State, cues: Cues) -> Action:
+        return int(state.clock % 6 == 0), 0
+
+
 class AtRandom(Nothing):
     def press(self, state: State, cues: Cues) -> Action:
         if self._rng.random() < CHANGE_CHANCE:
@@ -30,4 +35,9 @@ class AtRandom(Nothing):
         return self._keys
 
 
-THOUGHTLESS = {"nothing": Nothing, "only Up": OnlyUp, "at random": AtRandom}
+THOUGHTLESS = {
+    "nothing": Nothing,
+    "only Up": OnlyUp,
+    "tapping Left": TappingLeft,
+    "at random": AtRandom,
+}

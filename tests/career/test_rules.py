@@ -8,24 +8,30 @@ from msgspec.structs import replace
 
 from corrigo.career import cups
 from corrigo.career.championship import POINTS, locks, standing, standings, with_trophy
+from corrigo.career.co_driving import Meter
 from corrigo.career.corners import corners_of
 from corrigo.career.cups import CUPS
 from corrigo.career.daily import daily, daily_on
 from corrigo.career.entry import Entry
-from corrigo.career.purpose import Agreement
+from corrigo.career.purpose import CONVINCING, Agreement, agreement_in
 from corrigo.career.rivals import rivals_in
 from corrigo.career.teaching_time import TimeTaught
+from corrigo.drivers.teachers import teacher_for
 from corrigo.learn.analysis.summary import recording_groups
 from corrigo.names import VEHICLES
 from corrigo.run.exam import examine
+from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.store import versioned
+from corrigo.store.lines import Tick
 from corrigo.store.progress import OWN, Logbook, Progress, progress_file
 from corrigo.tracks.catalog import load_track
 from corrigo.world.obstacles import obstacles_near
 from corrigo.world.physics import world_of
 from corrigo.world.referee import Score
-from tests.helpers import moving, slow_but, steady_run
+from corrigo.world.state import ticks
+from scripts.thoughtless import THOUGHTLESS
+from tests.helpers import advance, moving, slow_but, steady_run
 
 EVENTS = [event for cup in CUPS for event in cup.events]
 STARS = st.frozensets(st.sampled_from(["clean", "podium", "quick-study"]))
@@ -47,6 +53,18 @@ def test_an_exams_stars_need_teaching_within_the_clock(home, seconds, agreement,
     entry = Entry(EVENTS[0], None, TimeTaught((), seconds, agreement), None, seconds)
     entry.enter_exam(logbook := Logbook(home), Score(20, failures, 0, 0, failures / 20, 30), 30)
     assert logbook.read().record(EVENTS[0].key).stars == stars
+
+
+@pytest.mark.parametrize("player", THOUGHTLESS)
+@pytest.mark.parametrize("event", CUPS[0].events[:2], ids=lambda event: event.track.name)
+def test_thoughtless_keys_in_a_race_do_not_agree_with_the_road(event, player):
+    policy = rivals_in(CUPS[0])[0].policy
+    world, lines = world_of(event.track, policy.config.vehicle), []
+    keys = teacher_for(THOUGHTLESS[player]).join(world, "correct", 0)
+    run = Run(world, world.at_rest(0, 0), Meter(), policy=policy.on(event.track), teacher=keys)
+    run.listeners.append(lines.append)
+    advance(run, ticks(60))
+    assert not agreement_in(world, (x for x in lines if isinstance(x, Tick))).is_above(CONVINCING)
 
 
 def test_waiting_behind_the_traffic_is_no_clean_exam():

@@ -181,16 +181,17 @@ def test_a_format_7_learner_a_race_of_format_3_and_format_3_progress_are_kept():
     assert (learner.body, learner.paint, learner.recipe.randomization.traffic) == (
         "pickup",
         "lime",
-        2,
+        6,
     )
     then = json.loads((seventh.root / "actions.json").read_text())["passer"]
-    action = corrigo.load_policy("passer", home=seventh.root)(np.full(36, 0.5, "f"))
-    assert action == pytest.approx(then, abs=1e-4)
+    race = Recording(seventh.recordings / "race.jsonl")
+    driver = corrigo.load_policy("passer", home=seventh.root).on(race.track)
+    actions = [driver.act(tick.state) for tick in Recording(race.path).ticks()][::5]
+    assert np.array(actions) == pytest.approx(np.array(then), abs=1e-4)
     assert (progress.record("career:orchard").place, progress.trophies) == (
         2,
         {"Harvest Cup": "silver"},
     )
-    race = Recording(seventh.recordings / "race.jsonl")
     assert (race.header.mode, len(read_labels(race).bumped_at)) == ("race", 1)
     assert {len(tick.state.others) for tick in Recording(race.path).ticks()} == {2}
     assert check(Recording(race.path)).matches is not False

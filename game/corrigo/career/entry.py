@@ -27,7 +27,7 @@ PODIUM = 3
 OVERSHOOT_S = 1.5
 """A spell may run over by this long, as in a rewind's countdown, without losing a star."""
 MOST_BUMPS = 4
-"""An exam among traffic is clean with this many bumps, if it passes in every second lap."""
+"""An exam among traffic is clean with this many bumps, and half as many passes as laps."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Entry:
 
     @property
     def spent_s(self) -> float:
-        """The time that the clock has run, including spells that gave no better round."""
+        """The time that the clock has run, including spells that are yet to be learnt."""
         return max(self.taught_s, self.teaching.seconds)
 
     @property
@@ -142,9 +142,9 @@ class Entry:
         cup = cup_of(self.event)
         logbook.change(lambda old: with_trophy(cup, old.with_order(self.event.key, order)))
 
-    def go_back_to(self, round_: Round) -> None:
-        """Undo the teaching since this round. History can restore it."""
-        self._drop(self.store.read().recordings[len(round_.ticks) :])
+    def keep_first(self, recordings: int) -> None:
+        """Undo the teaching after this many recordings. History can restore it."""
+        self._drop(self.store.read().recordings[recordings:])
 
     def start_over(self) -> None:
         """Leave this track's teaching out, which winds the clock back. History can restore it."""

@@ -4,15 +4,21 @@ Each press is held against what following the lane needed at that moment. Keys t
 random agree with that as often as not, however many there are.
 """
 
+import cmath
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
 
 from corrigo.learn.data.intent import has_pedal
 from corrigo.learn.data.lateness import lane_following
 from corrigo.store.lines import Tick
 from corrigo.world.physics import Controller, World
-from corrigo.world.state import NEUTRAL, State, Vector, clip
+from corrigo.world.state import NEUTRAL, State, clip
+from corrigo.world.vehicles.base import Vector
 
 CONVINCING, PLAUSIBLE = 2.5, 1.0
 """Presses must agree with the road by this many of the standard deviations that chance has.
@@ -38,18 +44,39 @@ class Agreement(NamedTuple):
 
 
 def agreement_in(world: World, ticks: Iterable[Tick]) -> Agreement:
-    """On a road the throttle says nothing, because holding it down takes no thought."""
+    """On a road the throttle says nothing, because holding it down takes no thought.
+
+    Nor does going straight from one key to its opposite, which mends the first even by chance.
+    """
     last, pairs = NEUTRAL, list[tuple[float, float]]()
     for tick in ticks:
         keys, state = tick.teacher or NEUTRAL, tick.state
-        for axis in (axis for axis in (0, 1) if keys[axis] and keys[axis] * last[axis] <= 0):
+        for axis in (axis for axis in (0, 1) if keys[axis] and not last[axis]):
             key = math.copysign(1, keys[axis])
             if axis and has_pedal(world.vehicle):
                 pairs += [(key, -_slowing_needed(world, state))] if key < 0 else []
             elif needed := _action_needed(world, state):
-                pairs.append((key, math.tanh(4 * needed[axis])))
+                pairs.append((key, _squashed(needed[axis]) - _usual_needs(world)[axis]))
         last = keys
     return Agreement(sum(key * x for key, x in pairs), sum(x * x for _, x in pairs))
+
+
+def _squashed(need: float) -> float:
+    return math.tanh(4 * need)
+
+
+@lru_cache(maxsize=32)
+def _usual_needs(world: World) -> list[float]:
+    """The means over a lap. A loop mostly turns one way, which tapping that key must not win."""
+    needs, seconds = [], []
+    for progress in np.linspace(0, world.track.length, 200, endpoint=False).tolist():
+        rest = world.at_rest(progress, 0)
+        speed = world.plan.speed_at(rest.progress)
+        velocity = cmath.rect(speed, world.track.place(rest.progress)[2])
+        state = replace(rest, vx=velocity.real, vy=velocity.imag)
+        needs.append([*map(_squashed, _action_needed(world, state) or NEUTRAL)])
+        seconds.append(1 / speed)
+    return [*map(float, np.average(needs, 0, seconds))]
 
 
 def _action_needed(world: World, state: State) -> Vector | None:

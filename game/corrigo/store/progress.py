@@ -80,9 +80,9 @@ class Progress(Struct, frozen=True):
         return self.with_record(key, replace(old, stars=old.stars | stars, race_time_s=best))
 
     def with_order(self, key: str, order: tuple[str, ...]) -> Progress:
-        """A race counts unless the player has been placed better in this event."""
+        """A race counts only if it is the player's best place in this event so far."""
         old, new = self.record(key), replace(self.record(key), order=order)
-        is_better = new.place and new.place <= (old.place or new.place)
+        is_better = new.place and (not old.place or new.place < old.place)
         return self.with_record(key, new) if is_better else self
 
     def with_record(self, key: str, record: Record) -> Progress:

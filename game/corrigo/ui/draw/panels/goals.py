@@ -26,7 +26,7 @@ def draw_goals(event: Event, won: Collection[Star], canvas: Canvas, box: Box) ->
     goals: dict[Star, tuple[str, str]] = {
         "clean": ("Clean exam", "passes, few bumps" if event.traffic else "no failure in any lap"),
         "podium": ("Podium", f"top {PODIUM} in the race"),
-        "quick-study": ("Quick study", f"clean, taught {event.quick_s:.0f} s or less"),
+        "quick-study": ("Quick study", f"clean in {event.quick_s:.0f} s of the clock"),
     }
     width = min(box.width / len(goals), 268)
     for i, (star, (name, what)) in enumerate(goals.items()):

@@ -47,10 +47,13 @@ class ClockDirector(Director):
         self.event, self.store, self._cup = event, store, cup
         self.report: ExamReport | None = None
         self.mended: Mended | None = None
-        self.beaten_by: tuple[str, ...] = ()
+        record = app.logbook.read().record(event.key)
+        self.beaten_by = record.order[: (record.place or 1) - 1]
         """The rivals who finished ahead in the last race."""
         self._earlier = list[ExamReport]()
         """The exam from before the last lesson, and those during it."""
+        self._recordings_before, self._is_outdated = 0, False
+        """As the last lesson began: how many it had, and whether a newer exam was on its way."""
         self._examining: Job | None = None
         self._mending: Job | None = None
 
@@ -95,8 +98,8 @@ class ClockDirector(Director):
         self._examining = None
         if job.error:
             return
-        self._earlier += [self.report] if self.report else []
-        self.report = job.result
+        self._earlier += [self.report] if self.report and not self._is_outdated else []
+        self.report, self._is_outdated = job.result, False
         job.result.entry.enter_exam(self.app.logbook, job.result.exam, job.result.time_s)
         self.app.save_progress()
         self.examine()
@@ -135,7 +138,7 @@ class ClockDirector(Director):
             return ""
         gone, new = len(self.crosses_gone()), len(self.crosses_new())
         news = f"Before and after: {self.report.change_since(self._earlier[0])}."
-        news += " Ticks are crosses that went." if gone else ""
+        news += " Green ticks mark crosses that went." if gone else ""
         return news + (" Ringed crosses are new." if new else "")
 
     def to_catch(self) -> SoloLap | None:
@@ -149,12 +152,18 @@ class ClockDirector(Director):
         return report.losses_to(rival)[:MOST_CORNERS]
 
     def shortcuts(self) -> dict[str, Row]:
-        return {"U": Row("Undo", self._undo)} if self._earlier and not self.is_learning else {}
+        return {"U": Row("Undo", self._undo)} if self._ways_back() else {}
+
+    def _ways_back(self) -> list[ExamReport]:
+        """Undoing drops whole recordings. The Daily has none of it, as it winds the clock back."""
+        if self.is_learning or self.event.counts_every_track:
+            return []
+        return [x for x in self._earlier if x.entry.round and not x.entry.round.lines]
 
     def lesson_rows(self) -> list[Row]:
         """Undoing the last lesson if it made the learner worse, and seeing what it mended."""
         rows, report, app = [], self.report, self.app
-        if report and not self.is_learning and any(map(report.is_worse_than, self._earlier)):
+        if report and any(map(report.is_worse_than, self._ways_back())):
             rows.append(Row("Undo", self._undo, "it was better before"))
         if mended := self.mended:
             show = partial(BeforeAfter, app, mended, self.store.read(), app.pop)
@@ -176,13 +185,15 @@ class ClockDirector(Director):
             for x in self.losses()
         ]
 
-    def begin_lesson(self) -> None:
+    def begin_teaching(self) -> None:
         """From now on, changes are told against the present exam."""
         self.app.executor.cancel(self._mending)
         self._earlier, self.mended, self._mending = [], None, None
+        self._recordings_before = len(self.store.read().recordings)
+        self._is_outdated = self.is_learning
 
     def _task(self, step: DriveStep) -> DriveTask:
-        self.begin_lesson()
+        self.begin_teaching()
         return DriveTask(step, self.go_on, None, self.go_on, exams=self)
 
     def _briefing(self, idea: str) -> str:
@@ -201,14 +212,14 @@ class ClockDirector(Director):
     def _undo(self) -> None:
         """Go back to the last exam that was clearly better, or else to before the whole lesson."""
         assert self.report
-        better = [each for each in self._earlier if self.report.is_worse_than(each)]
-        back = (better or self._earlier[:1])[-1]
+        ways = self._ways_back()
+        back = ([*filter(self.report.is_worse_than, ways)] or ways[:1])[-1]
         assert back.entry.round
-        back.entry.go_back_to(back.entry.round)
-        self.begin_lesson()
+        back.entry.keep_first(max(len(back.entry.round.ticks), self._recordings_before))
+        self.begin_teaching()
         self.report = back
         self.go_on()
-        self.app.toast("That lesson is undone. History, in the garage, can restore it.")
+        self.app.toast("That teaching is undone. History, in the garage, can restore it.")
 
     def _look_for_mended(self, report: ExamReport) -> None:
         def note(job: Job) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from corrigo.career.championship import TROPHIES, prize_in_words, races_left, standing, standings
+from corrigo.career.championship import prize_in_words, races_left, standing, standings
 from corrigo.career.co_driving import CoDriving
 from corrigo.career.cups import Event, cup_of, cups_opened, event_after, is_champion
 from corrigo.career.drivers import career_learner
@@ -81,7 +81,7 @@ class EventDirector(ClockDirector):
         if entry.is_clean(exam) and not entry.teaching.counts:
             return f"{news or 'It is clean here.'} {UNTAUGHT}"
         if (losses := self.losses()) and (rival := self.to_catch()):
-            return f"{news} To {rival.name} it loses {losses[0]}.".strip()
+            return f"{news} It loses {losses[0]} to {rival.name}.".strip()
         if entry.is_clean(exam):
             return f"{news} It is ready to race.".strip()
         if not entry.left_s:
@@ -96,7 +96,7 @@ class EventDirector(ClockDirector):
     def _start_over_row(self, entry: Entry) -> Row:
         def start_over() -> None:
             entry.start_over()
-            self.begin_lesson()
+            self.begin_teaching()
             self.report = None
             self.go_on()
 
@@ -105,16 +105,21 @@ class EventDirector(ClockDirector):
                 f"{self.store.name} unlearns what you taught it on this track, and the clock is "
                 "full again. Your stars stay, and so do the recordings."
             )
-            self.app.push(
-                action_card(self.app, "Start over?", text, [Row("Start over", start_over)])
-            )
+            row = Row("Start over", partial(self._once_learnt, start_over))
+            self.app.push(action_card(self.app, "Start over?", text, [row]))
 
         return Row("Start over", ask, "wind the clock back")
 
     def _race(self) -> None:
         """It races with all that it has been taught, so any training comes first."""
+        self._once_learnt(self._start_race)
+
+    def _once_learnt(self, then: Callable[[], None]) -> None:
         self.app.executor.cancel(self._mending)
-        self.wait(self._start_race) if self.is_learning else self._start_race()
+        if self.is_learning:
+            self.wait(then)
+        else:
+            then()
 
     def _start_race(self) -> None:
         app, report = self.app, self.report
@@ -125,7 +130,7 @@ class EventDirector(ClockDirector):
             setup.track, setup.config.vehicle, grid, seed, app.controls, report.grid_place - 1,
             self.event.traffic // 2,
         )  # fmt: skip
-        self.begin_lesson()
+        self.begin_teaching()
         course = app.course("correct", setup, Limits(), CoDriving(race.own.run))
         course.when_fitted = self.examine
         app.show(RaceScene(app, race, self._finish, self.go_on, course))
@@ -140,20 +145,21 @@ class EventDirector(ClockDirector):
         if not entry.is_eligible:
             text += f" {OVERSPENT if entry.is_overspent else UNTAUGHT}"
         elif race.place > 1 and losses and rival:
-            text += f" To {rival.name} it loses {losses[0]}."
+            text += f" It loses {losses[0]} to {rival.name}."
         text += "".join(f" The {cup.name} is open!" for cup in cups_opened(self._told_of, progress))
-        self._told_of = progress
+        has_new_trophy, self._told_of = progress.trophies != self._told_of.trophies, progress
         back = Row("Make it faster", self.go_on, "back to the map")
-        onward, again = self._onward(progress), Row("Race again", self._race)
+        onward, again = self._onward(progress, has_new_trophy), Row("Race again", self._race)
         rows = [onward, back] if entry.is_eligible else [back, onward]
         results = Results.of(race, has_points=entry.is_eligible and self.event in self.cup.events)
         goals = partial(draw_goals, self.event, progress.record(key).stars)
         app.show(Podium(app, results, text.strip(), [*rows, again, *self.way_out()], goals))
         app.save_progress()
 
-    def _onward(self, progress: Progress) -> Row:
+    def _onward(self, progress: Progress, has_new_trophy: bool = False) -> Row:
         following = event_after(self.event, progress)
-        if not following and self.event in self.cup.events and standing(self.cup, progress):
+        is_last = not following and self.event in self.cup.events
+        if has_new_trophy or (is_last and standing(self.cup, progress)):
             return Row("The cup's standings", self._show_standings)
         return self._row_to(following, progress)
 
@@ -176,12 +182,10 @@ class EventDirector(ClockDirector):
             [Placing(starters[name], (str(points),)) for name, points in table], own,
         )  # fmt: skip
         if left := races_left(cup, progress):
-            text = (
-                f"{left} of its {len(cup.events)} events have yet to count. The trophy needs all."
-            )
-        elif own < len(TROPHIES):
-            results = replace(results, trophy=TROPHIES[own])
-            text = f"The {TROPHIES[own]} trophy is yours, and with it {prize_in_words(cup)}."
+            text = f"For the trophy, score points in {left} more of its events."
+        elif trophy := progress.trophies.get(cup.name):
+            results = replace(results, trophy=trophy)
+            text = f"The {trophy} trophy is yours, and with it {prize_in_words(cup)}."
             car = career_learner(app.logbook, CAR_SLOT)
             rows.insert(0, Row("Try it on", lambda: app.push(PaintShop(app, car, lambda: None))))
         else:

@@ -123,7 +123,7 @@ class EventMap(TrackScreen):
         won, times = medal_for(report.world, best_s), medal_times(report.world)
         box = Box((COLUMN + canvas.width) / 2 - 235, canvas.height - 88, 470, 36)
         canvas.panel(box, opacity=0.8)
-        best = f"Best lap {best_s:.1f} s" if best_s else "Medal times"
+        best = f"Best {best_s:.1f} s a lap" if best_s else "Medal times"
         canvas.text(
             best, (box.x + 14, box.centre[1]), 17, METALS[won] if won else INK.text, bold=True
         )

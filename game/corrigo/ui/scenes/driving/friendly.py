@@ -5,6 +5,7 @@ from functools import partial
 
 from corrigo.career.daily import daily_on
 from corrigo.career.drivers import learner_for
+from corrigo.career.entry import Entry
 from corrigo.career.race import Race
 from corrigo.career.rivals import rivals_on
 from corrigo.career.starters import Starter, starter_of
@@ -42,7 +43,7 @@ def ghost_race(app: App, setup: Setup, leave: Callable[[], None]) -> None:
     own = learner_for(app.logbook, event.part) if event else None
 
     def entered(store: LearnerStore) -> Starter:
-        return starter_of(store, store.read().best_taught if event else None)
+        return starter_of(store, Entry.round_of(store.read()) if event else None)
 
     ours = entered(own) if own and own != setup.store and own.read().rounds else YOU
     _race(app, setup, [entered(setup.store), ours], leave, has_ghosts=True)
@@ -59,12 +60,9 @@ def _race(
         lap_s = race.own.time_s and race.own.time_s / race.laps
         app.save_progress(lambda old: old.with_result(key, lap_s))
 
-    seed, traffic = (
-        Stream.PRACTICE.seed(app.next_seed()),
-        setup.asked.randomization.get("traffic", 0),
-    )
+    seed = Stream.PRACTICE.seed(app.next_seed())
     race = Race(
         setup.track, setup.config.vehicle, grid, seed, app.controls,
-        traffic=min(traffic, MOST_TRAFFIC + 1 - len(grid)), has_ghosts=has_ghosts,
+        traffic=min(setup.traffic, MOST_TRAFFIC + 1 - len(grid)), has_ghosts=has_ghosts,
     )  # fmt: skip
     app.show(RaceScene(app, race, finish, leave))

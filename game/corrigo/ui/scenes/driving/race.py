@@ -80,6 +80,8 @@ class RaceScene(Scene):
         return self._is_skipped or self.race.has_stopped(self.race.own)
 
     def handle(self, event: pygame.Event) -> None:
+        if self._is_over_for_player:
+            return
         if event.type in LOST_INPUT or pressed(event, pygame.K_ESCAPE, pygame.K_p):
             self._hold(pause_card(self._app, "", [Row("Leave the race", self._leave)]))
         elif pressed(event, pygame.K_TAB):

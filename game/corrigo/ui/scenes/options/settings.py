@@ -38,7 +38,7 @@ def settings_card(app: App) -> Card:
         ]
 
     def rows() -> list[Row]:
-        card = Card("Teaching", "Classic DAgger allows for your reaction time.", teaching, app.pop)
+        card = Card("Teaching", "Advise allows for your reaction time.", teaching, app.pop)
         return [
             turned("Volume", "volume", [step / 10 for step in range(11)], "{:.0%}".format),
             switch("Full screen", "full_screen"),
