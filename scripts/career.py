@@ -118,6 +118,8 @@ def _corners(student: Student, director: EventDirector) -> ResultRow:
     def on_the_map() -> bool:
         return isinstance(game.top, EventMap) and not game.top.is_waiting
 
+    if not director.losses():
+        return {}
     game.choose("Make it faster")
     student.play_until(on_the_map)
     before = director.report

@@ -1,7 +1,7 @@
 """A simulated player who goes through the career's screens by key events alone."""
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import cast
 
 import pygame
 
@@ -62,11 +62,13 @@ class Student:
             self._wait(6)
             self.read()
             game.press(pygame.K_RETURN)
-        elif RIGHT_ANSWER in (screen := self.read()):
+        elif RIGHT_ANSWER in self.read():
             game.choose(RIGHT_ANSWER)
-        elif "it was better before" in screen and self._undone_in != cast(Any, top).frame:
-            self._undone_in = cast(Any, top).frame
-            game.press(pygame.K_u)
+        elif self.has_before_it("Undo"):
+            # Undoing gives the clock back, so a player who always undid would never finish.
+            frame, undone_in = cast(EventMap, top).frame, self._undone_in
+            self._undone_in = frame
+            game.press(*[pygame.K_DOWN] * (frame == undone_in), pygame.K_RETURN)
         elif top is game.top and not self._must_wait():
             game.press(pygame.K_RETURN)
 

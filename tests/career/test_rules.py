@@ -64,7 +64,7 @@ def test_thoughtless_keys_in_a_race_do_not_agree_with_the_road(event, player):
     run = Run(world, world.at_rest(0, 0), Meter(), policy=policy.on(event.track), teacher=keys)
     run.listeners.append(lines.append)
     advance(run, ticks(60))
-    assert not agreement_in(world, (x for x in lines if isinstance(x, Tick))).is_above(CONVINCING)
+    assert agreement_in(world, (x for x in lines if isinstance(x, Tick))).deviations < CONVINCING
 
 
 def test_waiting_behind_the_traffic_is_no_clean_exam():

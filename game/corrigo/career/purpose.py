@@ -35,8 +35,10 @@ class Agreement(NamedTuple):
     products: float = 0.0
     squares: float = 0.0
 
-    def is_above(self, deviations: float) -> bool:
-        return self.products > deviations * math.sqrt(self.squares)
+    @property
+    def deviations(self) -> float:
+        """How far it is above chance, in chance's standard deviations."""
+        return self.products / math.sqrt(self.squares) if self.squares else 0.0
 
     @classmethod
     def of_all(cls, parts: Iterable[Agreement]) -> Agreement:

@@ -80,13 +80,12 @@ class ExamReport:
         return [x for x in self.failed_at if not any(is_beside(x, y) for y in other.failed_at)]
 
     def change_since(self, other: ExamReport) -> str:
-        """In a few words: the failures, or else the bumps, or else the lap."""
+        """In a few words: any failures, or else the lap and any bumps."""
         was, now = other.exam, self.exam
         if was.failures or now.failures:
             return f"{_counted(was.failures, 'failure')}, now {now.failures}"
-        if was.bumps or now.bumps:
-            return f"{_counted(was.bumps, 'bump')}, now {now.bumps}"
-        return f"{was.mean_lap_s:.1f} s a lap, now {now.mean_lap_s:.1f}"
+        bumps = f"; {_counted(was.bumps, 'bump')}, now {now.bumps}" * bool(was.bumps or now.bumps)
+        return f"{was.mean_lap_s:.1f} s a lap, now {now.mean_lap_s:.1f}{bumps}"
 
     def is_worse_than(self, other: ExamReport) -> bool:
         ours, theirs = self.exam, other.exam

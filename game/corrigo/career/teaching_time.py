@@ -29,11 +29,16 @@ class TimeTaught(NamedTuple):
     @property
     def counts(self) -> bool:
         """Whether it was teaching at all. No star is won without that."""
-        return self.agreement.is_above(CONVINCING)
+        return self.agreement.deviations > CONVINCING
+
+    @property
+    def share_of_enough(self) -> float:
+        """About how much of the teaching that would count has been given, from 0 to 1."""
+        return min(max(self.agreement.deviations, 0.0) / CONVINCING, 1.0) ** 2
 
     @property
     def counts_in_school(self) -> bool:
-        return self.agreement.is_above(PLAUSIBLE)
+        return self.agreement.deviations > PLAUSIBLE
 
 
 class _Sum(NamedTuple):

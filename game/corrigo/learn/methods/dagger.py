@@ -31,7 +31,7 @@ class DAgger(ClipMethod):
     play: ClassVar[PlayMode | None] = PlayMode(
         "dagger",
         "Advise",
-        "it {drives} on: classic DAgger",
+        "it only listens to your keys",
         "The learner keeps control. Press what you would press if you were to {drive}. "
         "The orange path shows your advice.",
         (("← → ↑ ↓", "advise"), ("hold", "teach it to go straight"), ("E", "erase 5 s")),

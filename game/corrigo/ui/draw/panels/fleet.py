@@ -33,6 +33,11 @@ def draw_failures(
             canvas.circle(spot, 8 + 26 * age_s / RING_S, INK.danger, 2)
 
 
+def draw_rings(canvas: Canvas, view: View, failed_at: Sequence[State]) -> None:
+    for state in failed_at[-80:]:
+        canvas.circle(view((state.x, state.y)), 15, INK.text, 2)
+
+
 def draw_crosses_gone(canvas: Canvas, view: View, failed_at: Sequence[State]) -> None:
     """A tick where each failure was."""
     if failed_at:

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from corrigo.career.cups import Event
-from corrigo.career.entry import PODIUM, Entry
+from corrigo.career.entry import MOST_BUMPS, PODIUM, Entry
+from corrigo.names import EXAM_LAPS
 from corrigo.store.progress import Star
 from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.medals import draw_star
@@ -23,8 +24,9 @@ def draw_clock(entry: Entry, has_stars: bool, canvas: Canvas, box: Box) -> None:
 
 
 def draw_goals(event: Event, won: Collection[Star], canvas: Canvas, box: Box) -> None:
+    in_traffic = f"{EXAM_LAPS // 2} passes, up to {MOST_BUMPS} bumps"
     goals: dict[Star, tuple[str, str]] = {
-        "clean": ("Clean exam", "passes, few bumps" if event.traffic else "no failure in any lap"),
+        "clean": ("Clean exam", in_traffic if event.traffic else "no failure in any lap"),
         "podium": ("Podium", f"top {PODIUM} in the race"),
         "quick-study": ("Quick study", f"clean in {event.quick_s:.0f} s of the clock"),
     }

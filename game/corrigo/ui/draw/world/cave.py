@@ -40,7 +40,9 @@ class Cave(Scenery):
         places = track.centre[rows] + out * (track.half_width[rows, None] + 0.4)
         clear = self.is_clear(places + out, 1.0)
         self._crystals, turns = places[clear], np.arctan2(out[clear, 1], out[clear, 0])
-        behind = Mesh.joined([*map(self._pillars, PILLAR_DEPTHS_M), self._tunnel_walls()])
+        behind = Mesh.joined(
+            [*map(self._pillars, PILLAR_DEPTHS_M), self._tunnel_walls(), self._dripstones()]
+        )
         self.meshes = [behind, Mesh.joined([self._stones(), self._clusters(turns)])]
         self.boulder = lathe(ring(8, 1.04), look.wall, (0, 1), (0.5, 0.55))
 
@@ -89,15 +91,34 @@ class Cave(Scenery):
         shades = self._rng.uniform(0.9, 1.1, (len(corners), 1))
         return Mesh.of(corners, shades * self.look.road.mix(self.look.verge, 0.6))
 
+    def _dripstones(self) -> Mesh:
+        """Stalactites and stalagmites. They are behind the tunnel's walls, and as dim."""
+        track, rng, look = self.track, self._rng, self.look
+        facing_up = track.facing_up()
+        sides, rows = np.nonzero((np.abs(facing_up) > 0.6) & (rng.random(facing_up.shape) < 0.6))
+        places = np.where(sides[:, None], track.right[rows], track.left[rows])
+        facet = np.array([(-0.6, 0, 0), (1.0, 0, 0), (0.35, 0.13, 0), (-0.6, 0.34, 0)])
+        shades = [look.road.mix(look.wall, 0.2), look.road.mix(look.ground, 0.45)]
+        spike = Mesh.of([facet, facet[::-1] * (1, -1, 1)], shades)
+        turns = np.sign(facing_up[sides, rows]) * np.pi / 2
+        sizes = rng.uniform(0.5, 1.3, len(rows))
+        return spike.placed(np.insert(places, 2, -DEPTH_M, axis=1), sizes, turns)
+
     def _stones(self) -> Mesh:
-        track, rng, count = self.track, self._rng, self.track.samples * 2
-        places = track.centre[rng.integers(track.samples, size=count)] + rng.normal(
-            0, 6, (count, 2)
-        )
-        sizes = rng.uniform(0.4, 1.3, count)
-        clear = self.is_clear(places, sizes + 0.9)
-        stone = lathe(ring(4, (1, 0.6)) + ring(4, 0.2)[::-1], self.look.patch, (0, 1))
-        return stone.placed(places[clear], sizes[clear], rng.normal(0.2, 0.25, clear.sum()))
+        """Rubble in the rock. It is paler near the tunnel, whose light falls on it."""
+        track, rng, look, parts = self.track, self._rng, self.look, []
+        for (near_m, far_m), count, colour in (
+            ((2.4, 8.0), 2 * track.samples, look.patch),
+            ((0.8, 2.2), 2 * track.samples, look.verge.mix(look.ground, 0.15)),
+        ):
+            rows, out_m = rng.integers(track.samples, size=count), rng.uniform(near_m, far_m, count)
+            offsets = rng.choice((-1, 1), count) * (track.half_width[rows] + out_m)
+            places = track.centre[rows] + track.normal[rows] * offsets[:, None]
+            sizes = rng.uniform(0.25, 0.55, count) * np.sqrt(out_m)
+            clear = self.is_clear(places, sizes + 0.2)
+            stone = lathe(ring(5, (1, 0.75)), colour, (0, 1), (0.35, 0))
+            parts.append(stone.placed(places[clear], sizes[clear], rng.uniform(0, 7, clear.sum())))
+        return Mesh.joined(parts).lit()
 
     def _clusters(self, turns: np.ndarray) -> Mesh:
         """They grow into the rock, so nothing in the tunnel is only for show."""

@@ -18,7 +18,7 @@ CONE = Colour(255, 116, 48)
 _CONE = np.array([(-0.24, 0), (0, 0.1), (0.24, 0), (0.03, -0.62), (-0.03, -0.62)])
 _CONE_BAND = np.array([(-0.15, -0.25), (0.15, -0.25), (0.1, -0.4), (-0.1, -0.4)])
 ROLL_HEIGHT_M = 0.6
-GHOST_OPACITY = 0.35
+GHOST_OPACITY = 0.45
 
 
 def draw_vehicle(
@@ -68,8 +68,9 @@ def draw_ghost(
     around = box_round(view, vehicle, state)
     with canvas.translucent(around.inset(-max(around.width, around.height) / 2), GHOST_OPACITY):
         draw_vehicle(canvas, view, vehicle, state, colour.mix(WHITE, 0.25), body)
-    outline = view(placed(vehicle.outline(), state))
-    canvas.line(outline, colour.mix(WHITE, 0.5), 1, closed=True)
+    if not vehicle.terrain.side_view:
+        outline = view(placed(vehicle.outline(), state))
+        canvas.line(outline, colour.mix(WHITE, 0.5), 1, closed=True)
 
 
 def draw_tag(

@@ -160,15 +160,17 @@ class ClockDirector(Director):
             return []
         return [x for x in self._earlier if x.entry.round and not x.entry.round.lines]
 
-    def lesson_rows(self) -> list[Row]:
-        """Undoing the last lesson if it made the learner worse, and seeing what it mended."""
-        rows, report, app = [], self.report, self.app
-        if report and any(map(report.is_worse_than, self._ways_back())):
-            rows.append(Row("Undo", self._undo, "it was better before"))
-        if mended := self.mended:
-            show = partial(BeforeAfter, app, mended, self.store.read(), app.pop)
-            rows.append(Row("Before and after", lambda: app.push(show()), "see what you mended"))
-        return rows
+    def undo_rows(self) -> list[Row]:
+        """One, if the last teaching made the learner worse."""
+        is_worse = self.report and any(map(self.report.is_worse_than, self._ways_back()))
+        return [Row("Undo", self._undo, "it was better before")] if is_worse else []
+
+    def replay_rows(self) -> list[Row]:
+        """One, if the last teaching mended a corner."""
+        if not self.mended:
+            return []
+        show = partial(BeforeAfter, self.app, self.mended, self.store.read(), self.app.pop)
+        return [Row("Before and after", lambda: self.app.push(show()), "see what you mended")]
 
     def teaching_rows(self, entry: Entry, report: ExamReport | None) -> list[Row]:
         modes = entry.ways_to_teach(report.exam if report else None)

@@ -50,7 +50,7 @@ class DailyDirector(ClockDirector):
         rows = [
             *first,
             Row("Copy the result", partial(self._copy, line)),
-            *self.lesson_rows(),
+            *self.replay_rows(),
             Row("Save a pack", self._save, "a friend can race its ghost"),
             Row("Other ways", lambda: app.push(action_card(app, "Other ways", "", rest)))
             if ways

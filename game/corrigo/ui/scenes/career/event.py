@@ -28,7 +28,6 @@ from corrigo.ui.scenes.track_screen import Debrief
 from corrigo.ui.widgets import Row
 
 OVERSPENT = "It has had more teaching here than the clock allows. Start over to win stars."
-UNTAUGHT = "Only teaching wins stars and points, so it needs more of your steering here."
 MOST_ROWS = 6
 
 
@@ -51,7 +50,8 @@ class EventDirector(ClockDirector):
             return Debrief(
                 "Record a lap for it to copy.", ways or [self._start_over_row(entry)], clock
             )
-        race = Row("Race", self._race, f"from {PLACES[report.grid_place - 1]} on the grid")
+        how = "on the grid" if entry.is_eligible else "(steer, to win stars)"
+        race = Row("Race", self._race, f"from {PLACES[report.grid_place - 1]} {how}")
         corners, others = self.corner_rows(), ways[1:]
         if not entry.is_clean(report.exam) and ways:
             rows = [ways[0], race, *corners]
@@ -62,7 +62,7 @@ class EventDirector(ClockDirector):
         others += [self._start_over_row(entry)] if entry.teaching.recordings else []
         last = [Row("Other ways", partial(self._offer, others), "to teach it")] if others else []
         last += [self._onward(progress)] if record.order else []
-        rows = [rows[0], *self.lesson_rows(), *rows[1:]]
+        rows = [*self.undo_rows(), rows[0], *self.replay_rows(), *rows[1:]]
         while len(rows) + len(last) > MOST_ROWS and corners[1:]:
             rows.remove(corners.pop())
         return Debrief(self._advice(entry, report), [*rows, *last], clock, goals)
@@ -79,7 +79,7 @@ class EventDirector(ClockDirector):
         if entry.is_overspent:
             return OVERSPENT
         if entry.is_clean(exam) and not entry.teaching.counts:
-            return f"{news or 'It is clean here.'} {UNTAUGHT}"
+            return f"{news or 'It is clean here.'} {_why_nothing_is_won(entry)}"
         if (losses := self.losses()) and (rival := self.to_catch()):
             return f"{news} It loses {losses[0]} to {rival.name}.".strip()
         if entry.is_clean(exam):
@@ -143,12 +143,12 @@ class EventDirector(ClockDirector):
         self.beaten_by = tuple(racer.name for racer in race.order[: race.place - 1])
         losses, rival = self.losses(), self.to_catch()
         if not entry.is_eligible:
-            text += f" {OVERSPENT if entry.is_overspent else UNTAUGHT}"
+            text += f" {_why_nothing_is_won(entry)}"
         elif race.place > 1 and losses and rival:
             text += f" It loses {losses[0]} to {rival.name}."
         text += "".join(f" The {cup.name} is open!" for cup in cups_opened(self._told_of, progress))
         has_new_trophy, self._told_of = progress.trophies != self._told_of.trophies, progress
-        back = Row("Make it faster", self.go_on, "back to the map")
+        back = Row("Make it faster" if losses else "Teach it more", self.go_on, "back to the map")
         onward, again = self._onward(progress, has_new_trophy), Row("Race again", self._race)
         rows = [onward, back] if entry.is_eligible else [back, onward]
         results = Results.of(race, has_points=entry.is_eligible and self.event in self.cup.events)
@@ -193,6 +193,14 @@ class EventDirector(ClockDirector):
                 f"The first three win {prize_in_words(cup)}. Your best race in each event counts."
             )
         app.show(Podium(app, results, text, rows))
+
+
+def _why_nothing_is_won(entry: Entry) -> str:
+    if entry.is_overspent:
+        return OVERSPENT
+    if not (tenths := int(10 * entry.teaching.share_of_enough)):
+        return "Only teaching wins stars and points, so it needs your steering here."
+    return f"Only teaching wins stars and points. You have steered about {tenths}0% of enough."
 
 
 def begin_event(app: App, event: Event, leave: Callable[[], None]) -> None:

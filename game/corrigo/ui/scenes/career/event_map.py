@@ -13,7 +13,7 @@ from corrigo.career.laps import medal_for, medal_times
 from corrigo.career.report import ExamReport
 from corrigo.learn.executors import Job
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.panels.fleet import draw_crosses_gone, draw_dots, draw_failures
+from corrigo.ui.draw.panels.fleet import draw_crosses_gone, draw_dots, draw_failures, draw_rings
 from corrigo.ui.draw.panels.medals import METALS, draw_medal
 from corrigo.ui.draw.theme import INK, PAINTS
 from corrigo.ui.draw.world.view import View
@@ -33,7 +33,7 @@ class EventMap(TrackScreen):
         self._director, self._shown = director, object()
         self._report: ExamReport | None = None
         self._show: ExamShow | None = None
-        self._age_s, self._paint = 0.0, PAINTS[director.store.read().paint]
+        self._paint = PAINTS[director.store.read().paint]
         self._follow()
 
     @property
@@ -55,7 +55,6 @@ class EventMap(TrackScreen):
 
     def update(self, dt: float) -> None:
         super().update(dt)
-        self._age_s += dt
         self._follow()
         if self._show and not is_loading():
             self._show.advance(dt)
@@ -67,6 +66,7 @@ class EventMap(TrackScreen):
             return
         label, is_new = self.choices.row.label if self.debrief else "", report is not self._report
         self._shown, self._report, deaf_s = now, report, self._deaf_s
+        self.title = exam_title(director.store.name) if report else "A new track"
         self.show_debrief(director.debrief_now())
         if not is_new and self.debrief:
             labels = [row.label for row in self.debrief.rows]
@@ -75,7 +75,7 @@ class EventMap(TrackScreen):
         self._losses = director.losses()
         self._gone, self._new = director.crosses_gone(), director.crosses_new()
         if is_new and report and not is_loading():
-            self._show, self._age_s = ExamShow.of(report.entry.setup, report.entry.round), 0.0
+            self._show = ExamShow.of(report.entry.setup, report.entry.round)
 
     def draw_on_map(self, canvas: Canvas, view: View) -> None:
         if not (report := self._report):
@@ -84,8 +84,8 @@ class EventMap(TrackScreen):
             self._show.draw_vehicles(canvas, view, self._paint)
         draw_crosses_gone(canvas, view, self._gone)
         draw_dots(canvas, view, report.bumped_at)
+        draw_rings(canvas, view, self._new)
         draw_failures(canvas, view, report.failed_at, ())
-        draw_failures(canvas, view, self._new, [self._age_s % 1] * len(self._new))
         for loss in self._losses:
             self._draw_loss(canvas, view, report, loss)
         self._draw_medal_times(canvas, report)
@@ -123,7 +123,7 @@ class EventMap(TrackScreen):
         won, times = medal_for(report.world, best_s), medal_times(report.world)
         box = Box((COLUMN + canvas.width) / 2 - 235, canvas.height - 88, 470, 36)
         canvas.panel(box, opacity=0.8)
-        best = f"Best {best_s:.1f} s a lap" if best_s else "Medal times"
+        best = f"Best time {best_s:.1f} s" if best_s else "Medal times"
         canvas.text(
             best, (box.x + 14, box.centre[1]), 17, METALS[won] if won else INK.text, bold=True
         )

@@ -27,7 +27,7 @@ class CornerScene(Drive):
             return
         self._told, time_s = len(self.watch.times_s), self.watch.times_s[-1]
         if not time_s:
-            self._outcome = "No time", INK.danger
+            self._outcome = "Not through", INK.danger
         elif time_s < self._best_s:
             self._outcome = f"{self._best_s - time_s:.2f} s faster!", INK.good
             self._app.sound.play("saved")
@@ -54,13 +54,14 @@ class CornerScene(Drive):
                 INK.good if row and time_s == watch.best_s else INK.text,
             )
             canvas.text(name, (box.x + 14, middle), 18, fit=130)
-            words = f"{time_s:.2f} s" if time_s else "no time"
+            words = f"{time_s:.2f} s" if time_s else "failed"
             canvas.text(words, (box.right - 14, middle), 18, ink, "right", bold=True)
         words, ink = self._outcome
         if watch.now_s > OUTCOME_S:
             gap_s = watch.gap_s(self.course.run.state.progress)
             words = f"{abs(gap_s):.1f} s {'behind' if gap_s > 0 else 'ahead'}"
             ink = INK.danger if gap_s > 0 else INK.good
+            words, ink = ("Level", INK.text) if abs(gap_s) < 0.05 else (words, ink)
         if words and self.is_driving:
             canvas.panel(chip := Box(canvas.width / 2 - 130, MARGIN, 260, 54))
             canvas.text(words, chip.centre, 34, ink, "centre", bold=True)

@@ -276,7 +276,7 @@ class RaceScene(Scene):
 def _draw_meter(canvas: Canvas, meter: Meter) -> None:
     canvas.panel(box := Box(MARGIN, canvas.height - 72, SIDE, 58), opacity=0.8)
     words = "Refilling…" if meter.is_empty else f"{meter.left_s:.0f} s"
-    canvas.text("Your turn", (box.x + 14, box.y + 19), 18, bold=True)
+    canvas.text("Co-driver", (box.x + 14, box.y + 19), 18, bold=True)
     canvas.text(words, (box.right - 14, box.y + 19), 18, align="right")
     colour = INK.faint if meter.is_empty else INK.person
     canvas.gauge(Box(box.x + 14, box.y + 36, SIDE - 28, 12), meter.left_s / FULL_S, colour)
