@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 AHEAD_S = 2.2
 REDRAW_TICKS = 6
 """While the vehicle is off the predicted path, a new one is simulated this often."""
-TICKS_AT_A_TIME = 10
+TICKS_AT_A_TIME = 8
 NOWHERE_M = 1.0
 SLOWER = 0.7
 HELD_UP_S = 1.0
@@ -130,6 +130,7 @@ class StaggeredRollout(PredictedRollout):
     def reset(self) -> None:
         super().reset()
         self._next: PredictedRollout | None = None
+        self._has_work = False
 
     @property
     def cause(self) -> Cause | None:
@@ -137,11 +138,20 @@ class StaggeredRollout(PredictedRollout):
 
     def follow(self, run: Run) -> None:
         assert run.policy
-        if not (draft := self._next):
-            draft = self._next = PredictedRollout(self._world)
-            draft._begin(run.policy, run.state)
-        if draft._extend(TICKS_AT_A_TIME):
-            self.path, self.failure, self._next = draft.path, draft.failure, None
-            self._cause = "steering" if draft.failure else draft._cause
-            self.trouble = draft.trouble if self._cause else None
+        self.work()
         self._catch_up(run.state)
+        if not self._next:
+            self._next = PredictedRollout(self._world)
+            self._next._begin(run.policy, run.state)
+        self._has_work = True
+
+    def work(self) -> None:
+        """Do the last tick's share now, as in a frame without a tick. Else the next tick does."""
+        draft, had_work, self._has_work = self._next, self._has_work, False
+        for _ in range(TICKS_AT_A_TIME) if had_work else ():
+            # What follows a bump is a guess, and it is slow to simulate.
+            if draft and (draft._extend(1) or draft._cause == "bump"):
+                self.path, self.failure, self._next = draft.path, draft.failure, None
+                self._cause = "steering" if draft.failure else draft._cause
+                self.trouble = draft.trouble if self._cause else None
+                return

@@ -67,7 +67,8 @@ class RaceScene(Scene):
         self._must_brief = course is not None and app.first_time("co-driver")
         self._is_fast = self._is_skipped = False
         self._figures = list[stages.Figure]()
-        run.prediction = StaggeredRollout(run.world) if run.policy else None
+        self._rollout = StaggeredRollout(run.world)
+        run.prediction = self._rollout if run.policy else None
         run.listeners.append(self._hear)
         app.controls.stick_sets_throttle = run.world.vehicle.terrain.side_view
 
@@ -121,8 +122,11 @@ class RaceScene(Scene):
         else:
             self._is_fast &= not app.controls.touched
             self.pacer.owe(dt * (FAST if self._is_fast else 1))
+            ticks_before = self.race.ticks
             while not self._is_over_for_player and self.pacer.step(self._tick):
                 pass
+            if self.race.ticks == ticks_before:
+                self._rollout.work()
             app.sound.run_engine(self.race.own.run.world.vehicle, self.race.own.run.state)
         if not self._after_s:
             self.pacer.animate(dt)
