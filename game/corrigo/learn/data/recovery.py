@@ -24,6 +24,7 @@ from corrigo.store.learners.recipe import Aids
 from corrigo.tracks.spec import TrackSpec
 from corrigo.tracks.track import Floats, Track
 from corrigo.world.sensors.base import Observation, joined
+from corrigo.world.sensors.vehicles import ALONGSIDE, INPUTS
 from corrigo.world.state import State, clip, ticks
 from corrigo.world.vehicles.base import Vector
 
@@ -58,6 +59,8 @@ MOST_EASED = 1.2
 
 Once the wheel is at its lock, only slowing tightens the line.
 """
+STEERING_CLEAR, ROOM_TO_STEER_CLEAR = 0.4, (0.8, 1.5)
+"""A pose steers this much away from a vehicle alongside, given this much room to the edge."""
 
 
 class Displaced(NamedTuple):
@@ -72,6 +75,8 @@ class Displaced(NamedTuple):
     is_passing: NDArray[np.bool_]
     """Whether it makes for a gap beside an obstacle."""
     is_fast: NDArray[np.bool_]
+    room: Floats
+    """To the left edge and to the right one, in the vehicle's widths."""
 
     def labels(self, trajectory: Trajectory, taught: Floats, aids: Aids) -> Floats:
         """The label of each pose, given the label of each of the trajectory's ticks."""
@@ -86,6 +91,10 @@ class Displaced(NamedTuple):
         if aids.margins:
             eased = np.interp(np.abs(np.nan_to_num(steering)), HARD_STEERING, (0, MOST_EASED))
             throttle[self.is_fast] -= eased[self.is_fast]
+        if aids.margins and trajectory.config.sensor.senses_vehicles:
+            alongside = self.seen.feel[:, ALONGSIDE - len(INPUTS)]
+            room = np.where(alongside > 0, self.room[:, 1], self.room[:, 0])
+            steering -= STEERING_CLEAR * alongside * np.interp(room, ROOM_TO_STEER_CLEAR, (0, 1))
         return labels.clip(-1, 1)
 
 
@@ -96,6 +105,7 @@ class _Pose(NamedTuple):
     usual: Vector
     is_passing: bool
     is_fast: bool
+    room: Vector
 
 
 def displaced(trajectory: Trajectory, block: int, aids: Aids) -> Displaced | None:
@@ -130,7 +140,9 @@ def _displace(trajectory: Trajectory, first: int, end: int, aids: Aids) -> Displ
         if needed and abs(offset) + vehicle.width_m / 2 < on.half_width_at(progress):
             moved = replace(moved, progress=progress)
             is_fast = moved.speed > HARD_STEERING_MPS * math.sqrt(size)
-            poses[on].append(_Pose(moved, first + i, needed, usual, passes, is_fast))
+            half_m, width_m = on.half_width_at(progress), vehicle.width_m
+            room = (half_m - offset) / width_m, (half_m + offset) / width_m
+            poses[on].append(_Pose(moved, first + i, needed, usual, passes, is_fast, room))
 
     for i, state in enumerate(states[:BLOCK_TICKS]):
         path = states[i : min(i + ticks(PATH_S), stretches.searchsorted(stretches[i], "right"))]
