@@ -16,7 +16,7 @@ from corrigo.store.learners.roster import named
 from corrigo.store.progress import CAR_SLOT, Progress, progress_file
 from corrigo.store.recording import Recording
 from corrigo.ui.draw.panels.medals import METALS
-from corrigo.ui.draw.theme import INK
+from corrigo.ui.draw.theme import INK, WHITE
 from tests.helpers import MAIN, ROOT, bare_environment
 
 pytestmark = pytest.mark.skipif(
@@ -126,15 +126,15 @@ def test_a_co_driver_steps_in_during_a_race_and_skips_to_its_result(desktop, hom
     def races():
         return [path for path in home.recording_paths() if "race" in path.name]
 
-    def press_on(*keys):
-        desktop.xdotool("key", "--delay", "400", *keys)
-        return races()
-
     desktop.launch()
-    desktop.xdotool("key", "--delay", "400", "Return", "Return")
-    eventually(lambda: desktop.pixels_of(METALS["silver"]) > 50 and press_on("Down", "Return"))
+    desktop.xdotool("key", "--delay", "700", "Return", "Return")
+    # The map shows the medal times once the exam has come. Race is its last row but one.
+    eventually(lambda: desktop.pixels_of(METALS["bronze"].mix(WHITE, 0.1)) > 20)
+    time.sleep(1)
+    desktop.xdotool("key", "--delay", "200", "Up", "Up", "Return")
+    eventually(races)
     desktop.xdotool("keydown", "Left")
-    eventually(lambda: desktop.pixels_of(INK.person) > 5000)
+    eventually(lambda: b'"control":[1' in races()[0].read_bytes())
     desktop.xdotool("keyup", "Left", "key", "Return")
     eventually(lambda: b'"end"' in races()[0].read_bytes().splitlines()[-1])
     assert any(tick.control[0] for tick in Recording(races()[0]).ticks())

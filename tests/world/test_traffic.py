@@ -16,6 +16,7 @@ from corrigo.run.replay import check
 from corrigo.store.learners.roster import find_round, named
 from corrigo.store.lines import Bumped
 from corrigo.store.recording import Recording
+from corrigo.world.physics import Controller
 from corrigo.world.randomization import among_traffic
 from corrigo.world.state import placed
 from tests.helpers import advance, moving, rewrite, steady_run
@@ -63,6 +64,15 @@ def test_a_bump_shares_momentum_is_no_failure_and_replays_only_as_it_was(oval, t
             line["state"]["others"][0][1] += 5
 
     assert not check(Recording(rewrite(path, tmp_path / "x.jsonl", move_the_other_aside))).matches
+
+
+def test_crashing_beside_another_car_gains_no_place_and_brings_no_stall(oval):
+    run = steady_run(oval, start=behind_a_car(oval, 12, 3.0, 0.7, gap_m=5.0))
+    while not run.tick():
+        pass
+    assert run.state.progress < run.state.others[0].progress
+    run.policy = Controller(oval, 0.8)
+    assert advance(run, 150) == []
 
 
 def test_a_learner_that_was_never_taught_among_traffic_drives_as_if_alone(oval, home):

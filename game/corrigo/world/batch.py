@@ -276,7 +276,9 @@ class RefereedBatch(Batch):
             if not self.has_traffic:
                 return
             runs = runs[[len(self._others_within(run, clear_m)) > 0 for run in runs]]
-            self.states["progress"][runs] += -clear_m / 2 if behind else clear_m / 2
+            # Other vehicles send it back, so that failing among them gains no places.
+            self.states["progress"][runs] -= clear_m / 2
+            behind = True
 
     def restart(self, runs: Rows, anywhere: bool, varied: bool) -> None:
         """Begin the next episode of these runs, which follows from the seed of their last."""
