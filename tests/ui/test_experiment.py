@@ -19,7 +19,7 @@ from corrigo.ui.scenes.driving.drive import Drive
 from corrigo.ui.scenes.options.reaction import ReactionTest
 from corrigo.ui.screens import SCREENS
 from scripts.player import Player
-from tests.ui.student import Student
+from scripts.student import Student
 
 
 @pytest.fixture

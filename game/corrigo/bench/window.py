@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -104,6 +105,9 @@ def _scenes(app: App) -> Iterator[str]:
         yield name
     for cup in CUPS:
         setup = sample_on(cup.events[-1].track)
+        # A race teaches its learner, so the sample itself must not take part.
+        setup.store.copy_to(copy := free_name(app.home, "racer"))
+        setup = replace(setup, store=copy)
         (grid := rivals_in(cup)).insert(3, starter_of(setup.store))
         traffic = cup.events[-1].traffic // 2
         race = Race(setup.track, setup.config.vehicle, grid, 0, app.controls, 3, traffic)
