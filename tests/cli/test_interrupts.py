@@ -94,6 +94,7 @@ def kill_at_many_points(folder):
         )
 
 
+@pytest.mark.slow
 def test_teach_killed_at_any_point_and_repeated_leaves_the_files_of_an_unbroken_run(tmp_path):
     code = f"from tests.cli.test_interrupts import *; kill_at_many_points(Path({str(tmp_path)!r}))"
     env = os.environ | {"PYTHONPATH": str(ROOT / "game")}

@@ -66,6 +66,7 @@ def race_time(store, number):
     return examine(policy, UNSEEN, 3, Stream.TEST, 0).score.race_time_s
 
 
+@pytest.mark.slow
 def test_training_alone_makes_it_faster_and_correcting_afterwards_keeps_that(store):
     more = TeachingConfig(Takeover(), (load_track("wild:1"),), rounds=3, round_seconds=15)
     teach(LearnerTrainer(store), replace(more, exam_laps=0, search_effort=1), teacher_for("tapper"))

@@ -148,6 +148,7 @@ def test_a_module_that_no_graph_can_follow_is_refused_and_leaves_nothing(kind, c
     assert (home.root.exists(), capfd.readouterr().err) == (False, "")
 
 
+@pytest.mark.slow
 def test_teaching_on_with_a_changed_module_gives_it_a_graph_of_its_own(hasty):
     for rounds, activation in ((1, nn.Tanh()), (2, nn.ReLU())):
         module = nn.Sequential(nn.Linear(28, 8), activation, nn.Linear(8, 2))

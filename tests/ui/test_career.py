@@ -104,6 +104,7 @@ def test_each_simulated_player_finishes_school_in_ten_minutes_and_wins_a_star(
     assert student.idle_s < student.seconds / 4
 
 
+@pytest.mark.slow
 def test_a_player_who_only_holds_up_wins_no_medal(game, home):
     student = Student(game, teacher_for(THOUGHTLESS["only Up"]))
     game.app.to_title()
@@ -217,6 +218,7 @@ def test_driving_the_wrong_way_brings_a_warning(game):
     assert "Wrong way" in game.screen()
 
 
+@pytest.mark.slow
 def test_a_star_in_the_last_event_brings_the_ending_and_then_the_wild(game, home):
     graduate(game)
     won = Record(frozenset(("clean", "podium")), 40.0)

@@ -135,6 +135,7 @@ def test_the_shipped_protocol_survives_a_crash_and_gives_paired_comparisons(
     assert row["tags"] == "experiment=three-ways;participant=2;condition=dagger"
 
 
+@pytest.mark.slow
 def test_a_person_corrects_a_function_in_the_window_and_gets_the_arrays(window, home):
     def play():
         window.send()

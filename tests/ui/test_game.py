@@ -14,6 +14,7 @@ from corrigo.world.referee import Lap
 from scripts.player import Player, key_event
 
 
+@pytest.mark.slow
 def test_the_whole_loop_works_from_key_events_alone(game, home):
     game.open(track="wild:1:8")
     game.press(pygame.K_RETURN)

@@ -28,6 +28,7 @@ from corrigo.ui.screens import SCREENS
 from corrigo.world.physics import Controller, World
 from corrigo.world.vehicles.car import Car
 from scripts.player import Player
+from tests.helpers import slow_but
 from tests.toys.least_squares import LeastSquares
 
 ROUND_S = 9
@@ -59,7 +60,8 @@ def play_a_round(game, store, mode):
 
 
 @pytest.mark.parametrize(
-    "mode", [mode for mode, (_, method) in play_modes().items() if method.labels]
+    "mode",
+    slow_but([x for x, (_, method) in play_modes().items() if method.labels], "record", "correct"),
 )
 def test_the_same_keys_give_the_same_labels_and_weights_in_the_window_and_in_teach(
     whole_game, cli, home, mode

@@ -99,6 +99,7 @@ def test_the_viewer_films_a_marked_stretch(game, home, mine):
     assert (home.exports / "sample.gif").read_bytes().startswith(b"GIF89a")
 
 
+@pytest.mark.slow
 def test_a_workshop_race_has_six_on_the_grid_and_keeps_a_personal_best(game, home):
     game.open("sample-corrected", "oval")
     game.choose("Race")

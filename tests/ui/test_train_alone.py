@@ -8,6 +8,7 @@ from corrigo.store.learners.roster import named
 from corrigo.ui.scenes.workshop import Workshop
 
 
+@pytest.mark.slow
 def test_a_learner_trains_alone_on_screen_and_the_round_says_so(game, home, monkeypatch):
     monkeypatch.setattr("corrigo.ui.scenes.train_alone.Finetune", partial(Finetune, 50_000))
     game.open("sample-cloned")
