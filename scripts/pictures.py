@@ -3,7 +3,6 @@
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -134,8 +133,8 @@ def plot() -> None:
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     open_window(must_be_seen=False)
-    with tempfile.TemporaryDirectory() as folder, closing(TrainerOnGameTime()) as executor:
-        app = App(Home(Path(folder)), executor, SCREENS, SEED)
+    with tempfile.TemporaryDirectory() as folder:
+        app = App(Home(Path(folder)), TrainerOnGameTime(), SCREENS, SEED)
         school(app)
         cups(app)
     plot()
