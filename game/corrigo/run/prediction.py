@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 AHEAD_S = 2.2
 REDRAW_TICKS = 6
 """While the vehicle is off the predicted path, a new one is simulated this often."""
-TICKS_AT_A_TIME = 8
+TICKS_AT_A_TIME = 7
 NOWHERE_M = 1.0
 SLOWER = 0.7
 HELD_UP_S = 1.0
@@ -28,8 +28,9 @@ Cause = Literal["steering", "speed", "stuck", "bump", "held up"]
 class PredictedRollout:
     """The policy's path from the present state. While it drives, a tick only adds to the end."""
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, bounces: bool = True) -> None:
+        """Without `bounces` the path goes on through other vehicles, which is quicker."""
+        self._world, self._bounces = world, bounces
         self._policy: Driver | None = None
         self._ahead: Driver | None = None
         """The policy as it is at the end of the path."""
@@ -42,7 +43,7 @@ class PredictedRollout:
         """What the path ends in."""
         self.trouble: State | None = None
         """Where a path failed or nearly did. It stays until the vehicle is past that place."""
-        self._cause: Cause | None = None
+        self.known_cause: Cause | None = None
         self._age = self._held_ticks = 0
 
     @property
@@ -61,7 +62,7 @@ class PredictedRollout:
         """The trouble is speed if the policy would get past it by only going slower."""
         if not (self.trouble and self.path and self._policy and self._ahead):
             return "stuck" if self.stuck else None
-        if not self._cause:
+        if not self.known_cause:
             state, failure, driver = self.path[0], None, fork(self._policy) or self._ahead
             most_mps = SLOWER * min(state.speed, self.trouble.speed)
             for _ in range(ticks(AHEAD_S / SLOWER) * 5 // 4):
@@ -72,8 +73,8 @@ class PredictedRollout:
                 if failure or self._is_past(state):
                     break
             helps = not failure and self._is_past(state) and self.failure is not None
-            self._cause = "speed" if helps else "steering"
-        return self._cause
+            self.known_cause = "speed" if helps else "steering"
+        return self.known_cause
 
     def follow(self, run: Run) -> None:
         """The run calls this after each tick."""
@@ -81,21 +82,21 @@ class PredictedRollout:
         self._catch_up(run.state)
         strayed = not self.path or (self.path[0] != run.state and self._age >= REDRAW_TICKS)
         if strayed or run.policy is not self._policy:
-            self._begin(run.policy, run.state)
-        self._extend(ticks(AHEAD_S))
+            self.begin(run.policy, run.state)
+        self.extend(ticks(AHEAD_S))
 
     def _catch_up(self, state: State) -> None:
         self._age += 1
         while self.path and self.path[0].clock < state.clock:
             self.path.popleft()
         if self._is_past(state):
-            self.trouble = self._cause = None
+            self.trouble = self.known_cause = None
 
-    def _begin(self, policy: Driver, state: State) -> None:
+    def begin(self, policy: Driver, state: State) -> None:
         self.path, self._policy, self._ahead = deque([state]), policy, fork(policy)
         self.failure, self._age, self._held_ticks = None, 0, 0
 
-    def _extend(self, most_ticks: int) -> bool:
+    def extend(self, most_ticks: int) -> bool:
         """Add to the path. Gives whether it is whole."""
         for _ in range(most_ticks):
             if not self._ahead or self.failure or len(self.path) > ticks(AHEAD_S):
@@ -104,16 +105,16 @@ class PredictedRollout:
             self.path.append(after)
             self._held_ticks = self._held_ticks + 1 if self._world.is_held_up(after) else 0
             if self.failure or (room_m := self._world.spare_room(after)) < 0:
-                self._cause = None if self.failure and self._age else self._cause
+                self.known_cause = None if self.failure and self._age else self.known_cause
                 self.trouble = after
                 if not self.failure and room_m == BUMP_ROOM_M:
-                    self._cause = "bump"
+                    self.known_cause = "bump"
             elif self._held_ticks >= ticks(HELD_UP_S):
-                self.trouble, self._cause = after, "held up"
+                self.trouble, self.known_cause = after, "held up"
         return False
 
     def _step(self, driver: Driver, state: State) -> tuple[State, Failure | None]:
-        return self._world.step(state, quantize_action(driver.act(state)))
+        return self._world.step(state, quantize_action(driver.act(state)), self._bounces)
 
     def _is_past(self, state: State) -> bool:
         length_m = self._world.vehicle.length_m
@@ -134,24 +135,24 @@ class StaggeredRollout(PredictedRollout):
 
     @property
     def cause(self) -> Cause | None:
-        return self._cause
+        return self.known_cause
 
     def follow(self, run: Run) -> None:
         assert run.policy
         self.work()
         self._catch_up(run.state)
         if not self._next:
-            self._next = PredictedRollout(self._world)
-            self._next._begin(run.policy, run.state)
+            self._next = PredictedRollout(self._world, bounces=False)
+            self._next.begin(run.policy, run.state)
         self._has_work = True
 
     def work(self) -> None:
         """Do the last tick's share now, as in a frame without a tick. Else the next tick does."""
         draft, had_work, self._has_work = self._next, self._has_work, False
         for _ in range(TICKS_AT_A_TIME) if had_work else ():
-            # What follows a bump is a guess, and it is slow to simulate.
-            if draft and (draft._extend(1) or draft._cause == "bump"):
+            # What follows a bump is a guess, so the path ends there.
+            if draft and (draft.extend(1) or draft.known_cause == "bump"):
                 self.path, self.failure, self._next = draft.path, draft.failure, None
-                self._cause = "steering" if draft.failure else draft._cause
-                self.trouble = draft.trouble if self._cause else None
+                self.known_cause = "steering" if draft.failure else draft.known_cause
+                self.trouble = draft.trouble if self.known_cause else None
                 return

@@ -10,6 +10,7 @@ import pygame
 from corrigo.learn.executors import Background
 from corrigo.store.home import Home
 from corrigo.ui.app import App
+from corrigo.ui.draw import raster
 from corrigo.ui.draw.lettering import forget_fonts
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.window import open_window
@@ -27,7 +28,7 @@ def launch(
     """`begin` shows the first scene."""
     window = open_window()
     try:
-        with closing(Background(trains)) as executor, loading_in_background() as loader:
+        with closing(Background(trains)) as executor, loading_in_background(raster.code) as loader:
             app = App(home, executor, SCREENS, seed)
             begin(app)
             # Or each full collection would walk all the libraries, and drop a dozen frames.

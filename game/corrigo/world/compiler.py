@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, partial, wraps
 from importlib import import_module
@@ -65,25 +65,33 @@ def compiled(vehicle: Vehicle) -> Any:
         return SimpleNamespace(**_load(None), **_load(type(vehicle)()))
 
 
+def compiled_apart(*functions: Callable[..., Any]) -> Any:
+    """The same for a few functions of one file, which are no part of the simulator."""
+    path = Path(inspect.getfile(functions[0]))
+    with _lock:
+        return SimpleNamespace(**_compile(functions, _folder_for(path.stem, path.read_bytes())))
+
+
 def compile_all() -> None:
     for name in VEHICLES:
         compiled(VEHICLES[name]())
 
 
 @contextmanager
-def loading_in_background() -> Iterator[threading.Thread]:
-    """Gives a thread to start, which loads the simulator while the window goes on drawing."""
+def loading_in_background(first: Callable[[], object]) -> Iterator[threading.Thread]:
+    """Gives a thread to start. It calls `first` and loads the simulator, while the window draws."""
 
     def load() -> None:
         usual_s = sys.getswitchinterval()
+        # Or a frame would wait for this thread after each of its many calls into a library.
+        sys.setswitchinterval(usual_s / 50)
         try:
+            first()
             if _root() and not is_compiled():
                 # In this process, compiling and drawing would slow each other down.
                 _say_so_once()
                 command = [sys.executable, "-c", f"import {__name__} as c; c.compile_all()"]
                 subprocess.run(command, cwd=PACKAGE.parent, stderr=subprocess.DEVNULL)
-            # Or a frame would wait for this thread after each of its many calls into a library.
-            sys.setswitchinterval(usual_s / 50)
             if is_loading():
                 compile_all()
         finally:
@@ -112,7 +120,7 @@ def is_loading() -> bool:
 def is_compiled() -> bool:
     """Whether `compile_all` only has to load the simulator. Asking does not load numba."""
     folders = (_folder(each) for each in (None, *(VEHICLES[name]() for name in VEHICLES)))
-    return all(folder and (folder / "done").exists() for folder in folders)
+    return all(map(_is_done, folders))
 
 
 def constants_of(vehicle: Vehicle) -> tuple[Any, ...]:
@@ -138,34 +146,45 @@ def _constants_class(standard: Any) -> Any:
 @cache
 def _load(standard: Vehicle | None) -> dict[str, Callable[..., Any]]:
     """The entries for this kind of vehicle, or with None those that all vehicles share."""
+    if not _is_done(folder := _folder(standard)):
+        _say_so_once()
+    functions = entries.FOR_EACH_VEHICLE if standard else entries.FOR_ALL_VEHICLES
+    return _compile(functions, folder, standard)
+
+
+def _compile(
+    functions: Sequence[Callable[..., Any]], folder: Path | None, vehicle: Vehicle | None = None
+) -> dict[str, Callable[..., Any]]:
     numba = _numba()
     _register_kernels()
-    with _caching_in(_folder(standard)) as caches:
+    with _caching_in(folder):
         return {
-            each.__name__: numba.njit(_signature(each, standard), cache=caches, **OPTIONS)(each)
-            for each in (entries.FOR_EACH_VEHICLE if standard else entries.FOR_ALL_VEHICLES)
+            each.__name__: numba.njit(_signature(each, vehicle), cache=bool(folder), **OPTIONS)(
+                each
+            )
+            for each in functions
         }
 
 
+def _is_done(folder: Path | None) -> bool:
+    return bool(folder and (folder / "done").exists())
+
+
 @contextmanager
-def _caching_in(folder: Path | None) -> Iterator[bool]:
+def _caching_in(folder: Path | None) -> Iterator[None]:
     """Have numba keep its work in this folder. Other processes wait for it meanwhile."""
     config = _numba().config
     usual, config.CACHE_DIR = config.CACHE_DIR, str(folder or "")
     try:
-        if folder is None:
-            _say_so_once()
-            yield False
-        elif (folder / "done").exists():
-            yield True
+        if folder is None or _is_done(folder):
+            yield
         else:
-            _say_so_once()
             with FileLock(folder.parent / "lock"):
                 versions = folder.parent.glob(folder.name.rpartition("-")[0] + "-*")
                 for stale in set(versions) - {folder}:
                     shutil.rmtree(stale, ignore_errors=True)
                 folder.mkdir(exist_ok=True)
-                yield True
+                yield
                 (folder / "done").touch()
     finally:
         config.CACHE_DIR = usual
@@ -179,9 +198,12 @@ def _say_so_once() -> None:
 def _folder(vehicle: Vehicle | None) -> Path | None:
     """Where this vehicle's compiled code is kept, or with None the code that all vehicles share."""
     own = Path(inspect.getfile(type(vehicle))).read_bytes() if vehicle else b""
-    built_by = f"{_SOURCES_DIGEST} {version('numba')} {version('numpy')}"
-    name = f"{vehicle.kind if vehicle else 'all'}.{sys.version_info.minor}"
-    return (root := _root()) and root / f"{name}-{_digest(built_by.encode(), own)}"
+    return _folder_for(vehicle.kind if vehicle else "all", _SOURCES_DIGEST.encode(), own)
+
+
+def _folder_for(name: str, *sources: bytes) -> Path | None:
+    digest = _digest(f"{version('numba')} {version('numpy')}".encode(), *sources)
+    return (root := _root()) and root / f"{name}.{sys.version_info.minor}-{digest}"
 
 
 @cache

@@ -62,13 +62,17 @@ class World:
         stand(self.vehicle, self.track.lane, hazards_on(self.track, seed, progress), row, False)
         return row.frozen()
 
-    def step(self, state: State, action: Action) -> tuple[State, Failure | None]:
+    def step(
+        self, state: State, action: Action, bounces: bool = True
+    ) -> tuple[State, Failure | None]:
         """The state a tick later, and the crash or fall on the way if there was one."""
-        return self._after(state, [action], in_still_air=False)
+        return self._after(state, [action], in_still_air=False, bounces=bounces)
 
     def foresee(self, state: State, actions: Sequence[Action]) -> State:
         """The state after these actions, if the air were still and there were no walls."""
-        return self._after(state, actions, in_still_air=True)[0] if actions else state
+        return (
+            self._after(state, actions, in_still_air=True, bounces=False)[0] if actions else state
+        )
 
     def spare_room(self, state: State) -> float:
         """Metres to the nearest edge, obstacle or vehicle, beyond what would be a near miss."""
@@ -78,10 +82,10 @@ class World:
         return bool(state.others) and Batch.of_one(self, state).held_up(FIRST).item()
 
     def _after(
-        self, state: State, actions: Sequence[Action], in_still_air: bool
+        self, state: State, actions: Sequence[Action], in_still_air: bool, bounces: bool
     ) -> tuple[State, Failure | None]:
         one, table = Batch.of_one(self, state), np.array(actions, float)
-        if state.others and not in_still_air:
+        if state.others and bounces:
             one.bump(FIRST)
         failure = self.code.step(
             self.constants, one.atlas, one.states, one.draws, table, in_still_air

@@ -1,13 +1,13 @@
 """Anti-aliased drawing in layout units: the window is at least 1280 by 720 of them, y down.
 
 OpenCV draws the shapes, because it places them between pixels and so they do not shimmer as the
-view turns. pygame draws text and panels onto the same memory.
+view turns. `raster` fills the many small solids, and pygame draws text and panels. All three
+work on the same memory.
 """
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 import cv2
@@ -15,13 +15,15 @@ import numpy as np
 import pygame
 from numpy.typing import ArrayLike, NDArray
 
-from corrigo.ui.draw import lettering
+from corrigo.ui.draw import lettering, raster
 from corrigo.ui.draw.theme import INK, Colour
 
 LAYOUT = (1280, 720)
 MIN_SIZE = (640, 360)
 SUBPIXEL_BITS = 4
 SMOOTH_FACES_BELOW = 1.4
+SMALL_RADIUS = 7
+"""A circle up to this size is drawn once, and then copied."""
 
 Align = Literal["left", "centre", "right"]
 # OpenCV's own small circles are diamonds.
@@ -80,7 +82,7 @@ class Canvas:
         """Every text drawn since the last `clear`, which is how tests read a screen."""
 
     def clear(self, colour: Colour) -> None:
-        cv2.rectangle(self.pixels, (0, 0), self.surface.get_size(), _bgra(colour), cv2.FILLED)
+        self.pixels.view(np.uint32).fill(int.from_bytes(_bgra(colour), "little"))
         self.said.clear()
 
     def dim(self, share: float) -> None:
@@ -89,44 +91,31 @@ class Canvas:
     def polygon(self, points: ArrayLike, colour: Colour) -> None:
         self.polygons([points], colour)
 
-    def polygons(self, shapes: Iterable[ArrayLike], colour: Colour, smooth: bool = True) -> None:
+    def polygons(self, shapes: Iterable[ArrayLike], colour: Colour) -> None:
         """Fill many shapes. Where two overlap they cancel, so one inside another is a hole."""
         if fixed := self._fixed_point(shapes):
-            edges = cv2.LINE_AA if smooth else cv2.LINE_8
-            cv2.fillPoly(self.pixels, fixed, _bgra(colour), edges, SUBPIXEL_BITS)
-
-    def blobs(self, shapes: ArrayLike, colour: Colour) -> None:
-        """Fill many convex shapes, which may overlap."""
-        pixels, ink = self.pixels, _bgra(colour)
-        for shape in self._fixed_point(np.asarray(shapes)):
-            cv2.fillConvexPoly(pixels, shape, ink, cv2.LINE_AA, SUBPIXEL_BITS)
+            cv2.fillPoly(self.pixels, fixed, _bgra(colour), cv2.LINE_AA, SUBPIXEL_BITS)
 
     def hulls(
-        self,
-        points: NDArray[np.float64],
-        counts: Iterable[int],
-        colours: Iterable[Colour | None],
-        outline: Colour | None,
+        self, points: NDArray[np.float64], counts: ArrayLike, colours: ArrayLike, lines: int = 4
     ) -> None:
-        """Split `points` by `counts`, and fill the convex hull of each group that has a colour."""
-        (fixed,), pixels = self._fixed_point(points[None]), self.pixels
-        hulls = [cv2.convexHull(fixed[a:b]) for a, b in pairwise(accumulate(counts, initial=0))]
-        if outline:
-            thickness = round(2 * self.scale) + 1
-            cv2.polylines(pixels, hulls, True, _bgra(outline), thickness, cv2.LINE_8, SUBPIXEL_BITS)
-        for hull, colour in zip(hulls, colours, strict=True):
-            if colour:
-                cv2.fillConvexPoly(pixels, hull, _bgra(colour), cv2.LINE_AA, SUBPIXEL_BITS)
+        """Split `points` by `counts`, and fill each group's convex hull in its colour, in order."""
+        raster.code().fill_hulls(
+            self.pixels.view(np.uint32)[..., 0],
+            np.ascontiguousarray(points * self.scale),
+            np.asarray(counts, np.int64),
+            np.ascontiguousarray(colours, float).reshape(-1, 3),
+            lines,
+        )
 
-    def faces(self, shapes: NDArray[np.float64], colours: NDArray[np.float64]) -> None:
-        """Many shapes in their order, each with its own red, green and blue."""
-        inks = np.full((len(colours), 4), 255.0)
-        inks[:, :3] = colours[:, ::-1]
-        # Smoothing takes twice as long, and among many fine pixels it is hardly seen.
-        edges = cv2.LINE_AA if self.scale < SMOOTH_FACES_BELOW else cv2.LINE_8
-        pixels, fill = self.pixels, cv2.fillPoly
-        for shape, ink in zip(self._fixed_point(shapes), inks.tolist(), strict=True):
-            fill(pixels, (shape,), ink, edges, SUBPIXEL_BITS)
+    def faces(self, shapes: NDArray[np.float64], colours: ArrayLike) -> None:
+        """Fill convex shapes that have the same number of corners, with one colour or one each."""
+        count, corners, _ = shapes.shape
+        inks = np.empty((count, 3))
+        inks[:] = colours
+        # Among many fine pixels, smoothing is hardly seen.
+        lines = 3 if self.scale < SMOOTH_FACES_BELOW else 1
+        self.hulls(shapes.reshape(-1, 2), np.full(count, corners), inks, lines)
 
     def glow(self, at: Iterable[float], radius: float, colour: Colour, squash: float = 1) -> None:
         """Add light that fades outwards. `squash` flattens it, for light on the ground."""
@@ -143,9 +132,9 @@ class Canvas:
     def paste(self, other: Canvas, at: tuple[float, float] = (0, 0)) -> None:
         self.surface.blit(other.surface, (round(at[0] * self.scale), round(at[1] * self.scale)))
 
-    def discs(self, places: ArrayLike, radii: ArrayLike, colour: Colour) -> None:
+    def discs(self, places: ArrayLike, radii: ArrayLike, colours: ArrayLike) -> None:
         rings = _CIRCLE * np.reshape(radii, (-1, 1, 1))
-        self.blobs(np.reshape(places, (-1, 1, 2)) + rings, colour)
+        self.faces(np.reshape(places, (-1, 1, 2)) + rings, colours)
 
     @contextmanager
     def translucent(self, box: Box, opacity: float) -> Iterator[None]:
@@ -155,7 +144,7 @@ class Canvas:
         beneath = area.copy()
         yield
         if area.size:
-            area[:] = cv2.addWeighted(area, opacity, beneath, 1 - opacity, 0)
+            cv2.addWeighted(area, opacity, beneath, 1 - opacity, 0, area)
 
     @contextmanager
     def onto(self, screen: pygame.Surface) -> Iterator[None]:
@@ -194,6 +183,12 @@ class Canvas:
 
     def circle(self, at: Iterable[float], radius: float, colour: Colour, width: float = 0) -> None:
         """Draw a filled circle, or an outline if `width` is given."""
+        if not width and radius <= SMALL_RADIUS:
+            x, y = (value * self.scale for value in at)
+            across = round(2 * radius * self.scale) + 1
+            dot = _panel((across, across), colour, 1, across)
+            self.surface.blit(dot, (round(x - across / 2), round(y - across / 2)))
+            return
         outline = (_CIRCLE if radius * self.scale < 30 else _FINE_CIRCLE) * radius + tuple(at)
         if width:
             self.line(outline, colour, width, closed=True)

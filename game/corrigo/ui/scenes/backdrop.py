@@ -10,19 +10,23 @@ from corrigo.run.prediction import PredictedRollout
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.track import Track
 from corrigo.ui.app import Scene
+from corrigo.ui.draw import raster
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.theme import PAINTS
+from corrigo.ui.draw.theme import INK, PAINTS
 from corrigo.ui.draw.world.paths import draw_intentions
 from corrigo.ui.pacer import Pacer
 from corrigo.world.vehicles.base import Vehicle
 
 COLUMN = 460
 LEFT = 36
+FADE_FRAMES = 20
 INNER = COLUMN - 2 * LEFT
 
 
 class Backdrop(Scene):
     """The learner drives, or a rival until the learner can."""
+
+    _veil = 0.0
 
     def stage(
         self,
@@ -45,10 +49,18 @@ class Backdrop(Scene):
         self.pacer.roll(dt)
 
     def draw(self, canvas: Canvas) -> None:
+        if not raster.is_ready():
+            # The game has just been opened. Its menu works already, and the world soon fades in.
+            canvas.clear(INK.panel)
+            self._veil = 1.0
+            return
         stage, run = self.pacer.stage, self.pacer.run
         stage.draw(
             canvas, PAINTS[self.driver.paint], lambda: draw_intentions(canvas, stage.view, run)
         )
+        if self._veil > 0:
+            canvas.dim(self._veil)
+            self._veil -= 1 / FADE_FRAMES
 
 
 def _driver_of(store: LearnerStore | None) -> Starter | None:

@@ -140,7 +140,7 @@ class Cave(Scenery):
             colour = INK.good if number == lit else self.look.line if number else WHITE
             beads = np.linspace((0, 0.2 - half), (0, half - 0.2), round(half * 5))
             spots, scales = view.with_scale(beads @ frame + (x, y))
-            canvas.dots(spots, 0.045 * scales[0], colour)
+            canvas.discs(spots, 0.05 * scales, colour)
             if number == lit:
                 canvas.glow(view((x, y)), 1.6 * scales[0], INK.good.mix(BLACK, 0.72))
             canvas.line(view(_CHEVRON @ frame + (x, y)), colour, 0.07 * scales[0])

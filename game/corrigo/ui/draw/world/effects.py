@@ -122,7 +122,7 @@ class Effects:
         spots, scales = view.with_scale(flakes[seen := view.near(flakes)])
         turns = scales * 0.13 * self._scale * np.exp(1j * self._flakes[seen].sum(axis=1))
         points = _FLAKE.view(complex).T * turns[:, None]
-        canvas.polygons(np.stack([points.real, points.imag], -1) + spots[:, None], self._look.flake)
+        canvas.faces(np.stack([points.real, points.imag], -1) + spots[:, None], self._look.flake)
 
     def _strike_sparks(self, jolt_mps: float) -> None:
         """Between the vehicle and the nearest other. A harder bump has more, and shakes more."""

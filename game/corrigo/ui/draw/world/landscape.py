@@ -75,7 +75,7 @@ class Landscape(Scenery):
         for boulders in self.boulders(state):
             feet = np.unique(boulders.anchors, axis=0)
             shadows = feet[:, None, :2] + ring(10, 0.72) * feet[:, None, 3:] + SHADOW_PER_M / 2
-            canvas.polygons(view(shadows[view.near(feet[:, :2], 5.0)]), _shaded(self.look.road))
+            canvas.faces(view(shadows[view.near(feet[:, :2], 5.0)]), _shaded(self.look.road))
             boulders.draw(canvas, view)
         if state:
             canvas.haze(self.look.haze)

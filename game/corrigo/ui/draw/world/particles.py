@@ -8,7 +8,6 @@ from corrigo.ui.draw.theme import Colour
 from corrigo.ui.draw.world.view import View
 
 MOST = 90
-SHADES = 3
 DRAG_PER_S = 2.5
 
 
@@ -28,9 +27,8 @@ class Puffs:
         self._ages += dt / self._life_s
 
     def draw(self, canvas: Canvas, view: View) -> None:
-        shades = (self._ages * SHADES).astype(int)
-        for shade in reversed(range(SHADES)):
-            age = (shade + 0.5) / SHADES
-            spots, scales = view.with_scale(self._places[shades == shade])
-            radii = self._radius_m * (0.6 + age) * scales
-            canvas.discs(spots, radii, self._fresh.mix(self._faded, age))
+        if (alive := self._ages < 1).any():
+            ages = self._ages[alive]
+            spots, scales = view.with_scale(self._places[alive])
+            colours = self._fresh + ages[:, None] * np.subtract(self._faded, self._fresh)
+            canvas.discs(spots, self._radius_m * (0.6 + ages) * scales, colours)

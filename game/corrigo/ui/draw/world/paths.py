@@ -17,9 +17,10 @@ LABEL_TICKS = 21
 def draw_ribbon(canvas: Canvas, view: View, path: ArrayLike, half_m: float, colour: Colour) -> None:
     """A band on the ground, through every third point of the path."""
     points = np.ascontiguousarray(path, float).view(complex).ravel()
-    points = np.append(points[:-1:3], points[-1])
+    points = np.concatenate([points[:-1:3], points[-1:]])
     if len(points) > 1:
-        along = np.gradient(points)
+        padded = np.concatenate([points[:1], points, points[-1:]])
+        along = padded[2:] - padded[:-2]
         across = 1j * half_m * along / (np.abs(along) + 1e-9)
         outline = np.concatenate([points + across, (points - across)[::-1]])
         canvas.polygon(view(outline.view(float).reshape(-1, 2)), colour)

@@ -51,6 +51,7 @@ class Scenery(ABC):
         shapely.prepare(self.road)
         self.cones = np.zeros((0, 2))
         self._nearby = list[tuple[Floats, float, Nearby]]()
+        self._boulders: tuple[object, list[Mesh]] = None, []
 
     def draw_ground(self, canvas: Canvas, view: View, state: State | None) -> None:
         """Without a `state` it is drawn as a map."""
@@ -85,8 +86,11 @@ class Scenery(ABC):
         near = obstacles_near(self.track, state, 100) if state else usual_places(self.track)
         if not near:
             return []
-        places, radii = [(o.x, o.y) for o in near], [o.radius for o in near]
-        return [self.boulder.placed(places, radii, [o.offset / o.radius for o in near]).lit()]
+        if near != self._boulders[0]:
+            places, radii = [(o.x, o.y) for o in near], [o.radius for o in near]
+            turns = [o.offset / o.radius for o in near]
+            self._boulders = near, [self.boulder.placed(places, radii, turns).lit()]
+        return self._boulders[1]
 
     def nearby(self, view: View) -> Nearby:
         """The areas and meshes, cut down to the view. Two views may take turns."""

@@ -17,6 +17,7 @@ from corrigo.world.vehicles.base import Finish, Vehicle
 CONE = Colour(255, 116, 48)
 _CONE = np.array([(-0.24, 0), (0, 0.1), (0.24, 0), (0.03, -0.62), (-0.03, -0.62)])
 _CONE_BAND = np.array([(-0.15, -0.25), (0.15, -0.25), (0.1, -0.4), (-0.1, -0.4)])
+_OUTLINE = np.array([(1.8, 0), (0, 1.8), (-1.8, 0), (0, -1.8)])
 ROLL_HEIGHT_M = 0.6
 GHOST_OPACITY = 0.45
 
@@ -34,23 +35,27 @@ def draw_vehicle(
     """A wreck is thrown `lift_m` into the air, and rolls about its length."""
     parts, finishes = vehicle.sprite(state, body), _finishes(colour)
     cos, sin, c, s = math.cos(state.angle), math.sin(state.angle), math.cos(roll), math.sin(roll)
+    # Upside down, its top is hidden.
+    parts = parts if c > 0 else [each for each in parts if each[1] in ("black", "shade")]
     axes = np.array([(cos, sin, 0), (-sin * c, cos * c, s), (sin * s, -cos * s, c)])
     axis_m = ROLL_HEIGHT_M * vehicle.size
     origin = (state.x, state.y, lift_m + axis_m) - axis_m * axes[2]
-    spots = view(np.concatenate([points for points, _ in parts]) @ axes + origin)
-    # Upside down, its top is hidden.
-    inks = [finishes[f] if c > 0 or f in ("black", "shade") else None for _, f in parts]
-    outline = finishes["black"] if vehicle.terrain.side_view else None
-    canvas.hulls(spots, [len(points) for points, _ in parts], inks, outline)
+    shapes, names = zip(*parts, strict=True)
+    spots, counts = view(np.concatenate(shapes) @ axes + origin), np.array([*map(len, shapes)])
+    if vehicle.terrain.side_view:
+        grown = (spots[:, None] + _OUTLINE).reshape(-1, 2)
+        canvas.hulls(grown, counts * len(_OUTLINE), [finishes["black"]] * len(counts), lines=1)
+    canvas.hulls(spots, counts, [finishes[name] for name in names])
 
 
 @lru_cache(maxsize=32)
-def _finishes(colour: Colour) -> dict[Finish, Colour]:
-    return {
+def _finishes(colour: Colour) -> dict[Finish, Floats]:
+    colours: dict[Finish, Colour] = {
         "body": colour, "shade": colour.mix(BLACK, 0.38), "tint": colour.mix(WHITE, 0.3),
         "glass": Colour(24, 34, 62), "metal": INK.muted, "faint": INK.faint,
         "black": Colour(14, 15, 22), "warning": Colour(255, 52, 60), "white": WHITE,
     }  # fmt: skip
+    return {finish: np.array(each, float) for finish, each in colours.items()}
 
 
 def draw_shadow(canvas: Canvas, view: View, vehicle: Vehicle, state: State, ground: Colour) -> None:
@@ -58,7 +63,7 @@ def draw_shadow(canvas: Canvas, view: View, vehicle: Vehicle, state: State, grou
         outline = (
             placed(np.multiply(vehicle.outline(), 1.08), state) + SHADOW_PER_M * 0.35 * vehicle.size
         )
-        canvas.polygon(view(outline), ground.mix(BLACK, 0.4))
+        canvas.hulls(view(outline), [len(outline)], ground.mix(BLACK, 0.4))
 
 
 def draw_ghost(
@@ -66,7 +71,7 @@ def draw_ghost(
 ) -> None:
     """The vehicle, pale and seen through."""
     around = box_round(view, vehicle, state)
-    with canvas.translucent(around.inset(-max(around.width, around.height) / 2), GHOST_OPACITY):
+    with canvas.translucent(around.inset(-max(around.width, around.height) / 3), GHOST_OPACITY):
         draw_vehicle(canvas, view, vehicle, state, colour.mix(WHITE, 0.25), body)
     if not vehicle.terrain.side_view:
         outline = view(placed(vehicle.outline(), state))
@@ -97,9 +102,10 @@ def box_round(view: View, vehicle: Vehicle, state: State) -> Box:
 
 def draw_cones(canvas: Canvas, view: View, cones: Floats, size: float) -> None:
     """Each row is a cone's x, y, height above the road, and how far it has toppled."""
-    cones = cones[view.near(cones[:, :3], size)]
+    if not len(cones := cones[view.near(cones[:, :3], size)]):
+        return
     spots, scales = view.with_scale(cones[:, :3])
     turns = (size * scales * np.exp(1j * cones[:, 3]))[:, None]
     for shape, colour in ((_CONE, CONE), (_CONE_BAND, WHITE)):
         points = shape.view(complex).T * turns
-        canvas.polygons(np.stack([points.real, points.imag], -1) + spots[:, None], colour)
+        canvas.faces(np.stack([points.real, points.imag], -1) + spots[:, None], colour)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from corrigo.tracks.track import Floats, Track
+from corrigo.ui.draw import raster
 from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
 from corrigo.world.physics import World
 from corrigo.world.state import TICK_S, Other, State
@@ -26,8 +27,6 @@ CAR_HEIGHT = 0.7
 """How far down the window the car sits, to leave room for the road ahead."""
 CAVE_ZOOM, CAVE_DISTANCE_M, CAVE_LEAD_M = 74.0, 24.0, 2.6
 MAP_PITCH = 0.62
-NEAREST = 0.2
-"""As a share of the camera's distance. What is nearer, or behind it, is held at this depth."""
 
 
 class View:
@@ -41,7 +40,8 @@ class View:
         """The camera's angle from straight above, and how far it is from the target."""
         self.middle, self.radius_m = self.target, 0.0
         """The square of the world, by its middle and half its side, that holds all in sight."""
-        self._matrix, self._shift = np.eye(3), np.array([0.0, 0.0, 1.0])
+        self._matrix = np.vstack([np.eye(3), (0, 0, 1)])
+        """What `raster.project` takes."""
         self._size, self._scale = np.zeros(2), zoom
 
     def aim(self, canvas: Canvas, jolt: ArrayLike = 0.0) -> None:
@@ -52,20 +52,19 @@ class View:
         depth = np.array([cos * lean, sin * lean, -level]) / self.distance_m
         flat = np.array([[sin, -cos * level], [-cos, -sin * level], [0, -lean]]) * scale
         at = self._size * self.anchor + np.asarray(jolt)
-        self._matrix = np.column_stack([flat + depth[:, None] * at, depth])
-        self._shift = np.array([*at, 1.0]) - self.target @ self._matrix[:2]
+        turn = np.column_stack([flat + depth[:, None] * at, depth])
+        self._matrix = np.array([*turn, np.array([*at, 1.0]) - self.target @ turn[:2]])
         corners = self.unproject(self._size * np.array([(0, 0), (1, 0), (0, 1), (1, 1)]))
         low, high = corners.min(axis=0), corners.max(axis=0)
         self.middle, self.radius_m = (low + high) / 2, float((high - low).max()) / 2
 
     def in_units(self, metres: float) -> View:
         """This aimed view, for drawing things that are measured in units of so many metres."""
+        if metres == 1:
+            return self
         view = copy.copy(self)
-        view._matrix, view._scale, view.zoom = (
-            self._matrix * metres,
-            self._scale * metres,
-            self.zoom * metres,
-        )
+        view._matrix = self._matrix * np.array([[metres]] * 3 + [[1]])
+        view._scale, view.zoom = self._scale * metres, self.zoom * metres
         view.target, view.middle = self.target / metres, self.middle / metres
         view.radius_m, view.distance_m = self.radius_m / metres, self.distance_m / metres
         return view
@@ -77,37 +76,32 @@ class View:
 
     def __call__(self, points: ArrayLike) -> Floats:
         """Project any array of (x, y) or (x, y, height) from metres to layout units."""
-        points = np.asarray(points, float)
-        seen = self._seen(points)
-        spots: Floats = seen[:2] / np.maximum(seen[2], NEAREST)
-        return spots.T.reshape(*points.shape[:-1], 2)
+        return self._seen(points)[..., :2]
 
     def with_scale(self, points: ArrayLike) -> tuple[Floats, Floats]:
         """The projected points, and the layout units to a metre at each."""
-        points = np.asarray(points, float)
         seen = self._seen(points)
-        nearness = 1 / np.maximum(seen[2], NEAREST)
-        spots = (seen[:2] * nearness).T.reshape(*points.shape[:-1], 2)
-        return spots, (nearness * self._scale).reshape(points.shape[:-1])
+        return seen[..., :2], seen[..., 2] * self._scale
 
     def unproject(self, points: ArrayLike) -> Floats:
         """The places on the ground that are shown at these points of the canvas."""
-        inverse = np.linalg.inv(np.vstack([self._matrix[:2], self._shift]))
+        inverse = np.linalg.inv(self._matrix[[0, 1, 3]])
         found = np.asarray(points, float) @ inverse[:2] + inverse[2]
         return np.asarray(found[..., :2] / found[..., 2:])
 
     def near(self, points: Floats, margin_m: Floats | float = 0.0) -> NDArray[np.bool_]:
         """Which of `points` may be in sight."""
-        spots, scales = self.with_scale(points)
-        beyond = np.abs(spots - self._size / 2) - self._size / 2
-        in_front = scales < 0.99 * self._scale / NEAREST
-        return np.asarray((np.maximum(beyond[:, 0], beyond[:, 1]) < margin_m * scales) & in_front)
+        (x, y, nearness), (width, height) = self._seen(points).T, self._size.tolist()
+        beyond = np.maximum(np.maximum(-x, x - width), np.maximum(-y, y - height))
+        in_front = nearness < 0.99 / raster.NEAREST
+        return np.asarray((beyond < margin_m * self._scale * nearness) & in_front)
 
-    def _seen(self, points: Floats) -> Floats:
-        """In homogeneous coordinates, with a column for each point, which numpy works faster on."""
-        size = points.shape[-1]
-        seen: Floats = self._matrix[:size].T.dot(points.reshape(-1, size).T)
-        seen += self._shift[:, None]
+    def _seen(self, points: ArrayLike) -> Floats:
+        """The last axis becomes x, y and nearness."""
+        points = np.array(points, float, order="C")
+        seen = np.empty((*points.shape[:-1], 3))
+        rows = points.reshape(-1, points.shape[-1]) if points.size else np.empty((0, 2))
+        raster.code().project(rows, self._matrix, seen.reshape(-1, 3))
         return seen
 
     def _zoom_on(self, canvas: Canvas) -> float:
