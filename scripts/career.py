@@ -22,7 +22,7 @@ from corrigo.drivers.teachers import teacher_for
 from corrigo.lab.pool import processes
 from corrigo.lab.runner import ResultRow
 from corrigo.lab.stats import column, grouped
-from corrigo.learn.training.supervised import warm_up
+from corrigo.learn.training.dense import compiled_descend
 from corrigo.names import PLAYERS
 from corrigo.store.home import Home
 from corrigo.ui.app import App
@@ -46,7 +46,7 @@ def play(player: str, seed: int, cups: list[int], folder: Path | None) -> list[R
     """A row for School, and one for each event of these cups."""
     os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
     open_window(must_be_seen=False)
-    warm_up()
+    compiled_descend()
     with tempfile.TemporaryDirectory() as scratch:
         home = Home((folder or Path(scratch)) / f"{player}-{seed}")
         game = SteeredGame(App(home, TrainerOnGameTime(), SCREENS, seed))

@@ -1,4 +1,7 @@
-"""Remake the shipped recording and learners."""
+"""Train the shipped learners again, round by round, from the shipped recordings.
+
+The recordings never change, because in a clone a person's own learners may learn from them too.
+"""
 
 import shutil
 import tempfile
@@ -6,51 +9,40 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from corrigo.learn.config import TeachingConfig
+from corrigo.learn.course import teach
+from corrigo.learn.learner_trainer import LearnerTrainer
+from corrigo.names import METHODS
 from corrigo.store.home import SHIPPED, Home
-from corrigo.store.learners.recipe import Recipe
+from corrigo.store.learners.recipe import PLAIN, Recipe
 from corrigo.store.learners.store import LearnerStore
-from scripts.commands import corrigo
 
 SEED = 1
 """Picked so that the one-lap clone crashes, which is what that sample is there to show."""
+FIRST_RECIPES = {
+    "sample-cloned": Recipe(SEED, PLAIN),
+    "sample-corrected": Recipe(SEED, PLAIN),
+    "sample-quad": Recipe(SEED),
+}
 
 
-def make(home: Path) -> None:
-    lap = corrigo(home, "record --teacher keys --track circuit --laps 1 --seed", SEED)
-    sample = Path(lap["path"]).rename(home / "recordings" / "sample.jsonl")
-    corrigo(home, "train cloned --plain", sample, "--seed", SEED)
-    corrigo(home, "train corrected --plain", sample, "--seed", SEED)
-    corrigo(
-        home, "teach corrected --aided --method takeover --teacher keys --rounds 5 --seed", SEED
-    )
-    corrigo(
-        home, "teach quad --method takeover --teacher keys --track chimney --rounds 5 --seed", SEED
-    )
-
-
-def ship(made: LearnerStore) -> None:
-    """Copy a learner into the checkout, with plain names for its recordings."""
-    target = LearnerStore(SHIPPED, f"sample-{made.name}")
-    for old in SHIPPED.recordings.glob(f"{target.name}-*.jsonl"):
-        old.unlink()
-    names: list[str] = []
-    for number, path in enumerate(made.recording_paths(), 1):
-        names.append(path.name if path.stem == "sample" else f"{target.name}-{number}.jsonl")
-        shutil.copyfile(path, SHIPPED.recordings / names[-1])
-    renamed = dict(zip(made.read().recordings, names, strict=True))
-    # The clone is plain so that it crashes. Whoever corrects it is to have the usual aids.
-    made.change(lambda old: replace(old.renaming(renamed), shipped=True, recipe=Recipe()))
-    shutil.rmtree(target.path, ignore_errors=True)
-    shutil.copytree(made.path, target.path, ignore=shutil.ignore_patterns(".lock"))
-    print(target.name, [round_.failures_per_lap for round_ in target.read().rounds])
-
-
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        make(Path(folder))
-        for name in ("cloned", "corrected", "quad"):
-            ship(LearnerStore(Home(Path(folder)), name))
+def retrain(shipped: LearnerStore, home: Home) -> None:
+    old, store = shipped.read(), LearnerStore(home, shipped.name)
+    store.create(old.config)
+    for round_ in old.rounds:
+        for path in shipped.recording_paths()[len(store.read().recordings) : len(round_.ticks)]:
+            store.add_recordings(path)
+        recipe = Recipe(SEED) if round_.round > 1 else FIRST_RECIPES[shipped.name]
+        teaching = TeachingConfig(METHODS[round_.method](), (), recipe, round_.round)
+        teach(LearnerTrainer(store), teaching)
+    # Whoever corrects the plain clone is to have the usual aids.
+    store.change(lambda new: replace(new, shipped=True, paint=old.paint, recipe=Recipe()))
+    shutil.rmtree(shipped.path)
+    shutil.copytree(store.path, shipped.path, ignore=shutil.ignore_patterns(".*"))
+    print(shipped.name, [round_.failures_per_lap for round_ in shipped.read().rounds])
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in FIRST_RECIPES:
+            retrain(LearnerStore(SHIPPED, name), Home(Path(folder)))

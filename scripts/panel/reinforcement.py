@@ -18,7 +18,7 @@ from corrigo.learn.methods.finetune import TRAINING_TRACKS, Finetune, best_of
 from corrigo.learn.practice import worlds_like
 from corrigo.learn.training import ppo
 from corrigo.learn.training.rollouts import anywhere, hold
-from corrigo.learn.training.supervised import new_module, warm_up
+from corrigo.learn.training.supervised import new_module
 from corrigo.run.exam import silent
 from corrigo.store.learners.config import config_for
 from corrigo.world.batch import RefereedBatch
@@ -33,6 +33,11 @@ SB3_SETTINGS: dict[str, Any] = {
     "learning_rate": 0.002, "policy_kwargs": {"log_std_init": -0.7},
 }  # fmt: skip
 SCALED_ON = 4096
+
+
+def warm_up() -> None:
+    """torch loads its compiler when the first optimiser is made, which is no part of training."""
+    torch.optim.Adam([torch.zeros(1)])
 
 
 def trained_alone(course: PanelCourse, steps: int, then_corrects: bool) -> list[ResultRow]:

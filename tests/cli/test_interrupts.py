@@ -76,7 +76,7 @@ def kill_at_many_points(folder):
     supervised.FOR_VECTORS = supervised.Hyperparameters(steps=30)
     troubles.SEARCH_LAPS = troubles.RETRIES = 1
     # Or each child would load these again.
-    supervised.warm_up()
+    supervised.compiled_descend()
     compile_all()
     import_module("corrigo.api.teaching")
     status, touches = map(int, teach_until(folder / "unbroken").split())

@@ -8,6 +8,7 @@ from corrigo.learn.analysis.open_loop import action_error
 from corrigo.learn.analysis.saliency import saliency
 from corrigo.learn.data.dataset import Dataset
 from corrigo.learn.data.trajectory import Trajectory
+from corrigo.learn.training import supervised
 from corrigo.learn.training.supervised import Hyperparameters, fit, held_out, new_module
 from corrigo.store.learners.config import config_for
 from corrigo.world.sensors.base import Observation
@@ -45,6 +46,15 @@ def data(source):
 def test_every_model_and_loss_learns_the_labels(source, data, model, loss):
     policy = trained(config_for(Car(), model=model, loss=loss), data, 0)
     assert action_error(policy, source) < 0.85 * np.sqrt(data.labels.var(axis=0).mean())
+
+
+@pytest.mark.parametrize(("model", "loss"), [("mlp", "nll"), ("mlp", "mse"), ("linear", "nll")])
+def test_the_compiled_steps_give_the_weights_that_torch_gives(data, monkeypatch, model, loss):
+    config, hyper = config_for(Car(), model=model, loss=loss), Hyperparameters(steps=40)
+    compiled = fit(config, data, 0, hyper=hyper).weights
+    monkeypatch.setattr(supervised, "_compiled_steps", supervised._torch_steps)
+    for name, values in fit(config, data, 0, hyper=hyper).weights.items():
+        assert np.abs(compiled[name] - values).max() < 1e-3
 
 
 def test_the_same_seed_gives_the_same_weights_and_another_does_not(data):

@@ -225,7 +225,7 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # Loading torch takes seconds. That is paid here, before anyone waits, and never by the window.
-    import_module("corrigo.learn.training.supervised").warm_up()
+    import_module("corrigo.learn.training.supervised").compiled_descend()
     compile_all()
     reported_at = 0.0
 

@@ -1,18 +1,20 @@
 """Supervised learning: the one trainer that every method with labels shares."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from corrigo.errors import UserError
 from corrigo.learn.data.samples import Samples
 from corrigo.learn.training.alignment import AlignedModule, can_align
+from corrigo.learn.training.dense import BETAS, EPSILON, compiled_descend
 from corrigo.learn.training.models import Network, PolicyModule
 from corrigo.names import Device
 from corrigo.run.exam import Report, silent
@@ -26,9 +28,8 @@ VALIDATED_AFTER = 0.35
 WHITENING_FLOOR = 0.03
 FEW_ROWS = 1600
 WARM_UP_STEPS = 20
-BETAS = (0.9, 0.98)
 ROWS_AT_ONCE = 4096
-VALUES_AT_ONCE = 100_000
+VALUES_AT_ONCE = 200_000
 """Small batches are drawn and augmented many at a time, which saves calls."""
 KEYS = (-1.0, 0.0, 1.0)
 
@@ -56,9 +57,17 @@ class Fit(NamedTuple):
     """None when there is too little data to hold any out."""
 
 
-def warm_up() -> None:
-    """torch loads its compiler when the first optimiser is made, which takes over a second."""
-    torch.optim.AdamW([torch.zeros(1)])
+class Prepared(NamedTuple):
+    """Several batches, as the network takes them. The first two axes are the batch and its rows."""
+
+    views: Tensor
+    feels: Tensor
+    targets: Tensor
+    weights: Tensor
+
+
+TakeSteps = Callable[[Prepared, NDArray[np.float64], int], None]
+"""Takes a step on each batch, given their learning rates and how many steps came before."""
 
 
 def defaults_for(config: PolicyConfig) -> Hyperparameters:
@@ -101,26 +110,74 @@ def fit(
         weight.data *= hyper.first_gain
     least, most = hyper.weight_decay
     decay = max(least, most * min(FEW_ROWS / len(samples), 1.0))
-    optimiser = torch.optim.AdamW(trained, betas=BETAS, weight_decay=decay, fused=own is None)
+    is_dense = own is None and not config.sensor.is_picture and module.view_mean.is_cpu
+    take_steps = (_compiled_steps if is_dense else _torch_steps)(module, trained, decay)
+    count = np.arange(hyper.steps)
+    rates = hyper.learning_rate * np.minimum((count + 1) / WARM_UP_STEPS, 1 - count / hyper.steps)
     batches, held = _Batches(module, samples), held_out(samples.stretches, seed)
 
-    def descend(steps: range, chances: NDArray[np.float64]) -> None:
-        rows = rng.choice(len(chances), (len(steps), hyper.batch), p=chances / chances.sum())
-        for step, loss in zip(steps, batches.losses(rows), strict=True):
-            ramp = min((step + 1) / WARM_UP_STEPS, 1 - step / hyper.steps)
-            optimiser.param_groups[0]["lr"] = hyper.learning_rate * ramp
-            torch.autograd.backward(loss)
-            optimiser.step()
-            optimiser.zero_grad()
-            if step % 50 == 0:
-                report(step / hyper.steps)
+    def descend(step: int, end: int, chances: NDArray[np.float64]) -> None:
+        for some in batches.of(_drawn(chances, (end - step, hyper.batch), rng)):
+            report(step / hyper.steps)
+            take_steps(some, rates[step : step + len(some.views)], step)
+            step += len(some.views)
 
     validated, at_step = np.flatnonzero(held & samples.taught), int(VALIDATED_AFTER * hyper.steps)
-    descend(range(at_step), samples.weights * ~held)
-    validation_loss = batches.mean_loss(validated) if len(validated) else None
-    descend(range(at_step, hyper.steps), samples.weights)
+    # More threads only slow such small products down, and would change their rounding.
+    with threadpool_limits(1, "blas"):
+        descend(0, at_step, samples.weights * ~held)
+        validation_loss = batches.mean_loss(validated) if len(validated) else None
+        descend(at_step, hyper.steps, samples.weights)
     batches.fold_whitening()
     return Fit(module.weights(), validation_loss)
+
+
+def _drawn(
+    chances: NDArray[np.float64], shape: tuple[int, int], rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """Rows that are drawn with replacement. This is several times as fast as `rng.choice`."""
+    counts = rng.multinomial(math.prod(shape), chances / chances.sum())
+    return rng.permutation(np.arange(len(chances)).repeat(counts)).reshape(shape)
+
+
+def _torch_steps(module: PolicyModule, trained: list[nn.Parameter], decay: float) -> TakeSteps:
+    is_fused = isinstance(module.body, Network)
+    optimiser = torch.optim.AdamW(trained, 0, BETAS, EPSILON, decay, fused=is_fused)
+
+    def take_steps(batches: Prepared, rates: NDArray[np.float64], steps_taken: int) -> None:
+        module.train()
+        for rate, *batch in zip(rates.tolist(), *batches, strict=True):
+            optimiser.param_groups[0]["lr"] = rate
+            torch.autograd.backward(_loss(module, *batch))
+            optimiser.step()
+            optimiser.zero_grad()
+
+    return take_steps
+
+
+def _compiled_steps(module: PolicyModule, trained: list[nn.Parameter], decay: float) -> TakeSteps:
+    descend, state = compiled_descend(), torch.zeros(3, sum(map(Tensor.numel, trained)))
+    state[0] = nn.utils.parameters_to_vector(trained).detach()
+    # From here on, the module's parameters are views of that row.
+    nn.utils.vector_to_parameters(state[0], trained)
+    sizes = np.array([trained[0].shape[1], *map(len, trained[1::2])], np.int64)
+
+    def take_steps(batches: Prepared, rates: NDArray[np.float64], steps_taken: int) -> None:
+        inputs = torch.cat([batches.views, batches.feels], 2)
+        tables = (x.flatten(2).flatten(0, 1).contiguous().numpy() for x in (inputs, *batches[2:]))
+        descend(state.numpy(), sizes, *tables, rates, steps_taken, decay)
+
+    return take_steps
+
+
+def _loss(
+    module: PolicyModule, views: Tensor, feels: Tensor, targets: Tensor, weights: Tensor
+) -> Tensor:
+    """The weighted sum over rows and axes."""
+    outputs = module.outputs(views, feels)
+    if module.config.loss == "mse":
+        return ((outputs - targets).square() * weights).sum()
+    return (outputs.view(targets.shape).log_softmax(-1) * (targets * -weights[..., None])).sum()
 
 
 def held_out(stretches: NDArray[np.int64], seed: int) -> NDArray[np.bool_]:
@@ -163,22 +220,18 @@ class _Batches:
             on_view = self.module.body.dense[0].weight.data[:, : len(self._whitening)]
             on_view[:] = on_view @ self._whitening
 
-    def losses(self, batches: NDArray[np.int64]) -> Iterator[Tensor]:
-        """The loss on each batch of rows in turn, with some of its rows mirrored."""
+    def of(self, batches: NDArray[np.int64]) -> Iterator[Prepared]:
+        """These batches of rows, a few at a time. Some of the rows of each are mirrored."""
         some = int(batches.shape[1] * self._mirrored)
         at_once = max(VALUES_AT_ONCE // (batches.shape[1] * self._data[0][0].numel()), 1)
-        self.module.train()
         for first in range(0, len(batches), at_once):
             views, feels, labels = self._rows(batches[first : first + at_once])
             views[:, :some] = views[:, :some].flip(-1)
             feels[:, :some] *= self._feel_mirror
             labels[:, :some, 0] *= -1
             views, feels = self.module.standardised(views, feels)
-            views = self._whitened(views)
             targets, known = self._targets(labels)
-            yield from map(
-                self._loss, views, feels, targets, known / known.sum((1, 2), True), strict=False
-            )
+            yield Prepared(self._whitened(views), feels, targets, known / known.sum((1, 2), True))
 
     @torch.no_grad()
     def mean_loss(self, rows: NDArray[np.int64]) -> float:
@@ -188,7 +241,7 @@ class _Batches:
             views, feels, labels = self._rows(part)
             targets, known = self._targets(labels)
             views, feels = self.module.standardised(views, feels)
-            total += float(self._loss(self._whitened(views), feels, targets, known))
+            total += float(_loss(self.module, self._whitened(views), feels, targets, known))
             count += float(known.sum())
         return total / count
 
@@ -206,10 +259,3 @@ class _Batches:
             return labels, known
         # An analog label is shared between the two nearest keys, which keeps its mean.
         return (1 - (labels[..., None] - self._keys).abs()).clamp(min=0), known
-
-    def _loss(self, views: Tensor, feels: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-        """The weighted sum over rows and axes."""
-        outputs = self.module.outputs(views, feels)
-        if self.module.config.loss == "mse":
-            return ((outputs - targets).square() * weights).sum()
-        return (outputs.view(targets.shape).log_softmax(-1) * (targets * -weights[..., None])).sum()
