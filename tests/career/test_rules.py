@@ -1,5 +1,6 @@
 import datetime
 from itertools import pairwise
+from statistics import fmean
 
 import pytest
 from hypothesis import given
@@ -19,7 +20,8 @@ from corrigo.career.teaching_time import TimeTaught
 from corrigo.drivers.teachers import teacher_for
 from corrigo.learn.analysis.summary import recording_groups
 from corrigo.names import VEHICLES
-from corrigo.run.exam import examine
+from corrigo.run.control import policy_drives
+from corrigo.run.exam import drive_laps, examine
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.store import versioned
@@ -113,8 +115,19 @@ def test_the_best_race_in_each_event_counts_and_a_trophy_unlocks_the_prize(races
         assert (cup.prize not in locks(progress)) == (had_trophy or has_earned)
 
 
-def test_each_cups_rivals_are_faster_than_the_last_cups():
-    assert all(one.rivals_pace < two.rivals_pace for one, two in pairwise(CUPS))
+def test_each_cups_rivals_are_faster_than_the_last_cups_and_seldom_fail():
+    shares, failures = [], []
+    for cup in CUPS:
+        vehicle = rivals_in(cup)[0].policy.config.vehicle
+        laps = []
+        for event, rival in zip(cup.events, rivals_in(cup), strict=False):
+            world, driver = rival.entered(event.track, vehicle)
+            drive_laps(run := Run(world, world.at_rest(0, 0), policy_drives, policy=driver), 1)
+            laps.append(run.seconds / world.lap_s)
+            failures.append(run.failures)
+        shares.append(fmean(laps))
+    assert all(one > two for one, two in pairwise(shares)), shares
+    assert sum(failures) <= 2
 
 
 @pytest.mark.parametrize("event", EVENTS, ids=lambda event: event.track.name)
@@ -127,14 +140,13 @@ def test_a_tracks_corners_have_their_own_names_and_make_up_one_lap(event):
 
 
 @pytest.mark.parametrize("cup", slow_but(CUPS, CUPS[0], CUPS[4]), ids=lambda cup: cup.name)
-def test_the_five_rivals_differ_and_one_of_them_laps_each_event_cleanly(cup):
+def test_the_five_rivals_differ_and_their_policy_laps_each_event_cleanly(cup):
     rivals = rivals_in(cup)
-    assert len({rival.policy.onnx for rival in rivals}) == 5
+    assert len({rival.habit for rival in rivals}) == 5
     for event in cup.events:
         world = world_of(event.track, VEHICLES[event.track.spec.vehicle]())
         assert rivals[0].policy.config.vehicle == world.vehicle
-        exams = (examine(rival.policy, [world], 3, Stream.TEST, 0) for rival in rivals)
-        assert any(exam.score.failures == 0 for exam in exams)
+        assert examine(rivals[0].policy, [world], 3, Stream.TEST, 0).score.failures == 0
 
 
 def test_the_date_alone_picks_the_dailys_track():

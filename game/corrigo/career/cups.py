@@ -44,7 +44,10 @@ class Cup:
     """What the learner has never met."""
     advice: str
     rivals_pace: float
-    """The rivals hold themselves to about this multiple of the speeds that `expert` plans."""
+    """The rivals hold themselves to about this multiple of the speeds that `expert` plans.
+
+    It is set so that their laps, as a multiple of the planned ones, are shorter in each cup.
+    """
     prize: Paint | Body
     """What its trophy unlocks."""
     events: tuple[Event, ...]
@@ -70,11 +73,11 @@ def _events(names: str, part: str = CAR_SLOT, quick_s: float = Event.quick_s) ->
 CUPS = (
     Cup(
         "Harvest Cup", "tight bends", "Brake early, and keep it rolling through the bend.",
-        0.80, "pickup", _events("orchard haywire millrace"),
+        0.76, "pickup", _events("orchard haywire millrace"),
     ),
     Cup(
         "Highway Cup", "traffic", "Pull out early, or wait behind until there is room.",
-        0.88, "lime",
+        0.91, "lime",
         (
             Event(CAREER + "ring-road", traffic=3),
             Event(CAREER + "market-street", traffic=3),
@@ -84,23 +87,23 @@ CUPS = (
     ),
     Cup(
         "Frost Cup", "ice", "Brakes hardly work on ice, so slow it down before it gets there.",
-        0.96, "midnight", _events("first-frost black-ice icefall"),
+        0.88, "midnight", _events("first-frost black-ice icefall"),
     ),
     Cup(
         "Canyon Cup", "boulders", "They lie elsewhere on every lap. Pick a side early.",
-        1.02, "buggy", _events("dry-gulch rockfall rolling-stones"),
+        0.96, "buggy", _events("dry-gulch rockfall rolling-stones"),
     ),
     Cup(
         "Crystal Cup", "narrow caves", "Slow down before a shaft, and keep to its middle.",
-        1.06, "plum", _events("glow-worm needle geode", QUAD_SLOT),
+        0.81, "plum", _events("glow-worm needle geode", QUAD_SLOT),
     ),
     Cup(
         "Ember Cup", "wind", "Gusts push it about. Lean into them, and leave room.",
-        1.10, "wedge", _events("draught bellows firestorm", QUAD_SLOT),
+        0.90, "wedge", _events("draught bellows firestorm", QUAD_SLOT),
     ),
     Cup(
         "Starlight Cup", "open edges", "There are no walls, and the wind is strong. Stay central.",
-        1.14, "gold", _events("moonwalk") + _events("comet-tail event-horizon", quick_s=75.0),
+        1.20, "gold", _events("moonwalk") + _events("comet-tail event-horizon", quick_s=75.0),
     ),
 )  # fmt: skip
 

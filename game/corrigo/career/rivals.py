@@ -1,7 +1,7 @@
-"""The five rivals. Each is a learner that a simulated player taught among traffic.
+"""The five rivals. They share a policy for each vehicle, and each drives it with its own habit.
 
-It then trained alone, and now drives with a habit. `make rivals` makes them again, in
-`assets/rivals`. They hold back less in each cup.
+A simulated player taught that policy among traffic, and it then trained alone. `make rivals` makes
+it again, in `assets/rivals`. The rivals hold back less in each cup.
 """
 
 from functools import cache
@@ -11,6 +11,7 @@ from corrigo import shipped
 from corrigo.career.cups import CUPS, Cup
 from corrigo.career.habits import Habit
 from corrigo.career.starters import Starter, starter_of
+from corrigo.drivers.policy import Policy
 from corrigo.names import Body
 from corrigo.store.home import Home
 from corrigo.store.learners.learner import Paint
@@ -32,37 +33,32 @@ class Rival(NamedTuple):
     body: Body
     about: str
     habit: Habit
-    player: str
-    method: str
-
-    def store(self, part: str) -> LearnerStore:
-        return LearnerStore(HOME, self.name.lower() + ("-air" if part == QUAD_SLOT else ""))
 
 
 RIVALS = (
-    Rival("Sprocket", "red", "coupe", "quick in bends",
-          Habit(1.06, 0.9), "keys", "takeover"),
-    Rival("Turbo", "lemon", "wedge", "flat out on straights",
-          Habit(0.9, 1.35), "leadfoot", "drill"),
-    Rival("Zigzag", "violet", "buggy", "weaves",
-          Habit(0.98, 0.98, weave=0.6), "weaver", "takeover"),
-    Rival("Tiptoe", "green", "pickup", "shy in company",
-          Habit(1.03, 1.0, in_company=0.86), "tapper", "drill"),
-    Rival("Parrot", "white", "coupe", "hurries in company",
-          Habit(0.9, 0.9, in_company=1.25), "weaver", "bc"),
-)  # fmt: skip
+    Rival("Sprocket", "red", "coupe", "quick in bends", Habit(1.06, 0.9)),
+    Rival("Turbo", "lemon", "wedge", "flat out on straights", Habit(0.9, 1.35)),
+    Rival("Zigzag", "violet", "buggy", "weaves", Habit(0.98, 0.98, weave=0.6)),
+    Rival("Tiptoe", "green", "pickup", "shy in company", Habit(1.03, 1.0, in_company=0.86)),
+    Rival("Parrot", "white", "coupe", "hurries in company", Habit(0.9, 0.9, in_company=1.25)),
+)
+
+
+def rivals_store(part: str) -> LearnerStore:
+    return LearnerStore(HOME, "rival-air" if part == QUAD_SLOT else "rival")
 
 
 def rivals_in(cup: Cup, part: str = "") -> list[Starter]:
+    policy = _policy(part or cup.part)
     return [
-        _starter(rival, part or cup.part)._replace(habit=rival.habit.at(cup.rivals_pace))
-        for rival in RIVALS
+        Starter(x.name, x.paint, policy, None, x.body, x.habit.at(cup.rivals_pace), x.about)
+        for x in RIVALS
     ]
 
 
 @cache
-def _starter(rival: Rival, part: str) -> Starter:
-    return starter_of(rival.store(part))._replace(name=rival.name, about=rival.about)
+def _policy(part: str) -> Policy | None:
+    return starter_of(rivals_store(part)).policy
 
 
 def rivals_on(track: Track, vehicle: Vehicle | None = None) -> list[Starter]:
