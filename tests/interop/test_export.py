@@ -1,9 +1,12 @@
 import csv
+import json
 import sys
 
+import av
 import minari
 import numpy as np
 import onnxruntime
+import pandas as pd
 import pytest
 import torch
 
@@ -70,6 +73,49 @@ def test_minari_loads_the_episodes_back_exactly(cli, eventful, tmp_path, monkeyp
         (arrays.control, [e.infos["control"][:-1] for e in episodes]),
     ):
         assert np.array_equal(ours, np.concatenate(theirs), equal_nan=True)
+
+
+def test_a_lerobot_dataset_has_each_tick_with_its_label_its_control_and_its_picture(
+    cli, eventful, tmp_path
+):
+    command = "export lerobot --video --out", (out := tmp_path / "set"), eventful, SAMPLE
+    assert [cli(*command).status for _ in range(2)] == [0, 2]
+    info = json.loads((out / "meta/info.json").read_text())
+    episodes, rows = (pd.read_parquet(out / name) for name in ("meta/episodes", "data"))
+    arrays = [corrigo.load_recording(path) for path in (eventful, SAMPLE)]
+    rows["seen"] = rows.filter(like="observation").apply(lambda row: np.hstack([*row]), axis=1)
+    for column, name in (("seen", "observations"), ("action", "actions"), ("label", "labels")):
+        ours = np.concatenate([getattr(each, name) for each in arrays]).astype("f")
+        assert np.array_equal(np.stack(rows[column]), ours, equal_nan=True)
+    assert rows["intervention"].tolist() == [any(x) for each in arrays for x in each.control]
+    assert (info["total_episodes"], info["total_frames"]) == (5, len(rows))
+    assert episodes["length"].tolist() == rows.groupby("episode_index").size().tolist()
+    assert (
+        episodes["dataset_from_index"].tolist() == rows["index"][rows["frame_index"] == 0].tolist()
+    )
+    assert set(info["features"]) == set(json.loads((out / "meta/stats.json").read_text()))
+
+    key = "observation.images.camera"
+    with av.open(
+        out / info["video_path"].format(video_key=key, chunk_index=0, file_index=0)
+    ) as film:
+        frames = np.array([frame.to_ndarray(format="rgb24") for frame in film.decode()], float)
+    pictures = corrigo.load_recording(eventful, sensor="camera64").observations["image"]
+    assert np.abs(frames - pictures).mean((1, 2, 3)).max() < 2
+    assert episodes[f"videos/{key}/to_timestamp"][3] == pytest.approx(len(frames) / 30)
+
+
+def test_a_lerobot_export_that_fails_leaves_nothing(cli, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    (out := tmp_path / "sets" / "set").mkdir(parents=True)
+    assert "different vehicles" in cli("export lerobot sample-quad sample-cloned --out", out).err
+    with monkeypatch.context() as patch:
+        patch.setattr("pyarrow.parquet.write_table", full)
+        assert "No space" in cli("export lerobot sample-cloned --out", out).err
+    assert [*out.parent.rglob("*")] == [out]
+    assert cli("export lerobot sample-cloned --out", out).status == 0
 
 
 @pytest.mark.parametrize("loss", ["nll", "mse"])

@@ -37,7 +37,7 @@ tracks.command("info", cls=Command)(track.info)
 tracks.command("import", cls=Command)(track.keep)
 app.add_typer(tracks, name="track")
 exports = typer.Typer(help="Data and policies for other tools.", rich_markup_mode=None)
-for command in (files.csv, files.minari, files.onnx):
+for command in (files.csv, files.minari, files.lerobot, files.onnx):
     exports.command(cls=Command)(command)
 app.add_typer(exports, name="export")
 

@@ -52,6 +52,22 @@ def minari(
     output.show(as_json, {"path": path, "dataset": dataset}, f"Saved {dataset} in {path}")
 
 
+def lerobot(
+    recordings: Recordings,
+    out: Annotated[Path, typer.Option(help="A new folder.")],
+    video: Annotated[bool, options.flag("--video", "Add the camera's pictures, as video.")] = False,
+    home: options.Home = None,
+    as_json: options.Json = False,
+) -> None:
+    """Recordings as a LeRobotDataset v3, with the labels and who had control."""
+    from corrigo.api.exports import sources
+    from corrigo.interop.lerobot import write_lerobot
+
+    with sources(recordings, find_home(home)) as found:
+        write_lerobot(found, out, video)
+    output.show(as_json, {"path": out}, f"Saved the dataset in {out}")
+
+
 def onnx(
     name: Annotated[str, typer.Argument(help="A learner, or NAME@3 for round 3.")],
     out: Out = None,

@@ -23,7 +23,7 @@ EXAMPLES = {
     "edit": "edit pat --round 2",
     "eval": "eval sample-corrected --track circuit --laps 20",
     "replay": "replay sample.jsonl --video lap.webm --to-s 10",
-    "compare": "compare --method bc dagger --seeds 5 --out results",
+    "compare": "compare --method bc dagger --plain --out results",
     "study": "study horizon --quick --out horizon",
     "bench": "bench --only exams",
     "assignment": "assignment week-3",
@@ -36,6 +36,7 @@ EXAMPLES = {
     "import": "track import Spielberg_centerline.csv --name spielberg",
     "csv": "export csv pat --out pat.csv --observations",
     "minari": "export minari pat --dataset corrigo/pat-v0",
+    "lerobot": "export lerobot pat --video --out pat-dataset",
     "onnx": "export onnx pat --out pat.onnx",
 }
 METHODS = {

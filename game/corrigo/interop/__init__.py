@@ -1,1 +1,1 @@
-"""Gymnasium, Minari, and recordings as arrays and tables."""
+"""Gymnasium, Minari, LeRobot, and recordings as arrays and tables."""

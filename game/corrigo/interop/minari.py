@@ -21,7 +21,7 @@ from corrigo.learn.data.arrays import read_arrays
 from corrigo.learn.data.timeline import Timeline
 from corrigo.names import SENSORS
 from corrigo.store.atomic import refuse_existing
-from corrigo.store.lines import Failed, Swapped
+from corrigo.store.lines import Failed
 from corrigo.store.recording import Recording
 
 with needing("minari"):
@@ -90,17 +90,7 @@ def _datasets_in(root: Path) -> AbstractContextManager[object]:
 def _episodes(source: Source, sensor: str) -> Iterator[tuple[Any, dict[str, object]]]:
     """Each with its metadata."""
     timeline = Timeline(source.path)
-    swaps = {
-        at + 1: x.round
-        for at, lines in timeline.events.items()
-        for x in lines
-        if isinstance(x, Swapped)
-    }
-    driving: int | None = None
-    drove = []
-    for tick in range(len(timeline.ticks)):
-        drove.append(driving := swaps.get(tick, driving))
-    rounds = np.array([source.round_of(*each) for each in enumerate(drove)], float)
+    rounds = source.rounds_in(timeline).astype(float)
     arrays, world = read_arrays(source.path, sensor), timeline.world
     mounted = SENSORS[sensor].on(world.vehicle)
     starts = np.flatnonzero(np.diff(arrays.episodes)) + 1

@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
+from corrigo.learn.data.timeline import Timeline
 from corrigo.store.learners.store import LearnerStore
-from corrigo.store.lines import Header
+from corrigo.store.lines import Header, Swapped
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,15 @@ class Source:
         """The round that this tick was collected for: the first to learn it, or the next."""
         first = next((number for number, ticks in enumerate(self.learnt, 1) if ticks > tick), None)
         return first or (len(self.learnt) if self.learner else driving or 0) + 1
+
+    def rounds_in(self, timeline: Timeline) -> NDArray[np.int64]:
+        """The same for each of its ticks."""
+        rounds, driving = [], None
+        for tick in range(len(timeline.ticks)):
+            for line in timeline.events.get(tick - 1, ()):
+                driving = line.round if isinstance(line, Swapped) else driving
+            rounds.append(self.round_of(tick, driving))
+        return np.array(rounds, np.int64)
 
     def facts(self, header: Header) -> dict[str, str]:
         tags = (f"{key}={value}" if value else key for key, value in (header.tags or {}).items())
