@@ -13,6 +13,7 @@ from corrigo.run.prediction import PredictedRollout
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import named, stores
 from corrigo.store.recording import Recording
+from corrigo.world.vehicles.car import Car
 from tests.helpers import advance, linear_onnx
 
 
@@ -112,6 +113,23 @@ def test_an_onnx_file_drives_whatever_its_batch_axis(cli, tmp_path, batch):
     (tmp_path / "Mine.ONNX").write_bytes(linear_onnx(batch=batch))
     score = cli("eval Mine.ONNX --track oval --laps 2 --json").json
     assert (score["failures_per_lap"], score["name"]) == (0, "Mine.ONNX")
+
+
+class Centred(torch.nn.Linear):
+    def forward(self, seen):
+        return super().forward(seen - seen.mean(0))
+
+
+class Noisy(torch.nn.Linear):
+    def forward(self, seen):
+        return super().forward(seen) + torch.randn(len(seen), 2)
+
+
+@pytest.mark.parametrize("kind", [torch.nn.Linear, Centred, Noisy])
+def test_only_a_module_whose_rows_are_independent_drives_many_runs_at_once(kind):
+    torch.manual_seed(0)
+    policy = FunctionPolicy(config_for(Car()), kind(28, 2))
+    assert policy.takes_batches == (kind is torch.nn.Linear)
 
 
 def test_a_pack_is_examined_without_a_trace_and_taught_further_once(cli, home, hasty):

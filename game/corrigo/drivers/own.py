@@ -7,19 +7,22 @@ torch among the loaded modules.
 import copy
 import random
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.random import mtrand
+from numpy.typing import NDArray
 
+from corrigo.drivers.network import example_inputs
 from corrigo.drivers.policy import Policy, PolicyDriver, as_action, seed_at
 from corrigo.drivers.signature import MOST_MEMORY, action_among
 from corrigo.errors import UserError, blaming, users_error
 from corrigo.store.learners.config import PolicyConfig
 from corrigo.tracks.track import Track
-from corrigo.world.sensors.base import Packed
+from corrigo.world.sensors.base import Observation, Packed
 from corrigo.world.state import Action, State
 
 _LENT_TO_NUMPY = np.random.MT19937()
@@ -45,20 +48,54 @@ class FunctionPolicy(Policy):
     def step(self, observation: Packed, memory: Any, seed: int) -> tuple[Action, Any]:
         with seeded(seed):
             if is_module(self.function):
-                return self._step_module(observation, memory)
+                inputs = self.config.sensor.model_inputs(observation).values()
+                actions, memory = self._forward([each[None] for each in inputs], memory)
+                return as_action(actions), memory
             action = guarded(self.function, observation)
         return as_action(action.detach().cpu() if hasattr(action, "detach") else action), None
 
     def on(self, track: Track) -> PolicyDriver:
         return RememberingDriver(self, track) if self.resets_itself else super().on(track)
 
-    def _step_module(self, observation: Packed, memory: Any) -> tuple[Action, Any]:
+    @cached_property
+    def takes_batches(self) -> bool:
+        """Whether it is a module that gives each row of a batch what it gives that row alone.
+
+        One that samples or remembers does not. A copy is tried, in case being called changes it.
+        """
+        if not is_module(self.function) or self.memory_size or self.resets_itself:
+            return False
+        # A user's module may raise as it likes, and is then called a row at a time.
+        with suppress(Exception):
+            twin = FunctionPolicy(self.config, copy.deepcopy(self.function))
+            examples = list(example_inputs(self.config).values())
+            with seeded(0):
+                rows = zip(*examples, strict=True)
+                alone = [twin._forward([x[None] for x in row], None)[0] for row in rows]
+                together = twin._forward(examples, None)[0]
+            return together.shape == (len(alone), 2) and np.allclose(
+                together, np.reshape(alone, (-1, 2)), atol=1e-5
+            )
+        return False
+
+    def actions(self, batch: Observation) -> NDArray[np.float32]:
+        if not self.takes_batches:
+            return super().actions(batch)
+        sensor = self.config.sensor
+        with seeded(0):
+            actions = self._forward(sensor.model_inputs(sensor.pack(batch)).values(), None)[0]
+        if not np.isfinite(actions).all():
+            as_action(actions[~np.isfinite(actions).all(1)][0])
+        return actions.clip(-1, 1)
+
+    def _forward(
+        self, arrays: Iterable[NDArray[Any]], memory: Any
+    ) -> tuple[NDArray[np.float32], Any]:
+        """Call the module on a batch: one array of vectors, or the images and the feels."""
         module, torch = self.function, sys.modules["torch"]
-        arrays = [observation]
-        if isinstance(observation, dict):
-            arrays = [np.moveaxis(observation["image"], -1, 0), observation["feel"]]
         like = next(module.parameters(), torch.zeros(()))
-        inputs = [torch.tensor(np.asarray(each)[None]).to(like) for each in arrays]
+        arrays = (np.moveaxis(each, -1, 1) if each.ndim == 4 else each for each in arrays)
+        inputs = [torch.from_numpy(np.array(each)).to(like) for each in arrays]
         if self.memory_size:
             # The module gets a copy, because it may change the memory in place.
             empty = memory is None
@@ -67,7 +104,7 @@ class FunctionPolicy(Policy):
             given = guarded(module, *inputs)
         if self.memory_size:
             given, memory = action_and_memory(given, inputs[-1])
-        return as_action(action_of(given).float().cpu()), memory
+        return action_of(given).detach().float().cpu().numpy(), memory
 
 
 class RememberingDriver(PolicyDriver):
@@ -175,7 +212,10 @@ def seeded(seed: int) -> Iterator[None]:
 @contextmanager
 def evaluating(module: Any) -> Iterator[None]:
     """Turn a torch module's dropout and batch statistics off, and then leave it as it was."""
-    training = [part for part in module.modules() if part.training]
+    # The layers that are left alone behave the same either way, and setting them takes a while.
+    nn = sys.modules["torch"].nn
+    alike = nn.Sequential, nn.Linear, nn.Conv2d, nn.ReLU, nn.Tanh
+    training = [part for part in module.modules() if part.training and type(part) not in alike]
     for part in training:
         part.training = False
     try:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from corrigo.drivers.driver import Cues, Driver, InputSource, reset, vehicles_near
 from corrigo.drivers.noise import DRIFT_S
+from corrigo.drivers.own import FunctionPolicy
 from corrigo.drivers.policy import NetworkPolicy, Policy, seed_at
 from corrigo.drivers.teachers import Expert, Teacher
 from corrigo.errors import UserError
@@ -174,6 +175,9 @@ def is_fast(who: Policy | Teacher) -> bool:
 def _pilot_for(who: Policy | Teacher, batch: Batch) -> Pilot:
     if isinstance(who, NetworkPolicy):
         return _Network(who, batch)
+    own = who.policy if isinstance(who, Expert) else who
+    if isinstance(own, FunctionPolicy) and own.takes_batches:
+        return _Module(own, batch)
     return _Expert(batch) if is_fast(who) else _OneByOne(who, batch)
 
 
@@ -199,6 +203,20 @@ class _Network:
 
     def reset(self, run: int) -> None:
         self._memories[run] = None
+
+
+@dataclass
+class _Module:
+    policy: FunctionPolicy
+    batch: Batch
+    acts_together: bool = True
+
+    def actions(self, runs: Rows) -> Floats:
+        seen = self.policy.config.sensor.sense(self.batch, runs)
+        return self.policy.actions(seen).astype(float, order="C")
+
+    def reset(self, run: int) -> None:
+        """It has no memory."""
 
 
 @dataclass

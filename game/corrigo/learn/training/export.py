@@ -4,13 +4,12 @@ import io
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager, redirect_stderr, suppress
 from typing import Any
 from unittest import mock
 
 import numpy as np
 import onnx
-import onnxscript.optimizer
 import torch
 
 from corrigo.drivers.graph import OBSERVED, is_same_graph, read_graph
@@ -27,6 +26,10 @@ from corrigo.world.physics import World
 
 TRAINED = "trained"
 """The note on each of a user's weights that training changes."""
+SIMPLE = {
+    *("Gemm", "Add", "Sub", "Mul", "Div", "Concat", "Constant", "Clip"),
+    *("Relu", "LeakyRelu", "Elu", "Gelu", "Tanh", "Sigmoid"),
+}
 
 
 def graph_for(own: torch.nn.Module, config: PolicyConfig, store: LearnerStore) -> bytes:
@@ -84,16 +87,10 @@ def _body_of(source: Policy) -> torch.nn.Module:
 def export_graph(module: PolicyModule) -> bytes:
     """A graph whose weights are inputs. A user's module keeps its first weights as their defaults.
 
-    This takes seconds, so the rounds that Corrigo trains share one.
+    This can take seconds, so the rounds that Corrigo trains share one.
     """
-    for part in module.modules():
-        if isinstance(part, torch.nn.RNNBase):
-            part.register_forward_pre_hook(lambda _, inputs: _contiguous(inputs))
-    try:
-        model = _traced(module, rows=5)
-    except UserError:
-        # A module may be written for one observation at a time.
-        model = _traced(module, rows=1)
+    simple = _traced_if_simple(module)
+    model = simple or _exported(module)
     config, weights = module.config, module.weights()
     names = {key: module.stored_name(key) for key in module.stored()}
     trained = {names[key] for key, each in module.named_parameters() if each.requires_grad}
@@ -110,7 +107,10 @@ def export_graph(module: PolicyModule) -> bytes:
         kind = kinds.get(name, onnx.TensorProto.FLOAT)
         sizes = [None] * values.ndim
         model.graph.input.append(onnx.helper.make_tensor_value_info(name, kind, sizes))
-    model = onnxscript.optimizer.optimize(model)
+    if not simple:
+        from onnxscript.optimizer import optimize
+
+        model = optimize(model)
     for each in (*model.graph.node, *model.graph.input, *model.graph.output):
         # These hold stack traces, and so the paths of the machine that exported it.
         del each.metadata_props[:]
@@ -118,6 +118,49 @@ def export_graph(module: PolicyModule) -> bytes:
         model.graph.initializer.append(onnx.numpy_helper.from_array(weights[name], name))
         model.graph.initializer[-1].doc_string = TRAINED if name in trained else ""
     return bytes(read_graph(model.SerializeToString()).SerializeToString())
+
+
+def _traced_if_simple(module: PolicyModule) -> onnx.ModelProto | None:
+    """A user's plain dense network, by torch's older exporter, which is twenty times as quick.
+
+    That exporter is deprecated and follows less, so any other module is left to the newer one.
+    """
+    config, file = module.config, io.BytesIO()
+    if config.model != "own" or config.sensor.is_picture or memory_size_of(module.body):
+        return None
+    seen = torch.tensor(example_inputs(config, real=False)["observation"])
+    with suppress(Exception), seeded(0), _quiet():
+        # This warns of a branch on a tensor's value, of which a trace would keep only one side.
+        warnings.simplefilter("error", torch.jit.TracerWarning)  # type: ignore[attr-defined]
+        torch.onnx.export(
+            module.eval(),
+            (seen,),
+            file,  # type: ignore[arg-type]
+            input_names=["observation"],
+            output_names=["action"],
+            dynamic_axes={"observation": {0: "rows"}, "action": {0: "rows"}},
+            opset_version=20,
+            export_params=False,
+            do_constant_folding=False,
+            dynamo=False,
+        )
+        model: onnx.ModelProto = onnx.ModelProto.FromString(file.getvalue())
+        inputs = {each.name for each in model.graph.input[1:]}
+        if {x.op_type for x in model.graph.node} <= SIMPLE and inputs <= module.stored().keys():
+            del model.graph.input[1:]
+            return model
+    return None
+
+
+def _exported(module: PolicyModule) -> onnx.ModelProto:
+    for part in module.modules():
+        if isinstance(part, torch.nn.RNNBase):
+            part.register_forward_pre_hook(lambda _, inputs: _contiguous(inputs))
+    try:
+        return _traced(module, rows=5)
+    except UserError:
+        # A module may be written for one observation at a time.
+        return _traced(module, rows=1)
 
 
 def _traced(module: PolicyModule, rows: int) -> onnx.ModelProto:

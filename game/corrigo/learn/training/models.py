@@ -102,9 +102,14 @@ class PolicyModule(nn.Module):
             return torch.clamp(outputs, -1.0, 1.0)
         return _action_from_keys(self.odds(outputs))
 
-    def _checked(self, given: Any, rows: int) -> Tensor:
+    def _checked(self, given: Any, rows: int | Tensor) -> Tensor:
         outputs: Tensor = action_of(given)
-        if self.config.model == "own" and outputs.shape != (rows, 2):
+        # In a trace, sizes are tensors, and comparing them would count as a branch.
+        if (
+            self.config.model == "own"
+            and not isinstance(rows, Tensor)
+            and outputs.shape != (rows, 2)
+        ):
             raise UserError(
                 f"The module must give shape (n, 2). For {rows} it gave {tuple(outputs.shape)}."
             )
