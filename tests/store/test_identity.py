@@ -7,6 +7,7 @@ import pytest
 
 from corrigo.learn.data.labels import read_labels
 from corrigo.learn.data.timeline import Timeline
+from corrigo.store import fingerprint
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.recording import Recording
 from tests.helpers import FIXTURES, demonstration, rewrite
@@ -94,6 +95,19 @@ def test_a_recording_that_is_renamed_by_hand_keeps_its_erasures_and_its_learner(
             "rounds"
         ]
         assert rounds[-1]["labels"] == 110
+
+
+def test_each_of_many_renamed_recordings_is_found_after_reading_it_once(
+    cli, home, tmp_path, oval, monkeypatch
+):
+    laps = [demonstration(tmp_path, oval, 1 + i / 10, "expert", i) for i in range(12)]
+    cli("train pip", *laps)
+    store, opened = LearnerStore(home, "pip"), []
+    renamed = [x.rename(x.with_stem(f"new-{i}")) for i, x in enumerate(store.recording_paths())]
+    lines_of = fingerprint._whole_lines
+    monkeypatch.setattr(fingerprint, "_whole_lines", lambda x: opened.append(x) or lines_of(x))
+    assert store.recording_paths() == renamed
+    assert sorted(opened) == sorted(renamed)
 
 
 def test_erasures_do_not_pass_to_another_recording_and_list_names_orphans(cli, home, lap, other):

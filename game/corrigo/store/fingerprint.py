@@ -3,12 +3,16 @@
 import codecs
 import hashlib
 import itertools
-from collections.abc import Iterator
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct
+
+LINES_AT_ONCE, BYTES_AT_ONCE = 1000, 32_000
 
 
 class Fingerprint(Struct, frozen=True, omit_defaults=True):
@@ -25,23 +29,51 @@ class Fingerprint(Struct, frozen=True, omit_defaults=True):
 
 def fingerprint(path: Path, lines: int | None = None) -> Fingerprint:
     """The fingerprint of the whole file, or of at most this many of its lines."""
+    return _read(path, frozenset([sys.maxsize if lines is None else lines]), _stamp(path))[-1]
+
+
+class Index[T]:
+    """Things that are each known by a fingerprint. A file is read once, however many there are."""
+
+    def __init__(self, known: Iterable[tuple[Fingerprint, T]]) -> None:
+        self._things = defaultdict[str, list[T]](list)
+        pairs = list(known)
+        for each, thing in pairs:
+            self._things[each.sha256].append(thing)
+        self._counts = frozenset(each.lines for each, _ in pairs)
+
+    def fitting(self, path: Path) -> list[T]:
+        """Those whose fingerprints fit this file."""
+        found = _read(path, self._counts, _stamp(path)) if self._counts and path.is_file() else ()
+        return [thing for each in found for thing in self._things.get(each.sha256, ())]
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
     stat = path.stat()
-    return _read(path, lines, (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
-@lru_cache(maxsize=8192)
-def _read(path: Path, lines: int | None, stamp: tuple[int, ...]) -> Fingerprint:
-    digest, count = hashlib.sha256(), 0
-    for line in itertools.islice(_whole_lines(path), lines):
-        digest.update(line)
-        count += 1
-    return Fingerprint(count, digest.hexdigest())
+@lru_cache(maxsize=16_384)
+def _read(path: Path, counts: frozenset[int], stamp: tuple[int, ...]) -> list[Fingerprint]:
+    """The fingerprints of the first so many lines. If the file ends sooner, its own is the last."""
+    digest, done, found = hashlib.sha256(), 0, list[Fingerprint]()
+    lines = itertools.chain.from_iterable(_whole_lines(path))
+    for count in sorted(counts):
+        while some := list(itertools.islice(lines, min(count - done, LINES_AT_ONCE))):
+            digest.update(b"".join(some))
+            done += len(some)
+        found.append(Fingerprint(done, digest.hexdigest()))
+        if done < count:
+            break
+    return found
 
 
-def _whole_lines(path: Path) -> Iterator[bytes]:
+def _whole_lines(path: Path) -> Iterator[Iterable[bytes]]:
     """The lines, less what an editor may change: line ends, blank lines and a byte-order mark."""
     with path.open("rb") as file:
-        for raw in file:
-            line = raw.removeprefix(codecs.BOM_UTF8).strip()
-            if line and (raw.endswith(b"\n") or line.count(b"{") == line.count(b"}")):
-                yield line
+        if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
+            file.seek(0)
+        while some := file.readlines(BYTES_AT_ONCE):
+            if not some[-1].endswith(b"\n") and some[-1].count(b"{") != some[-1].count(b"}"):
+                some.pop()
+            yield filter(None, map(bytes.strip, some))

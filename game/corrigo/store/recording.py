@@ -12,7 +12,7 @@ import msgspec
 from corrigo.errors import UserError, in_words
 from corrigo.store import versioned
 from corrigo.store.atomic import numbered, write_atomically
-from corrigo.store.fingerprint import Fingerprint, fingerprint
+from corrigo.store.fingerprint import Fingerprint, Index, fingerprint
 from corrigo.store.home import visible_files
 from corrigo.store.lines import FORMAT, Erased, Header, Line, Tick
 from corrigo.tracks.catalog import drivable
@@ -44,15 +44,18 @@ def erasures_path(recording: Path) -> Path:
     beside = recording.with_suffix(ERASURES)
     if beside.exists() and (_whose(beside) or Fingerprint()).fits(recording):
         return beside
-    for path in stray_erasures(recording.parent):
-        if (owner := _whose(path)) and owner.fits(recording):
-            return path
+    if strays := _strays_in(recording.parent)[1].fitting(recording):
+        return min(strays)
     others = (path.with_suffix(ERASURES) for path in numbered(recording))
     return next(path for path in others if not path.exists())
 
 
 def stray_erasures(folder: Path) -> list[Path]:
     """The files of erasures whose recording is no longer under their name."""
+    return _strays_in(folder)[0]
+
+
+def _strays_in(folder: Path) -> tuple[list[Path], Index[Path]]:
     changed_s = folder.stat().st_mtime if folder.is_dir() else 0.0
     # A folder's time is too coarse to show a second change soon after the first.
     settled = time.time() - changed_s > COARSEST_TIME_S
@@ -60,14 +63,16 @@ def stray_erasures(folder: Path) -> list[Path]:
 
 
 @lru_cache(maxsize=8)
-def _strays(folder: Path, changed_s: float) -> list[Path]:
-    return [
+def _strays(folder: Path, changed_s: float) -> tuple[list[Path], Index[Path]]:
+    """Those files, and the same by the recordings that they belong to."""
+    paths = [
         path
         for path in visible_files(folder, f"*{ERASURES}")
         if not (_whose(path) or Fingerprint()).fits(
             path.with_name(path.name.removesuffix(ERASURES) + SUFFIX)
         )
     ]
+    return paths, Index((owner, path) for path in paths if (owner := _whose(path)))
 
 
 def _whose(erasures: Path) -> Fingerprint | None:

@@ -1,6 +1,7 @@
 """A learner's recordings: adding them, finding them, and telling when they have changed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from corrigo.errors import printable
 from corrigo.store.atomic import locked, numbered, write_atomically
-from corrigo.store.fingerprint import Fingerprint, fingerprint
+from corrigo.store.fingerprint import Fingerprint, Index, fingerprint
 from corrigo.store.home import SHIPPED, Home
 from corrigo.store.learners.learner import Learner
 from corrigo.store.lines import Erased
@@ -24,10 +25,14 @@ def relinked(learner: Learner, home: Home) -> Learner:
         if known.lines > 1 and not known.fits(home.recordings / name)
     }
     taken, names = set(learner.recordings) - set(lost), {}
-    for name, known in lost.items():
-        free = (path for path in home.recording_paths() if path.name not in taken)
-        copies = [path for path in free if path.stem == _storable(path) and known.fits(path)]
-        if found := max(copies, key=_erasure_count, default=None):
+    index, copies = Index((known, name) for name, known in lost.items()), defaultdict(list)
+    for path in home.recording_paths() if lost else ():
+        if path.name not in taken and path.stem == _storable(path):
+            for name in index.fitting(path):
+                copies[name].append(path)
+    for name in lost:
+        free = [path for path in copies[name] if path.name not in taken]
+        if found := max(free, key=_erasure_count) if free[1:] else next(iter(free), None):
             names[name] = found.name
             taken.add(found.name)
     renamed = learner.renaming(names)
