@@ -121,6 +121,17 @@ def test_a_learner_has_all_its_rounds_and_is_paired_at_equal_teacher_time(
     assert f"{difference:.2f} (round 2 minus round 2)" in (out / "report.html").read_text("utf-8")
 
 
+def test_the_slide_names_the_methods_the_teacher_and_the_trainer(cli, hasty, tmp_path):
+    terms = "--plain --teacher rusher --track wild:3 --rounds 2 --round-seconds 3 --laps 1"
+    assert cli(f"compare {terms} --seeds 1 --jobs 1 --out", tmp_path).status == 0
+    slide = (tmp_path / "corrigo-figures" / "slide.svg").read_text("utf-8")
+    own = cli("eval rusher --track wild:3 --laps 1 --json").json["failures_per_lap"]
+    assert {float(row["teacher_failures_per_lap"]) for row in rows_in(tmp_path)} == {own}
+    for words in ("Behaviour cloning", "DAgger", "rusher (simulated player)", "Trainer: plain"):
+        assert words in slide
+    assert f"The teacher itself: {own:.2f}" in slide
+
+
 def test_a_library_that_is_not_installed_stops_no_run(tmp_path, monkeypatch):
     monkeypatch.setattr(runner_module, "LIBRARIES", ("numpy", "not-installed"))
     versions = runner_module._library_versions.__wrapped__

@@ -3,6 +3,7 @@ import pytest
 
 from corrigo.lab.stats import column, grouped, log_slope
 from corrigo.lab.studies import explore, horizon, realizable, ross2011, starts
+from corrigo.lab.studies.ridge import Ridge
 from tests.lab.test_compare import rows_in
 
 
@@ -31,14 +32,25 @@ def test_the_teachers_states_turn_exponential_search_into_cheap_search(cli, tmp_
 
 def test_the_kart_methods_share_their_first_lap_and_a_grey_sky_is_harder_than_a_black_one():
     supervised, dagger, dark = (
-        ross2011.run_one(name, f"Sky {sky}", 0, 1, 2)[0]
+        ross2011.run_all(name, f"Sky {sky}", range(1), 1, 2)[0]
         for name, sky in (("Supervised", 120), ("DAgger", 120), ("DAgger", 0))
     )
     assert supervised | {"method": "DAgger"} == dagger
     assert dark["falls_per_lap"] < dagger["falls_per_lap"]
 
 
-@pytest.mark.slow
+def test_ridge_regression_gives_the_textbook_weights_as_its_data_outgrows_its_columns():
+    rng, ridge = np.random.default_rng(0), Ridge(0.1)
+    x, y, probe = rng.normal(3, 1, (40, 15)), rng.normal(size=40), rng.normal(size=15)
+    for end in range(10, 41, 10):
+        ridge.add(x[end - 10 : end], y[end - 10 : end])
+        centred = x[:end] - x[:end].mean(0)
+        gram = centred.T @ centred / end + 0.05 * np.eye(15)
+        weights = np.linalg.solve(gram, centred.T @ y[:end] / end)
+        wanted = (probe - x[:end].mean(0)) @ weights + y[:end].mean()
+        assert ridge.fitted()(probe) == pytest.approx(wanted)
+
+
 def test_a_matching_model_fits_its_teacher_better_than_a_linear_one():
     matched, weak = (realizable.run_one(c, 0, (120,), 1)[0] for c in list(realizable.CASES)[:2])
     assert matched["squared_error"] < weak["squared_error"] / 3

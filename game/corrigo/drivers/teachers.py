@@ -38,10 +38,6 @@ class Teacher(ABC):
     def join(self, world: World, role: Role, seed: int) -> InputSource:
         """The teacher's input for one run."""
 
-    def reference(self, world: World) -> Driver:
-        """What the teacher is taken to want in each state, for measuring a policy's loss."""
-        return Controller(world)
-
     @property
     def device(self) -> str:
         return "script"
@@ -57,10 +53,8 @@ class Expert(Teacher):
 
     def join(self, world: World, role: Role, seed: int) -> InputSource:
         gate = InterventionGate(Road(world))
-        return _Analog(self.reference(world), gate if role == "correct" else None)
-
-    def reference(self, world: World) -> Driver:
-        return self.policy.on(world.track) if self.policy else super().reference(world)
+        driver = self.policy.on(world.track) if self.policy else Controller(world)
+        return _Analog(driver, gate if role == "correct" else None)
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from msgspec import structs
 
-from corrigo.drivers.teachers import Teacher, teacher_in_words
+from corrigo.drivers.teachers import EXPERT, Teacher, teacher_in_words
+from corrigo.errors import UserError
 from corrigo.lab import plots
-from corrigo.lab.report import Page
+from corrigo.lab.report import SLIDE, Page
 from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
-from corrigo.lab.trial import Taught, measure, trial
+from corrigo.lab.trial import TEACHERS, Taught, measure, teachers_own, trial
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.methods.base import Method
 from corrigo.store.learners.config import PolicyConfig
@@ -41,10 +46,17 @@ class Comparison:
         teaching, is_plain = self.teaching, self.teaching.recipe.is_plain
         names = [method.name for method in self.methods]
         # A user's learner was taught elsewhere, so this command cannot tell whether it had aids.
+        found = runner(self._tasks())
+        own = {(x["track"], x["seed"]): x[TEACHERS] for x in found if TEACHERS in x}
         rows = [
-            row | {"plain": is_plain if row["method"] in names else None}
-            for row in runner(self._tasks())
+            row
+            | {"plain": is_plain if row["method"] in names else None}
+            | {TEACHERS: own.get((row["track"], row["seed"]))}
+            for row in found
+            if TEACHERS not in row
         ]
+        if not rows:
+            raise UserError(f"Every run failed. {runner.failed[0]}")
         aids = "none of the trainer's aids (--plain)" if is_plain else "all of the trainer's aids"
         caveat = (
             " Your own learners had their own teacher and time, and were taught once: their "
@@ -62,10 +74,39 @@ class Comparison:
             rows,
         )
         by_track = grouped(rows, "track")
-        for track in teaching.tracks:
+        for number, track in enumerate(teaching.tracks, 1):
             if track.name in by_track:
+                page.section(track.name)
+                name = SLIDE if number == 1 else f"{SLIDE}-{number}"
+                page.figure([self._slide(track, by_track[track.name])], name)
                 _describe(page, track, by_track[track.name])
         return page
+
+    def _slide(self, track: Track, rows: list[ResultRow]) -> Axes:
+        """A figure that needs no caption: it says who taught, where, and with which trainer."""
+        titles = {method.name: method.full_name for method in self.methods}
+        titled = [row | {"title": titles.get(row["method"], row["method"])} for row in rows]
+        figure = Figure((12.8, 7.2), layout=ConstrainedLayoutEngine(h_pad=0.15, w_pad=0.3))
+        with mpl.rc_context({"font.size": 20, "legend.fontsize": 18, "lines.linewidth": 3.5}):
+            axes = figure.subplots()
+            plots.against_teacher_time(axes, titled, fmean(column(rows, TEACHERS) or [math.nan]))
+        for line in axes.lines:
+            line.set_markersize(10)
+        who = teacher_in_words(name := self.teacher.name) + " (a scripted driver)" * (
+            name == EXPERT
+        )
+        trainer = "plain, as in the textbooks" if self.teaching.recipe.is_plain else "with its aids"
+        means = f"Means of {len(self.seeds)} seeds" if self.seeds[1:] else "One seed"
+        bands = ", with 95% intervals" if len(self.seeds) >= plots.SEEDS_FOR_A_BAND else ""
+        figure.suptitle("Failures per lap against teacher time", fontsize=28, fontweight="bold")
+        axes.set_title(
+            f"Teacher: {who}. Trainer: {trainer}.\n"
+            f"The {self.config.vehicle.words.noun} on {track.name:.30}. "
+            f"{means}{bands}. {self.laps} test laps each.",
+            fontsize=18,
+            pad=12,
+        )
+        return axes
 
     def _tasks(self) -> Iterator[Task]:
         config, teacher, laps = self.config, self.teacher, self.laps
@@ -78,6 +119,11 @@ class Comparison:
                     teaching = replace(self.teaching, method=method, tracks=(track,), recipe=recipe)
                     args: tuple[object, ...] = config, teacher, teaching, laps
                     yield Task(f"{method.name} {where}", trial, args, own_code=_source_of(method))
+                yield Task(
+                    f"the teacher {where}",
+                    teachers_own,
+                    (config, teacher, track, seed, laps, traffic),
+                )
                 for name, learner in self.learners.items():
                     args = f"your {name}", learner, track, teacher, seed, laps, traffic
                     yield Task(f"your {name} {where}", measure, args)
@@ -126,8 +172,7 @@ def _describe(page: Page, track: Track, rows: list[ResultRow]) -> None:
             mean_text(column(own, "labels"), 0),
         ]
 
-    page.section(
-        track.name,
+    page.say(
         "The table has the last round of each. Your own learner is paired at the latest teacher "
         f"time that it shares with {first}. A difference counts if its interval leaves out 0.",
     )

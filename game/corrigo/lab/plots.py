@@ -58,6 +58,7 @@ def curves(
     y: str,
     step: str = "round",
     log: str = "",
+    dots: bool = True,
 ) -> None:
     """Plot a curve for each value of `by`: the mean, and a dot for each seed.
 
@@ -70,7 +71,8 @@ def curves(
         means = np.array([fmean(column(each, y)) for each in steps])
         halves = np.array([half_interval(column(each, y)) for each in steps])
         axes.plot(xs, means, label=name, markersize=5, **style)
-        axes.scatter(column(known, x), column(known, y), s=16, alpha=0.4, linewidths=0, **style)
+        if dots:
+            axes.scatter(column(known, x), column(known, y), s=16, alpha=0.4, lw=0, **style)
         if min(map(len, steps), default=0) >= SEEDS_FOR_A_BAND:
             low, high = (means - halves).clip(0), means + halves
             axes.fill_between(xs, low, high, color=style["color"], alpha=0.12, lw=0)
@@ -88,6 +90,20 @@ def curves(
         margin = (max(values) - min(values)) / 10 + 1e-6
         axes.set_ylim(min(values) - margin, max(values) + margin)
     axes.legend()
+
+
+def against_teacher_time(
+    axes: Axes, rows: Sequence[ResultRow], teachers_rate: float, across: int = 3
+) -> None:
+    """Failures per lap for each `title` of the rows, and a level line for the teacher's own."""
+    curves(axes, rows, "title", "teacher_seconds", "failures_per_lap", dots=False)
+    label = f"The teacher itself: {teachers_rate:.2f}"
+    axes.axhline(teachers_rate, color="#444444", ls="--", lw=1.5, zorder=1, label=label)
+    per_lap_axis(axes, [*(y for line in axes.lines for y in np.ravel(line.get_ydata()))])
+    axes.set(xlabel="Teacher time, seconds", ylabel="Failures per lap\n(log scale above 0.1)")
+    axes.set_xlim(left=0)
+    # Below the axes, so that it covers no curve.
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=across)
 
 
 def per_lap_axis(axes: Axes, values: Sequence[float]) -> None:
@@ -150,7 +166,8 @@ def make_legible(figure: Figure) -> dict[str, str]:
 def _has_letters(font_file: str, words: str) -> bool:
     with suppress(OSError, RuntimeError):
         font = font_manager.get_font(font_file)
-        return font.scalable and all(font.get_char_index(ord(letter)) for letter in words)
+        letters = words.replace("\n", "")
+        return font.scalable and all(font.get_char_index(ord(letter)) for letter in letters)
     return False
 
 

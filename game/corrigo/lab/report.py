@@ -15,6 +15,7 @@ from corrigo.lab.runner import FIGURES, ResultRow, Runner
 from corrigo.store.atomic import write_atomically
 from corrigo.store.sheets import as_cell
 
+SLIDE = "slide"
 _CSS = """
 body { font: 17px/1.5 system-ui, sans-serif; color: #1b2030; background: white;
        max-width: 62rem; margin: 2.5rem auto; padding: 0 1.2rem }
@@ -29,7 +30,7 @@ class Page:
 
     def __init__(self, title: str, lead: str, rows: Sequence[ResultRow]) -> None:
         self._title, self._rows = title, rows
-        self._files: dict[str, bytes] = {}
+        self._files, self._figure_count = dict[str, bytes](), 0
         self._parts = [f"<h1>{escape(title)}</h1>"]
         self.say(lead)
 
@@ -47,14 +48,17 @@ class Page:
         lines = [line("th", headings), *(line("td", row) for row in rows)]
         self._parts.append(f"<table>{''.join(lines)}</table>")
 
-    def figure(self, axes: Sequence[Axes]) -> None:
+    def figure(self, axes: Sequence[Axes], name: str = "") -> None:
         """It is in the page, and also in files of its own, for slides and papers."""
-        figure, stem = axes[0].get_figure(root=True), f"figure-{len(self._files) // 2 + 1}"
+        self._figure_count += not name
+        figure, stem = axes[0].get_figure(root=True), name or f"figure-{self._figure_count}"
         assert figure
         stand_ins = make_legible(figure)
         for kind, metadata in (("svg", {"Date": None}), ("png", None)):
             figure.savefig(picture := io.BytesIO(), format=kind, dpi=175, metadata=metadata)
             self._files[f"{stem}.{kind}"] = picture.getvalue()
+            # Laying it out takes longer than drawing it, and once is enough.
+            figure.set_layout_engine(None)
         about = "; ".join(each.get_title() or each.get_ylabel() for each in axes)
         data = base64.b64encode(picture.getvalue()).decode()
         self._parts.append(f'<img alt="{escape(about)}" src="data:image/png;base64,{data}">')
@@ -67,7 +71,7 @@ class Page:
             [keys, *([as_cell(r.get(k)) for k in keys] for r in self._rows)]
         )
         write_atomically(out / "results.csv", sheet.getvalue().encode("utf-8"))
-        for old in (out / FIGURES).glob("figure-*"):
+        for old in [*(out / FIGURES).glob("figure-*"), *(out / FIGURES).glob(f"{SLIDE}*")]:
             old.unlink()
         (out / FIGURES).mkdir(exist_ok=True)
         for name, data in self._files.items():

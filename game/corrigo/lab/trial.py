@@ -1,21 +1,21 @@
 """One learner taught in a scratch folder, and each of its rounds measured on test seeds."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import asdict
+from numpy.typing import ArrayLike
 
-from corrigo.drivers.driver import Driver
 from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.drivers.teachers import Teacher
 from corrigo.lab.runner import ResultRow
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.course import teach
 from corrigo.learn.learner_trainer import LearnerTrainer
-from corrigo.run.exam import exam_laps, exam_starts
+from corrigo.run.exam import exam_laps, exam_starts, examine
 from corrigo.run.seeds import Stream
 from corrigo.run.solo import Solos, Stretch
 from corrigo.store.home import Home
@@ -23,12 +23,14 @@ from corrigo.store.learners.config import PolicyConfig
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.track import Track
+from corrigo.world.batch import Batch
 from corrigo.world.physics import World, world_of
 from corrigo.world.randomization import Randomization
-from corrigo.world.state import Action, State
+from corrigo.world.state import State
 
 EVERY_STATE = 5
 MAPPED_LAPS = 3
+TEACHERS = "teacher_failures_per_lap"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,15 @@ def trial(
     return measure(teaching.method.name, learner, track, teacher, seed, laps, traffic)
 
 
+def teachers_own(
+    config: PolicyConfig, teacher: Teacher, track: Track, seed: int, laps: int, traffic: int
+) -> list[ResultRow]:
+    """The teacher takes the learners' exam."""
+    worlds, varied = [world_of(track, config.vehicle)], Randomization(traffic=traffic)
+    score = examine(teacher, worlds, laps, Stream.TEST, seed, randomization=varied).score
+    return [{"track": track.name, "seed": seed, TEACHERS: score.failures_per_lap}]
+
+
 def measure(
     name: str,
     learner: Taught,
@@ -71,7 +82,6 @@ def measure(
 ) -> list[ResultRow]:
     """Examine each round and give a row for it. The last row also has its paths and failures."""
     world, rows = world_of(track, learner.policies[0].config.vehicle), []
-    wanted = teacher.reference(world)
     shown = list(driven(teacher, world, seed, 1, traffic).stretches())
     for round_, policy in zip(learner.rounds, learner.policies, strict=True):
         solos = driven(policy, world, seed, laps, traffic)
@@ -92,8 +102,8 @@ def measure(
                 "crashes_per_lap": result.crashes / result.laps,
                 "bumps_per_lap": result.bumps / result.laps,
                 "passes_per_lap": result.passes / result.laps,
-                "loss_on_teacher_states": _loss_along(policy, wanted, shown, world),
-                "loss_on_own_states": _loss_along(policy, wanted, stretches, world),
+                "loss_on_teacher_states": _loss_along(policy, shown, world),
+                "loss_on_own_states": _loss_along(policy, stretches, world),
             }
         )
     mapped = (each.states for each in stretches if each.run < MAPPED_LAPS)
@@ -108,26 +118,21 @@ def driven(who: Policy | Teacher, world: World, seed: int, laps: int, traffic: i
     return exam_laps(who, starts, keeps_paths=True).finish()
 
 
-def loss(
-    act: Callable[[State], Action], teacher: Driver, states: Sequence[State], world: World
-) -> float:
-    """The mean squared difference between their actions, on the axes that are in use."""
-    errors = np.subtract([*map(act, states)], [*map(teacher.act, states)])
-    return round(float(np.mean(errors[:, : world.vehicle.axes] ** 2)), 8)
+def loss(actions: ArrayLike, wanted: ArrayLike, world: World) -> float:
+    """The mean squared difference between two drivers' actions, on the axes that are in use."""
+    return round(float(np.mean(np.subtract(actions, wanted)[:, : world.vehicle.axes] ** 2)), 8)
 
 
-def _loss_along(
-    policy: Policy, teacher: Driver, stretches: Sequence[Stretch], world: World
-) -> float:
-    """The loss on some of these paths' states. A policy with memory is shown those between too."""
-    act: Callable[[State], Action] = policy.on(world.track).act
+def _loss_along(policy: Policy, stretches: Sequence[Stretch], world: World) -> float:
+    """The loss against `expert` on some of these paths' states."""
+    batch = Batch.of((world, x) for each in stretches for x in each.states[::EVERY_STATE])
     if isinstance(policy, NetworkPolicy) and policy.network.remembers:
-        actions = dict[State, Action]()
-        for each in stretches:
-            actions |= zip(each.states, map(policy.on(world.track).act, each.states), strict=True)
-        act = actions.__getitem__
-    states = [state for each in stretches for state in each.states[::EVERY_STATE]]
-    return loss(act, teacher, states, world)
+        # It must be shown the states between them too.
+        whole = ([*map(policy.on(world.track).act, each.states)] for each in stretches)
+        actions = np.concatenate([each[::EVERY_STATE] for each in whole])
+    else:
+        actions = policy.actions(policy.config.sensor.sense(batch, batch.all))
+    return loss(actions, batch.expert_actions(batch.all), world)
 
 
 def _spot(state: State) -> list[float]:

@@ -52,12 +52,12 @@ def three_states(
 
     In s2 it `gets_back` to s1 if it has been taught a1 there, and if a1 still leads there.
     """
-    state, gap = np.zeros(episodes, np.int8), np.zeros(episodes)
+    # Only the first step is random, so one episode from s1 and one from s2 stand for all.
+    state, gap = np.array([1, 2]), np.zeros(2)
     for t in range(1, steps):
-        from_start = np.where(rng.random(episodes) < slip, 2, 1) if t == 1 else state
-        state = np.where((state == 2) & gets_back, 1, from_start).astype(np.int8)
         gap += discount**t * (state != 1)
-    return gap
+        state = np.where((state == 2) & gets_back, 1, state)
+    return np.asarray(np.where(rng.random(episodes) < slip, gap[1], gap[0]), float)
 
 
 def steps_for(discount: float) -> int:

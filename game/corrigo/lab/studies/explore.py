@@ -1,17 +1,20 @@
 """Why imitate at all: what it costs to find a reward at the end of a chain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from statistics import median
+from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
-from scipy.special import softmax
 
 from corrigo.lab import plots
 from corrigo.lab.report import Page
 from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped
 from corrigo.tracks.track import Floats
+from corrigo.world.compiler import compiled_apart
+from corrigo.world.entries import Table
 
 ACTIONS = 3
 EPISODES_A_STATE = 12
@@ -40,25 +43,57 @@ class Chain:
         n, rng = self.length, self._rng
         probed = rng.integers(n, size=episodes)
         began = probed if self._help in (UNIFORM_STARTS, TEACHERS_STATES) else np.zeros_like(probed)
-        state = rng.integers(n, size=episodes) if self._help == UNIFORM_STARTS else began.copy()
-        returns, tried, odds = np.zeros(episodes), np.zeros(episodes, int), policy.cumsum(1)
-        for t in range(n):
-            live, here = (t >= began) & (state < n), state.clip(max=n - 1)
-            action = (rng.random((episodes, 1)) > odds[here, :-1]).sum(1)
-            action = np.where(t == probed, rng.integers(ACTIONS, size=episodes), action)
-            tried = np.where(t == probed, here * ACTIONS + action, tried)
-            after = np.where(action == self._onward[here], here + 1, (here - 1).clip(0))
-            reward = (after == n) + (after - here if self._help == SHAPED_REWARD else 0)
-            returns += reward * live * (t >= probed)
-            state = np.where(live, after, state)
-        totals, counts = (np.bincount(tried, w, n * ACTIONS) for w in (returns, None))
-        values = np.where(counts > 0, totals / counts.clip(1), np.nan).reshape(n, ACTIONS)
-        return np.asarray(values, float)
+        first = rng.integers(n, size=episodes) if self._help == UNIFORM_STARTS else began
+        totals, counts = np.zeros((2, n, ACTIONS))
+        _compiled_play()(
+            policy.cumsum(1), self._onward, self._help == SHAPED_REWARD,
+            first, began, probed, rng.random((episodes, n)), totals, counts,
+        )  # fmt: skip
+        return np.where(counts > 0, totals / counts.clip(1), np.nan)
+
+
+def play(
+    cumulative: Table,
+    onward: Sequence[int],
+    is_shaped: bool,
+    first_states: Sequence[int],
+    first_times: Sequence[int],
+    probed_times: Sequence[int],
+    draws: Table,
+    totals: Table,
+    counts: Table,
+) -> None:
+    """Play each episode, and add its return to the state and the random action that it probed."""
+    for episode, probed in enumerate(probed_times):
+        state, tried = first_states[episode], (0, 0)
+        for t in range(first_times[episode], len(onward)):
+            action = 0
+            if t == probed:
+                action = int(draws[episode, t] * ACTIONS)
+                tried = state, action
+                counts[tried] += 1
+            while (
+                t != probed
+                and action < ACTIONS - 1
+                and draws[episode, t] > cumulative[state, action]
+            ):
+                action += 1
+            after = state + 1 if action == onward[state] else max(state - 1, 0)
+            if t >= probed:
+                totals[tried] += int(after == len(onward)) + (after - state if is_shaped else 0)
+            if (state := after) == len(onward):
+                break
+
+
+@cache
+def _compiled_play() -> Any:
+    return compiled_apart(play).play
 
 
 def natural_gradient(policy: Floats, values: Floats) -> Floats:
     """For a softmax over a table, a natural gradient step adds Q to the logits."""
-    return np.asarray(softmax(np.log(policy + 1e-9) + NPG_STEP * values, axis=1))
+    odds = (policy + 1e-9) * np.exp(NPG_STEP * values)
+    return np.asarray(odds / odds.sum(1, keepdims=True))
 
 
 def policy_iteration(policy: Floats, values: Floats) -> Floats:

@@ -15,12 +15,12 @@ from corrigo.lab.studies import chains
 from corrigo.lab.trial import taught
 from corrigo.learn.config import TeachingConfig
 from corrigo.names import METHODS
-from corrigo.run.exam import alone
 from corrigo.run.seeds import Stream
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.recipe import PLAIN, Recipe
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Floats
+from corrigo.world.batch import RefereedBatch
 from corrigo.world.physics import World
 from corrigo.world.randomization import Randomization
 from corrigo.world.vehicles.car import Car
@@ -80,14 +80,21 @@ def simulator(method: str, seed: int, runs: int) -> list[ResultRow]:
     teaching = TeachingConfig(
         METHODS[method](), (world.track,), Recipe(seed, PLAIN), rounds=2, round_seconds=40
     )
-    policy, lasted = taught(config_for(Car()), Expert(), teaching).policies[-1], []
-    for i in range(runs):
-        run = alone(policy, world, Randomization("varied").start(world, Stream.TEST.seed(seed, i)))
-        while run.ticks < TICKS[-1] and not run.failures:
-            run.tick()
-        lasted.append(run.ticks)
+    policy, varied = (
+        taught(config_for(Car()), Expert(), teaching).policies[-1],
+        Randomization("varied"),
+    )
+    batch = RefereedBatch.of(
+        (world, varied.start(world, Stream.TEST.seed(seed, i))) for i in range(runs)
+    )
+    going, lasted = batch.all, batch.tallies["ticks"]
+    while len(going) and lasted[going[0]] < TICKS[-1]:
+        actions = policy.actions(policy.config.sensor.sense(batch, going))
+        if batch.tick(going, actions.astype(float)):
+            going = np.setdiff1d(going, batch.failed(going))
+            batch.redraw()
     row = {"problem": "Simulator", "method": SIMULATED[method], "seed": seed}
-    return [row | {"horizon": t, "cost": (t - np.array(lasted)).clip(0).mean()} for t in TICKS]
+    return [row | {"horizon": t, "cost": (t - lasted).clip(0).mean()} for t in TICKS]
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:

@@ -1,9 +1,12 @@
 """When cloning is enough, and three ways in which it is not."""
 
 import random
+from functools import lru_cache
+from typing import cast
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from corrigo.drivers.driver import Driver
 from corrigo.drivers.policy import NetworkPolicy, load_policy
@@ -11,16 +14,19 @@ from corrigo.lab import plots
 from corrigo.lab.report import Page
 from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
-from corrigo.lab.trial import driven, loss
+from corrigo.lab.trial import loss
 from corrigo.learn.data.samples import Samples
 from corrigo.learn.training.supervised import Hyperparameters, fit
 from corrigo.run.control import policy_drives
+from corrigo.run.exam import examine
 from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
 from corrigo.store.home import SHIPPED
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import find_round
+from corrigo.store.lines import Tick
 from corrigo.tracks.catalog import load_track
+from corrigo.tracks.track import Floats
 from corrigo.world.physics import World
 from corrigo.world.sensors.base import Observation
 from corrigo.world.sensors.rays import Rays
@@ -38,8 +44,7 @@ CASES = {
     "The teacher sees more": (SHORT_SIGHTED, "Its rays reach 6 m, and the teacher's 60 m"),
     "An inconsistent teacher": (MATCHED, PULLING),
 }
-# Mirroring and noise would keep even a matching model from the teacher.
-PLAIN = Hyperparameters(steps=4000, weight_decay=(0.02, 0.02))
+LONG_TRAINING = Hyperparameters(steps=4000, weight_decay=(0.02, 0.02))
 
 
 class Inconsistent:
@@ -54,33 +59,41 @@ class Inconsistent:
         return clip(steering + rng.choice((-PULL, PULL))), throttle
 
 
-def _demonstration(teacher: Driver, world: World, seed: int, seconds: float) -> list[State]:
-    run, states = Run(world, world.at_rest(0, seed), policy_drives, policy=teacher), []
+@lru_cache(maxsize=4)
+def _demonstration(is_inconsistent: bool, seed: int, seconds: float) -> tuple[list[State], Floats]:
+    """The teacher's states, and its action in each."""
+    world = World(load_track("circuit"), MATCHED.vehicle)
+    teacher: Driver = load_policy(*find_round(SHIPPED, "sample-corrected")).on(world.track)
+    teacher = Inconsistent(teacher) if is_inconsistent else teacher
+    run, lines = Run(world, world.at_rest(0, seed), policy_drives, policy=teacher), []
     for _ in range(ticks(seconds)):
-        states.append(run.state)
         run.tick()
-    return states
+        lines.append(cast(Tick, run.last))
+    return [each.state for each in lines], np.array([each.action for each in lines])
 
 
 def run_one(case: str, seed: int, sizes_s: tuple[int, ...], laps: int) -> list[ResultRow]:
     config, rows = CASES[case][0], []
     world = World(load_track("circuit"), config.vehicle)
-    teacher: Driver = load_policy(*find_round(SHIPPED, "sample-corrected")).on(world.track)
-    teacher = Inconsistent(teacher) if "inconsistent" in case else teacher
-    states = _demonstration(teacher, world, Stream.PRACTICE.seed(seed), sizes_s[-1])
-    fresh = _demonstration(teacher, world, Stream.TEST.seed(seed), 100)[::5]
-    views, feels = config.sensor.observe_all(world.track, config.vehicle, states)
-    labels = np.array([*map(teacher.act, states)], np.float32)
+
+    def shown(seed: int, seconds: float) -> tuple[Observation, NDArray[np.float32]]:
+        states, actions = _demonstration("inconsistent" in case, seed, seconds)
+        return config.sensor.observe_all(world.track, config.vehicle, states), actions.astype("f")
+
+    (views, feels), labels = shown(Stream.PRACTICE.seed(seed), sizes_s[-1])
+    fresh, wanted = shown(Stream.TEST.seed(seed), 100)
     for count in map(ticks, sizes_s):
         data = Samples.of(Observation(views[:count], feels[:count]), labels[:count])
-        policy = NetworkPolicy(config, fit(config, data, seed, hyper=PLAIN).weights)
+        policy = NetworkPolicy(config, fit(config, data, seed, hyper=LONG_TRAINING).weights)
         rows.append(
             {
                 "case": case,
                 "seed": seed,
                 "labels": count,
-                "squared_error": loss(policy.on(world.track).act, teacher, fresh, world),
-                "failures_per_lap": driven(policy, world, seed, laps).score.failures_per_lap,
+                "squared_error": loss(policy.actions(fresh), wanted, world),
+                "failures_per_lap": examine(
+                    policy, [world], laps, Stream.TEST, seed
+                ).score.failures_per_lap,
             }
         )
     return rows

@@ -2,27 +2,25 @@
 
 import itertools
 import random
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-import scipy.linalg
 
 from corrigo.lab import plots
 from corrigo.lab.report import Page
 from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
 from corrigo.lab.studies import kart_view
+from corrigo.lab.studies.ridge import Ridge
 from corrigo.learn.methods.smile import ALPHA
-from corrigo.run.control import policy_drives
-from corrigo.run.exam import drive_laps
-from corrigo.run.loop import Run
 from corrigo.run.seeds import Stream
+from corrigo.run.solo import MAX_FAILURES_PER_LAP
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Floats
-from corrigo.world.physics import Controller, World
-from corrigo.world.state import Action, State
+from corrigo.world.batch import RefereedBatch
+from corrigo.world.physics import World
 from corrigo.world.vehicles.car import Car
 
 CAR = Car(steering_only=True, cruise_mps=14.0)
@@ -44,96 +42,111 @@ def teacher(picture: Floats, label: float) -> float:
     return label
 
 
-@dataclass
-class Kart:
-    """Decides five times a second, and notes each picture with the teacher's label."""
-
-    world: World
-    view: str
-    steer: Steer
-    data: list[tuple[Floats, float]] = field(default_factory=list)
-    _steering: float = 0.0
-
-    def act(self, state: State) -> Action:
-        if state.clock % TICKS_A_DECISION == 0:
-            picture = kart_view.features(VIEWS[self.view](self.world, state))
-            self.data.append((picture, Controller(self.world).act(state)[0]))
-            self._steering = self.steer(*self.data[-1])
-        return self._steering, 0.0
-
-    def drive(self, seed: int, laps: int) -> Run:
-        run = Run(self.world, self.world.at_rest(0, seed), policy_drives, policy=self)
-        drive_laps(run, laps)
-        return run
+class Drive(NamedTuple):
+    pictures: Floats
+    labels: Floats
+    falls_per_lap: float
 
 
-def ridge(data: list[tuple[Floats, float]]) -> Steer:
-    """Minimises the mean squared error plus RIDGE / 2 times the squared weights."""
-    x, y = np.array([picture for picture, _ in data]), np.array([label for _, label in data])
-    mean, level = x.mean(0), y.mean()
-    x -= mean
-    gram = x.T @ x / len(x) + RIDGE / 2 * np.eye(len(mean))
-    weights = scipy.linalg.solve(gram, x.T @ (y - level) / len(x), assume_a="pos")
-    return lambda picture, _: float((picture - mean) @ weights + level)
+def drive(view: str, karts: Sequence[tuple[Steer, int]], laps: int) -> list[Drive]:
+    """Each kart, a policy with a seed, decides five times a second. They drive side by side."""
+    world = World(load_track("skyway"), CAR)
+    batch = RefereedBatch.of((world, world.at_rest(0, seed)) for _, seed in karts)
+    seen = [list[tuple[Floats, float]]() for _ in karts]
+    going, covered, falls = batch.all, batch.tallies["laps"], batch.tallies["failures"]
+    while len(going):
+        pictures = kart_view.features(VIEWS[view](batch, going))
+        actions = batch.expert_actions(going) * (1, 0)
+        for action, run, picture in zip(actions, going.tolist(), pictures, strict=True):
+            seen[run].append((picture, float(action[0])))
+            action[0] = karts[run][0](*seen[run][-1])
+        for _ in range(TICKS_A_DECISION):
+            if batch.tick(going, actions):
+                batch.respawn(batch.failed(going))
+                goes_on = (covered[going] < laps) & (falls[going] < MAX_FAILURES_PER_LAP * laps)
+                going, actions = going[goes_on], actions[goes_on]
+    return [
+        Drive(np.array([x for x, _ in its]), np.array([y for _, y in its]), float(rate))
+        for its, rate in zip(seen, falls / covered, strict=True)
+    ]
 
 
-Lap = Callable[[Steer], list[tuple[Floats, float]]]
-"""Drives one lap with this steering, and gives its labelled pictures."""
+class Supervised:
+    """The teacher drives every lap, and the policy is fitted to all of them."""
+
+    def __init__(self, seed: int) -> None:
+        self._data = Ridge(RIDGE)
+
+    def driver(self) -> Steer:
+        return teacher
+
+    def learn(self, lap: Drive) -> None:
+        self._data.add(lap.pictures, lap.labels)
+
+    def policy(self) -> Steer:
+        predict = self._data.fitted()
+        return lambda picture, _: predict(picture)
 
 
-def supervised(lap: Lap, rng: random.Random) -> Iterator[Steer]:
-    data = []
-    while True:
-        data += lap(teacher)
-        yield ridge(data)
+class DAgger(Supervised):
+    """After the first lap, the newest policy drives."""
+
+    def driver(self) -> Steer:
+        return self.policy() if len(self._data) else teacher
 
 
-def dagger(lap: Lap, rng: random.Random) -> Iterator[Steer]:
-    data, policy = [], teacher
-    while True:
-        data += lap(policy)
-        yield (policy := ridge(data))  # type: ignore[assignment]
+class Smile:
+    """A mixture drives. Each lap gives it a new member, which takes some of the teacher's share."""
+
+    def __init__(self, seed: int) -> None:
+        self._rng, self._members, self._shares = random.Random(seed), list[Steer](), list[float]()
+
+    def driver(self) -> Steer:
+        return self._mixture([*self._members, teacher], [*self._shares, 1 - sum(self._shares)])
+
+    def learn(self, lap: Drive) -> None:
+        (member := Supervised(0)).learn(lap)
+        self._members.append(member.policy())
+        self._shares.append(ALPHA * (1 - sum(self._shares)))
+
+    def policy(self) -> Steer:
+        return self._mixture([*self._members], [*self._shares])
+
+    def _mixture(self, members: list[Steer], shares: list[float]) -> Steer:
+        return lambda picture, label: self._rng.choices(members, shares)[0](picture, label)
 
 
-def smile(lap: Lap, rng: random.Random) -> Iterator[Steer]:
-    def mixture(members: list[Steer], weights: list[float]) -> Steer:
-        return lambda picture, label: rng.choices(members, weights)[0](picture, label)
-
-    members, weights, teachers_share = list[Steer](), list[float](), 1.0
-    while True:
-        members.append(ridge(lap(mixture([*members, teacher], [*weights, teachers_share]))))
-        weights.append(ALPHA * teachers_share)
-        teachers_share *= 1 - ALPHA
-        yield mixture(members, weights)
+METHODS: dict[str, type[Supervised | Smile]] = {
+    "Supervised": Supervised,
+    "SMILe": Smile,
+    "DAgger": DAgger,
+}
 
 
-METHODS = {"Supervised": supervised, "SMILe": smile, "DAgger": dagger}
-
-
-def run_one(method: str, view: str, seed: int, rounds: int, laps: int) -> list[ResultRow]:
-    world, rows, labels = World(load_track("skyway"), CAR), list[ResultRow](), list[int]()
-
-    def lap(steer: Steer) -> list[tuple[Floats, float]]:
-        kart = Kart(world, view, steer)
-        kart.drive(Stream.PRACTICE.seed(seed, len(labels)), 1)
-        labels.append(len(kart.data))
-        return kart.data
-
-    policies = METHODS[method](lap, random.Random(seed))
-    for number, policy in zip(range(1, rounds + 1), policies, strict=False):
-        if number not in EXAMINED:
-            continue
-        run = Kart(world, view, policy).drive(Stream.TEST.seed(seed), laps)
-        row = {"view": view, "method": method, "seed": seed, "round": number, "labels": sum(labels)}
-        rows.append(row | {"falls_per_lap": run.failures / run.referee.laps})
-    return rows
+def run_all(method: str, view: str, seeds: range, rounds: int, laps: int) -> list[ResultRow]:
+    """A learner for each seed."""
+    learners, labels = {seed: METHODS[method](seed) for seed in seeds}, dict.fromkeys(seeds, 0)
+    rows, examined = list[ResultRow](), list[tuple[Steer, int]]()
+    for number in range(1, rounds + 1):
+        karts = [
+            (x.driver(), Stream.PRACTICE.seed(seed, number - 1)) for seed, x in learners.items()
+        ]
+        for (seed, learner), lap in zip(learners.items(), drive(view, karts, 1), strict=True):
+            learner.learn(lap)
+            labels[seed] += len(lap.labels)
+            if number in EXAMINED:
+                examined.append((learner.policy(), Stream.TEST.seed(seed)))
+                row = {"view": view, "method": method, "seed": seed, "round": number}
+                rows.append(row | {"labels": labels[seed]})
+    exams = zip(rows, drive(view, examined, laps), strict=True)
+    return [row | {"falls_per_lap": exam.falls_per_lap} for row, exam in exams]
 
 
 def study(runner: Runner, quick: bool, seed: int) -> Page:
     seeds, rounds, laps = (1, 5, 1) if quick else (5, 15, 3)
     rows = runner(
-        Task(f"{method}, {view}, seed {each}", run_one, (method, view, each, rounds, laps))
-        for view, each, method in itertools.product(VIEWS, range(seed, seed + seeds), METHODS)
+        Task(f"{method}, {view}", run_all, (method, view, range(seed, seed + seeds), rounds, laps))
+        for view, method in itertools.product(VIEWS, METHODS)
     )
     page = Page(
         "Ross, Gordon and Bagnell (2011), on skyway",
@@ -150,9 +163,10 @@ def study(runner: Runner, quick: bool, seed: int) -> Page:
         "before they are shrunk to 25 by 19.",
     )
     world, by_view = World(load_track("skyway"), CAR), grouped(rows, "view")
+    pictured = RefereedBatch.of([(world, world.at_rest(PICTURED_AT_M, 0))])
     axes = plots.panels(len(VIEWS), across=4, height=2.4)
     for each, (name, view) in zip(axes, VIEWS.items(), strict=True):
-        each.imshow(view(world, world.at_rest(PICTURED_AT_M, 0)).astype(np.uint8))
+        each.imshow(view(pictured, pictured.all)[0])
         each.set(title=name, xticks=[], yticks=[])
     page.figure(axes)
 

@@ -60,6 +60,7 @@ class Ensemble:
 @dataclass(frozen=True)
 class Ask(Method):
     name = "ask"
+    full_name = "DAgger on call"
     labels = ANSWERS
     play = PlayMode(
         "ask",

@@ -177,6 +177,8 @@ class RoundContext:
 class Method(ABC):
     name: ClassVar[str]
     """A subclass that does not set this is known by its class's name."""
+    full_name: ClassVar[str]
+    """What a figure calls it. The default is its `name`."""
     labels: ClassVar[LabelRule | None]
     """How its input becomes labels, and how much they weigh. With None, nothing is recorded."""
     play: ClassVar[PlayMode | None] = None
@@ -196,6 +198,7 @@ class Method(ABC):
 
     def __init_subclass__(cls) -> None:
         cls.name = cls.__dict__.get("name", cls.__name__)
+        cls.full_name = cls.__dict__.get("full_name", cls.name)
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:

@@ -22,6 +22,7 @@ from corrigo.store.learners.learner import EDIT, Learner
 @dataclass(frozen=True)
 class BehaviourCloning(Method):
     name = "bc"
+    full_name = "Behaviour cloning"
     labels: ClassVar[LabelRule | None] = DEMONSTRATIONS
     needs_policy = False
     rewinds = True

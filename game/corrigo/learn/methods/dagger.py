@@ -27,6 +27,7 @@ from corrigo.world.state import State
 @dataclass(frozen=True)
 class DAgger(ClipMethod):
     name = "dagger"
+    full_name = "DAgger"
     labels = ADVICE
     play: ClassVar[PlayMode | None] = PlayMode(
         "dagger",

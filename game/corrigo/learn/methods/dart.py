@@ -20,6 +20,7 @@ MEMORY_S = 10.0
 @dataclass(frozen=True)
 class Dart(Method):
     name = "dart"
+    full_name = "DART"
     labels = DEMONSTRATIONS
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:

@@ -31,6 +31,7 @@ EARLIER_S, SLOWER = 1.0, 0.75
 @dataclass(frozen=True)
 class Drills(Method):
     name = "drill"
+    full_name = "Drills"
     labels = DRILLS
     play = PlayMode(
         "drill",

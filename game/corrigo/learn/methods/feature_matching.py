@@ -22,6 +22,7 @@ EVERY_STATE = 3
 @dataclass(frozen=True)
 class FeatureMatching(BehaviourCloning):
     name = "feature-matching"
+    full_name = "Feature matching"
     play = None
 
     round_steps: int = 200_000

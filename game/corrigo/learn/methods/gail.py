@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Gail(FeatureMatching):
     name = "gail"
+    full_name = "GAIL"
 
     def features(self, seed: int) -> Features:
         from corrigo.learn.training.matching import Adversary

@@ -18,6 +18,7 @@ ALPHA = 0.1
 @dataclass(frozen=True)
 class Smile(Method):
     name = "smile"
+    full_name = "SMILe"
     labels = ADVICE
 
     def episodes(self, context: RoundContext) -> Iterator[Episode]:

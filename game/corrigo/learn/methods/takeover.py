@@ -28,6 +28,7 @@ ANOTHER_GO = "Another go. At GO, you bring it through."
 @dataclass(frozen=True)
 class Takeover(ClipMethod):
     name = "takeover"
+    full_name = "HG-DAgger (Correct)"
     labels: ClassVar[LabelRule | None] = CORRECTIONS
     rewinds = warns = True
     play = PlayMode(
