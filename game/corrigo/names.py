@@ -75,7 +75,21 @@ PLAYERS: Table[Player] = Table(
     },
 )
 
-BenchName = Literal["exams", "training", "retraining", "frames", "launch", "long-track", "mark"]
+BenchName = Literal[
+    "exams",
+    "training",
+    "retraining",
+    "frames",
+    "launch",
+    "long-track",
+    "mark",
+    "simulator",
+    "window",
+    "commands",
+    "functions",
+    "lab",
+    "list",
+]
 Body = Literal["coupe", "pickup", "wedge", "buggy", "van"]
 """How a car looks. It changes nothing of how it drives."""
 Device = Literal["cpu", "auto", "cuda", "mps"]

@@ -68,12 +68,15 @@ def long_track(home: Home) -> Iterator[Figure]:
 
 def write_long_track(home: Home) -> Path:
     """Write a 7 km circuit with a point every 5 m, as TUM's files have."""
-    turns = np.linspace(0, 2 * np.pi, 1400, endpoint=False)
-    line = (5 + np.sin(5 * turns) + 0.35 * np.sin(17 * turns)) * np.exp(1j * turns)
-    line *= 7000 / np.abs(np.diff(line)).sum()
-    path = home.root / "long.csv"
+    return write_track(home.root / "long.csv", 1400, 7000)
+
+
+def write_track(path: Path, points: int, length_m: float) -> Path:
+    turns, wiggle = np.linspace(0, 2 * np.pi, points, endpoint=False), length_m / 7000
+    line = (5 + wiggle * (np.sin(5 * turns) + 0.35 * np.sin(17 * turns))) * np.exp(1j * turns)
+    line *= length_m / np.abs(np.diff(line)).sum()
     np.savetxt(
-        path, np.column_stack([line.real, line.imag, np.full((len(line), 2), 6)]), delimiter=","
+        path, np.column_stack([line.real, line.imag, np.full((points, 2), 6)]), delimiter=","
     )
     return path
 

@@ -4,11 +4,11 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 
-from corrigo.bench import commands, driving, learning, window
+from corrigo.bench import driving, features, learning, releases, window
 from corrigo.bench.figure import Figure
+from corrigo.errors import UserError
 from corrigo.names import BenchName
 from corrigo.run.exam import Report
 from corrigo.store.home import Home
@@ -20,26 +20,40 @@ PARTS: dict[BenchName, Callable[[Home], Iterator[Figure]]] = {
     "frames": window.frames,
     "launch": window.launching,
     "long-track": driving.long_track,
-    "mark": commands.marking,
+    "mark": features.marking_alone,
 }
+AGAINST_A_RELEASE: dict[BenchName, Callable[[releases.Releases], Iterator[Figure]]] = {
+    "simulator": releases.simulator,
+    "window": releases.window,
+    "commands": features.commands,
+    "functions": features.functions,
+    "lab": features.lab,
+    "mark": features.marking,
+    "list": features.listing,
+}
+ON_EVERY_CORE = ("frames", "window", "lab", "mark")
 
 
 def measure(
     only: Sequence[BenchName] | None, checkout: Path | None, stage: Callable[[str], Report]
 ) -> Iterator[Figure]:
-    """With a checkout of an earlier release, that is compared, and other parts only if named.
+    """With a checkout of an earlier release, this one is held against that.
 
-    On Linux, all but `mark` are pinned to one core. Other systems cannot pin a process.
+    On Linux, most parts are pinned to one core. Other systems cannot pin a process.
     """
     cores = os.sched_getaffinity(0) if sys.platform == "linux" else set()
-    parts = {str(name): PARTS[name] for name in only or (() if checkout else PARTS)}
-    parts |= {"releases": partial(commands.against, checkout)} if checkout else {}
+    if not checkout and (lacking := set(only or ()) - PARTS.keys()):
+        raise UserError(f"The part {min(lacking)} needs an earlier release. Give it as --against.")
     try:
-        for name, part in parts.items():
-            _hold_to(cores if name == "mark" else set(sorted(cores)[:1]))
+        for name in only or (AGAINST_A_RELEASE if checkout else PARTS):
+            _hold_to(cores if name in ON_EVERY_CORE else set(sorted(cores)[:1]))
             stage(name.capitalize())
             with tempfile.TemporaryDirectory() as scratch:
-                yield from part(Home(Path(scratch)))
+                home = Home(Path(scratch))
+                if checkout and name in AGAINST_A_RELEASE:
+                    yield from AGAINST_A_RELEASE[name](releases.Releases.of(checkout, home))
+                else:
+                    yield from PARTS[name](home)
     finally:
         _hold_to(cores)
 

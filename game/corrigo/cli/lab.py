@@ -112,7 +112,7 @@ def bench(
     home: options.Home = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure the speed of each part beside its baseline. It takes a few minutes."""
+    """Measure the speed of each part beside its baseline. It takes some minutes."""
     from corrigo.bench.suite import measure
 
     with output.stages() as stage:

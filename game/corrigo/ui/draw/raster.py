@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from corrigo.kernels import kernel
 from corrigo.world.compiler import compiled_apart, is_loading
+from corrigo.world.entries import Table
 
-type Table = Annotated[NDArray[Any], np.dtype("f8")]
 type Pixels = Annotated[NDArray[Any], np.dtype("u4")]
 """Each pixel is one number, as 0xAARRGGBB."""
 

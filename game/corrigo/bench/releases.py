@@ -1,8 +1,7 @@
-"""Whole commands, each in a process of its own: against an earlier release, and `mark`."""
+"""This release beside an earlier one, each in its own processes: the simulator and the window."""
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -40,13 +39,21 @@ with contextlib.redirect_stdout(io.StringIO()):
 # getrusage would count the memory of the process that started this one.
 print(int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) / 1024)
 """
+_FRAMES = """
+import json, sys
+from pathlib import Path
+import start_corrigo
+from corrigo.bench.window import frames
+from corrigo.store.home import Home
+found = {figure.work: figure.value for figure in frames(Home(Path(sys.argv[1])))}
+Path(sys.argv[1], "frames.json").write_text(json.dumps(found))
+"""
 TRACKS = [f"wild:{seed}" for seed in range(701, 716)]
-HAND_INS, EVALS = 60, 20
 
 
 @dataclass(frozen=True)
 class Release:
-    """A copy of Corrigo, which is only ever reached through what its manual documents."""
+    """A copy of Corrigo, which is reached through its commands and its Python API."""
 
     package_folder: Path
     scratch: Path
@@ -57,10 +64,10 @@ class Release:
         done = subprocess.run(command, env=env, cwd=self.scratch, capture_output=True, text=True)
         if done.returncode:
             raise UserError(f"{self.package_folder}: {done.stderr[-500:]}")
-        return json.loads(done.stdout) if done.stdout[:1] in "{0123456789" else None
+        return json.loads(done.stdout) if done.stdout[:1] in set("[{0123456789") else None
 
-    def run(self, line: str, home: Path) -> Any:
-        return self.python(_COMMAND, *line.split(), "--home", home, "--json")
+    def run(self, line: str, home: Path, *more: object) -> Any:
+        return self.python(_COMMAND, *line.split(), *more, "--home", home, "--json")
 
     def new_home(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
@@ -77,35 +84,44 @@ class Release:
     def environment_steps(self, count: int) -> float:
         return float(self.python(_ENVIRONMENT_STEPS, count, TRACKS[0]))
 
+    def frames_ms(self) -> dict[str, float]:
+        self.python(_FRAMES, home := self.new_home())
+        return dict(json.loads((home / "frames.json").read_text("utf-8")))
+
     def first_frame_s(self) -> float:
         return launch_s(self.package_folder, self.new_home(), FIRST_FRAME)
 
 
-def this_release(home: Home) -> Release:
-    return Release(Path(__file__).parents[2], home.root)
+@dataclass(frozen=True)
+class Releases:
+    now: Release
+    then: Release
+    name: str
+    """Of the earlier one."""
+
+    @classmethod
+    def of(cls, checkout: Path, home: Home) -> Releases:
+        if not (checkout / "game" / "corrigo").is_dir():
+            raise UserError(f"{checkout}: this is not a checkout of Corrigo.")
+        folders = Path(__file__).parents[2], checkout.resolve() / "game"
+        now, then = (Release(folder, home.root) for folder in folders)
+        return cls(now, then, checkout.name)
+
+    def figure(
+        self, work: str, measure: Callable[[Release], float], turns: int = 1, **goal: float
+    ) -> Figure:
+        now, then = medians(measure, (self.now, self.then), turns)
+        return Figure(work, now, self.name, then, **goal)
 
 
-def against(checkout: Path, home: Home) -> Iterator[Figure]:
-    """Each piece of work, here and in the checkout."""
-    if not (checkout / "game" / "corrigo").is_dir():
-        raise UserError(f"{checkout}: this is not a checkout of Corrigo.")
-    both, name = (
-        [this_release(home), Release(checkout.resolve() / "game", home.root)],
-        checkout.name,
-    )
-
-    def figure(work: str, measure: Callable[[Release], float], turns: int, **goal: float) -> Figure:
-        now, then = medians(measure, both, turns)
-        return Figure(work, now, name, then, **goal)
-
+def simulator(both: Releases) -> Iterator[Figure]:
     def exam(work: str, driver: str, tracks: Sequence[str], laps: int, least: float) -> Figure:
         steps = partial(Release.exam_steps, driver=driver, tracks=tracks, laps=laps, home=shared)
-        return figure(
-            f"{work}, steps a second", steps, 3 if laps * len(tracks) < 100 else 1, least=least
-        )
+        return both.figure(f"{work}, steps a second", steps, least=least)
 
     # The earlier release teaches this learner, so that both can open it.
-    both[1].run("teach seer --sensor camera --rounds 1 --exam-laps 0", shared := both[1].new_home())
+    shared = both.then.new_home()
+    both.then.run("teach seer --sensor camera --rounds 1 --exam-laps 0", shared)
     for vehicle, driver in (("car", "sample-corrected"), ("quadcopter", "sample-quad")):
         yield exam(f"Exam of 200 laps, {vehicle}", driver, TRACKS[:1], 200, 12)
         yield exam(f"Exam of 210 laps on 15 tracks, {vehicle}", driver, TRACKS, 14, 12)
@@ -113,23 +129,19 @@ def against(checkout: Path, home: Home) -> Iterator[Figure]:
     yield exam("Exam of 20 laps with the camera", "seer", TRACKS[:1], 20, 2)
     for count, least in ((1, 3), (64, 12), (1024, 12)):
         work = f"Gymnasium with {count:,} at once, steps a second"
-        yield figure(work, partial(Release.environment_steps, count=count), 3, least=least)
+        yield both.figure(work, partial(Release.environment_steps, count=count), least=least)
     teaching = partial(
         Release.teaching_s, options=f"--method takeover --teacher keys --track {TRACKS[0]}"
     )
-    yield figure("teach by Correct with keys, s", teaching, 1, most=0.5)
-    yield figure("Launch to first frame, s", Release.first_frame_s, 5, most=1)
+    yield both.figure("teach by Correct with keys, s", teaching, most=0.5)
     if sys.platform == "linux":
-        megabytes = both[0].python(_ENVIRONMENT_MB, 4096, TRACKS[0])
+        megabytes = both.now.python(_ENVIRONMENT_MB, 4096, TRACKS[0])
         yield Figure("Memory for 4,096 environments, MB", megabytes, "The limit", 500, most=1)
 
 
-def marking(home: Home) -> Iterator[Figure]:
-    release, folder = this_release(home), home.root / "hand-ins"
-    release.run("pack sample-corrected --out pack.corrigo", home.root)
-    folder.mkdir()
-    for i in range(HAND_INS):
-        shutil.copyfile(home.root / "pack.corrigo", folder / f"{i}.corrigo")
-    marked = seconds_of(lambda: release.run("mark hand-ins --out marks --track circuit", home.root))
-    one = seconds_of(lambda: [release.run("eval pack.corrigo", home.root) for _ in range(EVALS)])
-    yield Figure(f"mark with {HAND_INS} hand-ins, s", marked, f"{EVALS} evals", one, most=1)
+def window(both: Releases) -> Iterator[Figure]:
+    """Each release times the frames of its own scenes. Those that both have are compared."""
+    yield both.figure("Launch to first frame, s", Release.first_frame_s, 3, most=1)
+    now, then = both.now.frames_ms(), both.then.frames_ms()
+    for work in filter(then.__contains__, now):
+        yield Figure(work, now[work], both.name, then[work], most=1)
