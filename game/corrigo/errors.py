@@ -81,7 +81,7 @@ def describe(error: UserError | OSError) -> str:
 
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
-    """Round the import of an optional package."""
+    """Turn a failed import of an optional package into advice on how to install this extra."""
     try:
         yield
     except ImportError as error:

@@ -102,5 +102,5 @@ CALLS_PER_LAP = 6
 EXAM_LAPS = 20
 MOST_TRAFFIC = 12
 REACTION_MS = 250.0
-"""How late a person is taken to be, and how late a simulated player is unless told otherwise."""
+"""How late a person's or a simulated player's labels are taken to be, and how late `keys` is."""
 MAX_DELAY_MS = 2000

@@ -40,7 +40,7 @@ class WorldChoice:
     def worlds(
         self, store: LearnerStore | None = None, config: PolicyConfig | None = None
     ) -> list[World]:
-        """For a learner, or a policy's `config`, or neither.
+        """The chosen tracks with their vehicle, which must suit the learner or `config` if given.
 
         With no track named, they are those that the learner was taught on, else the usual one.
         """
@@ -61,7 +61,7 @@ class WorldChoice:
         return [world_of(each.track, vehicle) for each in found]
 
     def one_of(self, worlds: Sequence[World]) -> World:
-        """For a window, which shows one track. Of a learner's own tracks it is the first."""
+        """The one world that a window shows. Of a learner's own tracks it is the first."""
         if self.tracks and len(worlds) > 1:
             raise UserError(f"A window shows one track at a time, and {len(worlds)} were given.")
         return worlds[0]
@@ -126,7 +126,7 @@ class PolicyChoice:
     loss: Loss | None = None
 
     def config(self, store: LearnerStore | None, vehicle: Vehicle) -> PolicyConfig:
-        """A new learner's, or an existing learner's if it agrees with what was asked for."""
+        """The config for a new learner, or the stored one if it agrees with what was asked for."""
         if not (store and store.exists()):
             return config_for(vehicle, self.sensor, self.model, self.loss)
         config = store.read().config

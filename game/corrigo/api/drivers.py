@@ -48,7 +48,7 @@ def is_driver_file(typed: str, suffixes: tuple[str, ...] = (pack.SUFFIX, onnx_fi
 
 
 def stored_round(home: Home, typed: str) -> tuple[LearnerStore, Round]:
-    """Of a learner at home, or of a pack, which is opened in a scratch folder."""
+    """The round that `typed` names: of a learner, or of a pack, opened in a scratch folder."""
     if _is_pack(home, typed):
         path, number = split_round(typed)
         home = Home(Path(tempfile.mkdtemp(prefix="corrigo-")))
@@ -80,7 +80,7 @@ def at_home(home: Home, typed: str) -> LearnerStore:
 def named_policy(
     where: WorldChoice, typed: str, sensor: str | None = None
 ) -> tuple[Policy, str, int | None]:
-    """A learner's, a pack's or an ONNX file's. Gives its name and its round too."""
+    """The policy of a learner, a pack or an ONNX file, with its name and its round."""
     if is_driver_file(typed, (onnx_file.SUFFIX,)) and not _is_learner(where.home, typed):
         policy = onnx_file.open_onnx(Path(typed), where.own_vehicles(), sensor)
         return policy, Path(typed).name, None
@@ -141,7 +141,7 @@ class Entrant:
 
     @property
     def policy(self) -> Policy:
-        """For where a person or a teacher is to correct it."""
+        """The driver as a policy that can be corrected. A scripted teacher is refused."""
         policy = self.who.policy if isinstance(self.who, Expert) else self.who
         if not isinstance(policy, Policy):
             raise UserError(f"{self.name} is a teacher. Give a learner, a file or a function.")
@@ -156,8 +156,9 @@ class Entrant:
         jobs: int | None = None,
         may_spawn: bool = False,
     ) -> exam.Result:
-        """On the test seeds, which neither taught nor picked any round. None is every core.
+        """Examine the driver on the test seeds, which neither taught nor picked any round.
 
+        With `jobs` None it uses every core.
         Only a command `may_spawn` processes, because they would run a user's script again.
         """
         if laps < 1 or seed < 0:

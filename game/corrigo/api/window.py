@@ -30,7 +30,7 @@ from corrigo.store.learners.roster import (
     usual_learner,
 )
 from corrigo.world.physics import World
-from corrigo.world.randomization import NO_RANDOMIZATION, Randomization
+from corrigo.world.randomization import Randomization
 
 
 def watch(
@@ -167,10 +167,7 @@ def _play_mode_of(method: type[Method]) -> PlayMode:
 
 
 def _watch(
-    entrant: Entrant,
-    where: WorldChoice,
-    randomization: Randomization = NO_RANDOMIZATION,
-    seed: int = 0,
+    entrant: Entrant, where: WorldChoice, randomization: Randomization, seed: int = 0
 ) -> None:
     from corrigo.ui.monitor import watch_run
 

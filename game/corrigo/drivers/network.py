@@ -52,6 +52,7 @@ class Network:
             raise UserError(f"its {NEXT_MEMORY} has another shape than its {self._memory}")
         self._outputs = [action_among({name: np.shape(x) for name, x in results.items()})]
         self._outputs += [NEXT_MEMORY] if self._memory else []
+        # The check calls `step`, which must run one row at a time until the answer is known.
         self.takes_batches = False
         self.takes_batches = not self._noises and self._batches_agree(examples)
 

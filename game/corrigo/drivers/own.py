@@ -1,7 +1,7 @@
 """A user's own driver: a function or a torch module.
 
-Whoever gives a module has imported torch, and nobody else is to wait for it. So this file finds
-torch among the loaded modules.
+Importing torch is slow, and a user who gives a module has imported it already. So this file takes
+torch from `sys.modules`, and never imports it.
 """
 
 import copy
@@ -85,6 +85,7 @@ class FunctionPolicy(Policy):
         with seeded(0):
             actions = self._forward(sensor.model_inputs(sensor.pack(batch)).values(), None)[0]
         if not np.isfinite(actions).all():
+            # This raises the error that the first bad row would get alone.
             as_action(actions[~np.isfinite(actions).all(1)][0])
         return actions.clip(-1, 1)
 
@@ -108,9 +109,9 @@ class FunctionPolicy(Policy):
 
 
 class RememberingDriver(PolicyDriver):
-    """Its memory is cleared before the first action of a run, and whenever the vehicle is moved.
+    """Drives a user's object that has `reset`, and calls that at each start and after each move.
 
-    Runs take turns with the user's own object. Whatever drives beside one of them gets a copy.
+    Runs use the object itself, one after another. A rollout beside a run gets a copy, by `fork`.
     """
 
     policy: FunctionPolicy

@@ -37,8 +37,8 @@ def evaluator(model: onnx.ModelProto) -> Evaluate:
     options.intra_op_num_threads, options.log_severity_level = 1, 4
     with explained("be loaded", model):
         data = model.SerializeToString()
-        collector = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
-    return cast(Evaluate, collector.run)
+        session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
+    return cast(Evaluate, session.run)
 
 
 @contextmanager

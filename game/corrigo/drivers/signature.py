@@ -34,7 +34,7 @@ class Port:
         return len(last) == len(row) and all(a in (0, b) for a, b in zip(last, row, strict=True))
 
     def fed(self, batch: NDArray[Any]) -> NDArray[Any]:
-        """The batch as it takes it. Only a batch of one can do without its first axis."""
+        """The batch in this input's layout and type. A batch of one may lose its first axis."""
         if batch.ndim == 4 and self.shape[-3] == 3:
             batch = np.moveaxis(batch, -1, 1)
         if more := len(self.shape) - batch.ndim:

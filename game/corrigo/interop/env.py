@@ -19,8 +19,8 @@ def action_space() -> spaces.Space[Any]:
     return spaces.Box(-1, 1, (2,), np.float32)
 
 
-def _let_texts_pass_into_other_array_libraries() -> None:
-    """Wrappers such as NumpyToTorch convert all of `info`, and know no texts such as `failure`."""
+def _exempt_strings_from_array_conversion() -> None:
+    """Wrappers such as NumpyToTorch convert all of `info`, and fail on strings like `failure`."""
     try:
         from gymnasium.wrappers.array_conversion import array_conversion as convert
     except ImportError, gymnasium.error.DependencyNotInstalled:
@@ -35,7 +35,7 @@ def _let_texts_pass_into_other_array_libraries() -> None:
     convert.register(np.ndarray, unless_text)
 
 
-_let_texts_pass_into_other_array_libraries()
+_exempt_strings_from_array_conversion()
 
 
 class DrivingEnv(gymnasium.Env[Packed, NDArray[np.float32]]):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError, needing
-from corrigo.interop.sources import Source
+from corrigo.interop.sources import Source, headers_of_one_vehicle
 from corrigo.learn.data.arrays import read_arrays
 from corrigo.learn.data.timeline import Timeline
 from corrigo.names import SENSORS
@@ -44,10 +44,8 @@ AXES = ["steering", "throttle"]
 
 
 def write_lerobot(sources: Sequence[Source], path: Path, video: bool) -> None:
-    """It is made in a hidden folder, and moved into place once whole."""
-    headers = [Recording(source.path).header for source in sources]
-    if len({(h.vehicle.kind, SENSORS["rays"].on(h.vehicle)) for h in headers}) > 1:
-        raise UserError("These recordings are of different vehicles. A dataset holds one.")
+    """Write the dataset in a hidden folder, and move it to `path` once it is whole."""
+    headers = headers_of_one_vehicle(sources, "rays")
     _require_vacant(path)
     vehicle, has_traffic = headers[0].vehicle, any(header.traffic for header in headers)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -63,7 +61,7 @@ def write_lerobot(sources: Sequence[Source], path: Path, video: bool) -> None:
 
 
 def _require_vacant(path: Path) -> bool:
-    """Gives whether it is an empty folder, which may be taken."""
+    """Refuse a path that exists, unless it is an empty folder. Gives whether it is one."""
     if not (is_empty := path.is_dir() and path != Path() and not any(path.iterdir())):
         refuse_existing(path)
     return is_empty
@@ -209,7 +207,7 @@ def _pictures(camera: Sensor, timeline: Timeline) -> Iterator[NDArray[np.uint8]]
 
 
 def _write_video(pictures: Iterator[NDArray[np.uint8]], path: Path) -> NDArray[np.uint8]:
-    """Gives a few pixels of each picture, for the statistics."""
+    """Encode the pictures. Gives a few pixels of each, for the statistics."""
     rng, samples = np.random.default_rng(0), list[NDArray[np.uint8]]()
     with path.open("wb") as file, av.open(file, "w", "mp4") as video:
         stream = video.add_stream("libx264", TICKS_PER_S, dict(VIDEO_OPTIONS))
@@ -224,7 +222,7 @@ def _write_video(pictures: Iterator[NDArray[np.uint8]], path: Path) -> NDArray[n
 
 
 def _stats(values: NDArray[Any]) -> dict[str, Any]:
-    """For each value of a row, or for each colour of pixels. A missing label is left out."""
+    """LeRobot's statistics for each column, or each colour of pixels. NaN labels are left out."""
     is_pixels = values.ndim == 3
     table = values.reshape(-1, 3) / 255 if is_pixels else values.reshape(len(values), -1) * 1.0
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):

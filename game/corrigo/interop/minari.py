@@ -16,13 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError, needing
-from corrigo.interop.sources import Source
+from corrigo.interop.sources import Source, headers_of_one_vehicle
 from corrigo.learn.data.arrays import read_arrays
 from corrigo.learn.data.timeline import Timeline
 from corrigo.names import SENSORS
 from corrigo.store.atomic import refuse_existing
 from corrigo.store.lines import Failed
-from corrigo.store.recording import Recording
 
 with needing("minari"):
     import h5py  # noqa: F401
@@ -43,9 +42,7 @@ def write_minari(sources: Sequence[Source], name: str, root: Path | None, sensor
     """
     if not (parsed := DATASET_ID.fullmatch(name)):
         raise UserError(f"'{name}' is not a Minari id. Use NAME-v0, or GROUP/NAME-v0.")
-    headers = [Recording(source.path).header for source in sources]
-    if len({(h.vehicle.kind, SENSORS[sensor].on(h.vehicle)) for h in headers}) > 1:
-        raise UserError("These recordings are of different vehicles. A dataset holds one.")
+    headers = headers_of_one_vehicle(sources, sensor)
     episodes, facts = zip(*(each for s in sources for each in _episodes(s, sensor)), strict=True)
     root = root.resolve() if root else Path(get_dataset_path())
     refuse_existing(root / name)
@@ -59,7 +56,7 @@ def write_minari(sources: Sequence[Source], name: str, root: Path | None, sensor
     scratch = root / f".corrigo-{name.replace('/', '-')}"
     shutil.rmtree(scratch, ignore_errors=True)
     try:
-        # It warns of each optional fact that is left out, and the author is left out on purpose.
+        # Minari warns of each optional fact that is missing. The author is left out on purpose.
         with _datasets_in(scratch), warnings.catch_warnings(action="ignore"):
             dataset = minari.create_dataset_from_buffers(
                 name,
@@ -88,7 +85,7 @@ def _datasets_in(root: Path) -> AbstractContextManager[object]:
 
 
 def _episodes(source: Source, sensor: str) -> Iterator[tuple[Any, dict[str, object]]]:
-    """Each with its metadata."""
+    """The episodes of a recording, each with its metadata."""
     timeline = Timeline(source.path)
     rounds = source.rounds_in(timeline).astype(float)
     arrays, world = read_arrays(source.path, sensor), timeline.world
@@ -113,7 +110,7 @@ def _episodes(source: Source, sensor: str) -> Iterator[tuple[Any, dict[str, obje
             rewards=(gains * ~(is_last & failed)).tolist(),
             terminations=(is_last & failed).tolist(),
             truncations=(is_last & (not failed)).tolist(),
-            # A row an observation, as is usual. Nothing was done at the last.
+            # Minari has a row for each observation. The last has no action, so its row is NaN.
             infos={k: np.concatenate([v[rows], v[:1] * np.nan]) for k, v in infos.items()},
         )
         yield episode, {**source.facts(timeline.header), "round": int(rounds[rows[0]])}

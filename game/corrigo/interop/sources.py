@@ -1,15 +1,18 @@
 """What an export is made from: recordings, each with what its learner knows of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from corrigo.errors import UserError
 from corrigo.learn.data.timeline import Timeline
+from corrigo.names import SENSORS
 from corrigo.store.learners.store import LearnerStore
 from corrigo.store.lines import Header, Swapped
+from corrigo.store.recording import Recording
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Source:
         return first or (len(self.learnt) if self.learner else driving or 0) + 1
 
     def rounds_in(self, timeline: Timeline) -> NDArray[np.int64]:
-        """The same for each of its ticks."""
+        """The round that each tick of the recording was collected for."""
         rounds, driving = [], None
         for tick in range(len(timeline.ticks)):
             for line in timeline.events.get(tick - 1, ()):
@@ -42,6 +45,14 @@ class Source:
             "track": header.track.name,
             "tags": ";".join(tags),
         }
+
+
+def headers_of_one_vehicle(sources: Sequence[Source], sensor: str) -> list[Header]:
+    """The recordings' headers. Different vehicles or sensors cannot share a dataset."""
+    headers = [Recording(source.path).header for source in sources]
+    if len({(h.vehicle.kind, SENSORS[sensor].on(h.vehicle)) for h in headers}) > 1:
+        raise UserError("These recordings are of different vehicles. A dataset holds one.")
+    return headers
 
 
 def sources_of(store: LearnerStore, name: str) -> Iterator[Source]:

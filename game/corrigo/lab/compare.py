@@ -20,7 +20,7 @@ from corrigo.lab import plots
 from corrigo.lab.report import SLIDE, Page
 from corrigo.lab.runner import ResultRow, Runner, Task
 from corrigo.lab.stats import column, grouped, last_of, mean_text
-from corrigo.lab.trial import TEACHERS, Taught, measure, teachers_own, trial
+from corrigo.lab.trial import TEACHER_RATE, Taught, examine_teacher, measure, trial
 from corrigo.learn.config import TeachingConfig
 from corrigo.learn.methods.base import Method
 from corrigo.store.learners.config import PolicyConfig
@@ -45,15 +45,15 @@ class Comparison:
     def __call__(self, runner: Runner) -> Page:
         teaching, is_plain = self.teaching, self.teaching.recipe.is_plain
         names = [method.name for method in self.methods]
-        # A user's learner was taught elsewhere, so this command cannot tell whether it had aids.
         found = runner(self._tasks())
-        own = {(x["track"], x["seed"]): x[TEACHERS] for x in found if TEACHERS in x}
+        rates = {(x["track"], x["seed"]): x[TEACHER_RATE] for x in found if TEACHER_RATE in x}
+        # A user's learner was taught elsewhere, so this command cannot tell whether it had aids.
         rows = [
             row
             | {"plain": is_plain if row["method"] in names else None}
-            | {TEACHERS: own.get((row["track"], row["seed"]))}
+            | {TEACHER_RATE: rates.get((row["track"], row["seed"]))}
             for row in found
-            if TEACHERS not in row
+            if TEACHER_RATE not in row
         ]
         if not rows:
             raise UserError(f"Every run failed. {runner.failed[0]}")
@@ -89,14 +89,15 @@ class Comparison:
         figure = Figure((12.8, 7.2), layout=ConstrainedLayoutEngine(h_pad=0.15, w_pad=0.3))
         with mpl.rc_context({"font.size": 20, "legend.fontsize": 18, "lines.linewidth": 3.5}):
             axes = figure.subplots()
-            plots.against_teacher_time(axes, titled, fmean(column(rows, TEACHERS) or [math.nan]))
+            plots.against_teacher_time(
+                axes, titled, fmean(column(rows, TEACHER_RATE) or [math.nan])
+            )
         for line in axes.lines:
             line.set_markersize(10)
-        who = teacher_in_words(name := self.teacher.name) + " (a scripted driver)" * (
-            name == EXPERT
-        )
+        name = self.teacher.name
+        who = f"{name} (a scripted driver)" if name == EXPERT else teacher_in_words(name)
         trainer = "plain, as in the textbooks" if self.teaching.recipe.is_plain else "with its aids"
-        means = f"Means of {len(self.seeds)} seeds" if self.seeds[1:] else "One seed"
+        means = f"Means of {len(self.seeds)} seeds" if len(self.seeds) > 1 else "One seed"
         bands = ", with 95% intervals" if len(self.seeds) >= plots.SEEDS_FOR_A_BAND else ""
         figure.suptitle("Failures per lap against teacher time", fontsize=28, fontweight="bold")
         axes.set_title(
@@ -121,7 +122,7 @@ class Comparison:
                     yield Task(f"{method.name} {where}", trial, args, own_code=_source_of(method))
                 yield Task(
                     f"the teacher {where}",
-                    teachers_own,
+                    examine_teacher,
                     (config, teacher, track, seed, laps, traffic),
                 )
                 for name, learner in self.learners.items():
@@ -181,13 +182,13 @@ def _describe(page: Page, track: Track, rows: list[ResultRow]) -> None:
         ["Method", "Round", "Teacher time, s", *headings], (cells(*end) for end in ends.items())
     )
 
-    page.say("What each label, and each second of the teacher's time, bought.")
+    page.say("Failures per lap against the number of labels, and against teacher time.")
     axes = plots.panels(2, sharey=True)
     for each, cost in zip(axes, ("labels", "teacher_seconds"), strict=True):
         plots.curves(each, rows, "method", cost, "failures_per_lap")
     page.figure(axes)
 
-    page.say("Falls and crashes apart, against the amount of data.")
+    page.say("Falls and crashes separately, against the number of labels.")
     axes = plots.panels(2)
     for each, kind in zip(axes, ("falls_per_lap", "crashes_per_lap"), strict=True):
         plots.curves(each, rows, "method", "labels", kind)
@@ -201,8 +202,8 @@ def _describe(page: Page, track: Track, rows: list[ResultRow]) -> None:
         page.figure(axes)
 
     page.say(
-        "Loss is the mean squared difference from the action that the teacher wants. Where it is "
-        "higher on the learner's own states than on the teacher's, that is covariate shift."
+        "Loss is the mean squared difference from the action of expert, whoever taught. Where it "
+        "is higher on the learner's own states than on the teacher's, that is covariate shift."
     )
     axes = plots.panels(3, across=3, height=3.8)
     keys = "loss_on_teacher_states", "loss_on_own_states"

@@ -26,7 +26,7 @@ def usable_cores() -> int:
 
 @contextmanager
 def processes(count: int | None) -> Iterator[Executor]:
-    """`None` is a process for each core."""
+    """A pool of `count` worker processes, or with None of one for each core."""
     compile_if_needed()
     before, context = set(multiprocessing.active_children()), multiprocessing.get_context("spawn")
     # Each worker has a core to itself, so its libraries must not start threads for the others.

@@ -49,7 +49,7 @@ class Page:
         self._parts.append(f"<table>{''.join(lines)}</table>")
 
     def figure(self, axes: Sequence[Axes], name: str = "") -> None:
-        """It is in the page, and also in files of its own, for slides and papers."""
+        """Add a figure to the page. It also gets an SVG and a PNG file, for slides and papers."""
         self._figure_count += not name
         figure, stem = axes[0].get_figure(root=True), name or f"figure-{self._figure_count}"
         assert figure

@@ -33,12 +33,11 @@ class Task(NamedTuple):
     args: tuple[Any, ...]
     load: Callable[[], object] | None = None
     """Reads a large last argument just before the task starts. `label` must then identify it."""
+    own_code: bytes = b""
+    """Any code of the user's that the rows depend on."""
 
     def loaded(self) -> Task:
         return Task(self.label, self.work, (*self.args, self.load())) if self.load else self
-
-    own_code: bytes = b""
-    """Any code of the user's that the rows depend on."""
 
 
 @dataclass
@@ -103,7 +102,7 @@ class Runner:
         return rows
 
     def _outcomes(self, waiting: dict[int, Task]) -> Generator[tuple[int, bytes | str]]:
-        """In the order in which they finish."""
+        """Run the tasks, and yield the number and outcome of each as it finishes."""
         if not waiting or (self.jobs == 1 and not self.scheduler):
             yield from ((i, _attempt(task.loaded())) for i, task in waiting.items())
         elif self.scheduler:
@@ -144,7 +143,7 @@ def code_version() -> str:
 
 @cache
 def _library_versions() -> list[str]:
-    """Of those that are installed. Python 3.15 has no onnxruntime."""
+    """The versions of the `LIBRARIES` that are installed. Python 3.15 has no onnxruntime."""
     found = (each for name in LIBRARIES for each in metadata.distributions(name=name))
     return [f"{each.name} {each.version}" for each in found]
 

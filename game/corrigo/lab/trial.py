@@ -28,9 +28,10 @@ from corrigo.world.physics import World, world_of
 from corrigo.world.randomization import Randomization
 from corrigo.world.state import State
 
-EVERY_STATE = 5
+STATE_STRIDE = 5
+"""Losses and maps use one state in this many."""
 MAPPED_LAPS = 3
-TEACHERS = "teacher_failures_per_lap"
+TEACHER_RATE = "teacher_failures_per_lap"
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,13 @@ def trial(
     return measure(teaching.method.name, learner, track, teacher, seed, laps, traffic)
 
 
-def teachers_own(
+def examine_teacher(
     config: PolicyConfig, teacher: Teacher, track: Track, seed: int, laps: int, traffic: int
 ) -> list[ResultRow]:
     """The teacher takes the learners' exam."""
     worlds, varied = [world_of(track, config.vehicle)], Randomization(traffic=traffic)
     score = examine(teacher, worlds, laps, Stream.TEST, seed, randomization=varied).score
-    return [{"track": track.name, "seed": seed, TEACHERS: score.failures_per_lap}]
+    return [{"track": track.name, "seed": seed, TEACHER_RATE: score.failures_per_lap}]
 
 
 def measure(
@@ -107,7 +108,7 @@ def measure(
             }
         )
     mapped = (each.states for each in stretches if each.run < MAPPED_LAPS)
-    rows[-1]["paths"] = [[_spot(s) for s in states[::EVERY_STATE]] for states in mapped]
+    rows[-1]["paths"] = [[_spot(s) for s in states[::STATE_STRIDE]] for states in mapped]
     rows[-1]["failed_at"] = [_spot(each.states[-1]) for each in stretches if each.failure]
     return rows
 
@@ -125,11 +126,11 @@ def loss(actions: ArrayLike, wanted: ArrayLike, world: World) -> float:
 
 def _loss_along(policy: Policy, stretches: Sequence[Stretch], world: World) -> float:
     """The loss against `expert` on some of these paths' states."""
-    batch = Batch.of((world, x) for each in stretches for x in each.states[::EVERY_STATE])
+    batch = Batch.of((world, x) for each in stretches for x in each.states[::STATE_STRIDE])
     if isinstance(policy, NetworkPolicy) and policy.network.remembers:
-        # It must be shown the states between them too.
+        # A policy with memory must also see the states that are skipped.
         whole = ([*map(policy.on(world.track).act, each.states)] for each in stretches)
-        actions = np.concatenate([each[::EVERY_STATE] for each in whole])
+        actions = np.concatenate([each[::STATE_STRIDE] for each in whole])
     else:
         actions = policy.actions(policy.config.sensor.sense(batch, batch.all))
     return loss(actions, batch.expert_actions(batch.all), world)

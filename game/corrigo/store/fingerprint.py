@@ -1,4 +1,4 @@
-"""Knowing a recording by its content, whatever its file is called."""
+"""Recognising a recording by its content, whatever its file is called."""
 
 import codecs
 import hashlib
@@ -33,7 +33,7 @@ def fingerprint(path: Path, lines: int | None = None) -> Fingerprint:
 
 
 class Index[T]:
-    """Things that are each known by a fingerprint. A file is read once, however many there are."""
+    """Values by fingerprint. Looking a file up reads it once, however many values there are."""
 
     def __init__(self, known: Iterable[tuple[Fingerprint, T]]) -> None:
         self._things = defaultdict[str, list[T]](list)
@@ -43,7 +43,7 @@ class Index[T]:
         self._counts = frozenset(each.lines for each, _ in pairs)
 
     def fitting(self, path: Path) -> list[T]:
-        """Those whose fingerprints fit this file."""
+        """The values whose fingerprints fit this file."""
         found = _read(path, self._counts, _stamp(path)) if self._counts and path.is_file() else ()
         return [thing for each in found for thing in self._things.get(each.sha256, ())]
 
@@ -55,7 +55,10 @@ def _stamp(path: Path) -> tuple[int, ...]:
 
 @lru_cache(maxsize=16_384)
 def _read(path: Path, counts: frozenset[int], stamp: tuple[int, ...]) -> list[Fingerprint]:
-    """The fingerprints of the first so many lines. If the file ends sooner, its own is the last."""
+    """A fingerprint for each count of lines. If the file ends sooner, the last is of all of it.
+
+    `stamp` is only there to make the cache miss once the file has changed.
+    """
     digest, done, found = hashlib.sha256(), 0, list[Fingerprint]()
     lines = itertools.chain.from_iterable(_whole_lines(path))
     for count in sorted(counts):
@@ -74,6 +77,7 @@ def _whole_lines(path: Path) -> Iterator[Iterable[bytes]]:
         if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
             file.seek(0)
         while some := file.readlines(BYTES_AT_ONCE):
+            # A last line that is still being written has unclosed braces, and is left out.
             if not some[-1].endswith(b"\n") and some[-1].count(b"{") != some[-1].count(b"}"):
                 some.pop()
             yield filter(None, map(bytes.strip, some))

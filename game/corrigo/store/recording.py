@@ -64,7 +64,7 @@ def _strays_in(folder: Path) -> tuple[list[Path], Index[Path]]:
 
 @lru_cache(maxsize=8)
 def _strays(folder: Path, changed_s: float) -> tuple[list[Path], Index[Path]]:
-    """Those files, and the same by the recordings that they belong to."""
+    """The stray files of erasures, and an index of them by the recordings that they belong to."""
     paths = [
         path
         for path in visible_files(folder, f"*{ERASURES}")

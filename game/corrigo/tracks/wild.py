@@ -22,7 +22,7 @@ ICE_PATCHES = (1, 1, 1, 1, 1, 2, 2, 2, 3, 3)
 NARROWS = (0, 0, 1, 1, 1, 1, 2, 2, 2, 3)
 OPEN_EDGES = (0, 0, 0, 1, 1, 1, 1, 2, 2, 3)
 GRIP = (0.6, 0.42)
-"""Of the ice, from level 1 to 10."""
+"""The grip of the ice at level 1, and at level 10."""
 # These lengths are a road's. A cave's are in proportion to its size.
 HAZARD_M = 40.0
 APART_M = 42.0

@@ -15,7 +15,7 @@ from corrigo.world.vehicles.base import Vehicle
 SKIN_WIDTHS = 0.04
 """Each body is this much larger all round, which allows for what a tick's acceleration adds."""
 ELASTICITY, FRICTION = 0.55, 0.2
-"""Of each body. pymunk multiplies those of the two."""
+"""Each body has these values. For a contact, pymunk multiplies those of the two bodies."""
 INERTIA = 4.0
 """A bump turns a vehicle as if it had this multiple of its moment, because its tyres resist."""
 INSTANT_S = 1e-6

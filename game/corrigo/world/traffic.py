@@ -41,7 +41,7 @@ def ahead_m(lane: Lane, progress: float, other: float) -> float:
 
 @kernel
 def line_room_m(vehicle: Vehicle, lane: Lane, progress: float) -> float:
-    """The offset of the line 1. It allows for the narrowest place just ahead."""
+    """How far from the centre line traffic may drive, given the narrowest place just ahead."""
     half_width = math.inf
     for step in range(4):
         there = progress + 1.5 * step * vehicle.length_m

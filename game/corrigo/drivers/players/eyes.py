@@ -1,4 +1,4 @@
-"""What `tapper`, `weaver` and `leadfoot` see, and the rules of thumb that they judge it by.
+"""What every simulated player but `keys` sees, and the rules of thumb that it judges that by.
 
 Nothing here uses the vehicle's model or its expert. A player sees the track a little late, and
 assumes that whatever it saw moving has gone on moving in the same way.
@@ -20,7 +20,7 @@ class Glimpse(NamedTuple):
     """Where the player believes that the vehicle is now."""
 
     state: State
-    """As it was seen."""
+    """The state that the player saw, one reaction time ago."""
     x: float
     y: float
     course: float

@@ -10,7 +10,7 @@ from corrigo.world.state import State, ticks
 LOOK_AHEAD_S = 0.75
 NEAR_EDGE_M = 0.5
 ASTRAY_WIDTHS = 0.21
-"""Of the terrain's usual road. Where a road is wide, nobody waits for the wall to be near."""
+"""The teacher steps in this many usual road widths off its line, even if no wall is near."""
 CALM_S = 0.5
 TOO_FAST = 1.1
 TOO_SLOW = 0.25

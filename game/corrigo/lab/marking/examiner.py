@@ -49,7 +49,7 @@ class ExamTerms:
     """Whether a driver that never finishes a lap still gets its failures per lap."""
 
 
-def examine_hand_in(paper: ExamTerms, members: Members) -> list[ResultRow]:
+def examine_hand_in(terms: ExamTerms, members: Members) -> list[ResultRow]:
     """The hand-in's row. If it has no score, this raises with the reason."""
     try:
         examiner = _idle.pop()
@@ -59,13 +59,13 @@ def examine_hand_in(paper: ExamTerms, members: Members) -> list[ResultRow]:
     assert examiner.stdout
     began = time.monotonic()
     try:
-        pickle.dump((members, paper), examiner.stdin)
+        pickle.dump((members, terms), examiner.stdin)
         examiner.stdin.flush()
         reply: ResultRow | str = pickle.load(examiner.stdout)
     except EOFError, OSError:
         _stop(examiner)
-        if time.monotonic() - began >= paper.limit_s:
-            raise UserError(f"it did not finish the exam within {paper.limit_s:.0f} s") from None
+        if time.monotonic() - began >= terms.limit_s:
+            raise UserError(f"it did not finish the exam within {terms.limit_s:.0f} s") from None
         raise UserError("it stopped the examiner, as by using too much memory") from None
     _idle.append(examiner)
     if isinstance(reply, str):
@@ -102,14 +102,14 @@ def serve() -> None:
     compile_all()  # Loading it must not count against a hand-in's time limit.
     while True:
         try:
-            members, paper = pickle.load(sys.stdin.buffer)
+            members, terms = pickle.load(sys.stdin.buffer)
         except EOFError:
             return
         # This watchdog ends the process even while a model is in the middle of one long call.
-        faulthandler.dump_traceback_later(paper.limit_s, exit=True)
+        faulthandler.dump_traceback_later(terms.limit_s, exit=True)
         with tempfile.TemporaryDirectory() as scratch:
             try:
-                reply: ResultRow | str = _examine(members, paper, Path(scratch))
+                reply: ResultRow | str = _examine(members, terms, Path(scratch))
             except (UserError, OSError) as error:
                 reply = describe(error).replace(f"{Path(scratch, 'policies', 'it')}{os.sep}", "")
             except MemoryError:
@@ -121,18 +121,18 @@ def serve() -> None:
         sys.stdout.buffer.flush()
 
 
-def _examine(members: Members, paper: ExamTerms, scratch: Path) -> ResultRow:
-    policy, row = _opened(members, paper, scratch)
+def _examine(members: Members, terms: ExamTerms, scratch: Path) -> ResultRow:
+    policy, row = _opened(members, terms, scratch)
     own = policy.config.vehicle
-    if own.kind != paper.vehicle.kind:
+    if own.kind != terms.vehicle.kind:
         raise UserError(
-            f"it is for the {own.words.noun}, and the exam is for the {paper.vehicle.words.noun}"
+            f"it is for the {own.words.noun}, and the exam is for the {terms.vehicle.words.noun}"
         )
-    worlds = [world_of(track, paper.vehicle) for track in paper.tracks]
-    result = examine(policy, worlds, paper.laps, Stream.TEST, paper.seed)
+    worlds = [world_of(track, terms.vehicle) for track in terms.tracks]
+    result = examine(policy, worlds, terms.laps, Stream.TEST, terms.seed)
     # A participant's worst condition must not drop out of the comparison.
-    for track, score in zip(paper.tracks, result.by_track, strict=True):
-        if not (score.race_time_s or paper.keeps_unfinished):
+    for track, score in zip(terms.tracks, result.by_track, strict=True):
+        if not (score.race_time_s or terms.keeps_unfinished):
             raise UserError(
                 f"it never finished a lap of {track.name}, and failed {result.score.failures} times"
             )
@@ -144,10 +144,10 @@ def _examine(members: Members, paper: ExamTerms, scratch: Path) -> ResultRow:
     }
 
 
-def _opened(members: Members, paper: ExamTerms, scratch: Path) -> tuple[Policy, ResultRow]:
+def _opened(members: Members, terms: ExamTerms, scratch: Path) -> tuple[Policy, ResultRow]:
     """The hand-in's policy, and what its files say of how it was taught."""
     if WHOLE_MODEL in members:
-        model = OnnxPolicy(members[WHOLE_MODEL], [paper.vehicle])
+        model = OnnxPolicy(members[WHOLE_MODEL], [terms.vehicle])
         if not (origin := model.origin):
             return model, {}
         return model, {"method": origin.method[:40], "teacher_seconds": origin.teacher_seconds}

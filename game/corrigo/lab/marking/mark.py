@@ -27,14 +27,14 @@ MEASURES = {"race_time_s": "Race time, s", "failures_per_lap": "Failures per lap
 @dataclass
 class Marking:
     hand_ins: Sequence[HandIn]
-    paper: ExamTerms
+    terms: ExamTerms
     entries: list[ResultRow] = field(default_factory=list)
     comparisons: list[ResultRow] = field(default_factory=list)
     """For an experiment: each pair of conditions, compared within participants."""
 
     def __call__(self, runner: Runner) -> Page:
         tasks = {
-            i: Task(each.digest, examine_hand_in, (self.paper,), each.read)
+            i: Task(each.digest, examine_hand_in, (self.terms,), each.read)
             for i, each in enumerate(self.hand_ins)
             if not each.problem
         }
@@ -93,13 +93,13 @@ class Marking:
         return row | outcome[0] | {"problem": None}
 
     def _page(self, marked: list[ResultRow]) -> Page:
-        paper, unmarked = self.paper, self.entries[len(marked) :]
-        vehicle = "the standard" if paper.vehicle.is_standard else "a changed"
-        laps = "a lap" if paper.laps == 1 else f"{paper.laps} laps"
+        terms, unmarked = self.terms, self.entries[len(marked) :]
+        vehicle = "the standard" if terms.vehicle.is_standard else "a changed"
+        laps = "a lap" if terms.laps == 1 else f"{terms.laps} laps"
         page = Page(
             f"{len(marked)} of {len(self.entries)} marked",
-            f"Each drove {laps} of {', '.join(t.name for t in paper.tracks)} alone, in "
-            f"{vehicle} {paper.vehicle.words.noun}, with seed {paper.seed}. Race time is the mean "
+            f"Each drove {laps} of {', '.join(t.name for t in terms.tracks)} alone, in "
+            f"{vehicle} {terms.vehicle.words.noun}, with seed {terms.seed}. Race time is the mean "
             "lap, plus 10 s for each failure per lap. A failure is a crash, a fall or a stall.",
             [row | {"copies": "; ".join(row["copies"])} for row in self.entries],
         )

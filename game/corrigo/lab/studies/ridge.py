@@ -14,9 +14,9 @@ class Ridge:
 
     def __init__(self, penalty: float) -> None:
         self._penalty, self._x, self._y = penalty, list[Floats](), list[Floats]()
-        self._products: Floats | None = None
+        self._gram: Floats | None = None
+        """X^T X, for the first `_summed` of the batches that have been added."""
         self._summed = 0
-        """The sum of each row's products with itself, and how many of the parts it covers."""
         self._fitted: Callable[[Floats], float] | None = None
 
     def __len__(self) -> int:
@@ -40,13 +40,13 @@ class Ridge:
             x = np.concatenate(self._x) - mean
             return np.asarray(x.T @ self._solved(dsyrk(1.0, x.T, trans=1), y))
         for x in self._x[self._summed :]:
-            self._products = dsyrk(1.0, x.T, beta=1.0, c=self._products, overwrite_c=True)
+            self._gram = dsyrk(1.0, x.T, beta=1.0, c=self._gram, overwrite_c=True)
         self._summed, ends = len(self._x), np.cumsum([*map(len, self._x)])
         right = sum(its @ x for x, its in zip(self._x, np.split(y, ends), strict=False))
-        return self._solved(dsyr(-len(y), mean, a=self._products), np.asarray(right))
+        return self._solved(dsyr(-len(y), mean, a=self._gram), np.asarray(right))
 
     def _solved(self, gram: Floats, right: Floats) -> Floats:
-        """Like BLAS, this uses only the upper triangle."""
+        """Solve the penalised system. Like BLAS, this reads only the upper triangle of `gram`."""
         gram[np.diag_indices_from(gram)] += len(self) * self._penalty / 2
         factor = cho_factor(gram, overwrite_a=True, check_finite=False)
         return np.asarray(cho_solve(factor, right, check_finite=False), float)

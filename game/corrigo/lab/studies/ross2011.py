@@ -124,7 +124,7 @@ METHODS: dict[str, type[Supervised | Smile]] = {
 
 
 def run_all(method: str, view: str, seeds: range, rounds: int, laps: int) -> list[ResultRow]:
-    """A learner for each seed."""
+    """Teach a learner for each seed, and give a row for each round that is examined."""
     learners, labels = {seed: METHODS[method](seed) for seed in seeds}, dict.fromkeys(seeds, 0)
     rows, examined = list[ResultRow](), list[tuple[Steer, int]]()
     for number in range(1, rounds + 1):

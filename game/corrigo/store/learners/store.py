@@ -210,7 +210,7 @@ class LearnerStore:
                 new = replace(new, graph_sha256=checksum)
                 if checksum not in self.graph_paths():
                     write_atomically(self.path / f"round-{new.round}.onnx", graph)
-            # Only new teaching ends a going back. Dropping a recording does not.
+            # A round that the person went back to stays chosen after an edit, until new teaching.
             chosen = old.chosen if facts.is_edit else None
             names = (*old.recordings, *(path.name for path in fresh))
             learnt = [name for name, ticks in zip(names, new.ticks, strict=False) if ticks]

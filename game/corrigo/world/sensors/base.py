@@ -74,7 +74,7 @@ class Sensor:
     @property
     @abstractmethod
     def shape(self) -> tuple[int, ...]:
-        """Of its view."""
+        """The shape of its view."""
 
     def view(self, track: Track, state: State, facing: float) -> NDArray[Any]:
         """What it sees in one state. A sensor has either this, or its own `views`."""
@@ -108,7 +108,7 @@ class Sensor:
         return {"observation": np.asarray(batch, np.float32)}
 
     def space(self, vehicle: Vehicle) -> spaces.Space[Any]:
-        """Of its packed observations."""
+        """The Gymnasium space of its packed observations."""
         feel = np.full(len(self.feel_mirror(vehicle)), MOST_FEEL, np.float32)
         low, high = (np.full(self.shape, limit, np.float32) for limit in self.limits)
         return spaces.Box(np.concatenate([low, -feel]), np.concatenate([high, feel]))

@@ -86,7 +86,7 @@ class Vehicle:
     samples: ClassVar[tuple[str, ...]] = ()
     """Its shipped learners: the one to correct first, and the one to watch last."""
     harmonics: ClassVar[tuple[float, ...]] = (1.0, 0.7, 0.45, 0.35, 0.15, 0.1)
-    """Of its engine's sound."""
+    """The strength of each harmonic in its engine's sound."""
 
     if TYPE_CHECKING:
         # Every vehicle has these fields, which are stored with it.
