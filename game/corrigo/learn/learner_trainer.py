@@ -6,7 +6,7 @@ torch is imported only when something is trained, because the window loads this 
 import dataclasses
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -139,16 +139,20 @@ class LearnerTrainer(Pupil):
         plain = (teaching or learner).recipe.is_plain
         try:
             headers = {path: Recording(path).header for path in paths}
-            if self.config.model != "own":
-                practises = teaching and teaching.method.trains_alone
-                traffic = [each.traffic for each in headers.values()]
-                traffic += [teaching.recipe.randomization.traffic] if teaching and practises else []
-                self.config = self.config.sensing_vehicles(any(traffic))
+            self.adapt_to_traffic(headers.values(), teaching)
             self._read = {x: self._caught_up(x, headers[x], own, plain) for x in paths}
         except UserError as error:
             advice = "To go on without it, leave it out in History or with `edit --drop`."
             raise UserError(f"{error} {advice}") from None
         return Dataset([each for each, _ in self._read.values()], frozenset(learner.same_batch))
+
+    def adapt_to_traffic(self, headers: Iterable[Header], teaching: TeachingConfig | None) -> None:
+        """A built-in model has inputs for other vehicles only if it will be trained among them."""
+        if self.config.model != "own":
+            traffic = [each.traffic for each in headers]
+            if teaching and teaching.method.trains_alone:
+                traffic.append(teaching.recipe.randomization.traffic)
+            self.config = self.config.sensing_vehicles(any(traffic))
 
     def _caught_up(
         self, path: Path, header: Header, own: LabelRule | None, plain: bool
@@ -224,7 +228,7 @@ class LearnerTrainer(Pupil):
         return [world_of(x, self.config.vehicle) for x in {t.spec: t for t in tracks}.values()]
 
     def supervised(self, dataset: Dataset, teaching: TeachingConfig, report: Report) -> Update:
-        """Supervised learning on the dataset's labels. What it learnt alone is kept."""
+        """Supervised learning on the dataset's labels, on top of any fine-tuning that stands."""
         from corrigo.learn.training.supervised import fit
 
         if not teaching.imitation_only and (finetuned := self._finetuned_round(dataset)):

@@ -44,19 +44,20 @@ def remake(store: LearnerStore, round_: Round, kind: type[Method] | None = None)
     if not (kind := kind or built_in(round_.method)):
         raise UserError(f"{name} was fitted by your own {round_.method}. Give that as the method.")
     trainer, method = _Earlier(store, round_), kind.with_options(round_.options)
-    learner, trajectories = trainer.learner, []
-    for i, (file, ticks) in enumerate(zip(learner.recordings, round_.ticks, strict=False)):
-        if ticks:
-            header = Recording(path := store.home.recordings / file).header
-            rule = rule_of(header, method.labels, round_.recipe.is_plain)
-            if not (round_.recipe.aids.evidence or round_.recipe.aids.timing):
-                # Before there were these aids, a correction that failed was learnt like any other.
-                rule = dataclasses.replace(rule, drops_failed_corrections=False)
-            read = round_.lines.get(i), round_.erasures.get(i, 0)
-            trajectories.append(Trajectory(path, trainer.config, rule, *read))
-    dataset = Dataset(trajectories, frozenset(learner.same_batch))
+    teaching = TeachingConfig(method, (), round_.recipe, imitation_only=not round_.is_finetuned)
+    paths, trajectories = store.recording_paths(), []
+    learnt = enumerate(zip(paths, round_.ticks, strict=False))
+    headers = {i: Recording(path).header for i, (path, ticks) in learnt if ticks}
+    trainer.adapt_to_traffic(headers.values(), teaching)
+    for i, header in headers.items():
+        rule = rule_of(header, method.labels, round_.recipe.is_plain)
+        if not (round_.recipe.aids.evidence or round_.recipe.aids.timing):
+            # Before there were these aids, a correction that failed was learnt like any other.
+            rule = dataclasses.replace(rule, drops_failed_corrections=False)
+        read = round_.lines.get(i), round_.erasures.get(i, 0)
+        trajectories.append(Trajectory(paths[i], trainer.config, rule, *read))
+    dataset = Dataset(trajectories, frozenset(trainer.learner.same_batch))
     if dataset.digest() != round_.digest:
         raise UserError(f"The recordings of {name} no longer give the labels that it learnt.")
-    teaching = TeachingConfig(method, (), round_.recipe, imitation_only=not round_.is_finetuned)
     update = method.update(trainer, dataset, teaching, silent)
     return NetworkPolicy(trainer.config, update.weights, update.graph)
