@@ -71,8 +71,7 @@ def chapters(logbook: Logbook) -> list[Chapter]:
 def current(found: list[Chapter]) -> int:
     """The chapter to open at: School until it is done, and then the furthest that is under way."""
     waiting = [i for i, chapter in enumerate(found) if chapter.is_open and not chapter.is_done]
-    untouched = [i for i in waiting if not any(stop.is_done for stop in found[i].stops)]
-    begun = [i for i in waiting if i not in untouched]
+    begun = [i for i in waiting if any(stop.is_done for stop in found[i].stops)]
     return 0 if 0 in waiting else max(begun, default=min(waiting, default=0))
 
 

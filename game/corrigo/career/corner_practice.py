@@ -29,7 +29,7 @@ class Stopwatch:
     own: SoloLap
     ghost: SoloLap
     times_s: list[float | None] = field(default_factory=list)
-    """Of each try that has ended. One that failed has None."""
+    """The time of each try that has ended, or None if it failed."""
     now_s: float = 0.0
     """The time into the corner of the try under way. It is negative during the run-up."""
 

@@ -15,7 +15,8 @@ from corrigo.world.physics import World
 SLOWER_BY = 0.15
 """A corner is where the planned speed dips by this share of the mean pace."""
 LEAST_S, RUN_UP_LAPS = 3.5, 0.12
-"""Corners that are closer than this time count as one. None begins sooner than this in a lap."""
+"""Corners closer than this time count as one. One that begins within this share of a lap from the
+line is timed on the second lap, so that it is taken at speed."""
 STRAIGHTENS_S = 0.7
 HAIRPIN_RAD, BOTH_WAYS_RAD = 2.4, 0.7
 NOTICEABLE_S = 0.1

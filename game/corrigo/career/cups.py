@@ -27,7 +27,7 @@ class Event:
     clock_s: float = 90.0
     """The teacher time that the learner may have on this track."""
     quick_s: float = 45.0
-    """A clean exam after no more than this earns the star for little teaching."""
+    """A clean exam after at most this much teacher time earns the Quick study star."""
     counts_every_track: bool = False
     """Whether teaching anywhere runs its clock, as it does for a learner made for this event."""
     traffic: int = 0

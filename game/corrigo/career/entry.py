@@ -27,7 +27,7 @@ PODIUM = 3
 OVERSHOOT_S = 1.5
 """A spell may run over by this long, as in a rewind's countdown, without losing a star."""
 MOST_BUMPS = 4
-"""An exam among traffic is clean with this many bumps, and half as many passes as laps."""
+"""A clean exam has at most this many bumps. In traffic it also needs a pass every two laps."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,8 @@ class Entry:
 
     @classmethod
     def of(cls, event: Event, store: LearnerStore) -> Entry:
-        track, round_ = (
-            None if event.counts_every_track else event.track,
-            cls.round_of(store.read()),
-        )
+        track = None if event.counts_every_track else event.track
+        round_ = cls.round_of(store.read())
         taught_s = seconds_behind(store, round_, track) if round_ else 0.0
         return cls(event, store, teaching_on(store, track), round_, taught_s)
 
@@ -97,10 +95,8 @@ class Entry:
 
     def corner(self, watch: Stopwatch, briefing: str = "") -> DriveStep:
         """A set of tries at a corner. Only in the Daily does that run the clock."""
-        clock_s, method = (
-            self.left_s if self.event.counts_every_track else None,
-            CornerPractice(watch),
-        )
+        clock_s = self.left_s if self.event.counts_every_track else None
+        method = CornerPractice(watch)
         limits, goal = Limits(seconds=clock_s or math.inf, sets=1), watch.corner.name.capitalize()
         return DriveStep(
             goal, briefing, "drill", self.setup, limits, clock_s=clock_s, method=method
@@ -134,7 +130,7 @@ class Entry:
         self._enter(logbook, time_s, stars if self.is_clean(exam) else [])
 
     def enter_race(self, logbook: Logbook, race: Race) -> None:
-        """Keep its time a lap, its star and its points."""
+        """Keep the race's mean lap time, its star and its points."""
         if not ((time_s := race.own.time_s) and self.is_eligible):
             return
         self._enter(logbook, time_s / race.laps, ["podium"] if race.place <= PODIUM else [])
@@ -155,7 +151,7 @@ class Entry:
             logbook.change(lambda old: old.with_result(self.event.key, lap_s, frozenset(stars)))
 
     def _drop(self, names: Sequence[str]) -> None:
-        """The last round that knew none of these drives again, just as it did."""
+        """Drop these recordings, and go back to the last round that learnt from none of them."""
 
         def without(old: Learner) -> Learner:
             new = replace(old, dropped=tuple(sorted({*old.dropped, *names})))

@@ -47,11 +47,8 @@ class WithHabit:
 
     def act(self, state: State) -> Action:
         heeded = tuple(other for other in state.others if self._heeds(state, other))
-        (steering, throttle), habit = (
-            self.driver.act(structs.replace(state, others=heeded)),
-            self.habit,
-        )
-        vehicle, plan = self.world.vehicle, self.world.plan
+        steering, throttle = self.driver.act(structs.replace(state, others=heeded))
+        habit, vehicle, plan = self.habit, self.world.vehicle, self.world.plan
         planned = plan.speed_at(state.progress + LOOK_AHEAD_S * state.speed)
         straightness = 0.5 + clip(planned / plan.mean_pace_mps - 1, 0.5)
         most = planned * (habit.in_bends + straightness * (habit.on_straights - habit.in_bends))

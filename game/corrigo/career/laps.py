@@ -18,7 +18,7 @@ from corrigo.world.state import TICK_S, State
 from corrigo.world.vehicles.base import Vehicle
 
 MEDAL_TIMES: dict[Medal, float] = {"gold": 1.05, "silver": 1.17, "bronze": 1.35}
-"""As multiples of the lap that `expert` plans."""
+"""The slowest lap that wins each medal, as a multiple of the lap that `expert` plans."""
 SPLITS = 3
 SEED = Stream.PRACTICE.seed(2, 0, 0, 0)
 """Every such lap of a track has the same gusts and boulders, so that they can be compared."""

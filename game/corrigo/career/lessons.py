@@ -39,8 +39,12 @@ CAVE = "cavern"
 
 
 def medal_for(score: Score) -> Medal | None:
-    rate = score.failures / max(score.laps, 1e-3)
-    return next((medal for medal, most in MEDALS.items() if rate <= most), None)
+    return _medal_at(score.failures, score.laps, MEDALS)
+
+
+def _medal_at(mishaps: int, laps: float, limits: dict[Medal, float]) -> Medal | None:
+    rate = mishaps / max(laps, 1e-3)
+    return next((medal for medal, most in limits.items() if rate <= most), None)
 
 
 def graded(attempt: Attempt, rule: LabelRule | None, praise: str, advice: str) -> Step:
@@ -183,8 +187,7 @@ def passed(attempt: Attempt) -> Step:
         advice = "Pull out early, and leave the van plenty of room."
         if not teaching_on(setup.store, setup.track, CORRECTIONS).counts_in_school:
             return Verdict(None, f"{UNTAUGHT} {advice}")
-        rate = (score.failures + score.bumps) / max(score.laps, 1e-3)
-        medal = next((medal for medal, most in PASSING_MEDALS.items() if rate <= most), None)
+        medal = _medal_at(score.failures + score.bumps, score.laps, PASSING_MEDALS)
         if medal == "gold" and score.passes < score.laps / 2:
             return Verdict("silver", "It waits behind them. For gold, hold Up and take it past.")
         praise = f"{setup.store.name} is ready to race. In a race you can step in just like that."
@@ -223,7 +226,7 @@ def examine_shown(attempt: Attempt) -> Step:
 
 
 def compared(attempt: Attempt) -> Step:
-    """Both twins take the same exam, so their failures can be held side by side."""
+    """Both twins take the same exam, so their failures can be compared."""
     shown, labelled = attempt.setups()
 
     def verdict(score: Score) -> Verdict:

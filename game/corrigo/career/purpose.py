@@ -1,6 +1,6 @@
 """Whether somebody's keys were meant for the road. Stars and medals are only for teaching.
 
-Each press is held against what following the lane needed at that moment. Keys that are pressed at
+Each press is compared with what following the lane needed at that moment. Keys that are pressed at
 random agree with that as often as not, however many there are.
 """
 
@@ -21,7 +21,7 @@ from corrigo.world.state import NEUTRAL, State, clip
 from corrigo.world.vehicles.base import Vector
 
 CONVINCING, PLAUSIBLE = 2.5, 1.0
-"""Presses must agree with the road by this many of the standard deviations that chance has.
+"""The z-scores by which presses must agree with the road better than random presses would.
 
 The second is for School's medals, as a few good presses may be all that a lesson needs.
 """
@@ -37,7 +37,7 @@ class Agreement(NamedTuple):
 
     @property
     def deviations(self) -> float:
-        """How far it is above chance, in chance's standard deviations."""
+        """The z-score: how many standard deviations the agreement is above chance."""
         return self.products / math.sqrt(self.squares) if self.squares else 0.0
 
     @classmethod
@@ -69,7 +69,7 @@ def _squashed(need: float) -> float:
 
 @lru_cache(maxsize=32)
 def _usual_needs(world: World) -> list[float]:
-    """The means over a lap. A loop mostly turns one way, which tapping that key must not win."""
+    """The mean needs of a lap. A loop mostly turns one way, so tapping that key proves nothing."""
     needs, seconds = [], []
     for progress in np.linspace(0, world.track.length, 200, endpoint=False).tolist():
         rest = world.at_rest(progress, 0)

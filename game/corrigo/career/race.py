@@ -34,7 +34,7 @@ GRID_STEP, GRID_LINE = 1.7, 0.5
 FORM = (0.92, 1.06)
 """In each race, a rival's pace is multiplied by something in this range."""
 MOST_HURRY, HURRY_S = 0.2, 2.0
-"""A rival that is this long behind the player holds back this much less. None ever waits."""
+"""A rival speeds up by this share when it is this long behind the player. None ever waits."""
 NERVES = 0.05
 """The spread of the drifting noise on a rival's actions, so that no two races are the same."""
 LEAST_PACE = 0.3
@@ -48,7 +48,7 @@ def laps_of(world: World) -> int:
 def is_time_trial(track: Track, vehicle: Vehicle) -> bool:
     """In a cave, or on a road without room for two, the others are ghosts.
 
-    So are the experts that a vehicle of another size races, who would crash as they passed.
+    A vehicle of another size races experts. They are ghosts too, as they would crash in passing.
     """
     width_m = 2 * float(np.median(track.half_width))
     return (
@@ -90,12 +90,9 @@ class Racer:
 
     def note_progress(self) -> None:
         if self.reached_m < self.finish_m:
-            self.failures, self.bumps = self.run.failures, self._count("bump")
+            self.failures, referee = self.run.failures, self.run.referee
+            self.bumps = sum(lap.counts["bump"] for lap in (*referee.finished, referee.lap))
         self.furthest_m.append(max(self.reached_m, self.run.state.progress))
-
-    def _count(self, kind: str) -> int:
-        referee = self.run.referee
-        return sum(lap.counts[kind] for lap in (*referee.finished, referee.lap))
 
 
 class Race:
@@ -174,7 +171,7 @@ class Race:
         return now_s - then_s if (then_s := leader.seconds_at(here_m)) else None
 
     def tick(self, tick_own: Callable[[], object] | None = None) -> None:
-        """`tick_own` ticks the player's run, if a course does that. Who has finished drives on."""
+        """`tick_own` ticks the player's run, if a course does that. Finished policies drive on."""
         for racer in self.vehicles:
             if racer is self.own and tick_own:
                 tick_own()
@@ -184,9 +181,8 @@ class Race:
         self.ticks += 1
         for racer in self.racers:
             if isinstance(driver := racer.run.policy, WithHabit) and self.is_solid:
-                behind_s = (
-                    self.own.reached_m - racer.reached_m
-                ) / racer.run.world.plan.mean_pace_mps
+                behind_m = self.own.reached_m - racer.reached_m
+                behind_s = behind_m / racer.run.world.plan.mean_pace_mps
                 driver.hurry = 1 + MOST_HURRY * min(max(behind_s / HURRY_S, 0.0), 1.0)
         self._show_each_the_others()
 
@@ -232,7 +228,7 @@ def _nerves(seed: int, row: int) -> Callable[[Action, Action], Action]:
 
 
 def _as_other(run: Run) -> Other:
-    """A policy's look ahead takes it to keep its line and its pace."""
+    """This run's vehicle as the others see it. Predictions assume it keeps its line and pace."""
     world, s = run.world, run.state
     offset = world.track.locate(s.x, s.y, s.progress)[1]
     line = clip(offset / max(line_room_m(world.vehicle, world.track.lane, s.progress), 1e-3))

@@ -11,7 +11,7 @@ from corrigo.career.entry import Entry
 from corrigo.career.laps import MEDAL_TIMES, SoloLap
 from corrigo.career.rivals import rivals_in
 from corrigo.career.starters import Starter, starter_of
-from corrigo.learn.analysis.troubles import SAME_PLACE_LAPS
+from corrigo.learn.analysis.troubles import is_same_place
 from corrigo.run.exam import Report, shown_exam
 from corrigo.store.learners.learner import Round
 from corrigo.store.learners.store import LearnerStore
@@ -22,13 +22,13 @@ from corrigo.world.vehicles.base import Vehicle
 
 GOLD_PACE = Starter("the gold time", "gold", None, 1 / MEDAL_TIMES["gold"])
 WORSE_BY_FAILURES, WORSE_BY_S = 2, 1.0
-"""An exam is clearly worse with this many more failures, or with as many and laps this slower."""
+"""An exam is worse with this many more mishaps, or with no fewer and laps this much slower."""
 
 
 @dataclass(frozen=True)
 class ExamReport:
     entry: Entry
-    """As it was when its round took the exam."""
+    """The entry as it was when its round took the exam."""
     world: World
     exam: Score
     failed_at: list[State]
@@ -51,7 +51,7 @@ class ExamReport:
 
     @property
     def grid_place(self) -> int:
-        """The quickest starts first."""
+        """Its place on the grid, where the quickest lap starts first."""
         return 1 + sum(lap.race_time_s <= (self.time_s or math.inf) for lap in self.rivals)
 
     def grid(self, rivals: Sequence[Starter], own: Starter) -> list[Starter]:
@@ -72,20 +72,22 @@ class ExamReport:
 
     def crosses_missing_in(self, other: ExamReport) -> list[State]:
         """Its failures at places where the other exam has none."""
-        lap_m = self.world.track.length
-
-        def is_beside(one: State, two: State) -> bool:
-            return abs(math.remainder((one.progress - two.progress) / lap_m, 1)) < SAME_PLACE_LAPS
-
-        return [x for x in self.failed_at if not any(is_beside(x, y) for y in other.failed_at)]
+        track, theirs_m = self.world.track, [state.progress for state in other.failed_at]
+        return [
+            state
+            for state in self.failed_at
+            if not any(is_same_place(track, state.progress, x) for x in theirs_m)
+        ]
 
     def change_since(self, other: ExamReport) -> str:
         """In a few words: any failures, or else the lap and any bumps."""
         was, now = other.exam, self.exam
         if was.failures or now.failures:
             return f"{_counted(was.failures, 'failure')}, now {now.failures}"
-        bumps = f"; {_counted(was.bumps, 'bump')}, now {now.bumps}" * bool(was.bumps or now.bumps)
-        return f"{was.mean_lap_s:.1f} s a lap, now {now.mean_lap_s:.1f}{bumps}"
+        change = f"{was.mean_lap_s:.1f} s a lap, now {now.mean_lap_s:.1f}"
+        if was.bumps or now.bumps:
+            change += f"; {_counted(was.bumps, 'bump')}, now {now.bumps}"
+        return change
 
     def is_worse_than(self, other: ExamReport) -> bool:
         ours, theirs = self.exam, other.exam

@@ -22,7 +22,7 @@ from corrigo.world.vehicles.base import Vehicle
 
 HOME = Home(shipped.ASSETS / "rivals")
 EFFORTS = (1.0, 0.9, 0.8, 0.7, 0.6)
-"""Of the experts that stand in for the rivals, who have only learnt the standard sizes."""
+"""The efforts of the experts that replace the rivals when the vehicle is of another size."""
 FRIENDLY_CUP = CUPS[1]
 """Outside the cups, the rivals have this cup's pace."""
 

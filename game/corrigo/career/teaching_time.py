@@ -28,7 +28,7 @@ class TimeTaught(NamedTuple):
 
     @property
     def counts(self) -> bool:
-        """Whether it was teaching at all. No star is won without that."""
+        """Whether the keys followed the road better than chance. No star is won without that."""
         return self.agreement.deviations > CONVINCING
 
     @property
@@ -80,10 +80,8 @@ def seconds_behind(store: LearnerStore, round_: Round, track: Track | None) -> f
         free = (p for p, x in headers.items() if x.track == track.spec and rule_of(x).is_for_pace)
     else:
         # A round from before format 5 has only its total, and its other tracks' share is known.
-        total, free = (
-            round_.teacher_seconds,
-            (p for p, x in headers.items() if x.track != track.spec),
-        )
+        total = round_.teacher_seconds
+        free = (p for p, x in headers.items() if x.track != track.spec)
     return max(total - sum(_sum_of(path).seconds for path in free), 0.0)
 
 

@@ -49,7 +49,7 @@ class Course:
         starts: Starts | None = None,
         pinned: Round | None = None,
     ) -> None:
-        """A `pinned` round drives whatever is learnt."""
+        """A `pinned` round goes on driving, even after newer rounds have been fitted."""
         teacher = None if teaching.method.trains_alone else teacher
         self.pupil, self.learner, self.executor = pupil, pupil.learner, executor or Inline()
         self.collector = Collector(pupil, starts or {})
@@ -142,7 +142,7 @@ class Course:
         """A new round has been kept. This is for a subclass to listen to."""
 
     def _follow(self, teaching: TeachingConfig, teacher: Teacher | None) -> None:
-        """Take these terms, suited to the teacher, and forget any plan that was made before."""
+        """Adopt this teaching, suited to the teacher, and forget any earlier plan."""
         if teacher or teaching.method.trains_alone:
             focus = tuple(track_key(track.spec) for track in teaching.tracks)
             recipe = structs.replace(teaching.recipe, focus=focus)
@@ -257,7 +257,7 @@ class Course:
 
     @property
     def _taught_round(self) -> Round | None:
-        """The round that drives in place of one that has trained alone, where that is barred."""
+        """Under `imitation_only`, the round that drives in place of a fine-tuned one."""
         is_barred = self.teaching.imitation_only and (x := self._usual_round) and x.is_finetuned
         return self.learner.best_taught if is_barred else None
 

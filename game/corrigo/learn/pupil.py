@@ -37,12 +37,13 @@ class Pupil(ABC):
 
 @dataclass(frozen=True)
 class Guest(Pupil):
-    """A driver that Corrigo does not train, such as a user's function. A demonstration has none."""
+    """A driver that Corrigo does not train, such as a user's function."""
 
     store: LearnerStore
-    """It does not exist, and only lends its home and its name."""
+    """No learner is stored there. It only gives the guest a home and a name."""
     config: PolicyConfig
     driver: Policy | None
+    """None when only a demonstration is being recorded."""
 
     @property
     def learner(self) -> Learner:

@@ -28,7 +28,7 @@ class Setup:
     """The learner's troubles are sought on these too."""
     asked: RecipeChoice = field(default_factory=RecipeChoice)
     pinned: Round | None = None
-    """A round that drives whatever is learnt."""
+    """A round that goes on driving, even after newer rounds have been fitted."""
     start: State | None = None
     is_examined_here: bool = False
     """Whether its rounds are examined on `track` alone, and not on all that it was taught on."""
@@ -57,22 +57,22 @@ class Setup:
 
     def teaching(self, method: Method) -> TeachingConfig:
         own = self.own_method
-        teaching = TeachingConfig(
+        return TeachingConfig(
             method,
             (self.track, *self.more_tracks),
             self.asked.applied_to(self.pupil().learner.recipe),
             exam_tracks=(self.track,) if self.is_examined_here else (),
+            exam_laps=self.exam_laps or None,
             thorough=self.thorough,
             stops_when_clean=self.stops_when_clean,
             imitation_only=self.imitation_only,
             fitter=own() if own and not (isinstance(method, own) or method.trains_alone) else None,
             tags=self.tags,
         )
-        return replace(teaching, exam_laps=self.exam_laps) if self.exam_laps else teaching
 
     @property
     def traffic(self) -> int:
-        """As it was asked for, or else as the learner was last taught."""
+        """The number of other vehicles: as asked for, or else as the learner was last taught."""
         return self.asked.applied_to(self.pupil().learner.recipe).randomization.traffic
 
     def with_traffic(self, count: int) -> Setup:

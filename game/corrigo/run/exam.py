@@ -121,12 +121,10 @@ def examine(
     drive, driven = partial(_drive, who), list[tuple[float, Lap]]()
     if isinstance(cores, Executor):
         results = cores.map(drive, parts)
+    elif cores > 1:
+        results = _in_threads(drive, parts, cores)
     else:
-        results = (
-            _in_threads(drive, parts, cores)
-            if cores > 1
-            else map(drive, parts, reports, strict=True)
-        )
+        results = map(drive, parts, reports, strict=True)
     for part in results:
         driven += part
         report(len(driven) / laps / len(worlds))

@@ -11,12 +11,12 @@ OUT_OF_SIGHT_LENGTHS = 14
 
 
 class Ghosts:
-    """Listens to a run. One that falls out of sight rejoins it."""
+    """Ticks each ghost along with a run. A ghost that gets out of sight rejoins the run."""
 
     def __init__(self, run: Run, policies: Mapping[int, Policy]) -> None:
         self._run = run
         self.runs = {n: alone(policy, run.world, run.state) for n, policy in policies.items()}
-        """By round."""
+        """The ghosts' runs, by the number of their round."""
         self.steps = dict.fromkeys(policies, (run.state, run.state))
         """Where each was before and after the run's last tick."""
         self._ahead = False
@@ -26,22 +26,19 @@ class Ghosts:
         self._run.listeners.remove(self.hear)
 
     def prepare(self) -> None:
-        """Take the next tick early, in a frame that has time for it."""
-        self._advance()
+        """Take the next tick, unless that is done. A frame with time to spare calls this early."""
+        if not self._ahead:
+            self._ahead = True
+            for ghost in self.runs.values():
+                ghost.tick()
 
     def hear(self, line: Line) -> None:
         if not isinstance(line, Tick):
             return
-        self._advance()
+        self.prepare()
         self._ahead = False
         state, sight_m = self._run.state, OUT_OF_SIGHT_LENGTHS * self._run.world.vehicle.length_m
         for number, ghost in self.runs.items():
             if abs(ghost.state.progress - state.progress) > sight_m:
                 ghost.jump(Rewound(0, state))
             self.steps[number] = ghost.last.state if ghost.last else ghost.state, ghost.state
-
-    def _advance(self) -> None:
-        if not self._ahead:
-            self._ahead = True
-            for ghost in self.runs.values():
-                ghost.tick()

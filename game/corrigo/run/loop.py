@@ -104,7 +104,7 @@ class Run:
 
         self.last = tick
         if self._teacher or self.prediction:
-            # Nobody rewinds a run that nobody sees, and many runs that kept this would be slow.
+            # Only a run that someone sees can be rewound, so the others save this work.
             self._history.append((self.ticks, state))
         self.ticks += 1
         self.failures += failure is not None
@@ -120,12 +120,9 @@ class Run:
         for listener in self.listeners:
             for line in lines:
                 listener(line)
-        # Not twice running, or a place that the teacher cannot save would never be left.
-        if (
-            failure
-            and self.rewinds_failures
-            and self.ticks - self._rewound_at > ticks(2 * REWIND_S)
-        ):
+        # It never rewinds twice in a row, or the run could stay for ever at a hopeless place.
+        may_rewind = self.rewinds_failures and self.ticks - self._rewound_at > ticks(2 * REWIND_S)
+        if failure and may_rewind:
             self.rewind()
         if self.prediction:
             self.prediction.follow(self)

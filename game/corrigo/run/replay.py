@@ -130,18 +130,5 @@ def _as_recorded(recording: Recording) -> Check:
 
 
 def _numbers(s: State) -> tuple[float, ...]:
-    return (
-        s.x,
-        s.y,
-        s.angle,
-        s.vx,
-        s.vy,
-        s.spin,
-        *s.actuators,
-        s.progress,
-        s.clock,
-        s.seed,
-        s.grip,
-        s.mass,
-        s.gust,
-    )
+    motion = s.x, s.y, s.angle, s.vx, s.vy, s.spin
+    return *motion, *s.actuators, s.progress, s.clock, s.seed, s.grip, s.mass, s.gust

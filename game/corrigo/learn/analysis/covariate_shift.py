@@ -52,14 +52,9 @@ class CovariateShift:
     round: int
 
 
-def survey_job(
-    store: LearnerStore,
-    tracks: Sequence[Track],
-    round_: Round | None = None,
-) -> Job:
-    return Job(
-        "It is driving alone…", partial(survey, LearnerTrainer(store), tracks, round_), store
-    )
+def survey_job(store: LearnerStore, tracks: Sequence[Track], round_: Round | None = None) -> Job:
+    work = partial(survey, LearnerTrainer(store), tracks, round_)
+    return Job("It is driving alone…", work, store)
 
 
 def survey(
@@ -75,10 +70,8 @@ def survey(
     here = [each for each in trainer.dataset() if each.track.spec in (t.spec for t in tracks)]
     taught = [path for each in here for path in each.labelled_paths()]
     known = KDTree(np.vstack([np.full((1, 2), 1e9), *taught]))
-    known_m, policy = (
-        KNOWN_M * world.vehicle.terrain.size * world.vehicle.size,
-        load_policy(trainer.store, round_),
-    )
+    known_m = KNOWN_M * world.vehicle.terrain.size * world.vehicle.size
+    policy = load_policy(trainer.store, round_)
     exam = shown_exam(policy, tracks[0], keeps_paths=True).finish(report)
     inside, outside, failures, strayed = list[Floats](), list[Floats](), [], []
     for _, _, states, *_, failure in exam.stretches():
@@ -106,7 +99,7 @@ def survey(
 
 
 def _lead_ups(policy: Policy, world: World, failures: list[tuple[Failure, States]]) -> list[State]:
-    """For each path into a failure, the earliest state from which the policy fails so again.
+    """For each path into a failure, the earliest state from which that failure repeats.
 
     Without the exam's tremor, it may get through from further back.
     """

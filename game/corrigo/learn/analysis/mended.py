@@ -29,14 +29,14 @@ FINDING_MENDED = "Trying it out…"
 EVERY_S = 1.5
 MOST_STARTS, MOST_CORNERS, TRIES = 32, 4, 30
 LEAD_UP_S = (1.2, 4.5)
-"""The old round must fail within this time of the start."""
+"""The old round must fail between these two times after the start."""
 LONGEST_S = 8.0
 CLEAR_LENGTHS = 4
 """A try gets through if it comes this many vehicle lengths past the failure."""
 TAUGHT_LENGTHS = 4
 """A corner was taught if there is a new label within this many lengths before the failure."""
 CHANCE = 0.001
-"""The new round must fail less than both others, by more than chance does this seldom."""
+"""The p-value below which the new round counts as failing less than the old one and the control."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _is_fewer(failures: int, than: int) -> bool:
 def _control(trainer: LearnerTrainer, dataset: Dataset, old: Round, report: Report) -> Policy:
     """The old round's labels, learnt from another seed.
 
-    A round that labels alone would not give again, such as a user's own, is its own control.
+    A round that cannot be retrained from its labels, such as a user's own, is its own control.
     """
     from corrigo.learn.training.supervised import fit
 
@@ -138,10 +138,8 @@ def _starts(trainer: LearnerTrainer, taught: list[Labelled], learnt: dict[str, i
     for part in (each for each in taught if each.labelled.any()):
         trajectory, labelled = part.trajectory, part.labelled
         states = [tick.state for tick in Recording(trajectory.recording.path).ticks()]
-        world, first = (
-            world_of(trajectory.track, trainer.config.vehicle),
-            learnt.get(trajectory.name, 0),
-        )
+        world = world_of(trajectory.track, trainer.config.vehicle)
+        first = learnt.get(trajectory.name, 0)
         found += [
             (at - first, (world, states[at]))
             for at in range(first, len(labelled), ticks(EVERY_S))

@@ -1,4 +1,4 @@
-"""A policy held against a recording: on the teacher's states, and then on its own."""
+"""A policy compared with a recording: in open loop on its states, and then driving alone."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A learner or a sitting, summed up in a few lines."""
+"""A learner or a group of recordings, summed up in a few lines."""
 
 import datetime
 import itertools
@@ -38,7 +38,7 @@ Item = LearnerStore | RecordingGroup
 
 
 def recording_groups(paths: Iterable[Path]) -> list[RecordingGroup]:
-    """They are told by the names that the game gave them. A renamed recording stands alone."""
+    """Group recordings by the names that the game gave them. A renamed one stands alone."""
     found, last = list[RecordingGroup](), None
     for path in paths:
         named, began = _NAMED_BY_GAME.fullmatch(path.stem), None
@@ -67,7 +67,7 @@ class Summary:
 
 
 def summary_of(item: Item) -> Summary:
-    """Read anew only when its files have changed."""
+    """The summary is cached until the item's files change."""
     if isinstance(item, LearnerStore):
         files = [item.file, item.path, item.home.recordings]
     else:

@@ -32,7 +32,7 @@ SEARCH_LAPS = 8
 MOST_SEARCHED_S = 8000
 """A fast policy drives more laps, by `search_effort`, but within this much simulated time."""
 FURTHER_LAPS = 40
-"""A thorough search drives this many more, as an exam's laps are but on practice seeds."""
+"""A thorough search drives this many more laps, under exam conditions but with practice seeds."""
 RETRIES = 128
 RETRIED_PLACES = 32
 RETRY_SPREAD, RETRY_SPEED = 0.8, 1.3
@@ -49,7 +49,7 @@ PASSING_S = 2.0
 TURNS_A_PLACE = 2
 MOST_TROUBLES = 24
 ENCOUNTERS = {BUMP_ROOM_M: "bump", (HELD_UP_ROOM_M := BUMP_ROOM_M - 1): "held up"}
-"""The rooms that mark a trouble with another vehicle. They rank between failures and the rest."""
+"""Values of `room_m` that stand for a trouble with another vehicle. Only failures rank as worse."""
 CAPTIONS = {
     "crash": "In practice, it crashed here.",
     "fall": "In practice, it fell here.",
@@ -96,8 +96,13 @@ class Trouble:
         return self.lead_up[-ticks(seconds) :][0]
 
     def is_beside(self, other: Trouble) -> bool:
-        laps_apart = math.remainder((self.progress - other.progress) / self.track.length, 1)
-        return self.track is other.track and abs(laps_apart) < SAME_PLACE_LAPS
+        track = self.track
+        return track is other.track and is_same_place(track, self.progress, other.progress)
+
+
+def is_same_place(track: Track, one_m: float, other_m: float) -> bool:
+    """Whether two progresses are at about the same place on the track, in whichever laps."""
+    return abs(math.remainder((one_m - other_m) / track.length, 1)) < SAME_PLACE_LAPS
 
 
 @dataclass(frozen=True)
@@ -206,7 +211,7 @@ def _moments(stretch: Stretch) -> Iterator[tuple[int, float, Failure | None]]:
 
 
 def _in_turn(troubles: list[Trouble], turns: int) -> list[Trouble]:
-    """The worst first, with each place given up to this many turns. Only real trouble repeats."""
+    """Sort the worst first. Keep `turns` failures or near misses a place, or one close call."""
     kept, by_track = list[tuple[int, Trouble]](), defaultdict[Track, list[Trouble]](list)
     for trouble in sorted(
         troubles,
@@ -216,6 +221,6 @@ def _in_turn(troubles: list[Trouble], turns: int) -> list[Trouble]:
         if turn < (turns if trouble.room_m < 0 else 1):
             kept.append((turn, trouble))
             by_track[trouble.track].append(trouble)
-    # A near miss waits for one and a half turns of the failures.
+    # The first near miss at a place comes after the second failure at every place.
     kept.sort(key=lambda each: (each[1].room_m >= 0, each[0] + (0 if each[1].failure else 1.5)))
     return [trouble for _, trouble in kept]

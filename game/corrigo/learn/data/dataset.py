@@ -68,7 +68,7 @@ class Dataset:
         return digest.hexdigest()
 
     def labels_after(self, learnt: Mapping[str, int]) -> list[Labelled]:
-        """The labels of each trajectory, but for its first so many ticks."""
+        """The labels that come after the ticks which `learnt` counts for each recording."""
         parts = []
         for each in self:
             if each.ticks > (known := learnt.get(each.name, 0)):

@@ -17,7 +17,7 @@ from corrigo.world.vehicles.base import Vehicle
 
 STEERING_SMOOTHED_S, PEDAL_SMOOTHED_S = 0.13, 0.3
 TOO_FAST_S = (2.2, 0.3)
-"""From and until this long before it ran wide and failed, a vehicle was going too fast."""
+"""A vehicle that ran wide counts as too fast between these two times before its failure."""
 RUNS_WIDE_S, RUNS_WIDE_LOCK, RUNS_WIDE_MPS = 0.5, 0.5, 5.0
 """It ran wide if it had this much steering over its last moments, and at least this speed."""
 LESS_THROTTLE = 0.7
@@ -49,7 +49,7 @@ def braked_on_time(trajectory: Trajectory, labels: Floats, late_ticks: int) -> F
 
 
 def smoothed(vehicle: Vehicle, labels: Floats) -> Floats:
-    """Each label is averaged with those around it. Ticks without one stay so."""
+    """Each label is averaged with those around it. A tick without a label gains none."""
     labels = labels.copy()
     second_s = PEDAL_SMOOTHED_S if has_pedal(vehicle) else STEERING_SMOOTHED_S
     for axis, spread_s in zip(labels.T, (STEERING_SMOOTHED_S, second_s), strict=True):

@@ -84,7 +84,7 @@ class Labels:
 
     def labelled(self) -> NDArray[np.bool_]:
         """For each tick, whether it has a label on at least one axis."""
-        return np.asarray(~np.isnan(self.values()).all(axis=1))
+        return labelled_rows(self.values())
 
     def filled(self) -> NDArray[np.bool_]:
         """Shape (ticks, 2): whether a label only fills the gap between the teacher's taps."""
@@ -203,6 +203,10 @@ class Labels:
         had = self._has_label(tick)
         self._axes[axis][tick] = value
         self._labelled += self._has_label(tick) - had
+
+
+def labelled_rows(labels: NDArray[np.floating]) -> NDArray[np.bool_]:
+    return np.asarray(~np.isnan(labels).all(axis=1))
 
 
 def read_labels(recording: Recording) -> Labels:

@@ -1,6 +1,6 @@
 """How late a teacher's steering is, estimated from their own recordings.
 
-Their labels are held against the steering that would have followed the lane at each earlier tick.
+Their labels are compared with the steering that would have followed the lane at each earlier tick.
 The lag at which the two agree best is their lateness. It is less than their reaction time, by as
 much as they anticipate.
 """

@@ -62,7 +62,7 @@ def in_harmless_company(
 
 
 def _gaps_in(trajectory: Trajectory, states: dict[int, State]) -> dict[int, Gap]:
-    """Those of one unbroken stretch."""
+    """The gap at each tick of each pass, within one unbroken stretch of driving."""
     track, vehicle, gaps = trajectory.track, trajectory.recording.header.vehicle, {}
     length_m, width_m = vehicle.length_m, vehicle.width_m
 
@@ -82,11 +82,8 @@ def _gaps_in(trajectory: Trajectory, states: dict[int, State]) -> dict[int, Gap]
                     if not (left := left - 1) or tick not in states or not states[tick].others:
                         break
                     other = _nearest(state := states[tick], other.progress)
-                    if (
-                        not -CLEAR_LENGTHS
-                        < (other.progress - state.progress) / length_m
-                        < NEAR_LENGTHS
-                    ):
+                    lengths_ahead = (other.progress - state.progress) / length_m
+                    if not -CLEAR_LENGTHS < lengths_ahead < NEAR_LENGTHS:
                         break
                     if side * beside_m(state, other) < width_m / 3:
                         left = min(left, ticks(DECIDED_S))

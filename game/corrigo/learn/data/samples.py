@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from corrigo.errors import UserError
 from corrigo.learn.data import intent, recovery
 from corrigo.learn.data.gaps import without_steering_into_obstacles
+from corrigo.learn.data.labels import labelled_rows
 from corrigo.learn.data.lateness import late_ticks
 from corrigo.learn.data.trajectory import ACTION, Rows, Trajectory
 from corrigo.store.learners.config import PolicyConfig
@@ -57,7 +58,7 @@ class Labelled(NamedTuple):
 
     @property
     def labelled(self) -> NDArray[np.bool_]:
-        return np.asarray(~np.isnan(self.labels).all(axis=1))
+        return labelled_rows(self.labels)
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def samples_of(
         for seen, at, labels, share, taught in _examples(part, approved, aids, every, late):
             stretches, flags = first + at // ticks(STRETCH_S), np.full(len(at), taught)
             group = *seen, labels.astype("f"), stretches, weights[at] * share, flags
-            has_label = ~np.isnan(labels).all(axis=1)
+            has_label = labelled_rows(labels)
             groups.append([column[has_label] for column in group])
             is_focus = track_key(part.trajectory.track.spec) in recipe.focus
             focused.append(np.full(np.count_nonzero(has_label), is_focus))
@@ -166,7 +167,7 @@ def _examples(
         too_fast, slower = intent.slower_before_failures(trajectory)
         labels[too_fast, 1] = np.minimum(labels[too_fast, 1], slower[:, 1])
         yield trajectory.seen(too_fast), too_fast, slower, EVIDENCE_WEIGHT, False
-    used = np.asarray(~np.isnan(labels).all(axis=1))
+    used = labelled_rows(labels)
     if aids.gaps:
         labels = without_steering_into_obstacles(trajectory, labels)
     yield trajectory.seen(at), at, labels[at], 1.0, True

@@ -40,7 +40,7 @@ class Trajectory:
         lines: int | None = None,
         erasures: int | None = None,
     ) -> None:
-        """With `lines` and `erasures` it reads only so many, as an earlier round had."""
+        """`lines` and `erasures` limit how many of each are read, to remake an earlier round."""
         self.recording, self.config = Recording(path), config
         self.track, self.labels = self.recording.track, Labels(self.recording.header, rule=rule)
         self.lines = self.erasures = 0
@@ -100,20 +100,8 @@ class Trajectory:
         """All that a sensor can tell of that tick's state."""
         first = tick * len(_COLUMNS)
         x, y, angle, vx, vy, spin, progress, clock = self._numbers[first : first + 8]
-        seed = self.recording.header.seed
-        return State(
-            x,
-            y,
-            angle,
-            vx,
-            vy,
-            spin,
-            (0.0, 0.0),
-            progress,
-            int(clock),
-            seed,
-            others=self._others.get(tick, ()),
-        )
+        seed, near = self.recording.header.seed, self._others.get(tick, ())
+        return State(x, y, angle, vx, vy, spin, (0.0, 0.0), progress, int(clock), seed, others=near)
 
     def seen(self, at: Rows) -> Observation:
         """The observations of these ticks. The sensor only looks when they are first asked for."""

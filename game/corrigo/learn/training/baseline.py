@@ -1,4 +1,4 @@
-"""The training loop that anyone would write first. `bench` holds the trainer against it."""
+"""The training loop that anyone would write first. `bench` compares the trainer with it."""
 
 import itertools
 

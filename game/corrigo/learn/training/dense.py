@@ -1,7 +1,7 @@
 """Training steps for the built-in dense networks on the CPU, compiled by numba.
 
 These networks are so small that torch spends most of a step between its operations. A step here
-is the one that `supervised` takes with torch for any other model, and a test holds them together.
+is the one that `supervised` takes with torch for any other model, and a test compares the two.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from corrigo.world.compiler import compiled_apart
 type Table = Annotated[NDArray[Any], np.dtype("f4")]
 
 BETAS, EPSILON = (0.9, 0.98), 1e-8
-"""Of AdamW."""
+"""The settings of AdamW."""
 
 
 def descend(

@@ -253,7 +253,7 @@ class _Batches:
         return [part.index_select(0, at).view(*rows.shape, *part.shape[1:]) for part in self._data]
 
     def _targets(self, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """What the outputs are held against, and 1 for each axis that has a label."""
+        """The targets of the loss, and 1 for each axis that has a label."""
         known, labels = (~labels.isnan()).float(), labels.nan_to_num()
         if self.module.config.loss == "mse":
             return labels, known

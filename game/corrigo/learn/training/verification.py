@@ -22,7 +22,7 @@ BATCHES = (1, 2, 7, 64)
 TOLERANCE = 2e-3
 SAMPLED_STATES, DRAWS = 6, 256
 RANKS_APART = 64
-"""Two sorted sets of draws from one distribution are further apart once in millions of times."""
+"""Sorted draws from one distribution are this many ranks apart only once in millions of tries."""
 
 
 def verify(exported: NetworkPolicy, source: Policy, world: World) -> None:
@@ -84,10 +84,8 @@ def _verify_draws(exported: NetworkPolicy, source: Policy, seen: Observation) ->
     """
     memories = _memories(source, seen)
     for at in np.linspace(0, len(memories) - 1, SAMPLED_STATES, dtype=int):
-        row, memory = (
-            source.config.sensor.pack(Observation(seen.view[at], seen.feel[at])),
-            memories[at],
-        )
+        row = source.config.sensor.pack(Observation(seen.view[at], seen.feel[at]))
+        memory = memories[at]
         ours = _sorted_draws(
             exported, row, None if memory is None else memory.float().cpu().numpy()
         )
