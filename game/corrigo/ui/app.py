@@ -120,8 +120,11 @@ class App:
             self.toast(f"The sample stays as it is. You are teaching its copy, {own.name}.")
 
     def to_title(self) -> None:
-        """A window without a trainer is only for its one run, so it closes instead."""
-        self.show(self.screens.title(self)) if self.executor.trains else self.show()
+        """Show the title screen. A window without a trainer serves one run, so it closes."""
+        if self.executor.trains:
+            self.show(self.screens.title(self))
+        else:
+            self.show()
 
     def course(
         self, mode: str, setup: Setup, limits: Limits, method: Method | None = None

@@ -17,7 +17,7 @@ class Pacer:
         run.listeners += [self.stage.effects.hear, self._hear]
 
     def owe(self, dt: float) -> None:
-        """Let game time pass. `step` then pays it off in whole ticks."""
+        """Add to the game time that has yet to be simulated. `step` uses it up in whole ticks."""
         if not is_loading():
             self._owed_s += dt * self.run.speed
 

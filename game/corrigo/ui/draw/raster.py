@@ -19,7 +19,7 @@ type Pixels = Annotated[NDArray[Any], np.dtype("u4")]
 """Each pixel is one number, as 0xAARRGGBB."""
 
 NEAREST = 0.2
-"""As a share of the camera's distance. What is nearer, or behind it, is held at this depth."""
+"""The least depth, as a share of the camera's distance. Nearer points are clamped to it."""
 BOLDNESS = 1.5
 """A pixel's coverage is multiplied by this, or the ground would show between two faces."""
 

@@ -53,7 +53,7 @@ class ReplayPlayer:
         draw_hud(canvas, dash, self.stage, Heading.of_lap(dash, done, track.name))
 
     def draw_strip(self, canvas: Canvas, box: Box, marked_from: int | None = None) -> None:
-        """The timeline. Control is a thick band, an erasure a gap beneath it, a failure a cross."""
+        """Draw the timeline. The teacher's control is orange, erasures grey, failures crosses."""
         timeline, each = self.timeline, box.width / max(self.last, 1)
 
         def span(first: float, end: float, y: float, height: float) -> Box:

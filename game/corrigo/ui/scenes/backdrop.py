@@ -1,4 +1,4 @@
-"""A screen with a vehicle driving behind it."""
+"""What lies behind a menu: a vehicle that drives, a dark column, or a plain page."""
 
 from corrigo.career.rivals import rivals_on
 from corrigo.career.starters import Starter, starter_of
@@ -11,8 +11,8 @@ from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.track import Track
 from corrigo.ui.app import Scene
 from corrigo.ui.draw import raster
-from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.theme import INK, PAINTS
+from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
+from corrigo.ui.draw.theme import BLACK, INK, PAINTS
 from corrigo.ui.draw.world.paths import draw_intentions
 from corrigo.ui.pacer import Pacer
 from corrigo.world.vehicles.base import Vehicle
@@ -24,9 +24,9 @@ INNER = COLUMN - 2 * LEFT
 
 
 class Backdrop(Scene):
-    """The learner drives, or a rival until the learner can."""
+    """A screen behind which the learner drives. A rival stands in for an untrained learner."""
 
-    _veil = 0.0
+    _dimming = 0.0
 
     def stage(
         self,
@@ -52,15 +52,15 @@ class Backdrop(Scene):
         if not raster.is_ready():
             # The game has just been opened. Its menu works already, and the world soon fades in.
             canvas.clear(INK.panel)
-            self._veil = 1.0
+            self._dimming = 1.0
             return
         stage, run = self.pacer.stage, self.pacer.run
         stage.draw(
             canvas, PAINTS[self.driver.paint], lambda: draw_intentions(canvas, stage.view, run)
         )
-        if self._veil > 0:
-            canvas.dim(self._veil)
-            self._veil -= 1 / FADE_FRAMES
+        if self._dimming > 0:
+            canvas.dim(self._dimming)
+            self._dimming -= 1 / FADE_FRAMES
 
 
 def _driver_of(store: LearnerStore | None) -> Starter | None:
@@ -73,7 +73,23 @@ def _driver_of(store: LearnerStore | None) -> Starter | None:
 def draw_column(canvas: Canvas) -> float:
     """Draw the dark strip that holds a menu, and give the y at which its layout begins."""
     canvas.panel(Box(-20, -20, COLUMN + 20, canvas.height + 40), opacity=0.94)
-    return (canvas.height - 720) / 2
+    return layout_top(canvas)
+
+
+def draw_page(canvas: Canvas, title: str) -> tuple[float, float]:
+    """Clear the window and draw a title. Give the x and y at which the page's layout begins."""
+    canvas.clear(INK.panel.mix(BLACK, 0.25))
+    left, top = (canvas.width - LAYOUT[0]) / 2 + LEFT, layout_top(canvas)
+    canvas.text(title, (left, top + 50), 44, bold=True)
+    return left, top
+
+
+def layout_top(canvas: Canvas) -> float:
+    return (canvas.height - LAYOUT[1]) / 2
+
+
+def banner_box(canvas: Canvas) -> Box:
+    return Box(COLUMN + 20, 16, canvas.width - COLUMN - 40, 64)
 
 
 def draw_caption(canvas: Canvas, words: str, y: float) -> None:

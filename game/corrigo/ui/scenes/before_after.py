@@ -15,7 +15,7 @@ from corrigo.ui.draw.panels.notices import FAILED, draw_sign
 from corrigo.ui.draw.theme import INK, PAINTS
 from corrigo.ui.draw.world.stage import Stage
 from corrigo.ui.draw.world.view import between
-from corrigo.ui.scenes.cards import DEAF_S
+from corrigo.ui.scenes.cards import KEY_DELAY_S
 from corrigo.ui.widgets import ENTER, hint_bar
 from corrigo.world.physics import Failure, World, world_of
 from corrigo.world.state import NEUTRAL, TICK_S, State
@@ -61,15 +61,15 @@ class BeforeAfter(Scene):
         self._app, self.mended, self._then = app, mended, then
         self._world = world_of(mended.track, learner.config.vehicle)
         self._paint, self._body = PAINTS[learner.paint], learner.body
-        self._half, self._deaf_s, self._age_s = Canvas((1, 1)), DEAF_S, 0.0
+        self._half, self._key_delay_s, self._age_s = Canvas((1, 1)), KEY_DELAY_S, 0.0
         self._rewind()
 
     def handle(self, event: pygame.Event) -> None:
-        if self._deaf_s <= 0 and pressed(event, *ENTER, pygame.K_ESCAPE):
+        if self._key_delay_s <= 0 and pressed(event, *ENTER, pygame.K_ESCAPE):
             self._then()
 
     def update(self, dt: float) -> None:
-        self._age_s, self._deaf_s = self._age_s + dt, self._deaf_s - dt
+        self._age_s, self._key_delay_s = self._age_s + dt, self._key_delay_s - dt
         for side, sound in zip(self._sides, (self.mended.failure, "medal"), strict=True):
             was_over = side.is_over
             side.play(self._age_s, dt)

@@ -20,8 +20,8 @@ WIDTH = 520
 PAD = 26
 BODY_INK = INK.muted.mix(INK.text, 0.75)
 MAX_TYPED = 300
-DEAF_S = 0.7
-"""A screen that opens under a driver's fingers ignores keys for this long."""
+KEY_DELAY_S = 0.7
+"""A screen that opens while the person may still be driving ignores keys for this long."""
 LETTERS = string.ascii_lowercase + string.digits + "-"
 
 
@@ -41,24 +41,24 @@ def frame(canvas: Canvas, title: str, text: str, body_height: float) -> Box:
 
 
 class Card(Scene):
-    """A list of choices. For `deaf_s` only Esc works, as the person may still be driving."""
+    """A list of choices. For the first `key_delay_s` seconds, only Esc works."""
 
     covers = False
 
     def __init__(
-        self, title: str, text: str, rows: Rows, back: Callable[[], None], deaf_s: float = 0.0
+        self, title: str, text: str, rows: Rows, back: Callable[[], None], key_delay_s: float = 0.0
     ) -> None:
         self._title, self._text, self._back = title, text, back
-        self.choices, self._deaf_s = Choices(rows), deaf_s
+        self.choices, self._key_delay_s = Choices(rows), key_delay_s
 
     def handle(self, event: pygame.Event) -> None:
         if pressed(event, pygame.K_ESCAPE):
             self._back()
-        elif self._deaf_s <= 0:
+        elif self._key_delay_s <= 0:
             self.choices.handle(event)
 
     def update(self, dt: float) -> None:
-        self._deaf_s -= dt
+        self._key_delay_s -= dt
 
     def draw(self, canvas: Canvas) -> None:
         body = frame(canvas, self._title, self._text, self.choices.height)

@@ -15,13 +15,13 @@ from corrigo.store.learners.learner import Round
 from corrigo.ui.app import App
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.panels.fleet import BUMP, draw_dots, draw_failures, draw_vehicles
-from corrigo.ui.draw.theme import INK, PAINTS, Colour
+from corrigo.ui.draw.panels.fleet import BUMP, draw_bumps, draw_failures, draw_vehicles
+from corrigo.ui.draw.theme import INK, PAINTS
 from corrigo.ui.draw.world.view import View
 from corrigo.ui.scenes.backdrop import INNER, LEFT
 from corrigo.ui.scenes.cards import BODY_INK
 from corrigo.ui.scenes.track_screen import Debrief, Frame, TrackScreen
-from corrigo.ui.widgets import ENTER, Row
+from corrigo.ui.widgets import ENTER, Hint, Row
 from corrigo.world.referee import Score
 from corrigo.world.state import TICK_S
 
@@ -57,9 +57,6 @@ class ExamShow:
         while self.is_going and (self.owed_s >= TICK_S or time.perf_counter() < until):
             self.owed_s = max(self.owed_s - TICK_S, 0.0)
             self.laps.tick()
-
-    def draw_vehicles(self, canvas: Canvas, view: View, paint: Colour) -> None:
-        draw_vehicles(canvas, view, self.laps, paint)
 
 
 def exam_title(name: str) -> str:
@@ -108,7 +105,7 @@ class ExamScene(TrackScreen):
         return self._show.laps.score
 
     def handle(self, event: pygame.Event) -> None:
-        self._skipping |= pressed(event, *ENTER) and self._deaf_s <= 0
+        self._skipping |= pressed(event, *ENTER) and self._key_delay_s <= 0
         super().handle(event)
 
     def update(self, dt: float) -> None:
@@ -124,9 +121,9 @@ class ExamScene(TrackScreen):
 
     def draw_on_map(self, canvas: Canvas, view: View) -> None:
         ages_s = [self._age_s - at_s for at_s in self._seen_at_s]
-        draw_dots(canvas, view, self._show.laps.bumped_at)
+        draw_bumps(canvas, view, self._show.laps.bumped_at)
         draw_failures(canvas, view, self._show.laps.failed_at, ages_s)
-        self._show.draw_vehicles(canvas, view, self._paint)
+        draw_vehicles(canvas, view, self._show.laps, self._paint)
 
     def draw_body(self, canvas: Canvas, y: float) -> float:
         y = draw_score(canvas, y, now := self.score, not self._show.is_going)
@@ -136,12 +133,12 @@ class ExamScene(TrackScreen):
             canvas.paragraph(self._explanation, Box(LEFT, y + 28, INNER, 120), 19, BODY_INK)
         return y
 
-    def hints(self) -> list[tuple[str, str]]:
+    def hints(self) -> list[Hint]:
         return super().hints() if self.debrief else [("Enter", "skip"), ("Esc", "leave")]
 
     def _finish(self) -> None:
         final = self.score
-        # Until there is a real one, so that an error in `then` leaves a way out.
+        # This placeholder leaves a way out if `then` raises an error.
         self.show_debrief(Debrief("", [Row("Leave", self.frame.leave)]))
         debrief = self._then(final)
         if final.stalls and self.app.first_time("stall"):

@@ -17,9 +17,9 @@ from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.theme import INK
 from corrigo.ui.draw.world.stage import scenery_of
 from corrigo.ui.draw.world.view import View, overview
-from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, draw_column
-from corrigo.ui.scenes.cards import BODY_INK, DEAF_S
-from corrigo.ui.widgets import Choices, Row, hint_bar
+from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, banner_box, draw_column, layout_top
+from corrigo.ui.scenes.cards import BODY_INK, KEY_DELAY_S
+from corrigo.ui.widgets import Choices, Hint, Row, hint_bar
 
 STRIP = 76
 
@@ -52,17 +52,22 @@ class TrackScreen(Scene):
         self.show_debrief(debrief)
 
     def show_debrief(self, debrief: Debrief | None) -> None:
-        self.debrief, self._deaf_s = debrief, DEAF_S
+        self.debrief, self._key_delay_s = debrief, KEY_DELAY_S
         self.choices = Choices(debrief.rows if debrief else ())
+
+    def show_error(self, text: str, way_out: Sequence[Row]) -> None:
+        self.title = "It cannot go on"
+        self.app.clear_toast()
+        self.show_debrief(Debrief(text[:500], way_out))
 
     def handle(self, event: pygame.Event) -> None:
         if pressed(event, pygame.K_ESCAPE):
             self.frame.leave()
-        elif self.debrief and self._deaf_s <= 0:
+        elif self.debrief and self._key_delay_s <= 0:
             self.choices.handle(event)
 
     def update(self, dt: float) -> None:
-        self._deaf_s -= dt
+        self._key_delay_s -= dt
 
     def draw(self, canvas: Canvas) -> None:
         area = Box(COLUMN + 46, 104, canvas.width - COLUMN - 92, canvas.height - 190)
@@ -76,7 +81,7 @@ class TrackScreen(Scene):
         canvas.said.clear()
         canvas.paste(self._map[0])
         self.draw_on_map(canvas, self._map[1])
-        top = (canvas.height - 720) / 2
+        top = layout_top(canvas)
         canvas.text(self.frame.heading, (LEFT, top + 36), 19, INK.muted, fit=INNER)
         canvas.text(self.title, (LEFT, top + 72), 36, bold=True, fit=INNER)
         y = self.draw_body(canvas, top + 106)
@@ -89,7 +94,7 @@ class TrackScreen(Scene):
                 y += STRIP
             self.choices.draw(canvas, LEFT, y, INNER)
             if debrief.banner:
-                debrief.banner(canvas, Box(COLUMN + 20, 16, canvas.width - COLUMN - 40, 64))
+                debrief.banner(canvas, banner_box(canvas))
         if self.app.on_top(self):
             hint_bar(canvas, self.hints(), COLUMN)
 
@@ -99,7 +104,7 @@ class TrackScreen(Scene):
         """Draw what comes under the title, and give the y at which it ends."""
         return y
 
-    def hints(self) -> list[tuple[str, str]]:
+    def hints(self) -> list[Hint]:
         return self.choices.hints(leave="leave") if self.debrief else [("Esc", "leave")]
 
 
@@ -121,7 +126,7 @@ class Waiting(TrackScreen):
 
     def hear(self, job: Job) -> None:
         if job.error and job.store in self._stores:
-            self._fail(job.error)
+            self.show_error(job.error, self.way_out)
 
     def update(self, dt: float) -> None:
         super().update(dt)
@@ -133,7 +138,7 @@ class Waiting(TrackScreen):
         try:
             self._then()
         except (UserError, OSError) as error:
-            self._fail(describe(error))
+            self.show_error(describe(error), self.way_out)
 
     def draw_body(self, canvas: Canvas, y: float) -> float:
         if (job := self._job) and not self.debrief:
@@ -142,8 +147,3 @@ class Waiting(TrackScreen):
             canvas.text("Meanwhile", (LEFT, y + 110), 22, INK.person, bold=True)
             canvas.paragraph(self._hint, Box(LEFT, y + 132, INNER, 200), 21, INK.text)
         return y
-
-    def _fail(self, text: str) -> None:
-        self.title = "It cannot go on"
-        self.app.clear_toast()
-        self.show_debrief(Debrief(text[:500], self.way_out))

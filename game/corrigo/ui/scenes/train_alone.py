@@ -24,7 +24,7 @@ from corrigo.ui.scenes.backdrop import INNER, LEFT
 from corrigo.ui.scenes.cards import BODY_INK
 from corrigo.ui.scenes.driving.exits import mode_row
 from corrigo.ui.scenes.track_screen import Debrief, Frame, TrackScreen
-from corrigo.ui.widgets import Row
+from corrigo.ui.widgets import Hint, Row
 from corrigo.world.physics import world_of
 from corrigo.world.state import TICK_S
 
@@ -52,7 +52,7 @@ class TrainAlone(TrackScreen):
         """How many checkpoints have had their turn on the map."""
         self._owed_s, self._ages_s = 0.0, list[float]()
         if newest := setup.store.read().newest:
-            self._take_up(load_policy(setup.store, newest))
+            self._drive_with(load_policy(setup.store, newest))
         # Driving that has yet to be learnt becomes a round first.
         setup.catch_up(app.executor)
 
@@ -68,16 +68,14 @@ class TrainAlone(TrackScreen):
         if self._training and len(self.checkpoints) > self._shown:
             self._shown, learner = len(self.checkpoints), store.read()
             graph = store.graph(learner.newest) if learner.config.model == "own" else None
-            self._take_up(NetworkPolicy(learner.config, self.checkpoints[-1].weights, graph))
+            self._drive_with(NetworkPolicy(learner.config, self.checkpoints[-1].weights, graph))
         self._drive(dt)
 
     def hear(self, job: Job) -> None:
         if job.store != self._setup.store:
             return
         if job.error:
-            self.title = "It cannot go on"
-            self.app.clear_toast()
-            self.show_debrief(Debrief(job.error[:500], [Row("Leave", self.frame.leave)]))
+            self.show_error(job.error, [Row("Leave", self.frame.leave)])
         elif job is self._training:
             self._finish()
 
@@ -85,7 +83,7 @@ class TrainAlone(TrackScreen):
         if not self.debrief:
             self.app.executor.cancel(self._training)
 
-    def hints(self) -> list[tuple[str, str]]:
+    def hints(self) -> list[Hint]:
         return super().hints() if self.debrief else [("Esc", "stop, and keep it as it was")]
 
     def draw_on_map(self, canvas: Canvas, view: View) -> None:
@@ -125,8 +123,8 @@ class TrainAlone(TrackScreen):
         assert self._training
         round_, kept = self._training.result, best_of(self.checkpoints)
         self.title, self._shown = f"Round {round_.round}, trained alone", len(self.checkpoints)
-        self._take_up(load_policy(setup.store, round_))
-        text = "It keeps the green result. You can still correct it."
+        self._drive_with(load_policy(setup.store, round_))
+        text = "It keeps the checkpoint marked in green. You can still correct it."
         if not kept.done:
             text = "Practice did not help, so it drives as it did before."
         with_it = replace(setup, pinned=round_)
@@ -137,7 +135,7 @@ class TrainAlone(TrackScreen):
         self.show_debrief(Debrief(text, [*rows, Row("Menu", self.frame.leave)]))
         app.sound.play("saved")
 
-    def _take_up(self, policy: Policy) -> None:
+    def _drive_with(self, policy: Policy) -> None:
         """From now on this policy drives. The vehicles go on from where they are."""
         world, runs = world_of(self.frame.track, policy.config.vehicle), self._runs
         if runs:
@@ -156,7 +154,7 @@ class TrainAlone(TrackScreen):
             self._owed_s -= TICK_S
             self._runs.tick()
             if len(self._runs.going) < len(self._runs.batch.all):
-                self._take_up(self._policy)
+                self._drive_with(self._policy)
         self._owed_s %= TICK_S
         unseen = len(self._runs.failed_at) - len(self._ages_s)
         self._ages_s = [age_s + dt for age_s in self._ages_s] + [0.0] * unseen
@@ -177,7 +175,7 @@ def _draw_chart(
     canvas.text(title, (inner.x, box.y + 20), 16, INK.muted)
     if not known:
         waiting = "No lap finished yet" if values else "Getting ready…"
-        canvas.text(waiting, (box.centre[0], box.centre[1]), 16, INK.muted, "centre")
+        canvas.text(waiting, box.centre, 16, INK.muted, "centre")
         return
     low, high = min(known.values()), max(known.values())
     low, high = (0.0, max(high, least_top)) if least_top else (min(low, 0.85 * high), high)
@@ -187,5 +185,5 @@ def _draw_chart(
     for (i, value), x, y in zip(known.items(), xs, ys, strict=True):
         colour = INK.good if i == kept else INK.learner
         canvas.circle((x, y), 6 if i == kept else 4, colour)
-        words = INK.good if i == kept else INK.text
-        canvas.text(form.format(value), (x, y - 16), 14, words, "centre", bold=i == kept)
+        ink = INK.good if i == kept else INK.text
+        canvas.text(form.format(value), (x, y - 16), 14, ink, "centre", bold=i == kept)

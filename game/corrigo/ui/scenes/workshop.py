@@ -73,9 +73,8 @@ class Workshop(Backdrop):
         self._learner: Learner | None = None
         self._problem = ""
         self._refresh()
-        taught = self._learner and (self._learner.rounds or self._learner.recordings)
         modes = [name for name, (play, _) in play_modes().items() if play.in_menu]
-        mode = mode if mode in modes else "correct" if taught else "record"
+        mode = mode if mode in modes else "correct" if self._is_taught else "record"
         self.choices = Choices(self._rows, RECORD_ROW + modes.index(mode))
 
     def handle(self, event: pygame.Event) -> None:
@@ -97,7 +96,7 @@ class Workshop(Backdrop):
         self._draw_learner(canvas, Box(canvas.width - CARD - 20, 20, CARD, 250))
         if not (self._learner and self._learner.rounds):
             draw_caption(canvas, f"Meanwhile, the rival {self.driver.name} is driving.", 280)
-        elif self._is_careers:
+        elif self._is_career_learner:
             draw_caption(
                 canvas, "This is your career's learner. Teaching it here counts there.", 280
             )
@@ -162,12 +161,16 @@ class Workshop(Backdrop):
         self._app.push(action_card(self._app, "Traffic", "Slower vehicles share the track.", rows))
 
     def _mode_row(self, mode: str) -> Row:
-        learner, (play, method) = self._learner, play_mode(mode)
+        play, method = play_mode(mode)
         if self._problem:
             return Row(play.title, None, "pick another learner")
-        if method.needs_policy and not (learner and (learner.rounds or learner.recordings)):
+        if method.needs_policy and not self._is_taught:
             return Row(play.title, None, "record a lap first")
         return mode_row(mode, self._vehicle, partial(self._app.play, self._setup, mode))
+
+    @property
+    def _is_taught(self) -> bool:
+        return bool(self._learner and (self._learner.rounds or self._learner.recordings))
 
     @property
     def _vehicle(self) -> Vehicle:
@@ -196,11 +199,10 @@ class Workshop(Backdrop):
         names = [*BUILT_IN, *self._catalog.own_paths(), self._other_track]
         self._track_at = (self._track_at + step) % len(names)
         name = names[self._track_at]
-        self._go_to(
-            self._catalog.find(name, self._vehicle.terrain, self._vehicle.size).track
-            if isinstance(name, str)
-            else name
-        )
+        self._go_to(self._find_track(name) if isinstance(name, str) else name)
+
+    def _find_track(self, name: str) -> Track:
+        return self._catalog.find(name, self._vehicle.terrain, self._vehicle.size).track
 
     def _go_to(self, track: Track) -> None:
         """A track for the other vehicle brings a learner of that vehicle with it."""
@@ -232,10 +234,7 @@ class Workshop(Backdrop):
     def _ask_track(self) -> None:
         def load(name: str) -> None:
             typed = f"wild:{name}" if name.isdecimal() else str(typed_path(name))
-            self._other_track, self._track_at = (
-                self._catalog.find(typed, self._vehicle.terrain, self._vehicle.size).track,
-                -1,
-            )
+            self._other_track, self._track_at = self._find_track(typed), -1
             self._go_to(self._other_track)
 
         text = (
@@ -251,7 +250,7 @@ class Workshop(Backdrop):
         store, self._learner, self._problem = self._setup.store, None, ""
         self._traffic = 0
         career = (learner_for(self._app.logbook, part) for part in (CAR_SLOT, QUAD_SLOT))
-        self._is_careers = store in career
+        self._is_career_learner = store in career
         try:
             self._learner = store.read() if store.exists() else None
             self._traffic = self._setup.traffic

@@ -65,7 +65,7 @@ def _map(
 def curves(canvas: Canvas, box: Box, learners: Sequence[tuple[str, Learner]]) -> None:
     """Failures per lap against teacher time, for one learner or two. Their markers differ.
 
-    Rounds that trained alone are left out, because teacher time is not what they gained by.
+    Rounds that trained alone are left out, because they improve without any teacher time.
     """
     scores = (
         [(r.teacher_seconds, r.failures_per_lap) for r in x.comparable if not r.is_finetuned]

@@ -23,7 +23,7 @@ class Dash:
     state: State
     last: Tick | None
     laps: Sequence[Lap]
-    """The finished ones, then the one under way."""
+    """The finished laps, then the lap under way."""
     has_learner: bool
     teacher: str = PERSON
     only_labels: bool = False
@@ -31,8 +31,8 @@ class Dash:
     paint: Colour = INK.learner
     is_replay: bool = False
     practice: Sequence[Lap] = ()
-    """During a short clip, the laps that this round drove alone. The rates are theirs."""
-    has_company: bool = False
+    """During a short clip, the laps that this round drove alone. The per-lap rates use these."""
+    has_traffic: bool = False
     counts_takeovers: bool = True
 
     @classmethod
@@ -49,17 +49,17 @@ class Dash:
             calling=isinstance(run.prediction, QueryGate) and run.prediction.calling,
             paint=PAINTS[course.learner.paint],
             practice=course.collector.plan.laps if is_clip else (),
-            has_company=run.traffic > 0,
+            has_traffic=run.traffic > 0,
             counts_takeovers=not (is_clip or isinstance(run.rule, Handover)),
         )
 
     @classmethod
     def of_driver(cls, run: Run, paint: Colour = INK.learner) -> Dash:
-        """Of a run in which nothing is taught."""
+        """The figures of a plain `Run`, as in a race or a `Monitor`."""
         laps = [*run.referee.finished, run.referee.lap]
         return cls(
             run.state, run.last, laps, run.policy is not None, run.teacher_name, paint=paint,
-            has_company=run.traffic > 0, counts_takeovers=not isinstance(run.rule, Meter),
+            has_traffic=run.traffic > 0, counts_takeovers=not isinstance(run.rule, Meter),
         )  # fmt: skip
 
     @classmethod
@@ -73,7 +73,7 @@ class Dash:
             teacher=header.teacher,
             only_labels=timeline.labels.rule.only_watches,
             is_replay=True,
-            has_company=header.traffic > 0,
+            has_traffic=header.traffic > 0,
         )
 
     @property

@@ -15,6 +15,7 @@ RING_S = 0.5
 BUMP = Colour(255, 226, 90)
 MARKER = 26.0
 """The length of each vehicle on the map, in layout units."""
+MOST_MARKS = 80
 _CABIN = np.array([(0.2, 0.17), (-0.22, 0.17), (-0.22, -0.17), (0.2, -0.17)])
 
 
@@ -24,7 +25,7 @@ def draw_failures(
     """A cross for each failure, and a widening ring round those that have just happened."""
     if not failed_at:
         return
-    spots = view([(state.x, state.y) for state in failed_at[-80:]])
+    spots = _spots(view, failed_at)
     strokes = np.array([[(-6, -6), (6, 6)], [(-6, 6), (6, -6)]]) + spots[:, None, None]
     canvas.lines(strokes.reshape(-1, 2, 2), INK.panel, 5)
     canvas.lines(strokes.reshape(-1, 2, 2), INK.danger, 2.5)
@@ -34,29 +35,28 @@ def draw_failures(
 
 
 def draw_rings(canvas: Canvas, view: View, failed_at: Sequence[State]) -> None:
-    for state in failed_at[-80:]:
+    for state in failed_at[-MOST_MARKS:]:
         canvas.circle(view((state.x, state.y)), 15, INK.text, 2)
 
 
 def draw_crosses_gone(canvas: Canvas, view: View, failed_at: Sequence[State]) -> None:
-    """A tick where each failure was."""
+    """A green check mark at each place where the learner no longer fails."""
     if failed_at:
-        spots = view([(state.x, state.y) for state in failed_at[-80:]])
+        spots = _spots(view, failed_at)
         strokes = np.array([(-7, 0), (-2, 6), (8, -7)]) + spots[:, None]
         canvas.lines(strokes, INK.panel, 5)
         canvas.lines(strokes, INK.good, 2.5)
 
 
-def draw_dots(canvas: Canvas, view: View, bumped_at: Sequence[State]) -> None:
-    """One for each bump."""
+def draw_bumps(canvas: Canvas, view: View, bumped_at: Sequence[State]) -> None:
     if bumped_at:
-        spots = view([(state.x, state.y) for state in bumped_at[-80:]])
+        spots = _spots(view, bumped_at)
         canvas.discs(spots, np.full(len(spots), 6), INK.panel)
         canvas.discs(spots, np.full(len(spots), 4), BUMP)
 
 
 def draw_vehicles(canvas: Canvas, view: View, runs: Solos, paint: Colour) -> None:
-    """Those that are still going."""
+    """Draw the vehicles whose runs have not ended."""
     if not len(runs.going):
         return
     vehicle, states = runs.batch.worlds[0].vehicle, runs.batch.states[runs.going]
@@ -69,4 +69,8 @@ def draw_vehicles(canvas: Canvas, view: View, runs: Solos, paint: Colour) -> Non
 
     body = np.divide(vehicle.outline(), vehicle.length_m)
     for shape, colour in ((body * (1.12, 1.25), BLACK), (body, paint), (_CABIN * 0.8, INK.panel)):
-        canvas.faces(at_each(shape), np.tile(colour, (len(poses), 1)))
+        canvas.faces(at_each(shape), colour)
+
+
+def _spots(view: View, states: Sequence[State]) -> Floats:
+    return view([(state.x, state.y) for state in states[-MOST_MARKS:]])

@@ -24,7 +24,7 @@ MARGIN = 14
 SIDE = 232
 ROW = 26
 WINDY_SHARE = 0.22
-"""Of the strongest wind that a track may have. Less is not shown."""
+"""The wind dial is hidden if the track's gusts are below this share of the strongest allowed."""
 WRONG_WAY_PACE = 0.25
 COUNTED = {
     "crash": "Crashes",
@@ -39,7 +39,7 @@ WHO_DRIVES = {
     (False, True): "you set the {speed}, it {steer}s",
     (False, False): "the learner is {driving}",
 }
-"""By whether the person has the steering, and the throttle."""
+"""The key is whether the person controls the steering, and whether they control the throttle."""
 
 
 class Heading(NamedTuple):
@@ -65,7 +65,7 @@ def draw_hud(
     counts_failures: bool = True,
     crosses: Iterable[State] = (),
 ) -> float:
-    """Gives the y below which the left side is free. `crosses` are an exam's, for the map."""
+    """Give the y below which the left side is free. `crosses` adds failures to the minimap."""
     _who_drives(canvas, dash, stage.world.vehicle.words)
     box = Box(canvas.width - MARGIN - 190, MARGIN, 190, 134)
     canvas.panel(box, opacity=0.55)
@@ -100,11 +100,11 @@ def is_going_backwards(world: World, state: State) -> bool:
 
 
 def _kinds(dash: Dash, world: World) -> list[str]:
-    """What is counted: whatever can happen here, and the rest once it has happened."""
+    """The counters to show: those that are usual on this track, and any that lately rose."""
     laps = (*dash.practice, *dash.laps[-4:])
     shown = {kind for kind in COUNTED if any(lap.counts[kind] for lap in laps)} | {"crash"}
     shown |= {"fall"} if world.vehicle.terrain.side_view or world.track.open.any() else set()
-    shown |= {"bump"} if dash.has_company else set()
+    shown |= {"bump"} if dash.has_traffic else set()
     shown -= set() if dash.counts_takeovers else {"takeover"}
     return [kind for kind in COUNTED if kind in shown]
 
@@ -118,8 +118,8 @@ def _speed(canvas: Canvas, state: State, stage: Stage) -> None:
 
 
 def _corner(canvas: Canvas, dash: Dash, heading: Heading, kinds: list[str]) -> float:
-    top = MARGIN + 56 + ROW * bool(heading.aside)
-    box = Box(MARGIN, MARGIN, SIDE, top - MARGIN + (ROW * len(kinds) + 24) * bool(kinds) + 4)
+    top = MARGIN + 56 + (ROW if heading.aside else 0)
+    box = Box(MARGIN, MARGIN, SIDE, top - MARGIN + (ROW * len(kinds) + 24 if kinds else 0) + 4)
     left, right = box.x + 14, box.right - 14
     canvas.panel(box, opacity=0.8)
     canvas.text(heading.title, (left, box.y + 24), 24, bold=True)
@@ -127,7 +127,7 @@ def _corner(canvas: Canvas, dash: Dash, heading: Heading, kinds: list[str]) -> f
     canvas.gauge(Box(left, box.y + 44, right - left, 4), heading.done)
     if heading.recording:
         canvas.circle((left + 5, box.y + 66), 5, INK.danger)
-    at = left + 16 * heading.recording, box.y + 65
+    at = left + (16 if heading.recording else 0), box.y + 65
     canvas.text(heading.aside, at, 16, INK.muted, fit=right - at[0])
     if kinds:
         canvas.text(
@@ -145,13 +145,13 @@ def _corner(canvas: Canvas, dash: Dash, heading: Heading, kinds: list[str]) -> f
     return box.bottom + 8
 
 
-def _who_drives(canvas: Canvas, dash: Dash, vehicle: Words) -> None:
+def _who_drives(canvas: Canvas, dash: Dash, vocabulary: Words) -> None:
     steering, speed = (share == 1 for share in dash.control)
-    words = WHO_DRIVES[steering, speed].format_map(vehicle._asdict()).upper()
+    words = WHO_DRIVES[steering, speed].format_map(vocabulary._asdict()).upper()
     colour = INK.person if steering or speed else INK.learner
     if dash.is_replay or (dash.teacher != PERSON and (steering or speed)):
         who = teacher_in_words(dash.teacher) if steering or speed else "the learner"
-        words = f"{'replay of ' * dash.is_replay}{who}".upper()
+        words = (f"replay of {who}" if dash.is_replay else who).upper()
     elif not dash.has_learner:
         return
     elif dash.calling and not (steering or speed):

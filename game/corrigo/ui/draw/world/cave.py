@@ -58,7 +58,8 @@ class Cave(Scenery):
         )
         for number, (rings, colour) in enumerate(nearby.areas):
             # The rock is the whole window, with the tunnel as its hole.
-            canvas.polygons([*map(view, rings), *[whole] * (not number)], colour)
+            rock = [whole] if number == 0 else []
+            canvas.polygons([*map(view, rings), *rock], colour)
         self._draw_gates(canvas, view, state)
 
     def _draw_solids(self, canvas: Canvas, view: View, state: State | None) -> None:
@@ -121,7 +122,7 @@ class Cave(Scenery):
         return Mesh.joined(parts).lit()
 
     def _clusters(self, turns: np.ndarray) -> Mesh:
-        """They grow into the rock, so nothing in the tunnel is only for show."""
+        """Crystals. They point into the rock, so that none is mistaken for an obstacle."""
         facet = np.array([(0, 0, 0), (1.0, 0, 0), (0.72, 0.17, 0), (0, 0.12, 0)])
         accent = self.look.accent
         shard = Mesh.of([facet, facet[::-1] * (1, -1, 1)], [accent.mix(WHITE, 0.45), accent])

@@ -34,11 +34,8 @@ class Effects:
     """Listens to a run's lines. All that it keeps is bounded, so a long run stays light."""
 
     def __init__(self, world: World, cones: Floats) -> None:
-        self._world, self._look, self._scale = (
-            world,
-            look_of(world.track),
-            world.vehicle.terrain.size * unit_of(world),
-        )
+        self._world, self._look = world, look_of(world.track)
+        self._scale = world.vehicle.terrain.size * unit_of(world)
         self.failures: deque[Failed] = deque(maxlen=30)
         self.wreck: Wreck | None = None
         self._cones = np.pad(cones, ((0, 0), (0, 2)))
@@ -125,7 +122,7 @@ class Effects:
         canvas.faces(np.stack([points.real, points.imag], -1) + spots[:, None], self._look.flake)
 
     def _strike_sparks(self, jolt_mps: float) -> None:
-        """Between the vehicle and the nearest other. A harder bump has more, and shakes more."""
+        """Shake the view and throw sparks from between the vehicle and its nearest neighbour."""
         force = min(0.4 + jolt_mps / self._scale / HARD_BUMP_MPS, 1.0)
         self._bump = 0.85 * force
         if (own := self._last) and own.others:

@@ -172,10 +172,11 @@ class Landscape(Scenery):
         return mesh
 
     def _stand(self, make: props.Maker, places: Floats, sizes: Floats, turns: Floats) -> Mesh:
-        """Those of these props that have room, and with them their shadows."""
+        """Stand the prop at each place that has room for it, and add its shadow to `_shadows`."""
         model = Mesh.joined(make(self.look))
         radius, clear_m = _room_for(model)
-        clear_m += PIT_M / 2 * bool(self.track.open.any() and not self._in_space) * (radius < 3)
+        if radius < 3 and self.track.open.any() and not self._in_space:
+            clear_m += PIT_M / 2
         gaps = np.linalg.norm(places[:, None] - self._taken[:, :2], axis=2) - self._taken[:, 2]
         free = self.is_clear(places, clear_m * sizes)
         free &= (gaps > radius).all(axis=1)
@@ -199,7 +200,7 @@ class Landscape(Scenery):
         return shape.placed(places, rng.uniform(5, 13, count), rng.uniform(0.3, 0.9, count))
 
     def _draw_stars(self, canvas: Canvas, view: View) -> None:
-        """They lie far below the road, so they pass slowly."""
+        """The stars lie far below the road, so they pass slowly."""
         field = max(STAR_FIELD_M, 3 * view.radius_m)
         places = (STARS[:, :2] * field - view.middle) % field - field / 2 + view.middle
         stars = np.column_stack([places, -25 - 70 * STARS[:, 2]])

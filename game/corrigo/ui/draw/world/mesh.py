@@ -33,7 +33,7 @@ class Mesh:
 
     @classmethod
     def of(cls, corners: ArrayLike, colours: ArrayLike) -> Mesh:
-        """Faces that each stand alone."""
+        """A mesh whose faces are each sorted and culled separately."""
         corners = np.asarray(corners, float).reshape(-1, 4, 3)
         middles = corners.mean(axis=1)
         reach = np.linalg.norm(corners - middles[:, None], axis=2).max(axis=1, initial=0)

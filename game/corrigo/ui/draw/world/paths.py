@@ -34,11 +34,9 @@ def draw_path(
     colour: Colour,
     fails: bool = False,
 ) -> None:
-    """It has a dark edge, so that it shows on ice. One that fails ends in a cross."""
-    path, size = (
-        [(state.x, state.y) for state in states],
-        run.world.vehicle.terrain.size**1.4 * unit_of(run.world),
-    )
+    """Draw a path with a dark edge, so that it shows on ice. If it `fails`, it ends in a cross."""
+    path = [(state.x, state.y) for state in states]
+    size = run.world.vehicle.terrain.size**1.4 * unit_of(run.world)
     draw_ribbon(canvas, view, path, 0.3 * size, INK.panel.mix(colour, 0.25))
     draw_ribbon(canvas, view, path, 0.16 * size, colour)
     if fails:

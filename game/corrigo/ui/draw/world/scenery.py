@@ -82,7 +82,7 @@ class Scenery(ABC):
         self.draw_solids(canvas, view, None)
 
     def boulders(self, state: State | None) -> list[Mesh]:
-        """Where they are in this state, or else in their usual places."""
+        """The obstacles where they are in this state, or in their usual places without one."""
         near = obstacles_near(self.track, state, 100) if state else usual_places(self.track)
         if not near:
             return []
@@ -93,7 +93,7 @@ class Scenery(ABC):
         return self._boulders[1]
 
     def nearby(self, view: View) -> Nearby:
-        """The areas and meshes, cut down to the view. Two views may take turns."""
+        """The areas and meshes, clipped to the view. The last two results are cached."""
         for middle, reach_m, nearby in self._nearby:
             if 0 < reach_m - view.radius_m - np.abs(view.middle - middle).max() < view.radius_m:
                 return nearby

@@ -69,7 +69,7 @@ def draw_shadow(canvas: Canvas, view: View, vehicle: Vehicle, state: State, grou
 def draw_ghost(
     canvas: Canvas, view: View, vehicle: Vehicle, state: State, colour: Colour, body: Body = "coupe"
 ) -> None:
-    """The vehicle, pale and seen through."""
+    """Draw the vehicle pale and translucent."""
     around = box_round(view, vehicle, state)
     with canvas.translucent(around.inset(-max(around.width, around.height) / 3), GHOST_OPACITY):
         draw_vehicle(canvas, view, vehicle, state, colour.mix(WHITE, 0.25), body)
@@ -81,7 +81,7 @@ def draw_ghost(
 def draw_tag(
     canvas: Canvas, view: View, vehicle: Vehicle, state: State, name: str, clear_of: list[Box]
 ) -> None:
-    """A name above a vehicle, unless it would cover one of these boxes. It joins them."""
+    """Draw a name above a vehicle and add its box to `clear_of`, unless it would overlap one."""
     if not view.near(np.array([(state.x, state.y)]))[0]:
         return
     around, width = box_round(view, vehicle, state), canvas.measure(name, 14) + 14

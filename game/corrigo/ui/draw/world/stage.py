@@ -45,14 +45,14 @@ class Stage:
         self.view = Chase(world, state, across)
         self.effects = Effects(world, self._scenery.cones * world.track.size)
         self.is_calm = False
-        """Behind a menu, a failure neither shakes nor flashes."""
+        """If True, as behind a menu, a failure neither shakes the view nor flashes."""
         self.shows_vehicle = True
         self.body: Body = "coupe"
         self.others_body: Body = "van"
 
     @property
     def traffic(self) -> list[Figure]:
-        """The other vehicles that its state holds."""
+        """The other vehicles in the state that is shown."""
         shown = self.shown
         return [Figure(each.beside(shown), TRAFFIC, self.others_body) for each in shown.others]
 
@@ -70,7 +70,7 @@ class Stage:
     ) -> None:
         """`on_road` draws what lies beneath the vehicles. `others` replace the run's traffic."""
         view, shown, scenery, vehicle = self.view, self.shown, self._scenery, self.world.vehicle
-        view.aim(canvas, self.effects.jolt * (canvas.shakes and not self.is_calm))
+        view.aim(canvas, self.effects.jolt if canvas.shakes and not self.is_calm else 0.0)
         scenery.draw_ground(canvas, view, shown)
         self.effects.draw_below(canvas, view)
         on_road()

@@ -156,7 +156,7 @@ class Chase(View):
 
 
 def unit_of(world: World) -> float:
-    """What the view's metres are multiplied by: between the vehicle's size and the track's."""
+    """The scale of the camera's distances: the geometric mean of vehicle size and track size."""
     return math.sqrt(world.vehicle.size * world.track.size)
 
 
@@ -165,8 +165,9 @@ def overview(canvas: Canvas, track: Track, box: Box) -> View:
     edges = np.vstack([track.left, track.right])
     view = View(framing(edges, 1, 1)[0], 1.0, (0.0, 0.0))
     view.distance_m = 3 * float(np.ptp(edges, axis=0).max())
-    # A tall window would reach the horizon.
-    view.pitch = MAP_PITCH * (not track.spec.terrain.side_view and canvas.height < 2.2 * box.height)
+    # In a tall window a tilted view would reach the horizon.
+    if not track.spec.terrain.side_view and canvas.height < 2.2 * box.height:
+        view.pitch = MAP_PITCH
     view.aim(canvas)
     middle, view.zoom = framing(view(edges), box.width, box.height)
     x, y = np.subtract(box.centre, middle * view.zoom) / (canvas.width, canvas.height)
@@ -190,7 +191,7 @@ def between(before: State, after: State, share: float) -> State:
 
     others = after.others
     if len(before.others) == len(others):
-        # In a race's recording, two may have changed their places in the list.
+        # In a race's recording two vehicles may swap places in the list. Those are not blended.
         others = tuple(
             now._replace(**pose(was, now))
             if abs(now.offset - was.offset) + abs(now.progress - was.progress)

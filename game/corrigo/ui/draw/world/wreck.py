@@ -34,16 +34,13 @@ class Wreck:
 
     def __init__(self, world: World, failure: Failed, cones: Floats) -> None:
         self._world, self._state, self._cones = world, failure.state, cones
-        vehicle, state, rng = (
-            world.vehicle,
-            failure.state,
-            np.random.default_rng(failure.state.clock),
-        )
+        vehicle, state = world.vehicle, failure.state
+        rng = np.random.default_rng(state.clock)
         self.age_s, self._stepped_s, in_cave = 0.0, 0.0, vehicle.terrain.side_view
         self.is_falling = failure.kind == "fall" and not in_cave
         """Whether it is dropping away beneath the road."""
         self._space = space = pymunk.Space()
-        space.gravity = 0, -GRAVITY_MPS2 * in_cave
+        space.gravity = 0, (-GRAVITY_MPS2 if in_cave else 0)
         space.damping = 0.6 if in_cave else 0.12
         if not self.is_falling:
             self._add_walls()
@@ -56,7 +53,7 @@ class Wreck:
             self._throw(
                 here, 0.5 * velocity + rng.normal(0, burst, 2), 0.2, ring(3, 0.06 * size).tolist()
             )
-            for _ in range(DEBRIS * (not self.is_falling))
+            for _ in range(0 if self.is_falling else DEBRIS)
         ]
         self._hit = np.flatnonzero(
             np.linalg.norm(cones[:, :2] - here, axis=1) < CONES_WITHIN_M * vehicle.size
@@ -84,9 +81,9 @@ class Wreck:
         vehicle, look, age = self._world.vehicle, look_of(self._world.track), self.age_s
         (x, y), gone = self._body.position, min(age / LIFE_S, 1) ** 6
         pose = replace(self._state, x=x, y=y, angle=self._body.angle, actuators=(0.0, 0.0))
-        force = min(self._state.speed / FULL_ROLL_MPS, 1) * (not vehicle.terrain.side_view)
+        force = 0.0 if vehicle.terrain.side_view else min(self._state.speed / FULL_ROLL_MPS, 1)
         lift_m = -GRAVITY_MPS2 * age**2 if self.is_falling else 1.5 * force * self._bounce()
-        roll = math.tau * (force > 0.6) * (1 - (1 - min(age / 1.1, 1)) ** 2)
+        roll = math.tau * (1 - (1 - min(age / 1.1, 1)) ** 2) if force > 0.6 else 0.0
         burnt = colour.mix(BLACK, 0.15).mix(look.ground if self.is_falling else look.road, gone)
         draw_vehicle(canvas, view, vehicle, pose, burnt, style, lift_m, roll)
         for i, (body, hop) in enumerate(zip(self._debris, self._hops, strict=False)):

@@ -1,4 +1,4 @@
-"""Teaching against a clock, with training and exams behind it. Events and the Daily share this."""
+"""Teaching against a clock, with training and exams in the background, in events and the Daily."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -51,9 +51,11 @@ class ClockDirector(Director):
         self.beaten_by = record.order[: (record.place or 1) - 1]
         """The rivals who finished ahead in the last race."""
         self._earlier = list[ExamReport]()
-        """The exam from before the last lesson, and those during it."""
-        self._recordings_before, self._is_outdated = 0, False
-        """As the last lesson began: how many it had, and whether a newer exam was on its way."""
+        """The exam from before the latest teaching run, then the exams taken during that run."""
+        self._recordings_before = 0
+        """How many recordings the learner had when the latest teaching run began."""
+        self._is_outdated = False
+        """Whether `report` was already about to be replaced when that run began."""
         self._examining: Job | None = None
         self._mending: Job | None = None
 
@@ -105,7 +107,7 @@ class ClockDirector(Director):
         self.examine()
 
     def debrief_now(self) -> Debrief | None:
-        """For the map. With None there is nothing to choose until the first exam has come."""
+        """The map's text and menu, or None while the first exam is still on its way."""
         entry, report = Entry.of(self.event, self.store), self.report
         if not report and self.is_learning:
             return None
@@ -117,21 +119,17 @@ class ClockDirector(Director):
         return self.debrief(entry, report)
 
     def crosses_gone(self) -> list[State]:
-        return (
-            self._earlier[0].crosses_missing_in(self.report)
-            if self._earlier and self.report
-            else []
-        )
+        if not (self._earlier and self.report):
+            return []
+        return self._earlier[0].crosses_missing_in(self.report)
 
     def crosses_new(self) -> list[State]:
-        return (
-            self.report.crosses_missing_in(self._earlier[0])
-            if self._earlier and self.report
-            else []
-        )
+        if not (self._earlier and self.report):
+            return []
+        return self.report.crosses_missing_in(self._earlier[0])
 
     def news(self) -> str:
-        """What the last lesson changed."""
+        """Say what the latest teaching run changed."""
         if self.is_learning:
             return "It is learning from you…"
         if not (self._earlier and self.report):
@@ -145,28 +143,31 @@ class ClockDirector(Director):
         return self.report.to_catch(self.beaten_by) if self.report else None
 
     def losses(self) -> list[Loss]:
-        """Pace is for once it is safe, or has lost a race."""
+        """The corners where it loses most time. They are shown after a clean exam or a defeat."""
         report, rival = self.report, self.to_catch()
         if not (report and rival and (self.beaten_by or report.entry.is_clean(report.exam))):
             return []
         return report.losses_to(rival)[:MOST_CORNERS]
 
     def shortcuts(self) -> dict[str, Row]:
-        return {"U": Row("Undo", self._undo)} if self._ways_back() else {}
+        return {"U": Row("Undo", self._undo)} if self._undo_points() else {}
 
-    def _ways_back(self) -> list[ExamReport]:
-        """Undoing drops whole recordings. The Daily has none of it, as it winds the clock back."""
+    def _undo_points(self) -> list[ExamReport]:
+        """The earlier exams that Undo can go back to, by dropping whole recordings.
+
+        The Daily has no Undo, because that would wind its clock back.
+        """
         if self.is_learning or self.event.counts_every_track:
             return []
         return [x for x in self._earlier if x.entry.round and not x.entry.round.lines]
 
     def undo_rows(self) -> list[Row]:
-        """One, if the last teaching made the learner worse."""
-        is_worse = self.report and any(map(self.report.is_worse_than, self._ways_back()))
+        """An Undo row if the latest teaching made the learner worse, or else no row."""
+        is_worse = self.report and any(map(self.report.is_worse_than, self._undo_points()))
         return [Row("Undo", self._undo, "it was better before")] if is_worse else []
 
     def replay_rows(self) -> list[Row]:
-        """One, if the last teaching mended a corner."""
+        """A Before and after row if the latest teaching mended a corner, or else no row."""
         if not self.mended:
             return []
         show = partial(BeforeAfter, self.app, self.mended, self.store.read(), self.app.pop)
@@ -188,7 +189,7 @@ class ClockDirector(Director):
         ]
 
     def begin_teaching(self) -> None:
-        """From now on, changes are told against the present exam."""
+        """Make the present exam the baseline that later exams are compared with."""
         self.app.executor.cancel(self._mending)
         self._earlier, self.mended, self._mending = [], None, None
         self._recordings_before = len(self.store.read().recordings)
@@ -212,9 +213,9 @@ class ClockDirector(Director):
             self.app.show(CornerScene(self.app, self._task(step), watch))
 
     def _undo(self) -> None:
-        """Go back to the last exam that was clearly better, or else to before the whole lesson."""
+        """Go back to the last exam that was clearly better, or else to before the teaching run."""
         assert self.report
-        ways = self._ways_back()
+        ways = self._undo_points()
         back = ([*filter(self.report.is_worse_than, ways)] or ways[:1])[-1]
         assert back.entry.round
         back.entry.keep_first(max(len(back.entry.round.ticks), self._recordings_before))

@@ -1,4 +1,4 @@
-"""What a lesson and an event share: a spell of teaching, the wait, and the before and after."""
+"""What lessons, events and experiments share: a run, the wait for training, and what is next."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence

@@ -36,7 +36,7 @@ class EventDirector(ClockDirector):
         self.cup = cup = cup_of(event)
         heading = f"{cup.name if event in cup.events else 'The wild'}: {event.track.name}"
         super().__init__(app, event, career_learner(app.logbook, event.part), heading, leave, cup)
-        self._told_of = app.logbook.read()
+        self._announced = app.logbook.read()
         """The progress as it was when the player was last told what has opened."""
 
     def debrief(self, entry: Entry, report: ExamReport | None) -> Debrief:
@@ -105,16 +105,16 @@ class EventDirector(ClockDirector):
                 f"{self.store.name} unlearns what you taught it on this track, and the clock is "
                 "full again. Your stars stay, and so do the recordings."
             )
-            row = Row("Start over", partial(self._once_learnt, start_over))
+            row = Row("Start over", partial(self._after_training, start_over))
             self.app.push(action_card(self.app, "Start over?", text, [row]))
 
         return Row("Start over", ask, "wind the clock back")
 
     def _race(self) -> None:
-        """It races with all that it has been taught, so any training comes first."""
-        self._once_learnt(self._start_race)
+        """The learner races with all that it has been taught, so any training comes first."""
+        self._after_training(self._start_race)
 
-    def _once_learnt(self, then: Callable[[], None]) -> None:
+    def _after_training(self, then: Callable[[], None]) -> None:
         self.app.executor.cancel(self._mending)
         if self.is_learning:
             self.wait(then)
@@ -146,8 +146,10 @@ class EventDirector(ClockDirector):
             text += f" {_why_nothing_is_won(entry)}"
         elif race.place > 1 and losses and rival:
             text += f" It loses {losses[0]} to {rival.name}."
-        text += "".join(f" The {cup.name} is open!" for cup in cups_opened(self._told_of, progress))
-        has_new_trophy, self._told_of = progress.trophies != self._told_of.trophies, progress
+        text += "".join(
+            f" The {cup.name} is open!" for cup in cups_opened(self._announced, progress)
+        )
+        has_new_trophy, self._announced = progress.trophies != self._announced.trophies, progress
         back = Row("Make it faster" if losses else "Teach it more", self.go_on, "back to the map")
         onward, again = self._onward(progress, has_new_trophy), Row("Race again", self._race)
         rows = [onward, back] if entry.is_eligible else [back, onward]
@@ -200,7 +202,7 @@ def _why_nothing_is_won(entry: Entry) -> str:
         return OVERSPENT
     if not (tenths := int(10 * entry.teaching.share_of_enough)):
         return "Only teaching wins stars and points, so it needs your steering here."
-    return f"Only teaching wins stars and points. You have steered about {tenths}0% of enough."
+    return f"Only teaching wins stars and points. You have about {tenths}0% of what is needed."
 
 
 def begin_event(app: App, event: Event, leave: Callable[[], None]) -> None:

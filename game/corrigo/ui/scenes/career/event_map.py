@@ -13,7 +13,13 @@ from corrigo.career.laps import medal_for, medal_times
 from corrigo.career.report import ExamReport
 from corrigo.learn.executors import Job
 from corrigo.ui.draw.canvas import Box, Canvas
-from corrigo.ui.draw.panels.fleet import draw_crosses_gone, draw_dots, draw_failures, draw_rings
+from corrigo.ui.draw.panels.fleet import (
+    draw_bumps,
+    draw_crosses_gone,
+    draw_failures,
+    draw_rings,
+    draw_vehicles,
+)
 from corrigo.ui.draw.panels.medals import METALS, draw_medal
 from corrigo.ui.draw.theme import INK, PAINTS
 from corrigo.ui.draw.world.view import View
@@ -60,18 +66,18 @@ class EventMap(TrackScreen):
             self._show.advance(dt)
 
     def _follow(self) -> None:
-        """Show whatever has arrived. The menu only changes under the player's hand for an exam."""
+        """Show the director's latest results. Only a new exam resets the menu's selection."""
         director, report = self._director, self._director.report
         if (now := self._to_show) == self._shown:
             return
         label, is_new = self.choices.row.label if self.debrief else "", report is not self._report
-        self._shown, self._report, deaf_s = now, report, self._deaf_s
+        self._shown, self._report, key_delay_s = now, report, self._key_delay_s
         self.title = exam_title(director.store.name) if report else "A new track"
         self.show_debrief(director.debrief_now())
         if not is_new and self.debrief:
             labels = [row.label for row in self.debrief.rows]
             self.choices.selected = labels.index(label) if label in labels else 0
-            self._deaf_s = deaf_s
+            self._key_delay_s = key_delay_s
         self._losses = director.losses()
         self._gone, self._new = director.crosses_gone(), director.crosses_new()
         if is_new and report and not is_loading():
@@ -81,9 +87,9 @@ class EventMap(TrackScreen):
         if not (report := self._report):
             return
         if self._show:
-            self._show.draw_vehicles(canvas, view, self._paint)
+            draw_vehicles(canvas, view, self._show.laps, self._paint)
         draw_crosses_gone(canvas, view, self._gone)
-        draw_dots(canvas, view, report.bumped_at)
+        draw_bumps(canvas, view, report.bumped_at)
         draw_rings(canvas, view, self._new)
         draw_failures(canvas, view, report.failed_at, ())
         for loss in self._losses:

@@ -12,20 +12,20 @@ from corrigo.ui.widgets import Hint
 from corrigo.world.state import TICK_S
 
 OUTCOME_S = 0.3
-"""How the last try went is shown until the next is this far into the corner."""
+"""The last try's result stays on screen for this long after the next try enters the corner."""
 
 
 class CornerScene(Drive):
     def __init__(self, app: App, task: DriveTask, watch: Stopwatch) -> None:
-        self.watch, self._told, self._best_s = watch, 0, watch.best_s
+        self.watch, self._tries_shown, self._best_s = watch, 0, watch.best_s
         self._outcome = "", INK.text
         super().__init__(app, task.step.setup, task.step.mode, task)
 
     def update(self, dt: float) -> None:
         super().update(dt)
-        if len(self.watch.times_s) == self._told:
+        if len(self.watch.times_s) == self._tries_shown:
             return
-        self._told, time_s = len(self.watch.times_s), self.watch.times_s[-1]
+        self._tries_shown, time_s = len(self.watch.times_s), self.watch.times_s[-1]
         if not time_s:
             self._outcome = "Not through", INK.danger
         elif time_s < self._best_s:
@@ -49,10 +49,8 @@ class CornerScene(Drive):
         ]
         canvas.panel(box := Box(MARGIN, y, SIDE, ROW * len(times) + 14), opacity=0.8)
         for row, (name, time_s) in enumerate(times):
-            middle, ink = (
-                y + 20 + ROW * row,
-                INK.good if row and time_s == watch.best_s else INK.text,
-            )
+            middle = y + 20 + ROW * row
+            ink = INK.good if row and time_s == watch.best_s else INK.text
             canvas.text(name, (box.x + 14, middle), 18, fit=130)
             words = f"{time_s:.2f} s" if time_s else "failed"
             canvas.text(words, (box.right - 14, middle), 18, ink, "right", bold=True)

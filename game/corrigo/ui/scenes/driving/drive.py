@@ -28,7 +28,7 @@ from corrigo.ui.draw.world.paths import draw_intentions
 from corrigo.ui.draw.world.stage import Figure
 from corrigo.ui.pacer import Pacer
 from corrigo.ui.scenes.before_after import BeforeAfter
-from corrigo.ui.scenes.cards import DEAF_S, Card, more_card
+from corrigo.ui.scenes.cards import KEY_DELAY_S, Card, more_card
 from corrigo.ui.scenes.driving.cues import CueSigns
 from corrigo.ui.scenes.driving.exits import DriveTask, Exits
 from corrigo.ui.scenes.driving.overlays import Overlays
@@ -72,7 +72,7 @@ class Drive(Scene):
     def handle(self, event: pygame.Event) -> None:
         course, button, task = self.course, self._app.controls.button(event), self._task
         if event.type in LOST_INPUT and self.course.method.takes_input and self._started:
-            # That lets go of every key, and an empty seat must not be recorded as driving.
+            # Losing the focus or the gamepad releases every key, which must not be recorded.
             self._hold(self._exits.paused())
         elif event.type != pygame.KEYDOWN:
             return
@@ -105,7 +105,7 @@ class Drive(Scene):
 
         actions = {"R": Row("Restart", self._exits.restart), **self._overlays.actions()}
         if isinstance(course.method, ClipMethod) and not course.teaching.recipe.is_plain:
-            label, whole = "Whole laps, or cuts to its troubles", not course.method.whole_laps
+            label, whole = "Switch between whole laps and short clips", not course.method.whole_laps
             actions["L"] = Row(label, partial(app.change_settings, whole_laps=whole))
         if episode and episode.ends_at_failure and isinstance(course.run.rule, Handover):
             actions["R"] = Row("Try again", course.give_up)
@@ -122,7 +122,7 @@ class Drive(Scene):
         if task and self._must_brief:
             # Only Enter dismisses it, so no tap that is left over from the last run can.
             self._must_brief, rows = False, [Row("Go", app.pop)]
-            app.push(Card(task.step.goal, task.step.briefing, rows, task.leave, DEAF_S))
+            app.push(Card(task.step.goal, task.step.briefing, rows, task.leave, KEY_DELAY_S))
             return
         self._started |= app.controls.touched
         if self._signs.lingers or not (self._started and course.ready):
@@ -141,7 +141,10 @@ class Drive(Scene):
         elif course.is_clean and not (course.ready or course.job):
             app.push(self._exits.finished())
         elif course.ready and self._countdown_s > 0:
-            self._count_down(dt) if app.focused else self._hold(self._exits.paused())
+            if app.focused:
+                self._count_down(dt)
+            else:
+                self._hold(self._exits.paused())
         elif self._started and course.ready:
             self._drive(dt)
         if course.round > self._round and course.collector.label_count and not self._exams:
@@ -193,7 +196,7 @@ class Drive(Scene):
 
     @property
     def _is_done(self) -> bool:
-        """Whether an exam since this spell began was clean, and this is a moment to stop."""
+        """Whether a new exam was clean, and the person is in neither a clip nor a takeover."""
         is_new = self._report is not self._first_report and self.course.method.prepares
         last = self.course.run.last
         is_calm = self._is_between_clips and not (last and any(last.control))
@@ -300,7 +303,7 @@ class Drive(Scene):
         if not course.ready and course.job:
             return course.job.title, "This takes a few seconds."
         if not course.ready:
-            return "It cannot drive yet", "Press Esc and choose Record to show it a lap."
+            return "It cannot drive yet", "Press Esc, then choose Another mode and Record."
         if self._countdown_s > 0:
             return str(math.ceil(self._countdown_s)), text
         if self._started:

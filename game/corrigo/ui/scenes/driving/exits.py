@@ -12,7 +12,7 @@ from corrigo.learn.modes import play_mode, play_modes
 from corrigo.learn.setup import Setup
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App
-from corrigo.ui.scenes.cards import DEAF_S, Card, action_card
+from corrigo.ui.scenes.cards import KEY_DELAY_S, Card, action_card
 from corrigo.ui.scenes.options.settings import settings_card
 from corrigo.ui.widgets import Row, worded
 from corrigo.world.vehicles.base import Vehicle
@@ -22,12 +22,12 @@ AFTER_FIRST_LAP = ("correct", "drill", "watch")
 
 
 class Exams(Protocol):
-    """An event's exams, which go on behind the driving."""
+    """An event's exams, which run in the background while the person drives."""
 
     report: ExamReport | None
 
     def examine(self) -> None:
-        """There is a new round."""
+        """Start an exam of the new round. It is called after each round of training."""
 
     @property
     def is_clean(self) -> bool:
@@ -81,7 +81,10 @@ class Exits:
         self.app.play(self.setup, mode)
 
     def leave(self) -> None:
-        self.task.leave() if self.task else self.app.play(self.setup, None)
+        if self.task:
+            self.task.leave()
+        else:
+            self.app.play(self.setup, None)
 
     def can_switch_to(self, mode: str) -> bool:
         guest, course = self.setup.guest, self.course
@@ -95,7 +98,9 @@ class Exits:
         )
 
     def stopped(self) -> Card:
-        return Card("It cannot go on", self.course.problem, self._leaving_rows, self.leave, DEAF_S)
+        return Card(
+            "It cannot go on", self.course.problem, self._leaving_rows, self.leave, KEY_DELAY_S
+        )
 
     def after_first_lap(self, seconds: float) -> Card:
         text = (
@@ -103,13 +108,13 @@ class Exits:
             "where you were, so it may be lost when it drifts away from them."
         )
         rows = [*map(self._mode_row, AFTER_FIRST_LAP), Row("Record more", self.app.pop)]
-        return Card(f"A lap in {seconds:.1f} s", text, rows, self.app.pop, DEAF_S)
+        return Card(f"A lap in {seconds:.1f} s", text, rows, self.app.pop, KEY_DELAY_S)
 
     def finished(self) -> Card:
         """The card after a clean run. It says so if Watch would show another round."""
         course, terrain = self.course, self.setup.config.vehicle.terrain
 
-        def go_abroad() -> None:
+        def teach_on_new_tracks() -> None:
             names = (f"wild:{self.app.next_seed() % 1000}" for _ in range(NEW_TRACKS))
             more = tuple(load_track(name, terrain) for name in names)
             self.app.play(replace(self.setup, more_tracks=more), self.course.mode)
@@ -117,8 +122,11 @@ class Exits:
         text = f"Round {course.round} of {course.store.name} had no failure or near miss by itself."
         if (best := course.learner.best) and best.round != course.round:
             text += f" Round {best.round} did better in the exam, so that is the one you watch."
-        rows = [self._mode_row("watch"), Row("New tracks", go_abroad, "where it has never been")]
-        return Card("A clean run!", text, [*rows, Row("Menu", self.leave)], self.leave, DEAF_S)
+        rows = [
+            self._mode_row("watch"),
+            Row("New tracks", teach_on_new_tracks, "where it has never been"),
+        ]
+        return Card("A clean run!", text, [*rows, Row("Menu", self.leave)], self.leave, KEY_DELAY_S)
 
     def _leaving_rows(self) -> list[Row]:
         def other_modes() -> None:

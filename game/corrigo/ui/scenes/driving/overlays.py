@@ -25,7 +25,7 @@ class Overlays:
     def __init__(self, app: App, course: InteractiveTeaching, shows_sight: bool) -> None:
         self._course, self._shows_ghosts = course, False
         self.ghosts = Ghosts(course.run, {})
-        self._haunted: object = None
+        self._ghosts_made_for: object = None
         """The run and the round that the ghosts were made for."""
         self._app, self._shows_sight, self._shows_saliency = app, shows_sight, False
         self._survey: Job | None = None
@@ -37,7 +37,10 @@ class Overlays:
             self._shows_sight = self._shows_saliency = not self._shows_saliency
 
         def toggle_survey() -> None:
-            self.close() if self._survey else self._start_survey()
+            if self._survey:
+                self.close()
+            else:
+                self._start_survey()
 
         def toggle_ghosts() -> None:
             self._shows_ghosts = not self._shows_ghosts
@@ -56,8 +59,10 @@ class Overlays:
     def update(self) -> None:
         if self._survey and self._surveyed != (self._course.round, self._course.track):
             self._start_survey()
-        if self._haunted != (wanted := (self._course.run, self._course.round, self._shows_ghosts)):
-            self._haunted = wanted
+        if self._ghosts_made_for != (
+            wanted := (self._course.run, self._course.round, self._shows_ghosts)
+        ):
+            self._ghosts_made_for = wanted
             self._spawn_ghosts()
 
     def close(self) -> None:
@@ -65,11 +70,8 @@ class Overlays:
         self._survey = None
 
     def draw_on_road(self, canvas: Canvas, pacer: Pacer) -> None:
-        stage, vehicle, sensor = (
-            pacer.stage,
-            self._course.run.world.vehicle,
-            self._course.learner.config.sensor,
-        )
+        stage, vehicle = pacer.stage, self._course.run.world.vehicle
+        sensor = self._course.learner.config.sensor
         view, shown = stage.view, stage.shown
         if self._survey and self._survey.result:
             draw_covariate_shift(canvas, view, self._survey.result)
@@ -104,11 +106,8 @@ class Overlays:
                 canvas.gauge(Box(box.x + 20, box.bottom - 34, SIDE - 16, 4), self._survey.progress)
 
     def _saliency(self) -> Saliency | None:
-        policy, state = (
-            self._course.collector.policy
-            and self._course.collector.policy.at(self._course.run.state),
-            self._course.run.state,
-        )
+        driver, state = self._course.collector.policy, self._course.run.state
+        policy = driver and driver.at(state)
         if self._shows_saliency and isinstance(policy, NetworkPolicy) and has_saliency(policy):
             return saliency(policy, policy.on(self._course.track).observe(state))
         return None
@@ -122,7 +121,7 @@ class Overlays:
         )
 
     def _spawn_ghosts(self) -> None:
-        """If they are wanted, they are round 1 and the last few rounds."""
+        """Make a ghost of round 1 and of the latest earlier rounds, or none if ghosts are off."""
         course = self._course
         earlier = course.learner.rounds[: max(course.round - 1, 0)] if self._shows_ghosts else ()
         shown = (*earlier[:1], *earlier[1 - GHOSTS :])

@@ -17,8 +17,8 @@ from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.medals import METALS, draw_confetti, draw_trophy
 from corrigo.ui.draw.panels.portraits import draw_portrait
 from corrigo.ui.draw.theme import BLACK, INK, PAINTS, look_of
-from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, draw_column
-from corrigo.ui.scenes.cards import BODY_INK, DEAF_S
+from corrigo.ui.scenes.backdrop import COLUMN, INNER, LEFT, banner_box, draw_column
+from corrigo.ui.scenes.cards import BODY_INK, KEY_DELAY_S
 from corrigo.ui.scenes.driving.race import PLACES
 from corrigo.ui.widgets import Choices, Row, hint_bar
 from corrigo.world.physics import World
@@ -39,10 +39,10 @@ class Results:
     heading: str
     title: str
     columns: dict[str, float]
-    """Their headings, and how far from the right edge each ends."""
+    """Maps each column's heading to its distance from the table's right edge."""
     placings: Sequence[Placing]
     own: int
-    """Which of them is the player's."""
+    """The index of the player's placing."""
     trophy: Medal | None = None
 
     @classmethod
@@ -78,7 +78,7 @@ class Podium(Scene):
     def handle(self, event: pygame.Event) -> None:
         if pressed(event, pygame.K_ESCAPE) and self._leave:
             self._leave()
-        elif self._age_s > DEAF_S:
+        elif self._age_s > KEY_DELAY_S:
             self.choices.handle(event)
 
     def update(self, dt: float) -> None:
@@ -100,18 +100,15 @@ class Podium(Scene):
             canvas.bar(step._replace(height=8), metal)
             canvas.text(str(place + 1), (x, step.y + 44), 44, metal, "centre", bold=True)
             canvas.text(starter.name, (x, step.y + 82), 22, align="centre", bold=True, fit=200)
-            vehicle, paint, age_s = (
-                results.world.vehicle,
-                PAINTS[starter.paint],
-                self._age_s + place,
-            )
+            vehicle, paint = results.world.vehicle, PAINTS[starter.paint]
+            age_s = self._age_s + place
             draw_portrait(canvas, vehicle, paint, (x, step.y - 34), 150, age_s, starter.body)
             if results.trophy and place == results.own:
                 draw_trophy(canvas, (x, step.y - 210), 84, results.trophy)
         if self._cheers:
             draw_confetti(canvas, self._age_s)
         if self._banner:
-            self._banner(canvas, Box(COLUMN + 20, 16, canvas.width - COLUMN - 40, 64))
+            self._banner(canvas, banner_box(canvas))
         self._draw_table(canvas, draw_column(canvas))
         hint_bar(canvas, self.choices.hints(leave="leave"), COLUMN)
 
@@ -140,8 +137,10 @@ def about_the_time(race: Race, best_lap_s: float | None) -> str:
     if not (time_s := race.own.time_s):
         return ""
     first, second = (each.time_s or time_s for each in race.order[:2])
-    margin = f"{time_s - first:.2f} s behind the winner." if race.place > 1 else ""
-    margin = margin or (f"It won by {second - first:.2f} s!" if second > first else "")
-    margin = margin if race.own.run.policy else margin.replace("It won", "You won")
+    if race.place > 1:
+        margin = f"{time_s - first:.2f} s behind the winner."
+    else:
+        who = "It" if race.own.run.policy else "You"
+        margin = f"{who} won by {second - first:.2f} s!" if second > first else ""
     is_best = best_lap_s and time_s / race.laps < best_lap_s - 0.005
     return f"{margin} {time_s / race.laps:.2f} s a lap is your best here." if is_best else margin

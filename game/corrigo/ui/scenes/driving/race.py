@@ -24,7 +24,7 @@ from corrigo.ui.draw.world import stage as stages
 from corrigo.ui.draw.world.paths import draw_intentions
 from corrigo.ui.draw.world.sprites import box_round, draw_tag
 from corrigo.ui.pacer import Pacer
-from corrigo.ui.scenes.cards import DEAF_S, Card, more_card
+from corrigo.ui.scenes.cards import KEY_DELAY_S, Card, more_card
 from corrigo.ui.scenes.driving.cues import warning_in
 from corrigo.ui.scenes.driving.drive import RESUME_S
 from corrigo.ui.scenes.driving.exits import pause_card
@@ -111,7 +111,7 @@ class RaceScene(Scene):
         self._sign_s, self._split_s = self._sign_s - dt, self._split_s - dt
         if self._must_brief:
             self._must_brief = False
-            app.push(Card("The race", BRIEFING, [Row("Go", app.pop)], self._leave, DEAF_S))
+            app.push(Card("The race", BRIEFING, [Row("Go", app.pop)], self._leave, KEY_DELAY_S))
         elif self._is_over_for_player:
             self._drive_the_rest(dt)
         elif self._countdown_s > 0:
@@ -162,7 +162,7 @@ class RaceScene(Scene):
         self._split_s = SPLIT_S
 
     def _drive_the_rest(self, dt: float) -> None:
-        """Nothing more is recorded, because nobody is watching."""
+        """Stop recording, and simulate the rest of the race as fast as possible."""
         race, own = self.race, self.race.own.run
         if not self._after_s:
             self.close()
@@ -252,17 +252,14 @@ class RaceScene(Scene):
 
     def _figure_of(self, racer: Racer) -> stages.Figure:
         run, starter = racer.run, racer.starter
-        has_moved_on = run.last and run.state.speed
-        pose = (
-            self.pacer.pose_in((run.last.state, run.state))
-            if run.last and has_moved_on
-            else run.state
-        )
+        pose = run.state
+        if run.last and run.state.speed:
+            pose = self.pacer.pose_in((run.last.state, run.state))
         colour = stages.TRAFFIC if starter is TRAFFIC else PAINTS[starter.paint]
         return stages.Figure(pose, colour, starter.body, not self.race.is_solid)
 
     def _draw_order(self, canvas: Canvas, y: float) -> None:
-        """On the grid it says what each rival is like, and later its gap to the leader."""
+        """Draw the running order, with each rival's style before the start and its gap after."""
         race, order = self.race, self.race.order
         width = SIDE if race.ticks else SIDE + 56
         canvas.panel(box := Box(MARGIN, y, width, ROW * len(order) + 14), opacity=0.8)

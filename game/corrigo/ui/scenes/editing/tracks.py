@@ -18,7 +18,8 @@ from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
 from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
 from corrigo.ui.draw.panels.portraits import draw_thumbnail
-from corrigo.ui.draw.theme import BLACK, INK
+from corrigo.ui.draw.theme import INK
+from corrigo.ui.scenes.backdrop import draw_page
 from corrigo.ui.scenes.cards import Prompt, typed_path
 from corrigo.ui.scenes.editing.editor import Editor
 from corrigo.ui.widgets import Row, Tiles, hint_bar
@@ -49,9 +50,7 @@ class TrackShelf(Scene):
             self.choices.handle(event)
 
     def draw(self, canvas: Canvas) -> None:
-        canvas.clear(INK.panel.mix(BLACK, 0.25))
-        left, top = (canvas.width - LAYOUT[0]) / 2 + 36, (canvas.height - LAYOUT[1]) / 2
-        canvas.text("Tracks", (left, top + 50), 44, bold=True)
+        left, top = draw_page(canvas, "Tracks")
         for i, box in self.choices.lay(canvas, Box(left, top + 96, LAYOUT[0] - 72, 562)).items():
             row, picture = self._rows[i], box.inset(10)._replace(height=box.height - 68)
             if track := self._track(i):

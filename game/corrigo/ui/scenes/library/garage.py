@@ -18,9 +18,10 @@ from corrigo.store.learners.store import LearnerStore
 from corrigo.store.progress import CAR_SLOT, QUAD_SLOT
 from corrigo.ui.app import App, Scene
 from corrigo.ui.controls import pressed
-from corrigo.ui.draw.canvas import LAYOUT, Box, Canvas
+from corrigo.ui.draw.canvas import Box, Canvas
 from corrigo.ui.draw.panels.summary import draw_summaries
-from corrigo.ui.draw.theme import BLACK, INK
+from corrigo.ui.draw.theme import INK
+from corrigo.ui.scenes.backdrop import draw_page
 from corrigo.ui.scenes.cards import Prompt, action_card, typed_path
 from corrigo.ui.scenes.library.actions import Actions
 from corrigo.ui.widgets import Choices, Row, clicked, direction, hint_bar, step_of
@@ -65,9 +66,7 @@ class Garage(Scene):
         self._age_s += dt
 
     def draw(self, canvas: Canvas) -> None:
-        canvas.clear(INK.panel.mix(BLACK, 0.25))
-        left, top = (canvas.width - LAYOUT[0]) / 2 + 36, (canvas.height - LAYOUT[1]) / 2
-        canvas.text("Garage", (left, top + 50), 44, bold=True)
+        left, top = draw_page(canvas, "Garage")
         self._tabs = [Box(left + 148 * i, top + 90, 144, 36) for i in range(len(SHELVES))]
         for i, (name, tab) in enumerate(zip(SHELVES, self._tabs, strict=True)):
             ink = INK.person if i == self._shelf else INK.muted

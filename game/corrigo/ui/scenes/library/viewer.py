@@ -45,6 +45,10 @@ class Viewer(Scene):
         return int(self.player.at)
 
     @property
+    def _erase_key(self) -> str:
+        return self._app.controls.shortcuts.names["E"]
+
+    @property
     def _marked(self) -> tuple[int, int] | None:
         """The first tick of the marked stretch, and the one after its last."""
         mark = self._marked_from
@@ -96,7 +100,7 @@ class Viewer(Scene):
         used = canvas.text(time, (box.x + 20, box.y + 21), 17, bold=True)
         about = self._path.stem
         if self._marked:
-            about = "Go to the other end of the stretch, then E"
+            about = f"Go to the other end of the stretch, then {self._erase_key}"
         elif self.timeline.erasure_at(self.at):
             about = "This stretch is erased from training"
         canvas.text(about, (box.right - 20, box.y + 21), 16, INK.muted, "right", fit=660 - used)
@@ -143,7 +147,8 @@ class Viewer(Scene):
         if self._marked:
             self.timeline.erase(*self._marked)
             self._marked_from, self._changed = None, True
-            self._app.toast("That stretch will not be learnt. Press E inside it to bring it back.")
+            undo = f"Press {self._erase_key} inside it to bring it back."
+            self._app.toast(f"That stretch will not be learnt. {undo}")
         elif erasure := self.timeline.erasure_at(self.at):
             self.timeline.erase(*erasure, undo=True)
             self._changed = True
@@ -170,7 +175,7 @@ class Viewer(Scene):
             steps = film(self.timeline, path, first, end)
             return Row(suffix[1:].upper(), lambda: app.push(Filming(app, path, steps)))
 
-        text = "Of the marked stretch." if self._marked else "Of all of it."
+        text = f"It will show {'the marked stretch' if self._marked else 'the whole recording'}."
         app.push(action_card(app, "Make a video", text, [*map(row, SUFFIXES)]))
 
 
