@@ -27,8 +27,8 @@ results/$(RELEASE): always
 	rm -rf $@ && mkdir -p $@
 	git archive $(RELEASE) | tar -x -C $@
 
-panel: .venv/.dev results/$(RELEASE)
-	PYTHONPATH=game $(BIN)/python -m scripts.panel --release results/$(RELEASE) --circuits $(CIRCUITS)
+panel: .venv/.dev
+	PYTHONPATH=game $(BIN)/python -m scripts.panel --circuits $(CIRCUITS)
 
 WINE_FOLDER ?= results/wine
 windows: .venv/.dev

@@ -6,19 +6,16 @@ Each learner has copied one lap of the oval, and so fails on the track that it i
 import random
 import tempfile
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 from msgspec import structs
 
 from corrigo.career.cups import CUPS
 from corrigo.drivers.policy import load_policy
-from corrigo.drivers.teachers import teacher_for
 from corrigo.lab.pool import processes
 from corrigo.learn import rounds
 from corrigo.learn.analysis.mended import find_mended
-from corrigo.learn.config import Limits, TeachingConfig
-from corrigo.learn.course import teach
+from corrigo.learn.config import TeachingConfig
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.setup import Setup
 from corrigo.names import METHODS, PLAYERS, VEHICLES
@@ -29,28 +26,24 @@ from corrigo.store.learners.recipe import RecipeChoice
 from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import load_track
 from corrigo.tracks.track import Track
+from scripts.sitting import sit
 
-SEEDS, PANEL = range(1200, 1220), [*PLAYERS]
+SEEDS, PANEL = range(1500, 1520), [*PLAYERS]
 CONFIG = config_for(VEHICLES["car"]())
 ELSEWHERE_S, ELSEWHERE_M, CORRECTIONS_S = 4.0, 70.0, 20.0
-
-
-def sit(
-    store: LearnerStore, method: str, track: Track, seed: int, seconds: float, start: float = 0.0
-) -> None:
-    setup = Setup(store, CONFIG, track, asked=RecipeChoice(seed), is_examined_here=True)
-    limits = Limits(laps=1, seconds=seconds, sets=1)
-    teaching = replace(setup.teaching(METHODS[method]()), limits=limits, exam_laps=0)
-    player = teacher_for(PANEL[seed % len(PANEL)])
-    teach(LearnerTrainer(store), teaching, player, starts={track.spec: start})
 
 
 def trial(seed: int) -> dict[str, bool]:
     """Whether each kind of second round brought a replay."""
     track, found = CUPS[0].events[seed % 3].track, {}
+    player = PANEL[seed % len(PANEL)]
+
+    def setup(store: LearnerStore, on: Track) -> Setup:
+        return Setup(store, CONFIG, on, asked=RecipeChoice(seed), is_examined_here=True)
+
     with tempfile.TemporaryDirectory() as folder:
         (first := LearnerStore(Home(Path(folder)), "first")).create(CONFIG)
-        sit(first, "bc", load_track("oval"), seed, 600)
+        sit(setup(first, load_track("oval")), "bc", player)
         policy = load_policy(first, first.read().rounds[0])
         failed_m = [x.progress for x in shown_exam(policy, track, 0).finish(silent).failed_at]
         places = random.Random(seed).sample(range(int(track.length)), 100)
@@ -60,9 +53,9 @@ def trial(seed: int) -> dict[str, bool]:
         for kind in ("another seed", "labels elsewhere", "corrections"):
             first.copy_to(store := LearnerStore(first.home, kind.replace(" ", "-")))
             if kind == "corrections":
-                sit(store, "takeover", track, seed, CORRECTIONS_S)
+                sit(setup(store, track), "takeover", player, CORRECTIONS_S)
             elif kind == "labels elsewhere":
-                sit(store, "bc", track, seed, ELSEWHERE_S, safest_m)
+                sit(setup(store, track), "bc", player, ELSEWHERE_S, safest_m)
             else:
                 trainer = LearnerTrainer(store)
                 recipe = structs.replace(trainer.learner.recipe, seed=1)

@@ -184,13 +184,14 @@ def tables(rows: list[ResultRow]) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1200)
+    parser.add_argument("--seed", type=int, default=1500)
     parser.add_argument("--players", nargs="*", default=list(PLAYERS))
-    parser.add_argument("--cups", type=int, nargs="*", default=range(1, len(CUPS) + 1))
+    parser.add_argument("--cups", type=int, nargs="*", help="default: the first, and one more")
     parser.add_argument("--keep", type=Path, help="a folder for the players' homes")
     asked, rows = parser.parse_args(), list[ResultRow]()
     with processes(None) as pool:
-        jobs = [pool.submit(play, x, asked.seed, [*asked.cups], asked.keep) for x in asked.players]
+        cups = {x: asked.cups or [1, 2 + i % (len(CUPS) - 1)] for i, x in enumerate(asked.players)}
+        jobs = [pool.submit(play, x, asked.seed, cups[x], asked.keep) for x in asked.players]
         for job in jobs:
             rows += job.result()
             print(*map(json.dumps, job.result()), sep="\n", file=sys.stderr, flush=True)

@@ -103,7 +103,7 @@ def row(figure: Figure, results: list[ResultRow]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*")
-    parser.add_argument("--first-seed", type=int, default=900)
+    parser.add_argument("--first-seed", type=int, default=1500)
     asked = parser.parse_args()
     figures = [f for f in FIGURES if all(word in f.title for word in asked.words)]
     jobs = [(f, asked.first_seed + seed) for f in figures for seed in range(f.seeds)]

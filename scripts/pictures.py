@@ -3,9 +3,9 @@
 import re
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -13,19 +13,18 @@ from corrigo.career import lessons
 from corrigo.career.cups import CUPS
 from corrigo.career.race import Race
 from corrigo.career.rivals import rivals_in
-from corrigo.drivers.teachers import teacher_for
+from corrigo.lab import plots
 from corrigo.learn.analysis.covariate_shift import survey
 from corrigo.learn.analysis.mended import find_mended
-from corrigo.learn.config import Limits
-from corrigo.learn.course import teach
 from corrigo.learn.learner_trainer import LearnerTrainer
 from corrigo.learn.setup import Setup
-from corrigo.names import METHODS, VEHICLES
+from corrigo.names import VEHICLES
 from corrigo.run.exam import silent
 from corrigo.shipped import ROOT
 from corrigo.store.home import Home
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.roster import named
+from corrigo.store.learners.store import LearnerStore
 from corrigo.store.progress import CAR_SLOT
 from corrigo.tracks.catalog import load_track
 from corrigo.ui.app import App, Scene
@@ -37,12 +36,15 @@ from corrigo.ui.scenes.library.covariate_shift import CovariateShiftMap
 from corrigo.ui.screens import SCREENS
 from corrigo.ui.window import open_window
 from corrigo.world.state import TICK_S
+from scripts.sitting import sit
 from scripts.steered_game import SteeredGame, TrainerOnGameTime
 
 FOLDER = ROOT / "docs" / "pictures"
 STILL, MOVING = (960, 540), (704, 396)
 FRAMES_PER_S = 12
 SEED = 0
+RACE_S = {"race": 5.0, "cave": 3.0}
+GROUPS, MEAN, LEAST_RATE = ("The beginners", "The four"), r"([\d.]+) ± ([\d.]+)", 0.001
 
 
 def frames(app: App, seconds: float, size: tuple[int, int]) -> Iterator[Image.Image]:
@@ -67,67 +69,67 @@ def map_of(app: App, name: str, trainer: LearnerTrainer, *names: str) -> None:
     still(app, name, 1, CovariateShiftMap(app, setup, app.show, shift))
 
 
-def sit(trainer: LearnerTrainer, method: str, track: str, seconds: float = 600) -> None:
-    """`keys` teaches until the time, the set of clips or the lap is over."""
-    setup = Setup(
-        trainer.store, trainer.config, load_track(track),
+def setup_on(store: LearnerStore, track: str) -> Setup:
+    return Setup(
+        store, store.read().config, load_track(track),
         is_examined_here=True, stops_when_clean=False, thorough=True,
     )  # fmt: skip
-    limits = Limits(laps=1, seconds=seconds, sets=1)
-    teaching = replace(setup.teaching(METHODS[method]()), limits=limits)
-    teach(trainer, teaching, teacher_for("keys"), starts={})
 
 
-def school(app: App) -> None:
+def school(app: App) -> list[Image.Image]:
+    """Gives the frames of a corner before and after its correction."""
     (store := named(app.home, "Pip")).create(config_for(VEHICLES["car"]()))
-    sit(trainer := LearnerTrainer(store), "bc", lessons.OVAL)
-    map_of(app, "cloning", trainer, lessons.OVAL)
+    sit(setup_on(store, lessons.OVAL), "bc", "keys")
+    map_of(app, "cloning", trainer := LearnerTrainer(store), lessons.OVAL)
     map_of(app, "covariate-shift", trainer, lessons.DETOUR, lessons.OVAL)
-    sit(trainer, "takeover", lessons.DETOUR, lessons.SET_S)
+    sit(setup_on(store, lessons.DETOUR), "takeover", "keys", lessons.SET_S)
     map_of(app, "dagger", trainer, lessons.DETOUR, lessons.OVAL)
     if not (mended := find_mended(trainer, 1, silent)):
         raise SystemExit("These corrections mended no corner, so there is nothing to show.")
-    app.show(BeforeAfter(app, mended, trainer.store.read(), app.show))
-    seconds = max(len(mended.before), len(mended.after)) * TICK_S + 1.5
-    first, *rest = list(frames(app, seconds, MOVING))[3:]
-    first.save(
-        FOLDER / "before-after.webp", save_all=True, append_images=rest,
-        duration=1000 // FRAMES_PER_S, quality=30, method=6,
-    )  # fmt: skip
+    app.show(BeforeAfter(app, mended, store.read(), app.show))
+    return list(frames(app, max(len(mended.before), len(mended.after)) * TICK_S + 1, MOVING))[3:]
 
 
-def cups(app: App) -> None:
+def cups(app: App) -> list[Image.Image]:
+    """Gives the frames of a few seconds of each race."""
     app.save_progress(lambda old: old.with_learner(CAR_SLOT, "Pip"))
     EventDirector(app, CUPS[2].events[0], app.show).go_on()
     still(app, "exam", 9)
+    moving = list[Image.Image]()
     for name, cup in (("race", CUPS[0]), ("cave", CUPS[4])):
         track, grid = cup.events[0].track, rivals_in(cup)
         grid.insert(3, grid[0]._replace(name="Pip", paint="blue", body="coupe", habit=None))
         race = Race(track, VEHICLES[track.spec.vehicle](), grid, SEED, app.controls, own=3)
-        still(app, name, 9, RaceScene(app, race, lambda _: None, app.show))
+        still(app, name, 6, RaceScene(app, race, lambda _: None, app.show))
+        moving += frames(app, RACE_S[name], MOVING)
+    return moving
 
 
 def plot() -> None:
-    """Of the first table in docs/figures.md, so that the two cannot differ."""
+    """Of the first two tables in docs/figures.md, so that the picture cannot differ from them."""
     text = (ROOT / "docs" / "figures.md").read_text("utf-8")
-    table = text.partition("| Where |")[2].partition("\n\n")[0]
-    places, place = dict[str, dict[str, tuple[float, float]]](), ""
-    for where, method, mean, half in re.findall(
-        r"\n\|(.*?)\| (.+?) \|[^|]+\|[^|]+\| (\S+) ± (\S+)", table
-    ):
-        place = where.strip() or place
-        if method in ("Correct", "Drills", "Demonstrations"):
-            places.setdefault(place, {})[method] = float(mean), float(half)
-    figure = Figure((9, 2.2), layout="constrained")
-    panels = figure.subplots(1, len(places), sharex=True, sharey=True)
-    for axes, (place, rows) in zip(panels, places.items(), strict=False):
-        means, halves = zip(*rows.values(), strict=True)
-        axes.barh([*rows], means, xerr=halves, color=["#f59e2b", "#f59e2b", "#9aa3b5"])
-        axes.set(title=place, xlabel="Failures per lap")
+    seconds = [*map(int, re.findall(r"(\d+) s", text.partition("| Teachers |")[2].splitlines()[0]))]
+    alone = re.findall(MEAN, text.partition("| The player alone |")[2].splitlines()[0])
+    figure = Figure((9.6, 4.2), layout="constrained")
+    panels = figure.subplots(1, 2, sharey=True)
+    for axes, group, own in zip(panels, GROUPS, alone[1::-1], strict=True):
+        for number, method in enumerate(("Demonstrations", "Correct")):
+            line = text.partition(f"| {group} | {method} |")[2].splitlines()[0]
+            means, halves = np.array(re.findall(MEAN, line), float).T
+            look = plots.look(number)
+            axes.plot(seconds, means.clip(LEAST_RATE), label=method, lw=2.5, **look)
+            low = (means - halves).clip(LEAST_RATE)
+            axes.fill_between(seconds, low, means + halves, color=look["color"], alpha=0.13, lw=0)
+        axes.axhline(float(own[0]), color="#444444", ls="--", label="The teachers' own driving")
+        axes.set(
+            title=f"{group} (simulated players)", xlabel="Teacher time, seconds", xticks=seconds
+        )
         axes.spines[["top", "right"]].set_visible(False)
-    panels[0].set_xlim(left=0)
-    panels[0].invert_yaxis()
-    figure.savefig(FOLDER / "three-minutes.png", dpi=100)
+        axes.grid(alpha=0.25)
+    plots.log_axis(panels[0], "y")
+    panels[0].set(ylabel="Failures per lap on unseen roads (log scale)", ylim=(LEAST_RATE, 3))
+    panels[1].legend(frameon=False)
+    figure.savefig(FOLDER / "teacher-time.png", dpi=110)
 
 
 def main() -> None:
@@ -135,8 +137,11 @@ def main() -> None:
     open_window(must_be_seen=False)
     with tempfile.TemporaryDirectory() as folder:
         app = App(Home(Path(folder)), TrainerOnGameTime(), SCREENS, SEED)
-        school(app)
-        cups(app)
+        first, *rest = school(app) + cups(app)
+    first.save(
+        FOLDER / "game.webp", save_all=True, append_images=rest,
+        duration=1000 // FRAMES_PER_S, quality=30, method=6,
+    )  # fmt: skip
     plot()
 
 

@@ -6,6 +6,7 @@ import pytest
 from corrigo.interop.env import DrivingEnv
 from corrigo.names import METHODS, SENSORS, VEHICLES
 from corrigo.store.learners.store import LearnerStore
+from tests.helpers import slow_but
 
 
 @pytest.fixture(autouse=True)
@@ -15,9 +16,12 @@ def toys(monkeypatch):
     monkeypatch.setitem(METHODS.entries, "relay", "tests.toys.relay:Relay")
 
 
+QUICK = "--method relay", "--vehicle puck --sensor whiskers"
+
+
 @pytest.mark.parametrize(
     "options",
-    ["--vehicle puck", "--sensor whiskers", "--method relay", "--vehicle puck --sensor whiskers"],
+    slow_but(["--vehicle puck", "--sensor whiskers", *QUICK], *QUICK),
 )
 def test_each_toy_is_taught_examined_and_replayed(cli, home, options, hasty):
     taught = cli(f"teach x --track oval --rounds 3 --round-seconds 20 --exam-laps 1 {options}")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from corrigo.api.window import race, watch
     from corrigo.learn.data.arrays import samples
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"
 __all__ = [
     "UserError", "collect", "examine", "load_policy", "load_recording", "methods", "race",
     "remake", "replay", "samples", "save_learner", "teach", "watch",

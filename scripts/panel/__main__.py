@@ -13,15 +13,16 @@ from pathlib import Path
 from typing import Any
 
 from corrigo.lab.runner import ResultRow, Runner, Task
-from corrigo.learn.methods.finetune import Finetune
 from corrigo.names import METHODS, PLAYERS
 from scripts.panel import imitation, reinforcement, tables, traffic
 from scripts.panel.courses import CAVES, ROADS, PanelCourse, Venue
 
 CORRECT = "takeover"
 MAIN_METHODS = (CORRECT, "bc", "drill", "dagger")
-CURVE_ROUNDS, CURVE_ROUND_S = 10, 30.0
-FEW_SEEDS, FEW_PLAYERS = 2, ("keys", "rusher")
+TABLES = ("teaching", "curves", "traffic", "alone", "aids", "methods")
+FEW_PLAYERS = ("keys", "rusher")
+FEW_SEEDS = 2
+"""Correct and demonstrations on roads get every seed. The rest gets this many, or only one."""
 
 
 @dataclass(frozen=True)
@@ -29,48 +30,54 @@ class Panel:
     runner: Runner
     seeds: range
     circuits: Sequence[Path]
-    release: Path | None
 
     def teaching(self) -> Iterator[str]:
-        both = [self._courses(venue, MAIN_METHODS) for venue in (ROADS, CAVES)]
-        rows = self._run(imitation.last_round, itertools.chain(*both))
-        rows += self._run(imitation.from_another_seed, self._courses(ROADS, [CORRECT]))
-        if self.release:
-            rows += self._run(imitation.by_release, self._courses(ROADS, ["bc"]), self.release)
+        pair, others = MAIN_METHODS[:2], MAIN_METHODS[2:]
+        courses = self._courses(ROADS, pair) + self._courses(ROADS, others, FEW_SEEDS)
+        courses += self._courses(CAVES, pair, FEW_SEEDS) + self._courses(CAVES, others, 1)
+        rows = self._run(imitation.last_round, courses)
+        rows += self._run(imitation.from_another_seed, self._courses(ROADS, [CORRECT], FEW_SEEDS))
         if self.circuits:
-            taught = self._courses(ROADS, [CORRECT, "bc"])
+            taught = self._courses(ROADS, [CORRECT, "bc"], 1)
             rows += self._run(imitation.on_circuits, taught, self.circuits)
         return tables.scores(rows + self._players(), "bc")
 
+    def curves(self) -> Iterator[str]:
+        """The earlier rounds of the main table's learners."""
+        courses = self._courses(ROADS, [CORRECT, "bc"])
+        rows = self._run(imitation.earlier_rounds, courses) + self._run(
+            imitation.last_round, courses
+        )
+        return tables.curves_by_group(rows)
+
+    def methods(self) -> Iterator[str]:
+        """The main methods without the aids, and the other methods with them."""
+        others = [x for x in METHODS if x not in MAIN_METHODS and not METHODS[x].trains_alone]
+        terms = itertools.chain(
+            itertools.product(MAIN_METHODS, [True], PLAYERS),
+            itertools.product(others, [False], FEW_PLAYERS),
+        )
+        out, seed = self.runner.out, self.seeds[0]
+        courses = (PanelCourse(out, ROADS, x, player, seed, plain) for x, plain, player in terms)
+        return tables.scores(self._run(imitation.last_round, courses, imitation.FEW_LAPS), "")
+
     def alone(self) -> Iterator[str]:
-        steps, work = Finetune.round_steps, reinforcement.trained_alone
-        rows = self._run(work, self._courses(ROADS, [CORRECT]), steps, True)
-        rows += self._run(work, self._courses(ROADS, [CORRECT], 1), steps // 3, False)
-        rows += self._run(work, self._courses(CAVES, [CORRECT], FEW_SEEDS), steps, False)
-        rows += self._run(reinforcement.from_random_weights, self.seeds)
-        rows += self._run(reinforcement.stable_baselines, self.seeds)
-        return tables.scores(rows + self._players(), "the player")
+        work = reinforcement.trained_alone
+        rows = self._run(work, self._courses(ROADS, [CORRECT], 1), True)
+        rows += self._run(work, self._courses(CAVES, [CORRECT], 1), False)
+        rows += self._run(reinforcement.from_random_weights, self.seeds[:3])
+        rows += self._run(reinforcement.stable_baselines, self.seeds[:3])
+        return tables.scores(
+            rows + self._run(imitation.last_round, self._courses(ROADS, [CORRECT], 1)), ""
+        )
 
     def traffic(self) -> Iterator[str]:
-        courses = self._courses(ROADS, [CORRECT], FEW_SEEDS)
+        courses = self._courses(ROADS, [CORRECT], 1)
         return tables.encounters(self._run(traffic.among_traffic, courses, (CORRECT, "bc")))
 
     def aids(self) -> Iterator[str]:
-        courses = [*self._courses(ROADS, [CORRECT], FEW_SEEDS), *self._courses(CAVES, [CORRECT], 1)]
+        courses = [*self._courses(ROADS, [CORRECT], 1), *self._courses(CAVES, [CORRECT], 1)]
         return tables.scores(self._run(imitation.without_each_aid, courses), "all aids")
-
-    def curves(self) -> Iterator[str]:
-        others = [x for x in METHODS if x not in MAIN_METHODS and not METHODS[x].trains_alone]
-        terms = itertools.chain(
-            itertools.product(MAIN_METHODS, (False, True), PLAYERS),
-            itertools.product(others, (False, True), FEW_PLAYERS),
-        )
-        out, seed = self.runner.out, self.seeds[0]
-        courses = (
-            PanelCourse(out, ROADS, method, player, seed, plain, CURVE_ROUNDS, CURVE_ROUND_S)
-            for method, plain, player in terms
-        )
-        return tables.curves(self._run(imitation.every_round, courses))
 
     def _courses(
         self, venue: Venue, methods: Sequence[str], seeds: int | None = None
@@ -79,7 +86,7 @@ class Panel:
         return [PanelCourse(self.runner.out, venue, x, player, seed) for x, seed, player in terms]
 
     def _players(self) -> list[ResultRow]:
-        terms = itertools.product((ROADS, CAVES), self.seeds, PLAYERS)
+        terms = itertools.product((ROADS, CAVES), self.seeds[:FEW_SEEDS], PLAYERS)
         tasks = (Task("", imitation.the_player, (x, player, seed)) for x, seed, player in terms)
         return self.runner(tasks)
 
@@ -92,17 +99,16 @@ class Panel:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help="teaching, traffic, alone, aids or curves")
+    parser.add_argument("tables", nargs="*", help=", ".join(TABLES))
     parser.add_argument("--jobs", type=int)
-    parser.add_argument("--first-seed", type=int, default=1100)
+    parser.add_argument("--first-seed", type=int, default=1500)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--circuits", type=Path, nargs="*", default=[], help="track files")
-    parser.add_argument("--release", type=Path, help="a copy of an earlier release")
     parser.add_argument("--out", type=Path, default=Path("results/panel"))
     asked = parser.parse_args()
     seeds = range(asked.first_seed, asked.first_seed + asked.seeds)
-    panel = Panel(Runner(asked.out, asked.jobs), seeds, asked.circuits, asked.release)
-    for name in asked.tables or ("teaching", "traffic", "alone", "aids", "curves"):
+    panel = Panel(Runner(asked.out, asked.jobs), seeds, asked.circuits)
+    for name in asked.tables or TABLES:
         print(*getattr(panel, name)(), "", sep="\n", flush=True)
     print(*panel.runner.failed, sep="\n")
 

@@ -77,23 +77,21 @@ class PanelCourse:
     player: str
     seed: int
     plain: bool = False
-    rounds: int = ROUNDS
-    round_s: float = ROUND_S
 
     @property
     def teaching(self) -> TeachingConfig:
         recipe = Recipe(self.seed, PLAIN if self.plain else ALL_AIDS)
         tracks = self.venue.tracks(self.seed)[:TAUGHT]
         method = METHODS[self.method]()
-        return TeachingConfig(method, tracks, recipe, self.rounds, self.round_s, exam_laps=0)
+        return TeachingConfig(method, tracks, recipe, ROUNDS, ROUND_S, exam_laps=0)
 
     def taught(self) -> LearnerStore:
-        parts = self.venue.kind, self.method, self.player, self.seed, self.plain, self.rounds
+        parts = self.venue.kind, self.method, self.player, self.seed, self.plain
         folder = self.out / code_version()[:12] / "-".join(map(str, parts))
         folder.mkdir(parents=True, exist_ok=True)
         store = LearnerStore(Home(folder), NAME)
         store.create(config_for(VEHICLES[self.venue.kind]()))
-        if len(store.read().rounds) < self.rounds:
+        if len(store.read().rounds) < ROUNDS:
             teach(LearnerTrainer(store), self.teaching, teacher_for(self.player))
         return store
 

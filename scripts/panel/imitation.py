@@ -1,11 +1,7 @@
 """What is measured of imitation. Each function is one task, and gives its rows."""
 
-import shutil
-import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
@@ -13,31 +9,39 @@ from corrigo.drivers.policy import load_policy
 from corrigo.lab.runner import ResultRow
 from corrigo.run.exam import examine
 from corrigo.run.seeds import Stream
-from corrigo.store.home import Home
 from corrigo.store.learners.recipe import ALL_AIDS, PLAIN, Aids, Recipe
-from corrigo.store.learners.store import LearnerStore
 from corrigo.tracks.catalog import load_track
 from corrigo.world.physics import world_of
 from corrigo.world.vehicles.car import Car
-from scripts.panel.courses import CAVES, PanelCourse, Venue, last_policy, row_of
+from scripts.panel.courses import (
+    CAVES,
+    LAPS,
+    ROUND_S,
+    ROUNDS,
+    PanelCourse,
+    Venue,
+    last_policy,
+    row_of,
+)
 
-CURVE_LAPS, CIRCUIT_LAPS = 90, 2
+FEW_LAPS, CIRCUIT_LAPS = 120, 2
 CAR_AIDS = [aid for aid in Aids.__struct_fields__ if aid != "alignment"]
 
 
-def last_round(course: PanelCourse) -> list[ResultRow]:
-    return [course.row(course.method, last_policy(course.taught()))]
+def last_round(course: PanelCourse, laps: int = LAPS) -> list[ResultRow]:
+    title = f"{course.method} --plain" if course.plain else course.method
+    return [course.row(title, last_policy(course.taught()), laps, seconds=ROUNDS * ROUND_S)]
 
 
 def the_player(venue: Venue, player: str, seed: int) -> list[ResultRow]:
     return [row_of(venue, "the player", player, seed, venue.players_score(player, seed))]
 
 
-def every_round(course: PanelCourse) -> list[ResultRow]:
-    store, title = course.taught(), f"{course.method} --plain" if course.plain else course.method
+def earlier_rounds(course: PanelCourse) -> list[ResultRow]:
+    store = course.taught()
     return [
-        course.row(title, load_policy(store, each), CURVE_LAPS, seconds=each.round * course.round_s)
-        for each in store.read().rounds
+        course.row(course.method, load_policy(store, each), FEW_LAPS, seconds=each.round * ROUND_S)
+        for each in store.read().rounds[:-1]
     ]
 
 
@@ -66,18 +70,3 @@ def on_circuits(course: PanelCourse, files: Sequence[Path]) -> list[ResultRow]:
     result = examine(last_policy(course.taught()), worlds, CIRCUIT_LAPS, Stream.TEST, course.seed)
     title = f"{course.method}, on circuits"
     return [row_of(course.venue, title, course.player, course.seed, result.score)]
-
-
-def by_release(course: PanelCourse, release: Path) -> list[ResultRow]:
-    """The course's recordings are cloned by an earlier release, and examined by this one."""
-    with TemporaryDirectory() as folder:
-        home = Home(Path(folder))
-        paths = [Path(shutil.copy(x, folder)) for x in course.taught().recording_paths()]
-        for path in paths:
-            # A demonstration holds nothing that format 1 lacks.
-            path.write_bytes(path.read_bytes().replace(b'"format":2', b'"format":1', 1))
-        command = sys.executable, release / "main.py", "train", "old", *paths
-        options = "--seed", str(course.seed), "--home", home.root
-        subprocess.run([*map(str, (*command, *options))], check=True, capture_output=True)
-        policy = last_policy(LearnerStore(home, "old"))
-    return [course.row(f"{course.method}, trained by {release.name}", policy)]

@@ -40,14 +40,14 @@ def warm_up() -> None:
     torch.optim.Adam([torch.zeros(1)])
 
 
-def trained_alone(course: PanelCourse, steps: int, then_corrects: bool) -> list[ResultRow]:
+def trained_alone(course: PanelCourse, then_corrects: bool) -> list[ResultRow]:
     """A round of `finetune`, and perhaps one more of the course's own method after it."""
-    title = "finetune" if steps == Finetune.round_steps else f"finetune of {steps:,} steps"
+    title = Finetune.name
     with course.copied() as trainer:
         last_policy(trainer.store)
         warm_up()
         began = time.process_time()
-        policy = course.add_round(trainer, method=Finetune(steps))
+        policy = course.add_round(trainer, method=Finetune())
         rows = [course.row(title, policy, cpu_s=time.process_time() - began)]
         if then_corrects:
             policy = course.add_round(trainer, course.player)

@@ -7,7 +7,7 @@ from corrigo.lab.runner import ResultRow
 from corrigo.lab.stats import column, grouped, mean_text
 from scripts.panel.courses import BEGINNERS, FOUR
 
-RATE, GOAL = "failures_per_lap", 0.1
+RATE = "failures_per_lap"
 GROUPS = ("The four", "The beginners", "All")
 
 
@@ -47,10 +47,11 @@ def encounters(rows: list[ResultRow]) -> Iterator[str]:
         yield _line(title, len(own), *(mean_text(column(own, key)) for key in keys), *each)
 
 
-def curves(rows: list[ResultRow]) -> Iterator[str]:
-    """The mean failures per lap against teacher time, and when it first reaches the goal."""
-    yield _line("Method", *(f"{x:g} s" for x in grouped(rows, "seconds")), f"To {GOAL}, s")
-    for title, own in grouped(rows, "title").items():
-        means = {at: fmean(column(its, RATE)) for at, its in grouped(own, "seconds").items()}
-        reached = next((f"{at:g}" for at, mean in means.items() if mean <= GOAL), "never")
-        yield _line(title, *(f"{mean:.2f}" for mean in means.values()), reached)
+def curves_by_group(rows: list[ResultRow]) -> Iterator[str]:
+    """Failures per lap against teacher time."""
+    rows = sorted(rows, key=lambda row: row["seconds"])
+    yield _line("Teachers", "Method", *(f"{x:g} s" for x in grouped(rows, "seconds")))
+    for group, players in zip(GROUPS, (FOUR, BEGINNERS), strict=False):
+        for title, own in grouped((x for x in rows if x["player"] in players), "title").items():
+            rates = (column(its, RATE) for its in grouped(own, "seconds").values())
+            yield _line(group, title, *(mean_text(each, 3) for each in rates))

@@ -12,10 +12,10 @@ from corrigo.names import METHODS
 from corrigo.run.exam import examine
 from corrigo.run.seeds import Stream
 from corrigo.world.randomization import Randomization
-from scripts.panel.courses import TAUGHT, PanelCourse, last_policy, row_of
+from scripts.panel.courses import ROUNDS, TAUGHT, PanelCourse, last_policy, row_of
 
 TRAFFIC = Randomization(traffic=5)
-ROUNDS, ROUND_S, LAPS_A_TRACK = 4, 30.0, 4
+MORE_ROUNDS, ROUND_S, LAPS_A_TRACK = 4, 30.0, 4
 
 
 def among_traffic(course: PanelCourse, methods: tuple[str, ...]) -> list[ResultRow]:
@@ -25,7 +25,7 @@ def among_traffic(course: PanelCourse, methods: tuple[str, ...]) -> list[ResultR
         recipe = structs.replace(course.teaching.recipe, randomization=TRAFFIC)
         teaching = replace(
             course.teaching, method=METHODS[method](), recipe=recipe,
-            rounds=course.rounds + ROUNDS, round_seconds=ROUND_S,
+            rounds=ROUNDS + MORE_ROUNDS, round_seconds=ROUND_S,
         )  # fmt: skip
         with course.copied() as trainer:
             teach(trainer, teaching, teacher_for(course.player))

@@ -13,8 +13,13 @@ def run(*command, **more):
     return subprocess.run(list(map(str, command)), check=True, capture_output=True, **more).stdout
 
 
-@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="it copies the files that git lists")
-def test_the_wheel_runs_outside_the_checkout_and_holds_nobodys_own_files(tmp_path):
+pytestmark = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="git lists the files to copy")
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The wheel, and a function that runs its command outside the checkout."""
+    tmp_path = tmp_path_factory.mktemp("installed")
     source, site = tmp_path / "source", tmp_path / "site"
     for name in run(
         "git", "ls-files", "-co", "--exclude-standard", cwd=ROOT, text=True
@@ -28,13 +33,25 @@ def test_the_wheel_runs_outside_the_checkout_and_holds_nobodys_own_files(tmp_pat
 
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source)
     wheel = next(tmp_path.glob("*.whl"))
-    assert not [name for name in zipfile.ZipFile(wheel).namelist() if "private" in name]
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel)
     shutil.rmtree(source)
 
     program = next((site / "bin").glob("corrigo*"))
     options = {"cwd": tmp_path, "env": bare_environment() | {"PYTHONPATH": str(site)}}
-    line = ["replay", "sample.jsonl", "--learner", "sample-corrected", "--json"]
-    replay = json.loads(run(program, *line, "--home", tmp_path / "home", **options))
+    more = "--json", "--home", tmp_path / "home"
+    return wheel, lambda line: json.loads(run(program, *line.split(), *more, **options))
+
+
+def test_the_wheel_holds_the_samples_and_the_tracks_and_nobodys_own_files(installed):
+    wheel, command = installed
+    assert not [name for name in zipfile.ZipFile(wheel).namelist() if "private" in name]
+    listed = command("list")
+    assert (len(listed["shipped"]), listed["problems"]) == (3, [])
+    assert command("track info career:orchard")["name"] == "Orchard"
+
+
+@pytest.mark.slow
+def test_the_wheel_compiles_its_simulator_and_drives(installed):
+    replay = installed[1]("replay sample.jsonl --learner sample-corrected")
     assert replay["matches"]
     assert replay["closed_loop"]["laps"] > 0.8

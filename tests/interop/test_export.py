@@ -105,6 +105,23 @@ def test_a_lerobot_dataset_has_each_tick_with_its_label_its_control_and_its_pict
     assert episodes[f"videos/{key}/to_timestamp"][3] == pytest.approx(len(frames) / 30)
 
 
+def test_each_export_of_driving_among_traffic_has_the_inputs_for_other_vehicles(
+    cli, tmp_path, monkeypatch
+):
+    path = cli("record --teacher expert --track oval --traffic 3 --laps 1 --json").json["path"]
+    wanted = corrigo.load_recording(path, traffic=True).observations[:, -8:]
+    assert wanted.any()
+    for command, out in (("csv --observations", "a.csv"), ("minari", "b"), ("lerobot", "c")):
+        assert cli(f"export {command} --out", tmp_path / out, path).status == 0
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "b"))
+    for found in (
+        pd.read_csv(tmp_path / "a.csv").filter(like="obs_").to_numpy(),
+        minari.load_dataset("corrigo/recordings-v0")[0].observations[:-1],
+        np.stack(pd.read_parquet(tmp_path / "c" / "data")["observation.state"]),
+    ):
+        assert np.allclose(found[:, -8:], wanted, atol=1e-5)
+
+
 def test_a_lerobot_export_that_fails_leaves_nothing(cli, tmp_path, monkeypatch):
     def full(*_):
         raise OSError(28, "No space left on device")

@@ -12,6 +12,7 @@ import corrigo
 from corrigo.drivers.own import own_policy
 from corrigo.store.learners.config import config_for
 from corrigo.world.vehicles.car import Car
+from tests.helpers import slow_but
 
 
 @pytest.fixture(autouse=True)
@@ -68,7 +69,7 @@ def owners_drive(model):
     return seen, np.array(actions)
 
 
-@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("kind", slow_but(MODELS, *[*MODELS][:2]))
 def test_it_gives_its_owners_actions_as_it_is_and_once_it_is_saved(kind):
     model = MODELS[kind]()
     if hasattr(model.policy, "action_net"):

@@ -188,3 +188,10 @@ def test_a_round_whose_labels_are_lost_is_not_made_again_from_others(cli, home):
     path.write_text("".join(json.dumps(line) + "\n" for line in lines))
     with pytest.raises(corrigo.UserError, match="no longer give the labels"):
         corrigo.remake("x")
+
+
+def test_a_round_that_was_taught_among_traffic_is_made_again_with_its_weights(cli, home, hasty):
+    cli("teach x --method bc --track oval --traffic 3 --rounds 1 --round-seconds 8 --exam-laps 0")
+    stored, again = corrigo.load_policy("x", home=home.root), corrigo.remake("x@1", home=home.root)
+    assert again.config.sensor.senses_vehicles
+    assert all(np.array_equal(stored.weights[name], x) for name, x in again.weights.items())

@@ -26,7 +26,7 @@ from corrigo.store.recording import Recording
 from corrigo.tracks.spec import Ice
 from corrigo.world.physics import World
 from corrigo.world.vehicles.car import Car
-from tests.helpers import SAMPLE, advance, moving, ring
+from tests.helpers import SAMPLE, advance, moving, ring, slow_but
 
 CLONE = load_policy(*find_round(SHIPPED, "sample-cloned"))
 
@@ -54,7 +54,7 @@ def test_the_ensemble_disagrees_more_where_there_are_no_labels(circuit):
     assert unknown > 1.2 * known
 
 
-@pytest.mark.parametrize("track", ["circuit", "chimney"])
+@pytest.mark.parametrize("track", slow_but(["circuit", "chimney"], "circuit"))
 @pytest.mark.parametrize(
     "way", ["drill", "ask --calls-per-lap 5", "takeover --rewind", "dagger --speed 0.5"]
 )

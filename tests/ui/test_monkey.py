@@ -122,7 +122,7 @@ def random_event(rng, size):
     )[0]
 
 
-SLOW = "Drills", "Advise", "On call", "shift", "event", "podium"
+SLOW = "Drills", "Advise", "On call", "shift", "event", "podium", "Correct", "corner", "lesson"
 
 
 @pytest.mark.parametrize("way", slow_but(WAYS_IN, *WAYS_IN.keys() - SLOW))

@@ -105,6 +105,9 @@ class Releases:
             raise UserError(f"{checkout}: this is not a checkout of Corrigo.")
         folders = Path(__file__).parents[2], checkout.resolve() / "game"
         now, then = (Release(folder, home.root) for folder in folders)
+        # Neither side is to be timed while it compiles its code for the first time.
+        for release in (now, then):
+            release.run("teach x --rounds 1 --round-seconds 5 --exam-laps 1", release.new_home())
         return cls(now, then, checkout.name)
 
     def figure(

@@ -12,13 +12,12 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from corrigo.errors import UserError, needing
-from corrigo.interop.sources import Source, headers_of_one_vehicle
+from corrigo.errors import needing
+from corrigo.interop.sources import Source, headers_of_one_vehicle, with_driving
 from corrigo.learn.data.arrays import read_arrays
 from corrigo.learn.data.timeline import Timeline
 from corrigo.names import SENSORS
 from corrigo.store.atomic import refuse_existing
-from corrigo.store.recording import Recording
 from corrigo.world.sensors.base import Sensor
 from corrigo.world.state import TICKS_PER_S, ticks
 from corrigo.world.vehicles.base import Vehicle
@@ -45,6 +44,7 @@ AXES = ["steering", "throttle"]
 
 def write_lerobot(sources: Sequence[Source], path: Path, video: bool) -> None:
     """Write the dataset in a hidden folder, and move it to `path` once it is whole."""
+    sources, path = with_driving(sources), path.resolve()
     headers = headers_of_one_vehicle(sources, "rays")
     _require_vacant(path)
     vehicle, has_traffic = headers[0].vehicle, any(header.traffic for header in headers)
@@ -62,7 +62,7 @@ def write_lerobot(sources: Sequence[Source], path: Path, video: bool) -> None:
 
 def _require_vacant(path: Path) -> bool:
     """Refuse a path that exists, unless it is an empty folder. Gives whether it is one."""
-    if not (is_empty := path.is_dir() and path != Path() and not any(path.iterdir())):
+    if not (is_empty := path.is_dir() and path != Path.cwd() and not any(path.iterdir())):
         refuse_existing(path)
     return is_empty
 
@@ -79,9 +79,6 @@ class _Writer:
         """What the statistics of the whole dataset are taken from."""
 
     def add(self, source: Source) -> None:
-        # A game that was killed as a run began leaves a recording without a tick.
-        if not any(Recording(source.path).ticks()):
-            return
         timeline = Timeline(source.path)
         columns, episodes = self._columns(source, timeline)
         chunk, file = divmod(self._files, FILES_A_CHUNK)
@@ -101,8 +98,6 @@ class _Writer:
         self._files, self._frames = self._files + 1, self._frames + len(table)
 
     def finish(self) -> None:
-        if not self._episodes:
-            raise UserError("These recordings hold no driving.")
         episodes = self._new("meta/episodes/chunk-000/file-000.parquet")
         pq.write_table(pa.Table.from_pylist(self._episodes), episodes)
         tasks = pd.DataFrame({"task_index": [0]}, pd.Index([self._task], name="task"))

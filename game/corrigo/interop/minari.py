@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corrigo.errors import UserError, needing
-from corrigo.interop.sources import Source, headers_of_one_vehicle
+from corrigo.interop.sources import Source, headers_of_one_vehicle, with_driving
 from corrigo.learn.data.arrays import read_arrays
 from corrigo.learn.data.timeline import Timeline
 from corrigo.names import SENSORS
@@ -42,8 +42,10 @@ def write_minari(sources: Sequence[Source], name: str, root: Path | None, sensor
     """
     if not (parsed := DATASET_ID.fullmatch(name)):
         raise UserError(f"'{name}' is not a Minari id. Use NAME-v0, or GROUP/NAME-v0.")
-    headers = headers_of_one_vehicle(sources, sensor)
-    episodes, facts = zip(*(each for s in sources for each in _episodes(s, sensor)), strict=True)
+    headers = headers_of_one_vehicle(sources := with_driving(sources), sensor)
+    has_traffic = any(header.traffic for header in headers)
+    found = (each for source in sources for each in _episodes(source, sensor, has_traffic))
+    episodes, facts = zip(*found, strict=True)
     root = root.resolve() if root else Path(get_dataset_path())
     refuse_existing(root / name)
     env = gymnasium.make(
@@ -51,6 +53,7 @@ def write_minari(sources: Sequence[Source], name: str, root: Path | None, sensor
         track=msgspec.to_builtins(headers[0].track),
         sensor=sensor,
         starts="fixed",
+        traffic=headers[0].traffic or int(has_traffic),
         vehicle=msgspec.to_builtins(headers[0].vehicle),
     )
     scratch = root / f".corrigo-{name.replace('/', '-')}"
@@ -84,12 +87,14 @@ def _datasets_in(root: Path) -> AbstractContextManager[object]:
     return patch
 
 
-def _episodes(source: Source, sensor: str) -> Iterator[tuple[Any, dict[str, object]]]:
+def _episodes(
+    source: Source, sensor: str, has_traffic: bool
+) -> Iterator[tuple[Any, dict[str, object]]]:
     """The episodes of a recording, each with its metadata."""
     timeline = Timeline(source.path)
     rounds = source.rounds_in(timeline).astype(float)
-    arrays, world = read_arrays(source.path, sensor), timeline.world
-    mounted = SENSORS[sensor].on(world.vehicle)
+    arrays, world = read_arrays(source.path, sensor, has_traffic), timeline.world
+    mounted = SENSORS[sensor].on(world.vehicle).sensing_vehicles(has_traffic)
     starts = np.flatnonzero(np.diff(arrays.episodes)) + 1
     infos: dict[str, NDArray[Any]] = {
         "label": arrays.labels,

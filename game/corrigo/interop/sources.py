@@ -47,11 +47,18 @@ class Source:
         }
 
 
+def with_driving(sources: Sequence[Source]) -> list[Source]:
+    """A game that was killed just as a run began leaves a recording without a tick."""
+    if not (found := [source for source in sources if any(Recording(source.path).ticks())]):
+        raise UserError("These recordings hold no driving.")
+    return found
+
+
 def headers_of_one_vehicle(sources: Sequence[Source], sensor: str) -> list[Header]:
     """The recordings' headers. Different vehicles or sensors cannot share a dataset."""
     headers = [Recording(source.path).header for source in sources]
     if len({(h.vehicle.kind, SENSORS[sensor].on(h.vehicle)) for h in headers}) > 1:
-        raise UserError("These recordings are of different vehicles. A dataset holds one.")
+        raise UserError("These recordings are of different vehicles, or have different rays.")
     return headers
 
 

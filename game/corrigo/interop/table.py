@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from corrigo.errors import UserError, printable
-from corrigo.interop.sources import Source
+from corrigo.errors import printable
+from corrigo.interop.sources import Source, headers_of_one_vehicle
 from corrigo.learn.data.labels import read_labels
 from corrigo.learn.data.trajectory import STATE
 from corrigo.names import SENSORS
@@ -31,11 +31,10 @@ def write_csv(sources: Sequence[Source], path: Path, observations: bool = False)
     """Return the number of rows. An empty cell is an unlabelled axis or a missing driver."""
     count, sensor, more = 0, None, list[str]()
     if observations:
-        vehicles = [Recording(source.path).header.vehicle for source in sources]
-        sensor = SENSORS["rays"].on(vehicles[0])
-        if any(SENSORS["rays"].on(vehicle) != sensor for vehicle in vehicles):
-            raise UserError("These recordings have different rays, so they cannot share columns.")
-        more = [f"obs_{name}" for name in (*sensor.view_names(), *sensor.feel_names(vehicles[0]))]
+        headers = headers_of_one_vehicle(sources, "rays")
+        vehicle, has_traffic = headers[0].vehicle, any(header.traffic for header in headers)
+        sensor = SENSORS["rays"].on(vehicle).sensing_vehicles(has_traffic)
+        more = [f"obs_{name}" for name in (*sensor.view_names(), *sensor.feel_names(vehicle))]
     with new_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer, names = csv.writer(file), set[Path]()
         writer.writerow([*HEADINGS, *more])

@@ -131,8 +131,9 @@ class Comparison:
 
 
 def _source_of(method: Method) -> bytes:
-    """A method's source file. Results from before a user changed it must not be used."""
-    return Path(inspect.getfile(type(method))).read_bytes()
+    """The files of its class and bases. Results from before a user changed them are not used."""
+    kinds = (kind for kind in type(method).__mro__ if issubclass(kind, Method))
+    return b"".join(Path(inspect.getfile(kind)).read_bytes() for kind in kinds)
 
 
 def _seconds(rows: list[ResultRow]) -> float:

@@ -12,6 +12,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
@@ -258,6 +259,13 @@ def _attempt(work: Work, report: Report) -> tuple[Any, str]:
         return None, describe(error)
     except _StaleError:
         return None, ""
+    except Exception as error:
+        # Left to rise, it would end the thread or the process that all later jobs wait for.
+        traceback.print_exc()
+        return (
+            None,
+            f"The trainer failed ({error!r}). Your recordings are safe.",
+        )
 
 
 def _note_progress(job: Job, done: float) -> None:

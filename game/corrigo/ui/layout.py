@@ -10,8 +10,8 @@ from collections.abc import Collection
 
 import pygame
 
-SHORTCUTS = "BEGKLNOPRTUV"
-SPARE = "XCHJMFIYQZ"
+SHORTCUTS = "BEFGKLNOPRTUV"
+SPARE = "XCHJMIYQZ"
 SCANCODES = 512
 
 

@@ -55,6 +55,9 @@ def examine_hand_in(terms: ExamTerms, members: Members) -> list[ResultRow]:
         examiner = _idle.pop()
     except IndexError:
         examiner = _start()
+    if examiner.poll() is not None:
+        # It was killed while it was idle, which is no fault of this hand-in.
+        examiner = _start()
     assert examiner.stdin
     assert examiner.stdout
     began = time.monotonic()

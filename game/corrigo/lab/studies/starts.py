@@ -1,5 +1,6 @@
 """One start against varied starts and varied physics."""
 
+from itertools import batched, chain
 from statistics import fmean
 
 import numpy as np
@@ -12,8 +13,9 @@ from corrigo.lab.stats import column, grouped, half_interval, mean_text
 from corrigo.lab.trial import taught
 from corrigo.learn.config import TeachingConfig
 from corrigo.names import METHODS
-from corrigo.run.exam import examine
+from corrigo.run.exam import exam_laps, exam_starts
 from corrigo.run.seeds import Stream
+from corrigo.run.solo import score_of
 from corrigo.store.learners.config import config_for
 from corrigo.store.learners.recipe import PLAIN, Recipe
 from corrigo.tracks.catalog import load_track
@@ -38,9 +40,11 @@ def run_one(name: str, seed: int, laps: int) -> list[ResultRow]:
         method, (world.track,), Recipe(seed, PLAIN, randomization), rounds=1, round_seconds=SECONDS
     )
     policy = taught(config_for(Car()), Expert(), teaching).policies[-1]
-    rows = []
-    for exam, varied in RANDOMIZATIONS.items():
-        score = examine(policy, [world], laps, Stream.TEST, seed, randomization=varied).score
+    exams = (exam_starts([world], laps, Stream.TEST, seed, x) for x in RANDOMIZATIONS.values())
+    # One batch for all three exams takes half the time of three.
+    driven, rows = exam_laps(policy, chain(*exams)).finish().laps(), []
+    for exam, its_laps in zip(RANDOMIZATIONS, batched(driven, laps, strict=True), strict=True):
+        score = score_of(its_laps)
         figures = {"failures_per_lap": score.failures_per_lap, "mean_lap_s": score.mean_lap_s}
         rows.append({"taught_with": name, "examined_with": exam, "seed": seed, **figures})
     return rows

@@ -248,7 +248,7 @@ class RaceScene(Scene):
         if not run.policy:
             return [("← → ↑ ↓", run.world.vehicle.words.drive), ("B", "back on track")]
         speed = "slower" if self._is_fast else "faster"
-        return [("← → ↑ ↓", "step in"), ("F", speed), ("Enter", "skip")]
+        return [("← → ↑ ↓", "step in"), ("F", speed), ("Enter", "skip"), ("Tab", "more")]
 
     def _figure_of(self, racer: Racer) -> stages.Figure:
         run, starter = racer.run, racer.starter
