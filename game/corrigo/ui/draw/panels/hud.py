@@ -68,7 +68,7 @@ def draw_hud(
     """Give the y below which the left side is free. `crosses` adds failures to the minimap."""
     _who_drives(canvas, dash, stage.world.vehicle.words)
     box = Box(canvas.width - MARGIN - 190, MARGIN, 190, 134)
-    canvas.panel(box, opacity=0.55)
+    canvas.panel(box, opacity=0.8)
     failures = [*crosses, *(failure.state for failure in stage.effects.failures)]
     vehicles = [
         *(x[:2] for x in (stage.traffic if others is None else others)),
@@ -134,7 +134,7 @@ def _corner(canvas: Canvas, dash: Dash, heading: Heading, kinds: list[str]) -> f
             "here" if dash.practice else "this lap", (left + 122, top + 8), 14, INK.muted, "right"
         )
         canvas.text(
-            "in practice" if dash.practice else "per lap", (right, top + 8), 14, INK.muted, "right"
+            "usual lap" if dash.practice else "per lap", (right, top + 8), 14, INK.muted, "right"
         )
     for row, kind in enumerate(kinds):
         y, now = top + 30 + ROW * row, dash.laps[-1].counts[kind]

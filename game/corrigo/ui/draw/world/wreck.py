@@ -84,7 +84,7 @@ class Wreck:
         force = 0.0 if vehicle.terrain.side_view else min(self._state.speed / FULL_ROLL_MPS, 1)
         lift_m = -GRAVITY_MPS2 * age**2 if self.is_falling else 1.5 * force * self._bounce()
         roll = math.tau * (1 - (1 - min(age / 1.1, 1)) ** 2) if force > 0.6 else 0.0
-        burnt = colour.mix(BLACK, 0.15).mix(look.ground if self.is_falling else look.road, gone)
+        burnt = colour.mix(BLACK, 0.6).mix(look.ground if self.is_falling else look.road, gone)
         draw_vehicle(canvas, view, vehicle, pose, burnt, style, lift_m, roll)
         for i, (body, hop) in enumerate(zip(self._debris, self._hops, strict=False)):
             corners = [(*body.local_to_world(v), hop * self._bounce()) for v in _corners(body)]

@@ -90,7 +90,7 @@ class Garage(Scene):
             canvas.text(WHEN_EMPTY[self._shelf], panel.centre, 20, INK.muted, "centre")
         if self._app.on_top(self):
             move, leave = ("compare with", "stop comparing") if self._compared else ("move", "back")
-            hint_bar(canvas, [("← →", "shelf"), ("↑ ↓", move), ("Enter", "choose"), ("Esc", leave)])
+            hint_bar(canvas, [("← →", "tab"), ("↑ ↓", move), ("Enter", "choose"), ("Esc", leave)])
 
     def _open_shelf(self, shelf: int) -> None:
         self._shelf, self._compared, self.choices.selected = shelf, None, 0
