@@ -182,6 +182,7 @@ def test_play_without_a_display_says_so(home):
     [
         ("cli.app", "scipy"),
         ("ui.launch", "torch"),
+        ("ui.launch", "scipy.stats"),
         ("run.exam", "torch"),
         ("learn.rounds", "pygame"),
     ],

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import find_peaks
 
 from corrigo.career.laps import SoloLap
 from corrigo.world.physics import World
@@ -53,6 +52,9 @@ def losses(world: World, own: SoloLap, rival: SoloLap) -> list[Loss]:
 @lru_cache(maxsize=32)
 def corners_of(world: World) -> list[Corner]:
     """In driving order. Together they make up one lap."""
+    # Loading this takes over half a second, which the first frame must not wait for.
+    from scipy.signal import find_peaks
+
     track, plan, count = world.track, world.plan, world.track.samples
     speeds = np.tile(plan.speeds_mps, 3)
     dips = find_peaks(-speeds, prominence=SLOWER_BY * plan.mean_pace_mps)[0]

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.stats import fisher_exact
 
 from corrigo.drivers.policy import NetworkPolicy, Policy, load_policy
 from corrigo.learn.analysis.troubles import nearby_start
@@ -87,6 +86,9 @@ def find_mended(trainer: LearnerTrainer, old_number: int, report: Report) -> Men
 
 
 def _is_fewer(failures: int, than: int) -> bool:
+    # The window imports this module, and only the trainer's process needs this slow import.
+    from scipy.stats import fisher_exact
+
     table = [[failures, TRIES - failures], [than, TRIES - than]]
     return 2 * failures <= than and bool(fisher_exact(table, "less").pvalue < CHANCE)
 
