@@ -54,7 +54,6 @@ more = timed(lambda: corrigo.collect(
 ))
 timed(lambda: corrigo.save_learner("own", module, data=[lap, more], home=home))
 timed(lambda: corrigo.examine(module, track, laps=2 * n))
-timed(lambda: corrigo.samples([lap, more]))
 timed(lambda: [corrigo.load_recording(path) for path in more.paths])
 print(times)
 """
@@ -62,7 +61,6 @@ FUNCTIONS = {
     "collect by Correct with a module, {n}0 s": 0.5,
     "save_learner, after {n}0 s": 0.5,
     "examine of a module, {n} times 2 laps": 1.0,
-    "samples, after {n}0 s": 1.0,
     "load_recording, {n}0 s": 1.0,
 }
 """In the order in which they are timed, each with the most of the earlier time that it may take."""

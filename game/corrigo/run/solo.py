@@ -13,8 +13,9 @@ from corrigo.drivers.driver import Cues, Driver, InputSource, reset, vehicles_ne
 from corrigo.drivers.noise import DRIFT_S
 from corrigo.drivers.own import FunctionPolicy
 from corrigo.drivers.policy import NetworkPolicy, Policy, seed_at
-from corrigo.drivers.teachers import Expert, Teacher
+from corrigo.drivers.teachers import Expert, SimulatedPlayer, Teacher
 from corrigo.errors import UserError
+from corrigo.names import PLAYERS
 from corrigo.tracks.track import Floats
 from corrigo.world.batch import Batch, RefereedBatch, Rows, States
 from corrigo.world.physics import FAILURES, Failure, World
@@ -232,11 +233,11 @@ class _Expert:
 
 
 class _OneByOne:
-    """A user's function or a simulated player, which may keep one memory for all its runs."""
-
-    acts_together = False
+    """A user's function or a simulated player, which is asked for one run at a time."""
 
     def __init__(self, who: Policy | Teacher, batch: Batch) -> None:
+        # A built-in player is made anew for each run, so its runs share nothing.
+        self.acts_together = isinstance(who, SimulatedPlayer) and who.name in PLAYERS
         self._who, self._batch, self._drivers = who, batch, dict[int, Driver]()
 
     def actions(self, runs: Rows) -> Floats:
