@@ -125,7 +125,12 @@ class Noisy(torch.nn.Linear):
         return super().forward(seen) + torch.randn(len(seen), 2)
 
 
-@pytest.mark.parametrize("kind", [torch.nn.Linear, Centred, Noisy])
+class SeldomRandom(torch.nn.Linear):
+    def forward(self, seen):
+        return super().forward(seen) * (torch.rand(len(seen), 1) > 1e-6)
+
+
+@pytest.mark.parametrize("kind", [torch.nn.Linear, Centred, Noisy, SeldomRandom])
 def test_only_a_module_whose_rows_are_independent_drives_many_runs_at_once(kind):
     torch.manual_seed(0)
     policy = FunctionPolicy(config_for(Car()), kind(28, 2))

@@ -58,6 +58,14 @@ def test_each_round_drives_as_the_module_did_when_it_was_saved(cli, home):
     assert cli("eval mine.corrigo@1 --laps 1 --json").json["tracks"][0]["name"] == "Orchard"
 
 
+def test_a_plain_dense_network_is_saved_without_the_slow_exporter(monkeypatch):
+    monkeypatch.delattr("corrigo.learn.training.export._exported")
+    network = nn.Sequential(nn.BatchNorm1d(28), nn.Linear(28, 8), nn.ReLU(), nn.Linear(8, 2)).eval()
+    seen = corrigo.load_recording("sample.jsonl").observations[100]
+    wanted = network(torch.tensor(seen[None]))[0].clamp(-1, 1).tolist()
+    assert corrigo.save_learner("x", network, track="oval")(seen) == pytest.approx(wanted, abs=1e-5)
+
+
 def test_saving_again_after_a_kill_gives_one_round(home, monkeypatch):
     with monkeypatch.context() as killed, pytest.raises(ZeroDivisionError):  # noqa: PT012
         killed.setattr(LearnerTrainer, "examine", lambda *args: 1 / 0)

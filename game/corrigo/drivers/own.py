@@ -8,7 +8,7 @@ import copy
 import random
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import cached_property
 from typing import Any
 
@@ -46,7 +46,7 @@ class FunctionPolicy(Policy):
         return not self.memory_size and callable(getattr(self.owner, "reset", None))
 
     def step(self, observation: Packed, memory: Any, seed: int) -> tuple[Action, Any]:
-        with seeded(seed):
+        with nullcontext() if self.takes_batches else seeded(seed):
             if is_module(self.function):
                 inputs = self.config.sensor.model_inputs(observation).values()
                 actions, memory = self._forward([each[None] for each in inputs], memory)
@@ -72,7 +72,10 @@ class FunctionPolicy(Policy):
             with seeded(0):
                 rows = zip(*examples, strict=True)
                 alone = [twin._forward([x[None] for x in row], None)[0] for row in rows]
-                together = twin._forward(examples, None)[0]
+                together, left = twin._forward(examples, None)[0], _next_draws()
+            with seeded(0):
+                if left != _next_draws():
+                    return False
             return together.shape == (len(alone), 2) and np.allclose(
                 together, np.reshape(alone, (-1, 2)), atol=1e-5
             )
@@ -82,8 +85,7 @@ class FunctionPolicy(Policy):
         if not self.takes_batches:
             return super().actions(batch)
         sensor = self.config.sensor
-        with seeded(0):
-            actions = self._forward(sensor.model_inputs(sensor.pack(batch)).values(), None)[0]
+        actions = self._forward(sensor.model_inputs(sensor.pack(batch)).values(), None)[0]
         if not np.isfinite(actions).all():
             # This raises the error that the first bad row would get alone.
             as_action(actions[~np.isfinite(actions).all(1)][0])
@@ -94,7 +96,8 @@ class FunctionPolicy(Policy):
     ) -> tuple[NDArray[np.float32], Any]:
         """Call the module on a batch: one array of vectors, or the images and the feels."""
         module, torch = self.function, sys.modules["torch"]
-        like = next(module.parameters(), torch.zeros(()))
+        like = next(module.parameters(), None)
+        like = torch.zeros(()) if like is None else like
         arrays = (np.moveaxis(each, -1, 1) if each.ndim == 4 else each for each in arrays)
         inputs = [torch.from_numpy(np.array(each)).to(like) for each in arrays]
         if self.memory_size:
@@ -208,6 +211,11 @@ def seeded(seed: int) -> Iterator[None]:
                 restore.callback(generator.set_state, generator.get_state())
                 generator.manual_seed(random.getrandbits(63))
         yield
+
+
+def _next_draws() -> tuple[float, ...]:
+    """A number from each global generator, which shows whether anything has drawn from it."""
+    return random.random(), np.random.random(), float(sys.modules["torch"].rand(()))
 
 
 @contextmanager

@@ -27,8 +27,8 @@ from corrigo.world.physics import World
 TRAINED = "trained"
 """The note on each of a user's weights that training changes."""
 SIMPLE = {
-    *("Gemm", "Add", "Sub", "Mul", "Div", "Concat", "Constant", "Clip"),
-    *("Relu", "LeakyRelu", "Elu", "Gelu", "Tanh", "Sigmoid"),
+    *("Gemm", "Add", "Sub", "Mul", "Div", "Concat", "Constant", "Clip", "Cast", "Identity"),
+    *("Relu", "LeakyRelu", "Elu", "Gelu", "Tanh", "Sigmoid", "BatchNormalization"),
 }
 
 
@@ -130,10 +130,11 @@ def _traced_if_simple(module: PolicyModule) -> onnx.ModelProto | None:
         return None
     seen = torch.tensor(example_inputs(config, real=False)["observation"])
     with suppress(Exception), seeded(0), _quiet():
+        _try_once(module.eval(), {"seen": seen})
         # This warns of a branch on a tensor's value, of which a trace would keep only one side.
         warnings.simplefilter("error", torch.jit.TracerWarning)  # type: ignore[attr-defined]
         torch.onnx.export(
-            module.eval(),
+            module,
             (seen,),
             file,  # type: ignore[arg-type]
             input_names=["observation"],
