@@ -44,6 +44,10 @@ STILL, MOVING = (960, 540), (704, 396)
 FRAMES_PER_S = 12
 SEED = 0
 RACE_S = {"race": 5.0, "cave": 3.0}
+TITLES = {
+    "The beginners": "Two simulated beginners",
+    "The four": "The other four simulated players",
+}
 GROUPS, MEAN, LEAST_RATE = ("The beginners", "The four"), r"([\d.]+) ± ([\d.]+)", 0.001
 
 
@@ -121,9 +125,7 @@ def plot() -> None:
             low = (means - halves).clip(LEAST_RATE)
             axes.fill_between(seconds, low, means + halves, color=look["color"], alpha=0.13, lw=0)
         axes.axhline(float(own[0]), color="#444444", ls="--", label="The teachers' own driving")
-        axes.set(
-            title=f"{group} (simulated players)", xlabel="Teacher time, seconds", xticks=seconds
-        )
+        axes.set(title=TITLES[group], xlabel="Teacher time, seconds", xticks=seconds)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
     plots.log_axis(panels[0], "y")

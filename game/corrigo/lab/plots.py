@@ -92,9 +92,7 @@ def curves(
     axes.legend()
 
 
-def against_teacher_time(
-    axes: Axes, rows: Sequence[ResultRow], teachers_rate: float, across: int = 3
-) -> None:
+def against_teacher_time(axes: Axes, rows: Sequence[ResultRow], teachers_rate: float) -> None:
     """Failures per lap for each `title` of the rows, and a level line for the teacher's own."""
     curves(axes, rows, "title", "teacher_seconds", "failures_per_lap", dots=False)
     label = f"The teacher itself: {teachers_rate:.2f}"
@@ -103,7 +101,9 @@ def against_teacher_time(
     axes.set(xlabel="Teacher time, seconds", ylabel="Failures per lap\n(log scale above 0.1)")
     axes.set_xlim(left=0)
     # Below the axes, so that it covers no curve.
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=across)
+    axes.legend(
+        loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3 if len(axes.lines) == 3 else 2
+    )
 
 
 def per_lap_axis(axes: Axes, values: Sequence[float]) -> None:

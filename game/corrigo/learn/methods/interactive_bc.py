@@ -12,7 +12,7 @@ from corrigo.run.exam import Report
 @dataclass(frozen=True)
 class InteractiveCloning(DAgger):
     name = "interactive-bc"
-    full_name = "Interactive cloning, on the newest round only"
+    full_name = "Cloning of the newest round only"
     play = None
 
     def update(
