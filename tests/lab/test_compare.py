@@ -44,7 +44,7 @@ def test_a_cluster_gives_the_numbers_of_a_serial_run_and_of_eval(cli, tmp_path):
         == cli("eval sample-cloned --laps 1 --json").json["mean_lap_s"]
     )
     page = (tmp_path / "serial" / report).read_text(encoding="utf-8")
-    assert (page.count('src="data:image/png'), "http" in page.split("base64")[0]) == (4, False)
+    assert (page.count('src="data:image/png'), "http" in page.split("base64")[0]) == (5, False)
     assert ("(--plain)" in page, "no rounds of equal teacher time" in page) == (True, True)
     files = sorted(path.name for path in (tmp_path / "corrigo-figures").iterdir())
     assert files == [f"figure-{n}.{kind}" for n in (1, 2, 3, 4) for kind in ("png", "svg")]
