@@ -47,7 +47,8 @@ def test_a_cluster_gives_the_numbers_of_a_serial_run_and_of_eval(cli, tmp_path):
     assert (page.count('src="data:image/png'), "http" in page.split("base64")[0]) == (5, False)
     assert ("(--plain)" in page, "no rounds of equal teacher time" in page) == (True, True)
     files = sorted(path.name for path in (tmp_path / "corrigo-figures").iterdir())
-    assert files == [f"figure-{n}.{kind}" for n in (1, 2, 3, 4) for kind in ("png", "svg")]
+    stems = "figure-1", "figure-2", "figure-3", "figure-4", "slide"
+    assert files == [f"{stem}.{kind}" for stem in stems for kind in ("png", "svg")]
 
 
 def test_a_failed_run_is_reported_and_a_rerun_does_only_what_is_missing(tmp_path):

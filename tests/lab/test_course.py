@@ -79,7 +79,7 @@ def test_the_classs_comparison_shows_that_the_loss_on_its_own_states_predicts_th
     cli, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    command = manuals("compare").replace(" interactive-bc", "")
+    command = manuals("compare --method").replace(" interactive-bc", "")
     cli(f"{command} --seeds 1 --rounds 3 --laps 3 --jobs 1")
     cloning, dagger = (row for row in rows_in(tmp_path / "methods") if row["round"] == "3")
     for key in ("failures_per_lap", "loss_on_own_states"):

@@ -21,7 +21,7 @@ def test_drills_go_on_until_a_practice_run_is_clean(game):
     game.settle()
     game.wait(3.1)
     assert "Drill 1 of" in game.screen()
-    assert "It crashed here" in game.screen()
+    assert "it crashed here" in game.screen()
 
     course, player = game.course, Player(game.course, seed=0)
     while not (course.is_clean and not course.ready):
